@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(CapView VERSION 1.0.0 DESCRIPTION "Call-profile viewer and recorder" LANGUAGES C CXX)
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
+option(CAPVIEW_TESTS "Build the tests" ON)
+cmake_dependent_option(CAPVIEW_RECORDER "Build the recorder" ON
+    "CMAKE_SYSTEM_NAME STREQUAL Linux;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
+
+set(CAPVIEW_APP_ID org.capview.CapView)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT MSVC)
+    add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+endif()
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Concurrent Widgets Svg Charts)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Every source below the given folders, so that adding a file needs no edit here.
+function(capview_sources variable)
+    list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE sources)
+    list(TRANSFORM ARGN APPEND "/*.h" OUTPUT_VARIABLE headers)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${sources} ${headers})
+    set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+add_subdirectory(model)
+add_subdirectory(views)
+add_subdirectory(app)
+
+if(CAPVIEW_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+capview_sources(sources cli window)
+add_library(capview_app STATIC ${sources})
+set_target_properties(capview_app PROPERTIES AUTOMOC ON)
+target_compile_definitions(capview_app PUBLIC CAPVIEW_APP_ID="${CAPVIEW_APP_ID}")
+target_link_libraries(capview_app PUBLIC capview_views)
+
+add_executable(capview main.cpp)
+set_target_properties(capview PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(capview PRIVATE capview_app)
+install(TARGETS capview)

@@ -1,0 +1,47 @@
+#include "app/cli/command.h"
+
+#include <QCommandLineParser>
+#include <QCoreApplication>
+#include <QFile>
+
+#include <cstdio>
+
+namespace capview::cli {
+
+int run(const Command& command, const Arguments& arguments) {
+    try {
+        return command.run(arguments);
+    } catch (const UsageError& error) {
+        tell(error.what());
+        tell("see 'capview " + std::string(command.name) + " --help'");
+        return WrongUsage;
+    } catch (const std::bad_alloc&) {
+        tell("out of memory");
+    } catch (const std::exception& error) {
+        tell(error.what());
+    }
+    return Failed;
+}
+
+void parse(QCommandLineParser& parser, std::string_view command, const Arguments& arguments) {
+    const QCommandLineOption help({"h", "help"}, "Show this help.");
+    parser.addOption(help);
+    QStringList words{"capview"};
+    for (const std::string& argument : arguments)
+        words += QFile::decodeName(argument.c_str());
+    if (!parser.parse(words))
+        throw UsageError(parser.errorText());
+    if (parser.isSet(help)) {
+        // Qt's first line names the program without the command.
+        const QString text = parser.helpText();
+        const QString usage = "Usage: capview " + QString::fromUtf8(command.data(), command.size());
+        std::fputs(qUtf8Printable(usage + text.mid(text.indexOf(" [options]"))), stdout);
+        std::exit(Done);
+    }
+}
+
+void tell(std::string_view message) {
+    std::fprintf(stderr, "capview: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+} // namespace capview::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "model/error.h"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+class QCommandLineParser;
+
+namespace capview::cli {
+
+enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, OverLimit = 3 };
+
+/// The command line itself is wrong; ends the program with `WrongUsage`.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+/// What follows the command's name, as raw bytes, so that `record` can pass any argument on unchanged.
+using Arguments = std::vector<std::string>;
+
+struct Command {
+    std::string_view name;
+    std::string_view summary;
+    int (*run)(const Arguments&);
+};
+
+std::span<const Command> commands();
+
+/// Runs a command, turning what it throws into a message and an exit status.
+int run(const Command& command, const Arguments& arguments);
+
+/// Parses a command's arguments. Answers `--help` and exits; throws `UsageError` on a mistake.
+void parse(QCommandLineParser& parser, std::string_view command, const Arguments& arguments);
+
+/// Writes one line to standard error, after the program's name.
+void tell(std::string_view message);
+
+} // namespace capview::cli

@@ -1,0 +1,30 @@
+#include "model/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace capview {
+
+void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
+    std::atomic<std::size_t> next = 0;
+    const auto drain = [&] {
+        try {
+            for (std::size_t index = next++; index < count; index = next++)
+                work(index);
+        } catch (...) {
+            next = count;
+            throw;
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    for (std::size_t core = 1; core < std::min<std::size_t>(count, std::thread::hardware_concurrency()); ++core)
+        helpers.push_back(std::async(std::launch::async, drain));
+    drain();
+    for (std::future<void>& helper : helpers)
+        helper.get();
+}
+
+} // namespace capview
