@@ -1,0 +1,145 @@
+#include "model/analysis/function_columns.h"
+
+#include "model/units.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace capview {
+namespace {
+
+using enum FunctionColumn;
+
+struct Wording {
+    std::string_view heading, meaning;
+};
+
+constexpr Wording kWordings[] = {
+    {"Function", "The function's readable name."},
+    {"Module", "The program or library that holds the function."},
+    {"Calls", "How often it was called, from anywhere."},
+    {"Self", "The cost of the function alone, without its callees."},
+    {"Self %", "The function alone, as a share of the program's cost."},
+    {"Self/call", "The mean cost of one call, without callees."},
+    {"Self/call %", "One call without callees, as a share of the program's cost."},
+    {"Total", "The cost of the function and its callees. Recursion counts once."},
+    {"Total %", "The function and its callees, as a share of the program's cost."},
+    {"Total/call", "The mean length of one call, with callees."},
+    {"Total/call %", "One call with callees, as a share of the program's cost."},
+    {"First", "The length of the first call, with callees."},
+    {"Shortest", "The length of the shortest call, with callees."},
+    {"Longest", "The length of the longest call, with callees."},
+};
+
+std::optional<double> known(Cost cost) {
+    return cost == kUnknown ? std::nullopt : std::optional<double>(cost);
+}
+
+std::vector<std::uint32_t> sortedByText(const Slice& slice, FunctionColumn column) {
+    slice.names().demangleAll();
+    std::vector<std::pair<std::string, std::uint32_t>> keyed;
+    for (const FunctionCost& row : slice.functions()) {
+        std::string key = cellText(slice, row, column);
+        std::ranges::transform(key, key.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+        keyed.emplace_back(std::move(key), keyed.size());
+    }
+    std::ranges::sort(keyed);
+    std::vector<std::uint32_t> rows(keyed.size());
+    std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return entry.second; });
+    return rows;
+}
+
+} // namespace
+
+std::vector<FunctionColumn> columnsOf(const Slice& slice) {
+    const bool hasModules = std::ranges::any_of(
+        slice.functions(), [&](const FunctionCost& row) { return !slice.names().module(row.function).empty(); });
+    const bool hasCalls = slice.hasCalls(), hasLengths = slice.hasCallLengths();
+    const bool hasTotals = slice.profile().shape != Shape::Flat;
+    std::vector<FunctionColumn> columns{Name};
+    const auto addIf = [&](bool wanted, std::initializer_list<FunctionColumn> more) {
+        if (wanted)
+            columns.insert(columns.end(), more);
+    };
+    addIf(hasModules, {Module});
+    addIf(hasCalls, {Calls});
+    addIf(true, {Self, SelfShare});
+    addIf(hasCalls, {SelfPerCall, SelfPerCallShare});
+    addIf(hasTotals, {Total, TotalShare});
+    addIf(hasTotals && hasCalls, {TotalPerCall, TotalPerCallShare});
+    addIf(hasLengths, {First, Shortest, Longest});
+    return columns;
+}
+
+std::string_view headingOf(FunctionColumn column) {
+    return kWordings[static_cast<std::size_t>(column)].heading;
+}
+
+std::string_view meaningOf(FunctionColumn column) {
+    return kWordings[static_cast<std::size_t>(column)].meaning;
+}
+
+std::optional<double> cellValue(const FunctionCost& row, FunctionColumn column) {
+    switch (column) {
+    case Calls:
+        return known(row.calls);
+    case Self:
+    case SelfShare:
+        return known(row.shownSelf());
+    case SelfPerCall:
+    case SelfPerCallShare:
+        return row.selfPerCall();
+    case Total:
+    case TotalShare:
+        return known(row.shownTotal());
+    case TotalPerCall:
+    case TotalPerCallShare:
+        return row.totalPerCall();
+    case First:
+        return known(row.lengths.first);
+    case Shortest:
+        return known(row.lengths.shortest);
+    case Longest:
+        return known(row.lengths.longest);
+    default:
+        return std::nullopt;
+    }
+}
+
+std::string cellText(const Slice& slice, const FunctionCost& row, FunctionColumn column) {
+    const std::optional<double> value = cellValue(row, column);
+    switch (column) {
+    case Name:
+        return std::string(slice.names().name(row.function));
+    case Module:
+        return std::string(slice.names().module(row.function));
+    case Calls:
+        return formatCount(row.calls);
+    case Self:
+        return formatCost(row.shownSelf(), slice.metric());
+    case Total:
+        return formatCost(row.shownTotal(), slice.metric());
+    case SelfShare:
+    case SelfPerCallShare:
+    case TotalShare:
+    case TotalPerCallShare:
+        return formatShare(value ? shareOf(*value, slice.total()) : Share());
+    default:
+        return formatMean(value, slice.metric());
+    }
+}
+
+std::vector<std::uint32_t> sortedRows(const Slice& slice, FunctionColumn column) {
+    if (isTextColumn(column))
+        return sortedByText(slice, column);
+    std::vector<std::pair<double, std::uint32_t>> keyed;
+    keyed.reserve(slice.functions().size());
+    for (const FunctionCost& row : slice.functions())
+        keyed.emplace_back(-cellValue(row, column).value_or(-std::numeric_limits<double>::infinity()), keyed.size());
+    std::ranges::sort(keyed);
+    std::vector<std::uint32_t> rows(keyed.size());
+    std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return entry.second; });
+    return rows;
+}
+
+} // namespace capview

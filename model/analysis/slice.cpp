@@ -1,0 +1,97 @@
+#include "model/analysis/slice.h"
+
+#include "model/analysis/tree_order.h"
+#include "model/profile/tree_builder.h"
+
+namespace capview {
+namespace {
+
+constexpr std::uint32_t kNoRow = ~0U;
+
+CallTree merged(std::span<const CallTree* const> trees, Columns columns) {
+    TreeBuilder builder(columns);
+    for (const CallTree* tree : trees)
+        builder.absorb(*tree);
+    return builder.finish(TreeBuilder::Totals::AsGiven);
+}
+
+} // namespace
+
+Slice::Slice(SharedProfile profile, Scope scope, std::size_t metric, ChildOrder order)
+    : profile_(std::move(profile)), scope_(std::move(scope)), metric_(metric), order_(order),
+      total_(totalOf(*profile_, scope_, metric)) {}
+
+Slice::Slice(const Slice& base, CallTree tree)
+    : profile_(base.profile_), scope_(base.scope_), metric_(base.metric_), order_(base.order_), total_(base.total_),
+      isDerived_(true) {
+    std::call_once(treeBuilt_, [&] { tree_ = std::move(tree); });
+}
+
+bool Slice::hasCalls() const {
+    return std::ranges::any_of(scope_.sections, [&](std::size_t index) {
+        const Section& section = profile_->sections[index];
+        return !section.tree.calls.empty() || !section.graph.calls.empty();
+    });
+}
+
+bool Slice::hasCallLengths() const {
+    return metric_ == 0 &&
+           std::ranges::any_of(sectionTrees(), [](const CallTree* tree) { return !tree->lengths.empty(); });
+}
+
+std::vector<const CallTree*> Slice::sectionTrees() const {
+    if (isDerived_)
+        return {&tree_};
+    std::vector<const CallTree*> trees;
+    trees.reserve(scope_.sections.size());
+    for (const std::size_t section : scope_.sections)
+        trees.push_back(&profile_->sections[section].tree);
+    return trees;
+}
+
+CallTree Slice::buildTree() const {
+    const std::vector<const CallTree*> trees = sectionTrees();
+    if (trees.size() == 1)
+        return order_ == ChildOrder::ByCost ? sortedByCost(*trees.front(), metric_) : *trees.front();
+    CallTree tree = merged(trees, {profile_->metrics.size(), hasCalls(), hasCallLengths()});
+    return order_ == ChildOrder::ByCost ? sortedByCost(tree, metric_) : std::move(tree);
+}
+
+const CallTree& Slice::tree() const {
+    std::call_once(treeBuilt_, [this] { tree_ = buildTree(); });
+    return tree_;
+}
+
+const CallGraph* Slice::graph() const {
+    return nullptr;
+}
+
+const std::vector<FunctionCost>& Slice::functions() const {
+    std::call_once(functionsBuilt_, [this] {
+        functions_ = graph() ? functionCosts(*graph(), metric_) : functionCosts(sectionTrees(), names(), metric_);
+        rowOfFunction_.assign(names().size(), kNoRow);
+        for (std::uint32_t row = 0; row < functions_.size(); ++row)
+            rowOfFunction_[functions_[row].function] = row;
+    });
+    return functions_;
+}
+
+const FunctionCost* Slice::costOf(FunctionId function) const {
+    const std::vector<FunctionCost>& rows = functions();
+    return function < rowOfFunction_.size() && rowOfFunction_[function] != kNoRow ? &rows[rowOfFunction_[function]]
+                                                                                  : nullptr;
+}
+
+std::string_view Slice::nameOf(NodeId node) const {
+    if (node != kRoot || scope_.sections.empty())
+        return names().name(tree().function[node]);
+    const auto programOf = [&](std::size_t section) -> const std::string& {
+        return profile_->dumps[profile_->sections[section].dump].program;
+    };
+    const std::string& program = programOf(scope_.sections.front());
+    const bool oneProgram =
+        std::ranges::all_of(scope_.sections, [&](std::size_t section) { return programOf(section) == program; });
+    return oneProgram ? std::string_view(program) : "All programs";
+}
+
+} // namespace capview

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "model/analysis/function_costs.h"
+#include "model/analysis/scope.h"
+
+#include <mutex>
+
+namespace capview {
+
+enum class ChildOrder { ByCost, ByCall };
+
+/// Some sections of a profile, as one, under one metric: what every view, analysis and report works from.
+/// Its tree and its list are worked out when first asked for. It is safe to share between threads.
+class Slice {
+public:
+    Slice(SharedProfile profile, Scope scope, std::size_t metric, ChildOrder order = ChildOrder::ByCost);
+    /// `base` with another tree, which also gives the list. Shares keep the program time of `base`.
+    Slice(const Slice& base, CallTree tree);
+
+    const SharedProfile& sharedProfile() const { return profile_; }
+    const Profile& profile() const { return *profile_; }
+    const FunctionTable& names() const { return profile_->functions; }
+    const Scope& scope() const { return scope_; }
+    ChildOrder order() const { return order_; }
+    std::size_t metricIndex() const { return metric_; }
+    const Metric& metric() const { return profile_->metrics[metric_]; }
+
+    /// Program time: the base of every share.
+    Cost total() const { return total_; }
+    Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, total_); }
+    bool hasCalls() const;
+    bool hasCallLengths() const;
+    bool isTreeEstimated() const { return profile_->shape == Shape::Graph; }
+    bool isListEstimated() const { return isTreeEstimated() && isDerived_; }
+
+    const CallTree& tree() const;
+    const CostColumns& costs() const { return tree().costs[metric_]; }
+    /// The file's own functions and arcs; null if the list comes from the tree.
+    const CallGraph* graph() const;
+    const std::vector<FunctionCost>& functions() const;
+    /// Null if the function is not in the list.
+    const FunctionCost* costOf(FunctionId function) const;
+
+    /// The function's readable name, or the program's for the root.
+    std::string_view nameOf(NodeId node) const;
+
+private:
+    std::vector<const CallTree*> sectionTrees() const;
+    CallTree buildTree() const;
+
+    SharedProfile profile_;
+    Scope scope_;
+    std::size_t metric_;
+    ChildOrder order_;
+    Cost total_;
+    bool isDerived_ = false;
+
+    mutable std::once_flag treeBuilt_, functionsBuilt_;
+    mutable CallTree tree_;
+    mutable std::vector<FunctionCost> functions_;
+    mutable std::vector<std::uint32_t> rowOfFunction_;
+};
+
+using SharedSlice = std::shared_ptr<const Slice>;
+
+} // namespace capview

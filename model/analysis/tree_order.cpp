@@ -1,0 +1,50 @@
+#include "model/analysis/tree_order.h"
+
+namespace capview {
+
+CallTree sortedByCost(const CallTree& tree, std::size_t metric) {
+    const std::vector<Cost>& total = tree.costs[metric].total;
+    return tree.arranged(siblingsSorted(tree, [&](NodeId a, NodeId b) { return total[a] > total[b]; }));
+}
+
+std::vector<NodeId> criticalPath(const CallTree& tree, std::size_t metric, NodeId start) {
+    const std::vector<Cost>& total = tree.costs[metric].total;
+    std::vector<NodeId> path;
+    for (NodeId next = start; next != kNoNode;) {
+        path.push_back(next);
+        next = kNoNode;
+        for (const NodeId child : tree.children(path.back()))
+            if (total[child] > (next == kNoNode ? 0 : total[next]))
+                next = child;
+    }
+    return path;
+}
+
+std::vector<NodeId> matchNodes(const CallTree& from, const FunctionTable& fromFunctions, const CallTree& to,
+                               const FunctionTable& toFunctions) {
+    std::vector<FunctionId> same(fromFunctions.size(), kProgramFunction);
+    for (FunctionId id = 1; id < same.size(); ++id)
+        same[id] =
+            &fromFunctions == &toFunctions
+                ? id
+                : toFunctions.find(fromFunctions.module(id), fromFunctions.linkerName(id), fromFunctions.file(id));
+
+    std::vector<NodeId> match(from.size(), kNoNode);
+    match[kRoot] = kRoot;
+    // Indexed by function; an entry counts only while its parent is the one being matched.
+    std::vector<NodeId> childWith(toFunctions.size(), kRoot);
+    for (NodeId node = kRoot; node < from.size(); ++node) {
+        if (match[node] == kNoNode || from.isLeaf(node))
+            continue;
+        for (const NodeId child : to.children(match[node]))
+            childWith[to.function[child]] = child;
+        for (const NodeId child : from.children(node)) {
+            const FunctionId function = same[from.function[child]];
+            if (function != kNoFunction && to.parent[childWith[function]] == match[node])
+                match[child] = childWith[function];
+        }
+    }
+    return match;
+}
+
+} // namespace capview

@@ -1,0 +1,232 @@
+// CAP dumps: for each dump a title and free lines, then for each thread a heading and its call tree in rows.
+
+#include "model/formats/cap_row.h"
+#include "model/formats/format.h"
+#include "model/io/line_reader.h"
+#include "model/io/scan.h"
+
+#include <algorithm>
+#include <set>
+
+namespace capview {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view kTitle = "Call Profile of";
+
+/// Text with each run of blanks and tabs as one blank.
+std::string simplified(std::string_view text) {
+    std::string result;
+    for (std::string_view word = takeWord(text); !word.empty(); word = takeWord(text))
+        result.append(result.empty() ? "" : " ").append(word);
+    return result;
+}
+
+bool startsThread(std::string_view line) {
+    return (line.starts_with("T h r e a d") || line.starts_with("S e c t i o n")) && contains(line, "#");
+}
+
+class CapReader {
+public:
+    explicit CapReader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {
+        parser_.dialect = cap::dialectOf(reading.input.head());
+        profile_.metrics = {{"time", "ns"}};
+    }
+
+    void read() {
+        for (std::string_view line; lines_.next(line);) {
+            std::string_view rest = line;
+            const auto depth = inSection() ? parser_.takeDepth(rest) : std::nullopt;
+            if (depth)
+                readRow(*depth, rest);
+            else if (parser_.dialect.adoptHeading(line))
+                readHeading();
+            else
+                readText(unquoted(line, scratch_));
+        }
+        finishDump();
+    }
+
+private:
+    enum class Place { Preamble, Headings, Rows, AfterRows, OtherListing, Ended };
+
+    /// An incomplete call whose module is settled once all modules of the dump are known.
+    struct CutRow {
+        std::size_t section;
+        NodeId node;
+        std::string module, name;
+    };
+
+    bool inSection() const { return place_ == Place::Headings || place_ == Place::Rows || place_ == Place::AfterRows; }
+    void notice(std::string_view cause) { profile_.notices.add(lines_.number(), cause); }
+
+    void readText(std::string_view line) {
+        if (line.empty()) {
+            // Editors add empty rows, so rows that follow one still belong to the section.
+            place_ = place_ == Place::Rows ? Place::AfterRows : place_;
+        } else if (const std::size_t title = line.find(kTitle);
+                   title != npos && (title == 0 || place_ != Place::Preamble)) {
+            startDump(line.substr(title + kTitle.size()));
+        } else if (startsThread(line)) {
+            threadLine_ = line;
+            // A chronological listing repeats the thread lines, but not the column heading.
+            if (place_ != Place::OtherListing)
+                startSection();
+        } else if (line.starts_with("<<")) {
+            readAngleNotice(line);
+        } else if (place_ == Place::Preamble) {
+            readFact(line);
+        } else if (line.starts_with("CHRONO") || line.starts_with("Chrono")) {
+            finishSection(Place::OtherListing);
+        } else if (place_ == Place::Rows && !line.starts_with("===")) {
+            notice("skipped, because the row does not start with a depth");
+        } else if (place_ == Place::AfterRows && !contains(line, ":")) {
+            finishSection(Place::OtherListing);
+        }
+    }
+
+    void readHeading() {
+        if (!inSection())
+            startSection();
+    }
+
+    void readAngleNotice(std::string_view line) {
+        if (contains(line, "END OF LISTINGS"))
+            finishSection(Place::Ended);
+        else if (!contains(line, "CHRONO"))
+            notice(line);
+    }
+
+    void readFact(std::string_view line) {
+        constexpr std::size_t kMostFacts = 200;
+        for (const auto& [unit, exponent] : {std::pair{"nanoseconds", 0}, {"microseconds", 3}, {"milliseconds", 6}})
+            if (line.starts_with("All times are in") && contains(line, unit))
+                parser_.dialect.nanosecondExponent = exponent;
+        if (profile_.dumps.empty() || line.starts_with('('))
+            return;
+        skipPrefix(line, "Profiler routine's calibration times:");
+        const std::size_t split = std::min(line.find(": "), line.find(" = "));
+        if (split == npos)
+            return;
+        const std::string key = simplified(line.substr(0, split));
+        const std::string_view value = trimmed(line.substr(split + 2));
+        Dump& dump = profile_.dumps.back();
+        if (key == "Notice")
+            profile_.notices.add(std::string(value));
+        else if (dump.facts.size() < kMostFacts)
+            dump.facts.emplace_back(key.ends_with("Calls") ? "Calibration, " + key : key, value);
+        if (key == "Run")
+            dump.run = value;
+        else if (key == "Process" || key == "Restarts")
+            dump.span.append(value).append("/");
+    }
+
+    void startDump(std::string_view title) {
+        finishDump();
+        const std::string text = simplified(title);
+        const std::size_t dash = text.rfind(" - ");
+        Dump& dump = profile_.dumps.emplace_back();
+        dump.program = text.substr(0, dash);
+        if (dash != npos) {
+            dump.title = text.substr(dash + 3);
+            dump.facts.emplace_back("Taken", dump.title);
+        }
+        place_ = Place::Preamble;
+    }
+
+    void startSection() {
+        finishSection(Place::Headings);
+        constexpr std::string_view kNameKey = "Name: ";
+        const std::string line = std::exchange(threadLine_, {});
+        const std::size_t start = line.find('#') + 1;
+        const std::string number = line.empty() ? "?" : simplified(line.substr(start, line.find(':') - start));
+        const std::size_t key = line.find(kNameKey);
+        const std::string threadName(key == npos ? "" : trimmed(std::string_view(line).substr(key + kNameKey.size())));
+        const std::string program = profile_.dumps.empty() ? "" : profile_.dumps.back().program + " ";
+        const std::string thread = program + "Thread: " + number;
+        profile_.addSection(thread + " <" + std::to_string(++occurrences_[thread]) + ">" +
+                                (key == npos ? "" : " " + threadName),
+                            threadName.empty() ? "Thread " + number : number + " " + threadName);
+    }
+
+    void readRow(std::uint64_t depth, std::string_view rest) {
+        place_ = Place::Rows;
+        cap::Row row;
+        if (const char* damage = parser_.parse(rest, row)) {
+            notice(std::string("skipped, because ") + damage);
+            builder_.closeFrom(depth);
+            return;
+        }
+        if (!builder_.hasParentFor(depth)) {
+            notice("the row's caller is missing, and is shown as ???");
+            builder_.add({.depth = depth - 1, .function = profile_.functions.intern(kUnknownName, kUnknownName)});
+        }
+        if (row.figures.self == kUnknown || row.figures.total == kUnknown)
+            notice("the timer did not measure this row, so sums that include it are too low");
+        row.figures.depth = depth;
+        if (!row.moduleMayBeCut)
+            row.figures.function = profile_.functions.intern(row.module, row.name);
+        const NodeId node = builder_.add(row.figures);
+        if (row.moduleMayBeCut)
+            cutRows_.push_back({profile_.sections.size() - 1, node, std::string(row.module), std::string(row.name)});
+    }
+
+    void finishSection(Place next) {
+        if (inSection())
+            profile_.sections.back().tree = builder_.finish();
+        place_ = next;
+    }
+
+    void finishDump() {
+        if (place_ != Place::Ended && !profile_.dumps.empty())
+            notice("the dump is cut off: its END OF LISTINGS line is missing");
+        finishSection(Place::Ended);
+        if (!cutRows_.empty())
+            restoreCutModules();
+    }
+
+    void restoreCutModules() {
+        std::set<std::string_view> modules;
+        const std::size_t dump = profile_.sections.back().dump;
+        for (auto section = profile_.sections.rbegin(); section != profile_.sections.rend() && section->dump == dump;
+             ++section)
+            for (const FunctionId function : section->tree.function)
+                if (function != kNoFunction && !profile_.functions.module(function).empty())
+                    modules.insert(profile_.functions.module(function));
+        for (const CutRow& row : std::exchange(cutRows_, {})) {
+            const auto fits = [&](std::string_view module) { return module.substr(1) == row.module; };
+            const bool restore = !modules.contains(row.module) && std::ranges::count_if(modules, fits) == 1;
+            const std::string_view module =
+                restore ? *std::ranges::find_if(modules, fits) : std::string_view(row.module);
+            profile_.sections[row.section].tree.function[row.node] = profile_.functions.intern(module, row.name);
+        }
+    }
+
+    Profile& profile_;
+    LineReader lines_;
+    cap::RowParser parser_;
+    RowBuilder builder_;
+    Place place_ = Place::Preamble;
+    std::string threadLine_, scratch_;
+    std::map<std::string, int> occurrences_;
+    std::vector<CutRow> cutRows_;
+};
+
+bool recognises(std::string_view head) {
+    constexpr std::uint64_t kLinesSearched = 100;
+    std::string scratch;
+    LineReader lines(head);
+    for (std::string_view line; lines.number() < kLinesSearched && lines.next(line);) {
+        line = unquoted(line, scratch);
+        if (line.starts_with(kTitle) || startsThread(line))
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+extern const Format kCapFormat{"cap", "CAP dumps", recognises,
+                               [](const Reading& reading) { CapReader(reading).read(); }};
+
+} // namespace capview

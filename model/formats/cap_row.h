@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/profile/row_builder.h"
+
+#include <string>
+
+namespace capview::cap {
+
+/// How a dump spells its rows. An editor or a spreadsheet may have changed it from the profiler's.
+struct Dialect {
+    char separator = '\t'; ///< Besides blanks and tabs.
+    char point = '.';
+    int nanosecondExponent = 3;
+
+    /// Takes the separator from the line if that is the column heading, and says whether it is.
+    bool adoptHeading(std::string_view line);
+};
+
+/// The dialect of the rows in a file's head. Throws an `Error` if its numbers can be read in two ways.
+Dialect dialectOf(std::string_view head);
+
+struct Row {
+    RowBuilder::Row figures; ///< With no function yet.
+    std::string_view module, name;
+    /// The mark of an incomplete call touched the module, so it may have replaced its first letter.
+    bool moduleMayBeCut = false;
+    std::string_view perCall;
+};
+
+class RowParser {
+public:
+    Dialect dialect;
+
+    /// The depth that starts a row, even a damaged one.
+    std::optional<std::uint64_t> takeDepth(std::string_view& line) const;
+    /// Reads the rest of a row, which stays valid until the next call. Returns the cause if it is damaged.
+    const char* parse(std::string_view rest, Row& row);
+    /// None if the text is no time; `kUnknown` if it is marked as not measured.
+    std::optional<Cost> parseTime(std::string_view text) const;
+
+private:
+    bool separates(char c) const { return c == ' ' || c == '\t' || c == dialect.separator; }
+    std::string_view takeLastField(std::string_view& line) const;
+    void parseRoutine(std::string_view routine, Row& row);
+
+    std::string scratch_;
+};
+
+} // namespace capview::cap

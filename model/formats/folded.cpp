@@ -1,0 +1,146 @@
+// Folded stacks: `outer;inner 12` on each line. A differential file has two counts, before and after.
+
+#include "model/formats/format.h"
+#include "model/io/line_reader.h"
+#include "model/profile/decimal_scale.h"
+#include "model/profile/tree_builder.h"
+
+#include <algorithm>
+#include <array>
+
+namespace capview {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool holdsStack(std::string_view line) {
+    return !line.empty() && !line.starts_with('#');
+}
+
+struct Survey {
+    std::size_t lines = 0, withCount = 0, withTwoCounts = 0;
+    bool endsInLongStack = false;
+};
+
+Survey survey(std::string_view head) {
+    constexpr std::size_t kEnoughLines = 2000;
+    constexpr std::size_t kLongLine = 32 << 10;
+    Survey found;
+    std::string scratch;
+    LineReader lines(head);
+    for (std::string_view line; found.lines < kEnoughLines && lines.next(line);) {
+        line = unquoted(line, scratch);
+        if (!holdsStack(line))
+            continue;
+        if (lines.isUnterminated() && head.size() > kLongLine) {
+            found.endsInLongStack = line.size() > kLongLine && contains(line, ";") && !contains(line, "\":");
+            if (found.withCount > 0 || !parseDecimal(line.substr(line.rfind(' ') + 1)))
+                break;
+        }
+        ++found.lines;
+        if (!parseDecimal(takeLastWord(line)) || trimmed(line).empty())
+            continue;
+        ++found.withCount;
+        found.withTwoCounts += parseDecimal(takeLastWord(line)) && !trimmed(line).empty();
+    }
+    return found;
+}
+
+bool recognises(std::string_view head) {
+    const Survey found = survey(head);
+    const bool mostlyStacks =
+        found.withCount * 2 > found.lines || (found.withCount * 2 == found.lines && contains(head, ";"));
+    return head.find('\0') == npos && (found.lines == 0 ? found.endsInLongStack : mostlyStacks);
+}
+
+/// Finds the node of a stack. Sorted files repeat most of the line before, and that part is not looked up again.
+class StackFinder {
+public:
+    StackFinder(FunctionTable& functions, TreeBuilder& builder) : functions_(functions), builder_(builder) {}
+
+    NodeId find(std::string_view stack) {
+        if (stack.empty())
+            return builder_.child(kRoot, functions_.intern({}, kNoStackName));
+        const std::size_t shared = sharedLength(stack);
+        while (!frames_.empty() && frames_.back().end >= shared)
+            frames_.pop_back();
+        NodeId node = frames_.empty() ? kRoot : frames_.back().node;
+        for (std::size_t start = frames_.empty() ? 0 : frames_.back().end + 1; start <= stack.size();) {
+            const std::size_t end = std::min(stack.find(';', start), stack.size());
+            const std::string_view name = trimmed(stack.substr(start, end - start));
+            node = builder_.child(node, functions_.intern({}, name.empty() ? kUnknownName : name));
+            frames_.push_back({end, node});
+            start = end + 1;
+        }
+        previous_ = stack;
+        return node;
+    }
+
+private:
+    std::size_t sharedLength(std::string_view stack) const {
+        constexpr std::size_t kStep = 16;
+        const std::size_t most = std::min(stack.size(), previous_.size());
+        std::size_t at = 0;
+        while (at + kStep <= most && std::memcmp(&stack[at], &previous_[at], kStep) == 0)
+            at += kStep;
+        while (at < most && stack[at] == previous_[at])
+            ++at;
+        return at;
+    }
+
+    struct Frame {
+        std::size_t end;
+        NodeId node;
+    };
+    FunctionTable& functions_;
+    TreeBuilder& builder_;
+    std::string previous_;
+    std::vector<Frame> frames_;
+};
+
+void read(const Reading& reading) {
+    Profile& profile = reading.profile;
+    const Survey found = survey(reading.input.head());
+    const std::size_t counts = found.withCount > 0 && found.withTwoCounts == found.withCount ? 2 : 1;
+    if (counts == 2)
+        profile.metrics = {{"before", "samples"}, {"after", "samples"}};
+    else
+        profile.metrics = {{"samples", "samples"}};
+    profile.defaultMetric = counts - 1;
+
+    TreeBuilder builder({.metrics = counts});
+    StackFinder stacks(profile.functions, builder);
+    std::array<DecimalScale, 2> scales;
+    Facts facts;
+    std::string scratch;
+    LineReader lines(reading.input);
+    for (std::string_view line; lines.next(line);) {
+        line = unquoted(line, scratch);
+        if (!holdsStack(line)) {
+            if (const std::size_t colon = line.find(": ");
+                colon != npos && builder.rows().size() == 1 && facts.size() < 100)
+                facts.emplace_back(trimmed(line.substr(1, colon - 1)), trimmed(line.substr(colon + 1)));
+            continue;
+        }
+        std::array<std::optional<Decimal>, 2> values;
+        for (std::size_t metric = counts; metric-- > 0;)
+            values[metric] = parseDecimal(takeLastWord(line));
+        if (!values[0] || !values[counts - 1]) {
+            profile.notices.add(lines.number(), "skipped, because it does not end in a count such as 12 or 1.5");
+            continue;
+        }
+        const NodeId node = stacks.find(trimmedRight(line));
+        for (std::size_t metric = 0; metric < counts; ++metric)
+            builder.addSelf(node, metric, scales[metric].convert(*values[metric], builder.rows().costs[metric].self));
+    }
+    for (std::size_t metric = 0; metric < counts; ++metric)
+        profile.metrics[metric].decimals = scales[metric].decimals();
+    profile.addSection({}, {}).tree = builder.finish();
+    profile.dumps.back().facts = std::move(facts);
+}
+
+} // namespace
+
+extern const Format kFoldedFormat{"folded", "folded stacks", recognises, read};
+
+} // namespace capview

@@ -1,0 +1,103 @@
+#include "model/formats/load.h"
+
+#include "model/parallel.h"
+#include "model/profile/combine.h"
+
+#include <QFile>
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+bool isExecutable(const QString& path) {
+    QFile file(path);
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) && file.read(4) == "\177ELF";
+}
+
+const Format& formatOf(const Input& input) {
+    if (input.head().empty())
+        throw Error("the file is empty");
+    std::string titles;
+    for (const Format* format : formats()) {
+        if (format->recognises(input.head()))
+            return *format;
+        titles.append(titles.empty() ? "" : ", ").append(format->title);
+    }
+    throw Error("this is not a profile that CapView reads. It reads: " + titles);
+}
+
+/// Gives a name to all that the format leaves unnamed, and says if there is nothing to see.
+void complete(Profile& profile, const std::string& fileName) {
+    if (profile.sections.empty())
+        profile.addSection({}, {});
+    for (Dump& dump : profile.dumps) {
+        dump.program = dump.program.empty() ? fileName : dump.program;
+        dump.title = dump.title.empty() ? dump.program : dump.title;
+    }
+    bool hasCost = false;
+    for (Section& section : profile.sections) {
+        section.name = section.name.empty() ? profile.dumps[section.dump].program : section.name;
+        section.label = section.label.empty() ? section.name : section.label;
+        for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
+            hasCost = hasCost || section.total(metric) != 0;
+    }
+    if (!hasCost)
+        profile.notices.add("the profile is empty: it holds no costs");
+}
+
+} // namespace
+
+std::vector<Source> sourcesOf(const QStringList& paths) {
+    std::vector<Source> sources;
+    QString executable;
+    for (const QString& path : paths) {
+        if (&path != &paths.back() && isExecutable(path))
+            executable = path;
+        else
+            sources.push_back({path, executable});
+    }
+    return sources;
+}
+
+Profile loadProfile(const Source& source, Progress& progress) {
+    const bool isStandardInput = source.path == "-";
+    const std::string shownPath = isStandardInput ? "standard input" : source.path.toStdString();
+    try {
+        Profile profile;
+        Input input(source.path, progress, profile.notices);
+        const Format& format = formatOf(input);
+        profile.format = format.id;
+        format.read({source, input, progress, profile});
+        complete(profile, isStandardInput ? shownPath : QFileInfo(source.path).fileName().toStdString());
+        return profile;
+    } catch (const Error& error) {
+        throw Error(shownPath + ": " + error.what());
+    } catch (const std::bad_alloc&) {
+        throw Error(shownPath + ": there is not enough memory to load it");
+    }
+}
+
+Profile loadProfile(const QString& path) {
+    Progress progress;
+    return loadProfile({path}, progress);
+}
+
+Profile loadProfiles(std::span<const Source> sources, Progress& progress) {
+    if (sources.size() == 1)
+        return loadProfile(sources.front(), progress);
+    // A few at a time, so that a thousand files never hold a thousand copies of their names.
+    constexpr std::size_t kBatch = 16;
+    Combiner combiner;
+    for (std::size_t first = 0; first < sources.size(); first += kBatch) {
+        std::vector<Profile> batch(std::min(kBatch, sources.size() - first));
+        parallelFor(batch.size(),
+                    [&](std::size_t index) { batch[index] = loadProfile(sources[first + index], progress); });
+        for (std::size_t index = 0; index < batch.size(); ++index)
+            combiner.add(std::move(batch[index]), sources[first + index].path.toStdString());
+    }
+    return combiner.finish();
+}
+
+} // namespace capview

@@ -1,0 +1,74 @@
+#include "model/io/scan.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace capview {
+
+double Decimal::toDouble() const {
+    return static_cast<double>(digits) * std::pow(10, exponent);
+}
+
+std::optional<Decimal> parseDecimal(std::string_view text, char point) {
+    constexpr Cost kLargest = std::numeric_limits<Cost>::max();
+    const bool negative = skipPrefix(text, "-");
+    Decimal number;
+    bool afterPoint = false, hasDigit = false, full = false;
+    std::size_t at = 0;
+    for (; at < text.size(); ++at) {
+        if (const int digit = text[at] - '0'; digit >= 0 && digit <= 9) {
+            hasDigit = true;
+            full = full || (number.digits >= kLargest / 10 && number.digits > (kLargest - digit) / 10);
+            if (!full)
+                number.digits = number.digits * 10 + digit;
+            number.exponent += static_cast<int>(full) - static_cast<int>(afterPoint);
+        } else if (text[at] == point && !afterPoint) {
+            afterPoint = true;
+        } else {
+            break;
+        }
+    }
+    if (!hasDigit)
+        return std::nullopt;
+    if (std::string_view rest = text.substr(at); !rest.empty()) {
+        if (!skipPrefix(rest, "e") && !skipPrefix(rest, "E"))
+            return std::nullopt;
+        skipPrefix(rest, "+");
+        const auto exponent = parseInteger<std::int16_t>(rest);
+        if (!exponent)
+            return std::nullopt;
+        number.exponent += *exponent;
+    }
+    if (negative)
+        number.digits = -number.digits;
+    return number;
+}
+
+std::optional<Decimal> parseGroupedDecimal(std::string_view text, char point) {
+    if (const auto plain = parseDecimal(text, point))
+        return plain;
+    const char mark = point == '.' ? ',' : '.';
+    const std::string_view whole = text.substr(0, text.find(point));
+    if (whole.size() % 4 == 0 || whole.starts_with('0'))
+        return std::nullopt;
+    for (std::size_t at = 0; at < whole.size(); ++at)
+        if ((whole[at] == mark) != ((whole.size() - at) % 4 == 0))
+            return std::nullopt;
+    std::string digits(whole);
+    std::erase(digits, mark);
+    return parseDecimal(digits.append(text.substr(whole.size())), point);
+}
+
+std::string_view unquoted(std::string_view text, std::string& scratch) {
+    text = trimmedLeft(text.substr(0, text.find_last_not_of(" \t,;") + 1));
+    if (text.size() < 2 || !text.starts_with('"') || !text.ends_with('"'))
+        return text;
+    scratch.clear();
+    for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+        scratch += text[at];
+        at += text.substr(at).starts_with("\"\"");
+    }
+    return trimmed(scratch);
+}
+
+} // namespace capview

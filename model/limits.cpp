@@ -1,0 +1,12 @@
+#include "model/limits.h"
+
+#include "model/error.h"
+#include "model/units.h"
+
+namespace capview::limits {
+
+void refuse(std::uint64_t limit, const char* what) {
+    throw Error("past the limit of " + formatCount(static_cast<Count>(limit)) + " " + what);
+}
+
+} // namespace capview::limits

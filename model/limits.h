@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Input past these is refused. The manual's page on formats states them.
+namespace capview::limits {
+
+constexpr std::size_t kNodes = 100'000'000;
+constexpr std::size_t kFunctions = 30'000'000;
+constexpr std::size_t kDepth = 2'000'000;
+constexpr std::size_t kSections = 200'000;
+constexpr std::size_t kNameBytes = 1 << 20;
+constexpr std::size_t kLineBytes = 128 << 20;
+constexpr std::uint64_t kInputBytes = 64ULL << 30;
+
+/// A file that has unpacked to more than `kFreelyUnpackedBytes`, at more than this ratio, is a decompression bomb.
+constexpr std::uint64_t kUnpackRatio = 500;
+constexpr std::uint64_t kFreelyUnpackedBytes = 512 << 20;
+
+/// Throws an `Error` that names the limit.
+[[noreturn]] void refuse(std::uint64_t limit, const char* what);
+
+} // namespace capview::limits

@@ -1,0 +1,107 @@
+#include "model/profile/call_tree.h"
+
+#include "model/limits.h"
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+template <typename Value>
+std::vector<Value> gathered(const std::vector<Value>& column, const std::vector<NodeId>& sources) {
+    std::vector<Value> result;
+    if (column.empty())
+        return result;
+    result.reserve(sources.size());
+    for (const NodeId source : sources)
+        result.push_back(column[source]);
+    return result;
+}
+
+} // namespace
+
+void CallLengths::merge(const CallLengths& later) {
+    if (first == kUnknown)
+        first = later.first;
+    if (shortest == kUnknown || (later.shortest != kUnknown && later.shortest < shortest))
+        shortest = later.shortest;
+    longest = std::max(longest, later.longest);
+}
+
+CallTree::CallTree(Columns columns)
+    : function{kProgramFunction}, parent{kNoNode}, end{1}, depth{0}, marks{0}, costs(columns.metrics, {{0}, {0}}),
+      calls(columns.calls ? 1 : 0, kUnknown), lengths(columns.callLengths ? 1 : 0) {}
+
+std::vector<NodeId> CallTree::pathTo(NodeId node) const {
+    std::vector<NodeId> path(depth[node] + 1);
+    for (auto step = path.rbegin(); step != path.rend(); ++step, node = parent[node])
+        *step = node;
+    return path;
+}
+
+NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {
+    const NodeId node = size();
+    if (node > limits::kNodes)
+        limits::refuse(limits::kNodes, "nodes in a tree");
+    if (depth[parentNode] >= limits::kDepth)
+        limits::refuse(limits::kDepth, "nested calls");
+    function.push_back(nodeFunction);
+    parent.push_back(parentNode);
+    end.push_back(node + 1);
+    depth.push_back(depth[parentNode] + 1);
+    marks.push_back(0);
+    for (CostColumns& cost : costs) {
+        cost.self.push_back(0);
+        cost.total.push_back(0);
+    }
+    if (!calls.empty())
+        calls.push_back(0);
+    if (!lengths.empty())
+        lengths.emplace_back();
+    return node;
+}
+
+void CallTree::sumTotals() {
+    for (CostColumns& cost : costs) {
+        cost.total = cost.self;
+        for (NodeId node = size() - 1; node > kRoot; --node)
+            addTo(cost.total[parent[node]], cost.total[node]);
+    }
+}
+
+CallTree CallTree::arranged(std::span<const NodeId> nodes) const {
+    std::vector<NodeId> extent(size(), 1);
+    for (NodeId node = size() - 1; node > kRoot; --node)
+        extent[parent[node]] += extent[node];
+
+    // First each node's place after its parent, then, parents first, its place in the whole.
+    std::vector<NodeId> place(size(), 0);
+    std::vector<NodeId> sources(size(), 1);
+    for (const NodeId node : nodes) {
+        place[node] = sources[parent[node]];
+        sources[parent[node]] += extent[node];
+    }
+    sources[kRoot] = kRoot;
+    for (NodeId node = 1; node < size(); ++node) {
+        place[node] += place[parent[node]];
+        sources[place[node]] = node;
+    }
+
+    CallTree result(columns());
+    result.parent = gathered(parent, sources);
+    result.end = gathered(extent, sources);
+    for (NodeId node = 1; node < size(); ++node) {
+        result.parent[node] = place[result.parent[node]];
+        result.end[node] += node;
+    }
+    result.function = gathered(function, sources);
+    result.depth = gathered(depth, sources);
+    result.marks = gathered(marks, sources);
+    for (std::size_t metric = 0; metric < costs.size(); ++metric)
+        result.costs[metric] = {gathered(costs[metric].self, sources), gathered(costs[metric].total, sources)};
+    result.calls = gathered(calls, sources);
+    result.lengths = gathered(lengths, sources);
+    return result;
+}
+
+} // namespace capview

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "model/profile/cost.h"
+#include "model/profile/function_table.h"
+
+#include <span>
+#include <vector>
+
+namespace capview {
+
+using NodeId = std::uint32_t;
+
+/// The program node.
+constexpr NodeId kRoot = 0;
+constexpr NodeId kNoNode = ~NodeId{0};
+
+enum Mark : std::uint8_t {
+    Incomplete = 1,   ///< The last call had not returned when the profile was taken.
+    SelfUnknown = 2,  ///< The self cost is only the part that is known; show it as unknown.
+    TotalUnknown = 4, ///< The same for the total.
+};
+
+/// Which columns an input can fill. The others stay empty.
+struct Columns {
+    std::size_t metrics = 1;
+    bool calls = false;
+    bool callLengths = false;
+};
+
+struct CostColumns {
+    std::vector<Cost> self, total;
+};
+
+/// The length of single calls, callees included, in the first metric. Shortest and longest include the first call.
+struct CallLengths {
+    Cost first = kUnknown, shortest = kUnknown, longest = kUnknown;
+
+    /// Takes in the calls of a later row.
+    void merge(const CallLengths& later);
+};
+
+/// A call tree as columns in pre-order, so that the subtree of `n` is the range `[n, end[n])`.
+struct CallTree {
+    std::vector<FunctionId> function;
+    std::vector<NodeId> parent; ///< `kNoNode` for the root.
+    std::vector<NodeId> end;
+    std::vector<std::uint32_t> depth;
+    std::vector<std::uint8_t> marks;
+    std::vector<CostColumns> costs;   ///< One per metric. Never `kUnknown`: see `Mark`.
+    std::vector<Count> calls;         ///< Empty if the input has none; single entries may be `kUnknown`.
+    std::vector<CallLengths> lengths; ///< Empty if the input has none.
+
+    /// A tree of the program node alone.
+    explicit CallTree(Columns columns = {});
+
+    NodeId size() const { return static_cast<NodeId>(function.size()); }
+    Columns columns() const { return {costs.size(), !calls.empty(), !lengths.empty()}; }
+    bool isLeaf(NodeId node) const { return end[node] == node + 1; }
+    bool contains(NodeId ancestor, NodeId node) const { return ancestor <= node && node < end[ancestor]; }
+
+    /// Figures for showing: `kUnknown` where they are not known.
+    Cost shownSelf(NodeId node, std::size_t metric) const {
+        return marks[node] & SelfUnknown ? kUnknown : costs[metric].self[node];
+    }
+    Cost shownTotal(NodeId node, std::size_t metric) const {
+        return marks[node] & TotalUnknown ? kUnknown : costs[metric].total[node];
+    }
+    Count shownCalls(NodeId node) const { return calls.empty() ? kUnknown : calls[node]; }
+
+    /// For `for (NodeId child : tree.children(node))`.
+    struct Children {
+        const NodeId* ends;
+        NodeId current, last;
+
+        Children begin() const { return *this; }
+        Children end() const { return {ends, last, last}; }
+        NodeId operator*() const { return current; }
+        void operator++() { current = ends[current]; }
+        bool operator!=(const Children& other) const { return current != other.current; }
+    };
+    Children children(NodeId node) const { return {end.data(), node + 1, end[node]}; }
+
+    /// From the root down to `node`, both included.
+    std::vector<NodeId> pathTo(NodeId node) const;
+
+    /// For builders: adds a row with no cost, whose `end` is still to be set.
+    NodeId append(NodeId parentNode, FunctionId nodeFunction);
+    /// For builders: makes every total the sum of the self costs below it. Parents must precede their children.
+    void sumTotals();
+    /// For builders: the same rows in pre-order, with siblings in the order in which `nodes` lists them.
+    /// `nodes` holds every node but the root, and parents must precede their children in this tree.
+    CallTree arranged(std::span<const NodeId> nodes) const;
+};
+
+} // namespace capview

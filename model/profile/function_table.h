@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace capview {
+
+using FunctionId = std::uint32_t;
+
+/// The function of every tree's root. It is in no function list.
+constexpr FunctionId kProgramFunction = 0;
+constexpr FunctionId kNoFunction = ~FunctionId{0};
+
+constexpr std::string_view kUnknownName = "???";
+/// Holds cost that a report's total includes but its rows leave out.
+constexpr std::string_view kNotListedName = "(not listed)";
+/// Holds samples whose stack is empty.
+constexpr std::string_view kNoStackName = "(no stack)";
+
+/// Every function of a profile, stored once. A function is its module, linker name and source file.
+/// Module and file are empty where the format has none. The const members are safe on any thread.
+class FunctionTable {
+public:
+    FunctionTable();
+    FunctionTable(FunctionTable&&) noexcept;
+    FunctionTable& operator=(FunctionTable&&) noexcept;
+    ~FunctionTable();
+
+    FunctionId intern(std::string_view module, std::string_view linkerName, std::string_view file = {});
+    /// `kNoFunction` if there is no such function.
+    FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {}) const;
+
+    std::size_t size() const;
+    std::string_view module(FunctionId function) const;
+    std::string_view linkerName(FunctionId function) const;
+    std::string_view file(FunctionId function) const;
+    /// The readable name, demangled on first use.
+    std::string_view name(FunctionId function) const;
+    /// Demangles every name now, on all cores.
+    void demangleAll() const;
+
+    /// `???` stands for many functions, so one inside another is not recursion.
+    bool canRecurse(FunctionId function) const { return linkerName(function) != kUnknownName; }
+
+private:
+    struct Storage;
+    std::unique_ptr<Storage> storage_;
+};
+
+} // namespace capview

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/profile/call_tree.h"
+
+namespace capview {
+
+/// Builds a one-metric tree from rows that come in pre-order, each with its depth and its own figures.
+class RowBuilder {
+public:
+    struct Row {
+        std::uint64_t depth = 0; ///< 0 is a child of the program node.
+        FunctionId function = kNoFunction;
+        Count calls = kUnknown;
+        Cost self = kUnknown, total = kUnknown;
+        CallLengths lengths;
+        bool incomplete = false;
+    };
+
+    /// Whether a row at this depth would have its parent.
+    bool hasParentFor(std::uint64_t depth) const {
+        return depth == 0 || (!open_.empty() && depth <= open_.back().depth + 1);
+    }
+    /// Ends the rows at this depth and below, so that no later row becomes their child.
+    void closeFrom(std::uint64_t depth);
+    NodeId add(const Row& row);
+    CallTree finish();
+
+private:
+    struct Open {
+        NodeId node;
+        std::uint64_t depth;
+    };
+    CallTree tree_{{.calls = true, .callLengths = true}};
+    std::vector<Open> open_;
+};
+
+} // namespace capview

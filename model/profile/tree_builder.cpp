@@ -1,0 +1,73 @@
+#include "model/profile/tree_builder.h"
+
+#include <numeric>
+
+namespace capview {
+
+NodeId TreeBuilder::child(NodeId parent, FunctionId function) {
+    const NodeId first = firstChild_[parent];
+    if (first == kNoNode) {
+        firstChild_[parent] = rows_.size();
+    } else if (rows_.function[first] == function) {
+        return first;
+    } else {
+        const auto [found, isNew] = laterChildren_.try_emplace(std::uint64_t{parent} << 32 | function, rows_.size());
+        if (!isNew)
+            return found->second;
+    }
+    firstChild_.push_back(kNoNode);
+    return rows_.append(parent, function);
+}
+
+NodeId TreeBuilder::path(std::span<const FunctionId> functions) {
+    // Neighbouring samples mostly share their outer calls.
+    std::size_t shared = 0;
+    while (shared < std::min(functions.size(), lastPath_.size()) &&
+           rows_.function[lastPath_[shared]] == functions[shared])
+        ++shared;
+    lastPath_.resize(shared);
+    NodeId node = shared ? lastPath_.back() : kRoot;
+    for (const FunctionId function : functions.subspan(shared))
+        lastPath_.push_back(node = child(node, function));
+    return node;
+}
+
+void TreeBuilder::absorb(NodeId node, const CallTree& source, NodeId sourceNode) {
+    for (std::size_t metric = 0; metric < rows_.costs.size(); ++metric) {
+        addTo(rows_.costs[metric].self[node], source.costs[metric].self[sourceNode]);
+        addTo(rows_.costs[metric].total[node], source.costs[metric].total[sourceNode]);
+    }
+    rows_.marks[node] |= source.marks[sourceNode];
+    if (!rows_.calls.empty())
+        addOrUnknown(rows_.calls[node], source.shownCalls(sourceNode));
+    if (!rows_.lengths.empty() && !source.lengths.empty())
+        rows_.lengths[node].merge(source.lengths[sourceNode]);
+}
+
+void TreeBuilder::absorb(const CallTree& source) {
+    absorb(kRoot, source, kRoot);
+    std::vector<NodeId> atDepth{kRoot};
+    for (NodeId node = 1; node < source.size(); ++node) {
+        atDepth.resize(source.depth[node]);
+        atDepth.push_back(child(atDepth.back(), source.function[node]));
+        absorb(atDepth.back(), source, node);
+    }
+}
+
+std::size_t TreeBuilder::addMetric() {
+    rows_.costs.push_back({std::vector<Cost>(rows_.size()), std::vector<Cost>(rows_.size())});
+    return rows_.costs.size() - 1;
+}
+
+CallTree TreeBuilder::finish(Totals totals) {
+    laterChildren_ = {};
+    if (totals == Totals::SumOfSelf)
+        rows_.sumTotals();
+    std::vector<NodeId> nodes = std::move(firstChild_);
+    nodes.pop_back();
+    std::iota(nodes.begin(), nodes.end(), 1);
+    const CallTree unordered = std::move(rows_);
+    return unordered.arranged(nodes);
+}
+
+} // namespace capview

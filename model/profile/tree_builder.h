@@ -1,0 +1,50 @@
+#pragma once
+
+#include "model/profile/call_tree.h"
+
+#include <tsl/robin_map.h>
+
+namespace capview {
+
+/// Builds a tree from call paths that come in any order. Siblings keep the order in which they first came.
+/// The node ids that it hands out hold until `finish`.
+class TreeBuilder {
+public:
+    explicit TreeBuilder(Columns columns = {}) : rows_(columns) {}
+
+    /// Finds or adds a child.
+    NodeId child(NodeId parent, FunctionId function);
+    /// Finds or adds a whole call path, outermost call first.
+    NodeId path(std::span<const FunctionId> functions);
+
+    void addSelf(NodeId node, std::size_t metric, Cost cost) { addTo(rows_.costs[metric].self[node], cost); }
+    /// Adds all the figures of another tree's node.
+    void absorb(NodeId node, const CallTree& source, NodeId sourceNode);
+    /// Adds all of another tree, by call path.
+    void absorb(const CallTree& source);
+
+    /// For a metric that a file first mentions part way through. Returns its index.
+    std::size_t addMetric();
+    /// The rows so far, parents first but not yet in pre-order, for setting figures directly.
+    CallTree& rows() { return rows_; }
+
+    enum class Totals { SumOfSelf, AsGiven };
+    /// Ends the builder's use.
+    CallTree finish(Totals totals = Totals::SumOfSelf);
+
+private:
+    struct Scramble {
+        std::size_t operator()(std::uint64_t key) const {
+            key *= 0x9e3779b97f4a7c15;
+            return key ^ (key >> 32);
+        }
+    };
+
+    CallTree rows_;
+    /// The first child is found without hashing: most nodes have at most one.
+    std::vector<NodeId> firstChild_{kNoNode};
+    tsl::robin_map<std::uint64_t, NodeId, Scramble> laterChildren_;
+    std::vector<NodeId> lastPath_;
+};
+
+} // namespace capview

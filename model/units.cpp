@@ -1,0 +1,96 @@
+#include "model/units.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <span>
+
+namespace capview {
+namespace {
+
+struct Unit {
+    const char* name;
+    double size;
+};
+
+constexpr Unit kTimeUnits[] = {{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+constexpr Unit kByteUnits[] = {{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+
+std::span<const Unit> unitsOf(const Metric& metric) {
+    if (metric.isTime())
+        return kTimeUnits;
+    if (metric.unit == "bytes")
+        return kByteUnits;
+    return {};
+}
+
+std::string grouped(std::string number) {
+    const std::size_t firstDigit = number.starts_with('-');
+    for (std::size_t at = std::min(number.find('.'), number.size()); at > firstDigit + 3;)
+        number.insert(at -= 3, 1, ',');
+    return number;
+}
+
+std::string fixed(double value, int decimals) {
+    std::array<char, 400> text{};
+    return {text.data(), std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, decimals).ptr};
+}
+
+std::string threeDigits(double value) {
+    const double size = std::abs(value);
+    return grouped(fixed(value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.1 ? 2 : 3));
+}
+
+} // namespace
+
+std::string formatCount(Count count) {
+    return count == kUnknown ? kDash : grouped(std::to_string(count));
+}
+
+std::string formatCost(Cost cost, const Metric& metric) {
+    if (cost == kUnknown)
+        return kDash;
+    return unitsOf(metric).empty() ? grouped(formatExact(cost, metric.decimals)) : formatMean(cost, metric);
+}
+
+std::string formatMean(std::optional<double> cost, const Metric& metric) {
+    if (!cost)
+        return kDash;
+    const double value = *cost / std::pow(10, metric.decimals);
+    const std::span<const Unit> units = unitsOf(metric);
+    std::size_t unit = 0;
+    while (unit + 1 < units.size() && std::abs(value) >= units[unit + 1].size * 0.9995)
+        ++unit;
+    const bool isWhole = unit == 0 && value == std::round(value);
+    const std::string number =
+        isWhole ? grouped(fixed(value, 0)) : threeDigits(unit ? value / units[unit].size : value);
+    return units.empty() ? number : number + " " + units[unit].name;
+}
+
+std::string formatCostWithUnit(Cost cost, const Metric& metric) {
+    const bool needsUnit = cost != kUnknown && unitsOf(metric).empty() && !metric.unit.empty();
+    return formatCost(cost, metric) + (needsUnit ? " " + metric.unit : "");
+}
+
+std::string formatShare(Share share) {
+    if (!share)
+        return kDash;
+    const double size = std::abs(*share);
+    if (*share > 0 && size < 0.005)
+        return "<0.01 %";
+    return fixed(size == 0 ? 0 : *share, size == 0 || size >= 99.95 ? 0 : size >= 0.995 ? 1 : 2) + " %";
+}
+
+std::string formatExact(Cost cost, int decimals) {
+    if (decimals == 0)
+        return std::to_string(cost);
+    std::string digits = std::to_string(std::abs(cost));
+    digits.insert(0, std::max<int>(0, decimals + 1 - static_cast<int>(digits.size())), '0');
+    digits.insert(digits.size() - decimals, 1, '.');
+    digits.erase(digits.find_last_not_of('0') + 1);
+    if (digits.ends_with('.'))
+        digits.pop_back();
+    return cost < 0 ? "-" + digits : digits;
+}
+
+} // namespace capview

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/profile/cost.h"
+
+#include <string>
+
+/// Figures as people read them. The window and the reports share these, in every locale.
+namespace capview {
+
+/// Shown for a figure that is unknown, or a share with nothing to divide by.
+constexpr const char* kDash = "–";
+
+/// `1,234,567`.
+std::string formatCount(Count count);
+/// `241 ms`, `1.50 MiB`, or a plain number in a unit that has no larger ones.
+std::string formatCost(Cost cost, const Metric& metric);
+/// The same for a mean, which need not be whole.
+std::string formatMean(std::optional<double> cost, const Metric& metric);
+/// `formatCost`, with the unit named even where that leaves it out: `285 samples`.
+std::string formatCostWithUnit(Cost cost, const Metric& metric);
+/// `12.3 %`.
+std::string formatShare(Share share);
+/// Every digit, for other programs to read: `334.618`.
+std::string formatExact(Cost cost, int decimals);
+
+} // namespace capview

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/analysis/slice.h"
+
+#include <QByteArray>
+#include <QString>
+
+namespace capview::test {
+
+/// Writes a file into a folder that lasts as long as the test program, and returns its path.
+QString writeFile(const QString& name, const QByteArray& content);
+
+/// Loads a profile from its bytes, under a name that says nothing about its format.
+SharedProfile load(const QByteArray& content);
+/// The message with which loading is refused; empty if it is not.
+QString refusal(const QByteArray& content);
+
+/// All sections as one, under the default metric.
+SharedSlice sliceOf(const SharedProfile& profile, ChildOrder order = ChildOrder::ByCost);
+SharedSlice sliceOf(const QByteArray& content, ChildOrder order = ChildOrder::ByCost);
+
+/// A line for each node below the root, indented by depth: `name self total`, then ` xCALLS` if those are known.
+QString outline(const Slice& slice);
+/// The list's row for a readable name. Throws if there is none.
+const FunctionCost& rowOf(const Slice& slice, std::string_view name);
+/// The first node with a readable name, or `kNoNode`.
+NodeId nodeOf(const Slice& slice, std::string_view name);
+QString noticesOf(const Profile& profile);
+
+/// A whole CAP dump with a thread for each text. A row is `depth module:name calls total self [first shortest
+/// longest]`, in microseconds.
+QByteArray capDump(const QList<QByteArray>& threads, const QByteArray& freeLines = {});
+
+} // namespace capview::test
