@@ -1,96 +1,25 @@
 #include "model/io/input.h"
 
-#include "model/limits.h"
+#include "model/io/file_source.h"
 
-#include <QFile>
 #include <QStringDecoder>
-
-#include <archive.h>
-
-#include <cerrno>
 
 namespace capview {
 namespace {
 
 constexpr std::size_t kHeadBytes = 128 << 10;
-constexpr std::size_t kBlockBytes = 256 << 10;
 
-} // namespace
-
-class Input::Stream {
+/// Another source's text, converted to UTF-8.
+class DecodedSource : public ByteSource {
 public:
-    Stream(const QString& path, Progress& progress, Notices& notices)
-        : file_(path), progress_(progress), notices_(notices) {
-        const auto mode = QIODevice::ReadOnly | QIODevice::Unbuffered;
-        if (!(path == "-" ? file_.open(stdin, mode) : file_.open(mode)))
-            throw Error(file_.errorString());
-        size_ = file_.size();
-        for (const auto support :
-             {archive_read_support_filter_gzip, archive_read_support_filter_zstd, archive_read_support_filter_xz,
-              archive_read_support_filter_bzip2, archive_read_support_format_raw, archive_read_support_format_empty})
-            support(archive_.get());
-        archive_entry* entry = nullptr;
-        int status = archive_read_open(archive_.get(), this, nullptr, &Stream::readFile, nullptr);
-        if (status == ARCHIVE_OK)
-            status = archive_read_next_header(archive_.get(), &entry);
-        if (status < ARCHIVE_WARN)
-            throw Error("it cannot be read: " + cause());
-        ended_ = status == ARCHIVE_EOF;
-    }
+    DecodedSource(std::unique_ptr<ByteSource> source, QStringConverter::Encoding encoding)
+        : source_(std::move(source)), decoder_(encoding) {}
 
-    /// Converts the head, and later every block, if the head shows that the text is not UTF-8.
-    void adoptEncodingOf(std::string& head) {
-        if (const auto encoding = QStringConverter::encodingForData(head); encoding == QStringConverter::Utf8) {
-            head.erase(0, 3);
-        } else if (encoding) {
-            decoder_ = QStringDecoder(*encoding);
-            head = std::string(decoded(head));
-        }
-    }
-
-    bool ended() const { return ended_; }
-
-    std::string_view read() {
-        std::string_view block;
-        while (block.empty() && !ended_)
-            block = decoder_.isValid() ? decoded(unpacked()) : unpacked();
-        return block;
-    }
-
-private:
-    static la_ssize_t readFile(archive* reader, void* self, const void** block) {
-        auto& stream = *static_cast<Stream*>(self);
-        *block = stream.buffer_.get();
-        const qint64 size = stream.file_.read(stream.buffer_.get(), kBlockBytes);
-        if (size < 0)
-            archive_set_error(reader, EIO, "%s", qUtf8Printable(stream.file_.errorString()));
-        return size;
-    }
-
-    std::string cause() const {
-        const char* text = archive_error_string(archive_.get());
-        return text ? text : "the compressed data is cut off";
-    }
-
-    std::string_view unpacked() {
-        const void* block = nullptr;
-        std::size_t size = 0;
-        la_int64_t offset = 0;
-        const int status = archive_read_data_block(archive_.get(), &block, &size, &offset);
-        ended_ = status == ARCHIVE_EOF || status < ARCHIVE_WARN;
-        if (status < ARCHIVE_WARN)
-            notices_.add("reading stopped after " + std::to_string(unpackedBytes_) + " bytes: " + cause());
-        if (ended_)
-            return {};
-        unpackedBytes_ += size;
-        const auto packedBytes = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
-        if (std::max<std::uint64_t>(unpackedBytes_, size_) > limits::kInputBytes)
-            limits::refuse(limits::kInputBytes >> 30, "GiB of input");
-        if (unpackedBytes_ > limits::kFreelyUnpackedBytes && unpackedBytes_ / limits::kUnpackRatio > packedBytes)
-            limits::refuse(limits::kUnpackRatio,
-                           "unpacked bytes for each packed byte; unpack it first if you trust it");
-        progress_.report(size_ > 0 ? static_cast<double>(packedBytes) / size_ : 0);
-        return {static_cast<const char*>(block), size};
+    std::string_view read() override {
+        for (std::string_view bytes = source_->read(); !bytes.empty(); bytes = source_->read())
+            if (const std::string_view text = decoded(bytes); !text.empty())
+                return text;
+        return {};
     }
 
     std::string_view decoded(std::string_view bytes) {
@@ -98,39 +27,50 @@ private:
         return {text_.constData(), static_cast<std::size_t>(text_.size())};
     }
 
-    QFile file_;
-    Progress& progress_;
-    Notices& notices_;
-    qint64 size_ = 0;
-    std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBlockBytes);
-    std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), &archive_read_free};
-    std::uint64_t unpackedBytes_ = 0;
-    bool ended_ = false;
+private:
+    std::unique_ptr<ByteSource> source_;
     QStringDecoder decoder_;
     QStringEncoder encoder_{QStringConverter::Utf8};
     QByteArray text_;
 };
 
-Input::Input(const QString& path, Progress& progress, Notices& notices)
-    : stream_(std::make_unique<Stream>(path, progress, notices)) {
-    while (head_.size() <= kHeadBytes && !stream_->ended())
-        head_ += stream_->read();
-    stream_->adoptEncodingOf(head_);
+/// Leaves `head` longer than `kHeadBytes` unless the source has ended.
+void fill(std::string& head, ByteSource& source) {
+    while (head.size() <= kHeadBytes) {
+        const std::string_view block = source.read();
+        if (block.empty())
+            return;
+        head += block;
+    }
 }
 
-Input::~Input() = default;
+} // namespace
+
+Input::Input(const QString& path, Progress& progress, Notices& notices) : Input(openFile(path, progress, notices)) {}
+
+Input::Input(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {
+    fill(head_, *source_);
+    if (const auto encoding = QStringConverter::encodingForData(head_); encoding == QStringConverter::Utf8) {
+        head_.erase(0, 3);
+    } else if (encoding) {
+        auto decoder = std::make_unique<DecodedSource>(std::move(source_), *encoding);
+        head_ = std::string(decoder->decoded(head_));
+        source_ = std::move(decoder);
+    }
+    fill(head_, *source_);
+}
 
 std::string_view Input::head() const {
     return std::string_view(head_).substr(0, kHeadBytes);
 }
 
 bool Input::isAllHead() const {
-    return stream_->ended() && head_.size() <= kHeadBytes;
+    return head_.size() <= kHeadBytes;
 }
 
 std::string_view Input::read() {
     if (std::exchange(headWasRead_, true) || head_.empty())
-        return stream_->read();
+        return source_->read();
     return head_;
 }
 

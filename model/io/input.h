@@ -8,12 +8,20 @@
 
 namespace capview {
 
-/// A file's bytes as a stream: unpacked if it is compressed, and as UTF-8 if it has another encoding's mark.
+/// Where an input's bytes come from.
+class ByteSource {
+public:
+    virtual ~ByteSource() = default;
+    /// The next block, valid until the next call; empty at the end, and from then on.
+    virtual std::string_view read() = 0;
+};
+
+/// A stream of bytes, as UTF-8 if it has another encoding's mark.
 class Input {
 public:
-    /// `-` is standard input. Damage to the compressed stream ends the input early, with a notice.
+    /// A file, unpacked if it is compressed; `-` is standard input. Damaged packing ends it early, with a notice.
     Input(const QString& path, Progress& progress, Notices& notices);
-    ~Input();
+    explicit Input(std::unique_ptr<ByteSource> source);
 
     /// The first bytes, for telling the format.
     std::string_view head() const;
@@ -23,8 +31,7 @@ public:
     std::string_view read();
 
 private:
-    class Stream;
-    std::unique_ptr<Stream> stream_;
+    std::unique_ptr<ByteSource> source_;
     std::string head_;
     bool headWasRead_ = false;
 };

@@ -1,0 +1,88 @@
+#include "model/io/tool.h"
+
+#include <QFileInfo>
+#include <QProcess>
+#include <QStandardPaths>
+
+namespace capview {
+namespace {
+
+constexpr int kPollMilliseconds = 50;
+constexpr qsizetype kComplaintBytes = 2000;
+
+class ToolSource : public ByteSource {
+public:
+    ToolSource(const QString& program, const QStringList& arguments, Progress& progress, Notices& notices)
+        : program_(program), progress_(progress), notices_(notices) {
+        const QString path = QStandardPaths::findExecutable(program);
+        if (path.isEmpty())
+            throw Error("reading it takes the program " + program + ", which is not installed or not on the PATH");
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("LC_ALL", "C");
+        environment.insert("DEBUGINFOD_URLS", "");
+        process_.setProcessEnvironment(environment);
+        process_.setStandardInputFile(QProcess::nullDevice());
+        process_.start(path, arguments, QIODevice::ReadOnly);
+        if (!process_.waitForStarted())
+            throw Error(program + " could not be started: " + process_.errorString());
+    }
+
+    ~ToolSource() override {
+        process_.kill();
+        process_.waitForFinished();
+    }
+
+    std::string_view read() override {
+        block_.clear();
+        while (block_.isEmpty() && !ended_) {
+            progress_.throwIfCancelled();
+            const bool wasRunning = process_.state() != QProcess::NotRunning;
+            if (wasRunning && !process_.waitForReadyRead(kPollMilliseconds))
+                process_.waitForFinished(1);
+            complaint_ = (complaint_ + process_.readAllStandardError()).right(kComplaintBytes);
+            block_ = process_.readAllStandardOutput();
+            if (!wasRunning && block_.isEmpty())
+                finish();
+        }
+        hasPrinted_ = hasPrinted_ || !block_.isEmpty();
+        return {block_.constData(), static_cast<std::size_t>(block_.size())};
+    }
+
+private:
+    void finish() {
+        ended_ = true;
+        const bool crashed = process_.exitStatus() == QProcess::CrashExit;
+        if (!crashed && process_.exitCode() == 0)
+            return;
+        QString message = program_ + (crashed ? " crashed" : " failed");
+        if (const QString words = QString::fromUtf8(complaint_).simplified(); !words.isEmpty())
+            message += ": " + words;
+        else if (!crashed)
+            message += " with status " + QString::number(process_.exitCode());
+        if (!hasPrinted_)
+            throw Error(message);
+        notices_.add(message.toStdString());
+    }
+
+    QString program_;
+    Progress& progress_;
+    Notices& notices_;
+    QProcess process_;
+    QByteArray block_, complaint_;
+    bool hasPrinted_ = false, ended_ = false;
+};
+
+} // namespace
+
+QString fileArgument(const QString& path) {
+    const QFileInfo file(path);
+    if (path == "-" || (file.exists() && !file.isFile()))
+        throw Error("this format is read by another program, which needs a file and not a pipe");
+    return file.absoluteFilePath();
+}
+
+Input runTool(const QString& program, const QStringList& arguments, Progress& progress, Notices& notices) {
+    return Input(std::make_unique<ToolSource>(program, arguments, progress, notices));
+}
+
+} // namespace capview
