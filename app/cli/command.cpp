@@ -1,10 +1,13 @@
 #include "app/cli/command.h"
 
+#include "model/io/quoting.h"
+
 #include <QCommandLineParser>
 #include <QCoreApplication>
 #include <QFile>
 
 #include <cstdio>
+#include <ranges>
 
 namespace capview::cli {
 
@@ -41,7 +44,11 @@ void parse(QCommandLineParser& parser, std::string_view command, const Arguments
 }
 
 void tell(std::string_view message) {
-    std::fprintf(stderr, "capview: %.*s\n", static_cast<int>(message.size()), message.data());
+    // Messages quote profiles, whose text must not steer the terminal.
+    std::string text = "capview: ";
+    for (const auto line : std::views::split(message, '\n'))
+        text += printable({line.begin(), line.end()}) + "\n";
+    std::fputs(text.c_str(), stderr);
 }
 
 } // namespace capview::cli

@@ -1,0 +1,150 @@
+#include "app/cli/options.h"
+
+#include "model/formats/load.h"
+
+#include <QFile>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+
+namespace capview::cli {
+namespace {
+
+constexpr std::size_t kRowsInTerminal = 40;
+
+[[noreturn]] void refuse(const QCommandLineParser& parser, const QString& option, const QString& expected) {
+    throw UsageError("--" + option + " takes " + expected + ", not '" + parser.value(option) + "'");
+}
+
+std::optional<std::size_t> wholeNumberOf(const QCommandLineParser& parser, const QString& option, std::size_t least,
+                                         const QString& expected) {
+    if (!parser.isSet(option))
+        return std::nullopt;
+    bool isNumber = false;
+    const std::size_t number = parser.value(option).toULongLong(&isNumber);
+    if (!isNumber || number < least)
+        refuse(parser, option, expected);
+    return number;
+}
+
+/// None if standard output is not a terminal.
+std::optional<std::size_t> terminalWidth() {
+    winsize size{};
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+        return std::nullopt;
+    return size.ws_col > 0 ? size.ws_col : kAnyWidth;
+}
+
+std::size_t metricNamed(const Profile& profile, const std::string& name) {
+    std::string known;
+    for (std::size_t index = 0; index < profile.metrics.size(); ++index) {
+        if (profile.metrics[index].name == name)
+            return index;
+        known.append(index ? ", " : "").append(profile.metrics[index].name);
+    }
+    throw UsageError("there is no metric '" + name + "'. The profile has: " + known);
+}
+
+Scope sectionNumbered(const Profile& profile, std::size_t number) {
+    constexpr std::size_t kMostListed = 20;
+    if (number <= profile.sections.size())
+        return sectionScope(profile, number - 1);
+    std::string message = "there is no section " + std::to_string(number) + ". The profile has " +
+                          std::to_string(profile.sections.size()) + ":";
+    for (std::size_t index = 0; index < std::min(profile.sections.size(), kMostListed); ++index)
+        message += "\n  " + std::to_string(index + 1) + "  " + profile.sections[index].name;
+    throw UsageError(message);
+}
+
+} // namespace
+
+void addSliceOptions(QCommandLineParser& parser) {
+    parser.addOptions({{"section", "Only this thread or processor, counted from 1.", "N"},
+                       {"metric", "What to measure, if the profile has several metrics.", "NAME"}});
+}
+
+void addRowOptions(QCommandLineParser& parser) {
+    parser.addOptions({{"function", "A function's name, with or without its arguments.", "NAME"},
+                       {"sort", "self, total, calls, per-call or name.", "KEY"},
+                       {"top", "At most N rows, or 'all'. A terminal gets 40 unless told.", "N"},
+                       {"min-percent", "Leave out rows under P % of the program's cost.", "P"},
+                       {"cumulative", "Stop once the rows' self costs add up to P %.", "P"},
+                       {"format", "text (the default), json or csv.", "FORMAT"}});
+}
+
+std::optional<std::size_t> choiceOf(const QCommandLineParser& parser, const QString& option,
+                                    const QStringList& choices) {
+    if (!parser.isSet(option))
+        return std::nullopt;
+    const qsizetype index = choices.indexOf(parser.value(option));
+    if (index < 0)
+        refuse(parser, option, "one of " + choices.join(", "));
+    return index;
+}
+
+std::optional<double> percentOf(const QCommandLineParser& parser, const QString& option) {
+    if (!parser.isSet(option))
+        return std::nullopt;
+    const QString text = parser.value(option);
+    bool isNumber = false;
+    const double percent = (text.endsWith('%') ? text.chopped(1) : text).toDouble(&isNumber);
+    if (!isNumber || !std::isfinite(percent) || percent < 0)
+        refuse(parser, option, "a percentage such as 2.5");
+    return percent;
+}
+
+SliceOptions::SliceOptions(const QCommandLineParser& parser)
+    : section_(wholeNumberOf(parser, "section", 1, "a number from 1")) {
+    if (parser.isSet("metric"))
+        metric_ = parser.value("metric").toStdString();
+}
+
+SharedSlice SliceOptions::sliceOf(const SharedProfile& profile, Scope (*scope)(const Profile&)) const {
+    return std::make_shared<Slice>(profile, section_ ? sectionNumbered(*profile, *section_) : scope(*profile),
+                                   metric_ ? metricNamed(*profile, *metric_) : profile->defaultMetric);
+}
+
+RowOptions::RowOptions(const QCommandLineParser& parser)
+    : format_(static_cast<ReportFormat>(choiceOf(parser, "format", {"text", "json", "csv"}).value_or(0))) {
+    if (const auto sort = choiceOf(parser, "sort", {"self", "total", "calls", "per-call", "name"}))
+        choice.sort = static_cast<SortKey>(*sort);
+    choice.minPercent = percentOf(parser, "min-percent").value_or(0);
+    choice.cumulative = percentOf(parser, "cumulative");
+    if (parser.isSet("function"))
+        function = parser.value("function").toStdString();
+    const std::optional<std::size_t> width = format_ == ReportFormat::Text ? terminalWidth() : std::nullopt;
+    width_ = width.value_or(kAnyWidth);
+    if (parser.isSet("top") && parser.value("top") != "all")
+        choice.top = *wholeNumberOf(parser, "top", 0, "a number or 'all'");
+    else if (width && !parser.isSet("top") && !parser.isSet("min-percent") && !choice.cumulative)
+        choice.top = kRowsInTerminal;
+}
+
+void RowOptions::print(const Report& report) const {
+    try {
+        QFile file;
+        if (!file.open(STDOUT_FILENO, QIODevice::WriteOnly | QIODevice::Unbuffered))
+            throw Error(file.errorString());
+        Output out(file);
+        writeReport(out, report, format_, width_);
+        out.flush();
+    } catch (const Error& error) {
+        throw Error(std::string("cannot write to standard output: ") + error.what());
+    }
+}
+
+SharedProfile loadFiles(const QStringList& paths) {
+    if (paths.isEmpty())
+        throw UsageError("name at least one file, or - for standard input");
+    if (paths.count("-") > 1)
+        throw UsageError("standard input can be read only once");
+    Progress progress;
+    auto profile = std::make_shared<const Profile>(loadProfiles(sourcesOf(paths), progress));
+    for (const std::string& notice : profile->notices.lines())
+        tell(paths.size() == 1 && paths.front() != "-" ? paths.front().toStdString() + ": " + notice : notice);
+    return profile;
+}
+
+} // namespace capview::cli

@@ -1,0 +1,201 @@
+#include "model/reports/parts.h"
+
+#include "model/names.h"
+#include "model/units.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace capview::reports {
+namespace {
+
+using In = Table::Field::In;
+
+/// JSON always has the key, with null for what is unknown; CSV leaves out a column that nothing can fill.
+In filled(bool isFilled) {
+    return isFilled ? In::Both : In::Json;
+}
+
+std::string whatWasMerged(const Slice& slice) {
+    constexpr std::size_t kMostNamed = 4;
+    const std::vector<std::size_t>& sections = slice.scope().sections;
+    std::set<std::size_t> dumps;
+    for (const std::size_t section : sections)
+        dumps.insert(slice.profile().sections[section].dump);
+    std::string text = "Merged: " + counted(sections.size(), "section");
+    if (dumps.size() > 1)
+        text += " of " + counted(dumps.size(), "dump");
+    for (std::size_t index = 0; index < std::min(sections.size(), kMostNamed); ++index) {
+        const Section& section = slice.profile().sections[sections[index]];
+        text += (index ? ", " : " (") + (dumps.size() > 1 ? section.name : section.label);
+    }
+    return text + (sections.size() > kMostNamed ? ", …)" : ")");
+}
+
+Value sectionsOf(const Slice& slice) {
+    const Profile& profile = slice.profile();
+    std::vector<bool> included(profile.sections.size());
+    for (const std::size_t section : slice.scope().sections)
+        included[section] = true;
+    std::vector<Value> sections;
+    for (std::size_t index = 0; index < profile.sections.size(); ++index) {
+        const Section& section = profile.sections[index];
+        if (included[index])
+            sections.push_back(
+                jsonObject({{"name", Value::of(section.name)},
+                            {"total", Value::of(section.total(slice.metricIndex()), slice.metric().decimals)},
+                            {"number", Value::of(static_cast<Count>(index + 1))}}));
+    }
+    return jsonArray(sections);
+}
+
+double perCall(const Figures& figures) {
+    const bool isKnown = figures.calls > 0 && figures.self != kUnknown;
+    return isKnown ? static_cast<double>(figures.self) / static_cast<double>(figures.calls) : -HUGE_VAL;
+}
+
+} // namespace
+
+Figures figuresOf(const FunctionCost& row) {
+    return {row.function, row.calls, row.shownSelf(), row.shownTotal(), row.lengths};
+}
+
+Figures figuresOf(const Slice& slice, NodeId node) {
+    const CallTree& tree = slice.tree();
+    return {tree.function[node], tree.shownCalls(node), tree.shownSelf(node, slice.metricIndex()),
+            tree.shownTotal(node, slice.metricIndex()), tree.lengths.empty() ? CallLengths() : tree.lengths[node]};
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return formatCount(static_cast<Count>(count)).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+std::string fitted(std::string_view name, std::size_t room) {
+    return shortenUntil(name, [&](const std::string& text) { return text.size() <= room; });
+}
+
+bool hasModules(const Slice& slice) {
+    for (FunctionId function = 1; function < slice.names().size(); ++function)
+        if (!slice.names().module(function).empty())
+            return true;
+    return false;
+}
+
+Report headed(const Slice& slice, bool isEstimated) {
+    constexpr const char* kShapes[] = {"tree", "graph", "flat"};
+    const Profile& profile = slice.profile();
+    const Metric& metric = slice.metric();
+    Report report;
+    report.heading = {slice.scope().name, "Total " + metric.name + ": " + formatCostWithUnit(slice.total(), metric)};
+    if (slice.scope().isMerged()) {
+        report.heading.back() += ", summed over the sections";
+        report.heading.insert(report.heading.begin() + 1, whatWasMerged(slice));
+    }
+    if (isEstimated)
+        report.heading.emplace_back("Estimated: the file has callers and callees, but no whole call paths.");
+
+    std::vector<Value> metrics, notices;
+    for (const Metric& other : profile.metrics)
+        metrics.push_back(Value::of(other.name));
+    for (const std::string& notice : profile.notices.lines())
+        notices.push_back(Value::of(notice));
+    report.facts = {{"format", Value::of(profile.format)},
+                    {"shape", Value::of(kShapes[static_cast<int>(profile.shape)])},
+                    {"metric", Value::of(metric.name)},
+                    {"unit", Value::of(metric.unit)},
+                    {"total", Value::of(slice.total(), metric.decimals)},
+                    {"estimated", Value::flag(isEstimated)},
+                    {"metrics", jsonArray(metrics)},
+                    {"sections", sectionsOf(slice)},
+                    {"notices", jsonArray(notices)}};
+    return report;
+}
+
+void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures) {
+    const FunctionTable& names = slice.names();
+    const auto module = [&names, figures](std::size_t row) { return names.module(figures(row).function); };
+    const bool isKnown = hasModules(slice);
+    if (isKnown)
+        table.columns.push_back({"Module", [module](std::size_t row) { return std::string(module(row)); }, false});
+    table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }, filled(isKnown)});
+    table.fields.push_back({"name", [&slice, figures](std::size_t row) {
+                                const FunctionId function = figures(row).function;
+                                return Value::of(function == kProgramFunction ? slice.nameOf(kRoot)
+                                                                              : slice.names().name(function));
+                            }});
+    for (FunctionId function = 1; function < names.size(); ++function) {
+        if (!names.file(function).empty()) {
+            table.fields.push_back(
+                {"file", [&names, figures](std::size_t row) { return Value::of(names.file(figures(row).function)); }});
+            break;
+        }
+    }
+}
+
+void addCostFields(Table& table, const Slice& slice, const FiguresOf& figures) {
+    const int decimals = slice.metric().decimals;
+    const auto calls = [figures](std::size_t row) { return Value::of(figures(row).calls); };
+    table.fields.push_back({"calls", calls, filled(slice.hasCalls())});
+    for (const auto cost : {&Figures::self, &Figures::total}) {
+        const std::string key = cost == &Figures::self ? "self" : "total";
+        const bool isFilled = cost == &Figures::self || slice.profile().shape != Shape::Flat || table.key == "nodes";
+        table.fields.push_back(
+            {key, [=](std::size_t row) { return Value::of(figures(row).*cost, decimals); }, filled(isFilled)});
+        if (isFilled)
+            table.fields.push_back({key + "_percent",
+                                    [=, &slice](std::size_t row) { return Value::of(slice.share(figures(row).*cost)); },
+                                    In::Csv});
+    }
+}
+
+void addLengthFields(Table& table, const Slice& slice, const FiguresOf& figures) {
+    if (!slice.hasCallLengths())
+        return;
+    const int decimals = slice.metric().decimals;
+    const auto add = [&](const char* key, Cost CallLengths::* length) {
+        table.fields.push_back(
+            {key, [=](std::size_t row) { return Value::of(figures(row).lengths.*length, decimals); }});
+    };
+    add("first", &CallLengths::first);
+    add("shortest", &CallLengths::shortest);
+    add("longest", &CallLengths::longest);
+}
+
+void addCostColumns(Table& table, const Slice& slice, const FiguresOf& figures, Cost Figures::* cost) {
+    const std::string heading = cost == &Figures::self ? "Self" : "Total";
+    table.columns.push_back(
+        {heading, [=, &slice](std::size_t row) { return formatCost(figures(row).*cost, slice.metric()); }});
+    table.columns.push_back(
+        {heading + " %", [=, &slice](std::size_t row) { return formatShare(slice.share(figures(row).*cost)); }});
+}
+
+void addCallsColumn(Table& table, const Slice& slice, const FiguresOf& figures) {
+    if (slice.hasCalls())
+        table.columns.push_back({"Calls", [figures](std::size_t row) { return formatCount(figures(row).calls); }});
+}
+
+bool comesBefore(const Figures& a, const Figures& b, SortKey key, const FunctionTable& names) {
+    switch (key) {
+    case SortKey::Self:
+        return a.self > b.self;
+    case SortKey::Total:
+        return a.total > b.total;
+    case SortKey::Calls:
+        return a.calls > b.calls;
+    case SortKey::PerCall:
+        return perCall(a) > perCall(b);
+    default:
+        const auto lower = [](unsigned char c) { return std::tolower(c); };
+        return std::ranges::lexicographical_compare(names.name(a.function), names.name(b.function), {}, lower, lower);
+    }
+}
+
+std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice) {
+    if (count == 0)
+        return {};
+    return "Not listed: " + counted(count, noun) + " with a self cost of " + formatCostWithUnit(self, slice.metric()) +
+           " (" + formatShare(slice.share(self)) + "). --top all lists every one.";
+}
+
+} // namespace capview::reports
