@@ -1,6 +1,8 @@
 #include "model/analysis/slice.h"
 
+#include "model/analysis/graph_trees.h"
 #include "model/analysis/tree_order.h"
+#include "model/profile/graph_builder.h"
 #include "model/profile/tree_builder.h"
 
 namespace capview {
@@ -50,6 +52,10 @@ std::vector<const CallTree*> Slice::sectionTrees() const {
 }
 
 CallTree Slice::buildTree() const {
+    if (graph()) {
+        CallTree tree = isTreeEstimated() ? estimatedTree(*graph(), names(), metric_) : moduleTree(*graph(), names());
+        return order_ == ChildOrder::ByCost ? sortedByCost(tree, metric_) : std::move(tree);
+    }
     const std::vector<const CallTree*> trees = sectionTrees();
     if (trees.size() == 1)
         return order_ == ChildOrder::ByCost ? sortedByCost(*trees.front(), metric_) : *trees.front();
@@ -63,7 +69,26 @@ const CallTree& Slice::tree() const {
 }
 
 const CallGraph* Slice::graph() const {
-    return nullptr;
+    if (profile_->shape == Shape::Tree || isDerived_)
+        return nullptr;
+    if (scope_.sections.size() == 1)
+        return &profile_->sections[scope_.sections.front()].graph;
+    std::call_once(graphMerged_, [this] {
+        std::vector<const CallGraph*> graphs;
+        graphs.reserve(scope_.sections.size());
+        for (const std::size_t section : scope_.sections)
+            graphs.push_back(&profile_->sections[section].graph);
+        mergedGraph_ = mergedGraph(graphs, {profile_->metrics.size(), hasCalls()});
+    });
+    return &mergedGraph_;
+}
+
+std::string_view Slice::totalsCaveat() const {
+    if (areTotalsEstimated())
+        return "Totals are estimates: each function's cost is shared among its callers by their number of calls.";
+    if (graph() && graph()->accuracy == TotalsAccuracy::BoundedInCycles)
+        return "The totals of functions that call each other in a cycle are upper bounds.";
+    return {};
 }
 
 const std::vector<FunctionCost>& Slice::functions() const {

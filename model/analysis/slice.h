@@ -32,6 +32,10 @@ public:
     bool hasCallLengths() const;
     bool isTreeEstimated() const { return profile_->shape == Shape::Graph; }
     bool isListEstimated() const { return isTreeEstimated() && isDerived_; }
+    /// Whether the list's totals are estimates, although its self costs and calls are the file's own.
+    bool areTotalsEstimated() const { return graph() && graph()->accuracy == TotalsAccuracy::Estimated; }
+    /// A sentence to show with the list if its totals are not all measured; otherwise empty.
+    std::string_view totalsCaveat() const;
 
     const CallTree& tree() const;
     const CostColumns& costs() const { return tree().costs[metric_]; }
@@ -55,8 +59,9 @@ private:
     Cost total_;
     bool isDerived_ = false;
 
-    mutable std::once_flag treeBuilt_, functionsBuilt_;
+    mutable std::once_flag treeBuilt_, graphMerged_, functionsBuilt_;
     mutable CallTree tree_;
+    mutable CallGraph mergedGraph_;
     mutable std::vector<FunctionCost> functions_;
     mutable std::vector<std::uint32_t> rowOfFunction_;
 };

@@ -1,5 +1,6 @@
 #include "model/formats/load.h"
 
+#include "model/analysis/graph_trees.h"
 #include "model/parallel.h"
 #include "model/profile/combine.h"
 
@@ -36,6 +37,7 @@ void complete(Profile& profile, const std::string& fileName) {
         dump.program = dump.program.empty() ? fileName : dump.program;
         dump.title = dump.title.empty() ? dump.program : dump.title;
     }
+    addTreeNames(profile);
     bool hasCost = false;
     for (Section& section : profile.sections) {
         section.name = section.name.empty() ? profile.dumps[section.dump].program : section.name;

@@ -38,6 +38,7 @@ void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
         keep(section.tree.costs);
         keep(section.graph.costs);
         keep(section.graph.arcs.costs);
+        keep(section.graph.arcs.everyLevel);
         if (kept.front().index != 0)
             section.tree.lengths.clear();
     }

@@ -1,0 +1,172 @@
+#include "model/analysis/graph_trees.h"
+
+#include "model/analysis/call_paths.h"
+#include "model/profile/tree_builder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace capview {
+namespace {
+
+/// What a step spends itself, and what it passes to callees that are not shown.
+template <typename Value>
+struct Spending {
+    Value self = 0, hidden = 0;
+};
+
+/// Follows one flow down the paths. Whatever loops back to a step goes round again, which multiplies all below it.
+std::vector<Spending<double>> follow(const CallPaths& paths, const GraphFlow& flow) {
+    const std::vector<CallPaths::Step>& steps = paths.steps;
+    const double whole = std::reduce(flow.entry.begin(), flow.entry.end());
+    const auto partOf = [&](NodeId node, double amount) {
+        const double through = node == kRoot ? whole : flow.through[steps[node].row];
+        return through > 0 ? amount / through : 0;
+    };
+    // First as parts of the parent's amount, then, from the top, as amounts.
+    std::vector<double> amounts(steps.size(), 1), shown(steps.size(), 0);
+    for (NodeId node = 1; node < steps.size(); ++node) {
+        const auto& [parent, row, arc] = steps[node];
+        amounts[node] = partOf(parent, parent == kRoot ? flow.entry[row] : flow.carried[arc]);
+        shown[parent] += amounts[node];
+    }
+    for (auto loop = paths.loops.begin(); loop != paths.loops.end();) {
+        const NodeId outer = loop->to;
+        double returning = 0;
+        for (; loop != paths.loops.end() && loop->to == outer; ++loop) {
+            double part = partOf(loop->from, flow.carried[loop->arc]);
+            shown[loop->from] += part;
+            for (NodeId node = loop->from; node != outer; node = steps[node].parent)
+                part *= amounts[node];
+            returning += part;
+        }
+        amounts[outer] /= std::max(1 - returning, 1e-12);
+    }
+    std::vector<Spending<double>> spending(steps.size());
+    for (NodeId node = kRoot; node < steps.size(); ++node) {
+        amounts[node] *= node == kRoot ? whole : amounts[steps[node].parent];
+        const double self = node == kRoot ? 0 : partOf(node, flow.spent[steps[node].row]);
+        const double hidden = 1 - self - shown[node];
+        spending[node] = {amounts[node] * self, hidden > 1e-13 ? amounts[node] * hidden : 0};
+    }
+    return spending;
+}
+
+std::vector<NodeId> preOrder(const CallPaths& paths) {
+    TreeBuilder builder({.metrics = 0});
+    for (NodeId node = 1; node < paths.steps.size(); ++node)
+        builder.child(paths.steps[node].parent, node);
+    return builder.finish().function;
+}
+
+/// Adds whole numbers that sum to `total`. Rounding the running sum in pre-order keeps each subtree within one unit.
+void addRounded(const std::vector<Spending<double>>& parts, std::span<const NodeId> order, Cost total,
+                std::vector<Spending<Cost>>& sums) {
+    long double whole = 0, running = 0;
+    for (const NodeId node : order)
+        whole = whole + parts[node].self + parts[node].hidden;
+    Cost given = 0;
+    const auto rounded = [&](double part) {
+        running += part;
+        const Cost upToHere = running < whole ? std::llround(running / whole * total) : total;
+        return upToHere - std::exchange(given, upToHere);
+    };
+    for (const NodeId node : order) {
+        sums[node].self += rounded(parts[node].self);
+        sums[node].hidden += rounded(parts[node].hidden);
+    }
+}
+
+/// An arc's count belongs to one step alone if its caller can be reached by just one path.
+std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, const CallPaths& paths,
+                              const GraphFlow& flow) {
+    std::vector<std::uint32_t> ways(graph.size());
+    for (const GraphRow root : flow.roots)
+        ++ways[root];
+    for (ArcId arc = 0; arc < graph.arcs.size(); ++arc)
+        ways[graph.arcs.callee[arc]] += graph.arcs.caller[arc] != graph.arcs.callee[arc];
+    std::vector<bool> hasOnePath(paths.steps.size(), true);
+    std::vector<Count> calls(paths.steps.size(), kUnknown);
+    for (NodeId node = 1; node < paths.steps.size(); ++node) {
+        const auto& [parent, row, arc] = paths.steps[node];
+        hasOnePath[node] = hasOnePath[parent] && ways[row] == 1 && !index.isInCycle(row);
+        if (hasOnePath[node])
+            calls[node] = graph.calls[row];
+        else if (hasOnePath[parent] && parent != kRoot)
+            calls[node] = graph.arcs.calls[arc];
+    }
+    return calls;
+}
+
+Columns columnsOf(const CallGraph& graph) {
+    return {.metrics = graph.costs.size(), .calls = !graph.calls.empty()};
+}
+
+} // namespace
+
+void addTreeNames(Profile& profile) {
+    if (profile.shape == Shape::Graph)
+        profile.functions.intern({}, kSmallerCallsName);
+    if (profile.shape != Shape::Flat)
+        return;
+    for (FunctionId function = profile.functions.size(); function-- > 1;)
+        if (const std::string_view module = profile.functions.module(function); !module.empty())
+            profile.functions.intern({}, module);
+}
+
+CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric, std::size_t budget) {
+    const GraphIndex index(graph);
+    const GraphFlow chosen = flowOf(graph, index, metric);
+    const CallPaths paths = heaviestPaths(graph, index, chosen, budget);
+    const std::vector<NodeId> order = preOrder(paths);
+
+    std::vector spending(graph.costs.size(), std::vector<Spending<Cost>>(paths.steps.size()));
+    for (std::size_t each = 0; each < graph.costs.size(); ++each) {
+        Cost gains = 0, losses = 0;
+        for (const Cost self : graph.costs[each].self)
+            addTo(self < 0 ? losses : gains, self);
+        if (gains != 0)
+            addRounded(each == metric ? follow(paths, chosen) : follow(paths, flowOf(graph, index, each)), order, gains,
+                       spending[each]);
+        if (losses != 0)
+            addRounded(follow(paths, flowOf(graph, index, each, -1)), order, losses, spending[each]);
+    }
+
+    TreeBuilder builder(columnsOf(graph));
+    for (NodeId node = 1; node < paths.steps.size(); ++node)
+        builder.child(paths.steps[node].parent, graph.function[paths.steps[node].row]);
+    const FunctionId smallerCalls = names.find({}, kSmallerCallsName);
+    for (std::size_t each = 0; each < spending.size(); ++each) {
+        for (NodeId node = kRoot; node < paths.steps.size(); ++node) {
+            const auto [self, hidden] = spending[each][node];
+            builder.addSelf(node, each, self);
+            if (hidden != 0)
+                builder.addSelf(smallerCalls == kNoFunction ? node : builder.child(node, smallerCalls), each, hidden);
+        }
+    }
+    if (!graph.calls.empty()) {
+        builder.rows().calls = exactCalls(graph, index, paths, chosen);
+        builder.rows().calls.resize(builder.rows().size(), kUnknown);
+    }
+    return builder.finish();
+}
+
+CallTree moduleTree(const CallGraph& graph, const FunctionTable& names) {
+    TreeBuilder builder(columnsOf(graph));
+    for (GraphRow row = 0; row < graph.size(); ++row) {
+        const std::string_view module = names.module(graph.function[row]);
+        const FunctionId heading = module.empty() ? kNoFunction : names.find({}, module);
+        const NodeId parent = heading == kNoFunction ? kRoot : builder.child(kRoot, heading);
+        const NodeId node = builder.child(parent, graph.function[row]);
+        for (std::size_t metric = 0; metric < graph.costs.size(); ++metric)
+            builder.addSelf(node, metric, graph.costs[metric].self[row]);
+        if (!graph.calls.empty()) {
+            builder.rows().calls[parent] = kUnknown;
+            builder.rows().calls[node] = graph.calls[row];
+        }
+    }
+    return builder.finish();
+}
+
+} // namespace capview

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/profile/profile.h"
+
+/// Trees for profiles that hold none.
+namespace capview {
+
+/// Holds the cost of the calls that an estimated tree has no room for.
+constexpr std::string_view kSmallerCallsName = "(smaller calls)";
+
+/// Adds the names that these trees need besides the functions', while the profile can still change.
+void addTreeNames(Profile& profile);
+
+/// A tree estimated from the arcs, assuming that a function spends its cost the same way whoever calls it.
+/// Recursion is folded into the outermost call. `metric` decides which paths are shown: every function once, and
+/// at most `budget` repeats. Every metric adds up to the graph's total. Calls are given only where they are exact.
+CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric,
+                       std::size_t budget = 100'000);
+
+/// The program, its modules, and their functions.
+CallTree moduleTree(const CallGraph& graph, const FunctionTable& names);
+
+} // namespace capview
