@@ -2,8 +2,7 @@
 
 #include "model/formats/format.h"
 #include "model/io/line_reader.h"
-#include "model/profile/decimal_scale.h"
-#include "model/profile/tree_builder.h"
+#include "model/profile/stack_builder.h"
 
 #include <algorithm>
 #include <array>
@@ -53,27 +52,24 @@ bool recognises(std::string_view head) {
     return head.find('\0') == npos && (found.lines == 0 ? found.endsInLongStack : mostlyStacks);
 }
 
-/// Finds the node of a stack. Sorted files repeat most of the line before, and that part is not looked up again.
-class StackFinder {
+/// Splits stacks into functions. Sorted files repeat most of the line before, and that part is not looked up again.
+class StackSplitter {
 public:
-    StackFinder(FunctionTable& functions, TreeBuilder& builder) : functions_(functions), builder_(builder) {}
+    explicit StackSplitter(FunctionTable& functions) : functions_(functions) {}
 
-    NodeId find(std::string_view stack) {
-        if (stack.empty())
-            return builder_.child(kRoot, functions_.intern({}, kNoStackName));
+    std::span<const FunctionId> split(std::string_view stack) {
         const std::size_t shared = sharedLength(stack);
-        while (!frames_.empty() && frames_.back().end >= shared)
-            frames_.pop_back();
-        NodeId node = frames_.empty() ? kRoot : frames_.back().node;
-        for (std::size_t start = frames_.empty() ? 0 : frames_.back().end + 1; start <= stack.size();) {
+        ends_.erase(std::ranges::lower_bound(ends_, shared), ends_.end());
+        path_.resize(ends_.size());
+        for (std::size_t start = ends_.empty() ? 0 : ends_.back() + 1; start < stack.size();) {
             const std::size_t end = std::min(stack.find(';', start), stack.size());
             const std::string_view name = trimmed(stack.substr(start, end - start));
-            node = builder_.child(node, functions_.intern({}, name.empty() ? kUnknownName : name));
-            frames_.push_back({end, node});
+            path_.push_back(functions_.intern({}, name.empty() ? kUnknownName : name));
+            ends_.push_back(end);
             start = end + 1;
         }
         previous_ = stack;
-        return node;
+        return path_;
     }
 
 private:
@@ -88,14 +84,10 @@ private:
         return at;
     }
 
-    struct Frame {
-        std::size_t end;
-        NodeId node;
-    };
     FunctionTable& functions_;
-    TreeBuilder& builder_;
     std::string previous_;
-    std::vector<Frame> frames_;
+    std::vector<std::size_t> ends_;
+    std::vector<FunctionId> path_;
 };
 
 void read(const Reading& reading) {
@@ -108,17 +100,17 @@ void read(const Reading& reading) {
         profile.metrics = {{"samples", "samples"}};
     profile.defaultMetric = counts - 1;
 
-    TreeBuilder builder({.metrics = counts});
-    StackFinder stacks(profile.functions, builder);
-    std::array<DecimalScale, 2> scales;
-    Facts facts;
+    profile.addSection({}, {});
+    Facts& facts = profile.dumps.back().facts;
+    StackBuilder builder(profile);
+    StackSplitter splitter(profile.functions);
     std::string scratch;
     LineReader lines(reading.input);
     for (std::string_view line; lines.next(line);) {
         line = unquoted(line, scratch);
         if (!holdsStack(line)) {
             if (const std::size_t colon = line.find(": ");
-                colon != npos && builder.rows().size() == 1 && facts.size() < 100)
+                colon != npos && profile.functions.size() == 1 && facts.size() < 100)
                 facts.emplace_back(trimmed(line.substr(1, colon - 1)), trimmed(line.substr(colon + 1)));
             continue;
         }
@@ -129,14 +121,11 @@ void read(const Reading& reading) {
             profile.notices.add(lines.number(), "skipped, because it does not end in a count such as 12 or 1.5");
             continue;
         }
-        const NodeId node = stacks.find(trimmedRight(line));
+        builder.addStack(0, splitter.split(trimmedRight(line)));
         for (std::size_t metric = 0; metric < counts; ++metric)
-            builder.addSelf(node, metric, scales[metric].convert(*values[metric], builder.rows().costs[metric].self));
+            builder.addCost(metric, *values[metric]);
     }
-    for (std::size_t metric = 0; metric < counts; ++metric)
-        profile.metrics[metric].decimals = scales[metric].decimals();
-    profile.addSection({}, {}).tree = builder.finish();
-    profile.dumps.back().facts = std::move(facts);
+    builder.finish();
 }
 
 } // namespace

@@ -3,14 +3,28 @@
 namespace capview {
 
 extern const Format kCapFormat;
+extern const Format kChromeTraceFormat;
+extern const Format kCpuProfileFormat;
 extern const Format kFoldedFormat;
+extern const Format kPerfDataFormat;
+extern const Format kPerfScriptFormat;
+extern const Format kPprofFormat;
+extern const Format kSpeedscopeFormat;
 
 std::span<const Format* const> formats() {
     // Binary formats come first, then text with a clear signature. Folded stacks have none, so they stay last.
+    // clang-format off
     static const Format* const all[] = {
+        &kPerfDataFormat,
+        &kPprofFormat,
+        &kSpeedscopeFormat,
+        &kChromeTraceFormat,
+        &kCpuProfileFormat,
         &kCapFormat,
+        &kPerfScriptFormat,
         &kFoldedFormat,
     };
+    // clang-format on
     return all;
 }
 

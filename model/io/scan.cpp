@@ -9,6 +9,17 @@ double Decimal::toDouble() const {
     return static_cast<double>(digits) * std::pow(10, exponent);
 }
 
+std::optional<int> nanosecondExponentOf(std::string_view unit) {
+    static constexpr std::string_view kUnits[][3] = {{"nanoseconds", "nanosecond", "ns"},
+                                                     {"microseconds", "microsecond", "us"},
+                                                     {"milliseconds", "millisecond", "ms"},
+                                                     {"seconds", "second", "s"}};
+    for (int step = 0; step < std::ssize(kUnits); ++step)
+        if (std::ranges::count(kUnits[step], unit) > 0)
+            return 3 * step;
+    return std::nullopt;
+}
+
 std::optional<Decimal> parseDecimal(std::string_view text, char point) {
     constexpr Cost kLargest = std::numeric_limits<Cost>::max();
     const bool negative = skipPrefix(text, "-");

@@ -2,6 +2,8 @@
 
 #include "model/profile/cost.h"
 
+#include <QByteArrayView>
+
 #include <charconv>
 #include <string_view>
 
@@ -65,6 +67,22 @@ inline std::string_view takeLastWord(std::string_view& text) {
     text.remove_suffix(word.size());
     return word;
 }
+
+/// `rfind`, which the standard library does a byte at a time.
+inline std::size_t findLast(std::string_view text, char c) {
+    return static_cast<std::size_t>(QByteArrayView(text.data(), text.size()).lastIndexOf(c));
+}
+
+/// The last part of a path or an address, whichever system wrote it.
+inline std::string_view lastPathPart(std::string_view path) {
+    std::size_t start = path.size();
+    while (start > 0 && path[start - 1] != '/' && path[start - 1] != '\\')
+        --start;
+    return start == path.size() ? path : path.substr(start);
+}
+
+/// The power of ten that turns a unit such as `milliseconds` or `ms` into nanoseconds; none if it is no time.
+std::optional<int> nanosecondExponentOf(std::string_view unit);
 
 /// None unless the whole text is one number that fits.
 template <typename Integer = std::int64_t>

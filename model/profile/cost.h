@@ -46,6 +46,11 @@ inline Cost multiplied(Cost value, Cost factor) {
     return product;
 }
 
+inline Cost difference(Cost value, Cost less) {
+    addTo(value, multiplied(less, -1));
+    return value;
+}
+
 /// `value * 10^exponent`, rounded to nearest. Refuses overflow.
 Cost shifted(Cost value, int exponent);
 

@@ -1,24 +1,26 @@
 #include "model/profile/decimal_scale.h"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace capview {
 
-void DecimalScale::adapt(Decimal number, std::vector<Cost>& earlier) {
+void DecimalScale::shiftAll(std::vector<Cost>& costs, int exponent) {
+    if (exponent != 0)
+        for (Cost& cost : costs)
+            cost = shifted(cost, exponent);
+}
+
+int DecimalScale::adapt(Decimal number) {
     constexpr int kMostDecimals = 9;
     // Leaves room to merge a thousand such files.
     constexpr double kRoom = 0x1p53;
     for (; number.exponent < 0 && number.digits % 10 == 0; ++number.exponent)
         number.digits /= 10;
     int wanted = std::clamp(-number.exponent, decimals_, kMostDecimals);
-    while (wanted > 0 && sum_ * std::pow(10, wanted) > kRoom)
+    while (wanted > 0 && sum_ * static_cast<double>(shifted(1, wanted)) > kRoom)
         --wanted;
-    if (wanted == decimals_)
-        return;
-    for (Cost& cost : earlier)
-        cost = shifted(cost, wanted - decimals_);
-    decimals_ = wanted;
+    return wanted - std::exchange(decimals_, wanted);
 }
 
 } // namespace capview

@@ -17,6 +17,11 @@ void Notices::add(std::uint64_t line, std::string_view cause) {
     add("line " + std::to_string(line) + ": " + std::string(cause));
 }
 
+void Notices::addCounted(std::int64_t count, std::string_view what) {
+    if (count > 0)
+        add(std::string(what) + " (" + formatCount(count) + ")");
+}
+
 std::vector<std::string> Notices::lines() const {
     std::vector<std::string> all = kept_;
     if (dropped_ > 0)

@@ -13,6 +13,12 @@ Cost Section::total(std::size_t metric) const {
     return sum;
 }
 
+void Profile::addMetric(Metric metric) {
+    if (metrics.size() >= limits::kMetrics)
+        limits::refuse(limits::kMetrics, "metrics");
+    metrics.push_back(std::move(metric));
+}
+
 Section& Profile::addSection(std::string name, std::string label) {
     if (sections.size() >= limits::kSections)
         limits::refuse(limits::kSections, "sections");

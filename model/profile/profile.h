@@ -55,6 +55,8 @@ struct Profile {
     std::map<FunctionId, FunctionDetails> details;
     Notices notices;
 
+    /// For formats whose files say how many metrics there are.
+    void addMetric(Metric metric);
     /// Adds a section to the last dump, starting one if there is none.
     Section& addSection(std::string name, std::string label);
 };

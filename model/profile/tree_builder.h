@@ -6,6 +6,14 @@
 
 namespace capview {
 
+/// A hash for ids, whose low bits alone may all be the same.
+struct Scramble {
+    std::size_t operator()(std::uint64_t key) const {
+        key *= 0x9e3779b97f4a7c15;
+        return key ^ (key >> 32);
+    }
+};
+
 /// Builds a tree from call paths that come in any order. Siblings keep the order in which they first came.
 /// The node ids that it hands out hold until `finish`.
 class TreeBuilder {
@@ -33,13 +41,6 @@ public:
     CallTree finish(Totals totals = Totals::SumOfSelf);
 
 private:
-    struct Scramble {
-        std::size_t operator()(std::uint64_t key) const {
-            key *= 0x9e3779b97f4a7c15;
-            return key ^ (key >> 32);
-        }
-    };
-
     CallTree rows_;
     /// The first child is found without hashing: most nodes have at most one.
     std::vector<NodeId> firstChild_{kNoNode};

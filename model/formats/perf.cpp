@@ -1,0 +1,240 @@
+// The text of `perf script`: for each sample a header, then its frames, innermost first. perf.data is turned into it.
+
+#include "model/formats/format.h"
+#include "model/formats/perf_line.h"
+#include "model/io/line_reader.h"
+#include "model/io/tool.h"
+#include "model/profile/stack_builder.h"
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+/// Tells the kinds of line apart. A command such as `dd` looks like an address, and both kinds may be indented or not.
+struct Line {
+    std::optional<perf::Header> header;
+    std::optional<perf::Frame> frame;
+
+    Line(std::string_view text, bool inSample) {
+        if (text.starts_with('\t') && (frame = perf::parseFrame(text)))
+            return;
+        if (!inSample || contains(text, ": ") || text.ends_with(':') || contains(text, ":\t"))
+            header = perf::parseHeader(text);
+        if (header && (header->isCertain() || !inSample))
+            return;
+        header.reset();
+        frame = perf::parseFrame(text);
+    }
+};
+
+class PerfReader {
+public:
+    PerfReader(Input& input, Profile& profile) : profile_(profile), lines_(input), stacks_(profile) {
+        profile.dumps.emplace_back();
+    }
+
+    void read() {
+        for (std::string_view text; lines_.next(text);) {
+            if (trimmedRight(text).empty())
+                finishSample();
+            else if (text.starts_with('#') && (text.size() == 1 || isBlank(text[1])))
+                readFact(text.substr(1));
+            else
+                readLine(text);
+        }
+        finishSample();
+        if (profile_.metrics.empty())
+            profile_.metrics = {{"samples", "samples"}};
+        stacks_.finish();
+        nameSections();
+    }
+
+private:
+    struct Thread {
+        std::string command, process, id;
+    };
+    struct Sample {
+        std::size_t section, metric;
+        Cost weight;
+    };
+
+    void readFact(std::string_view text) {
+        constexpr std::size_t kMostFacts = 100, kLongestFact = 500;
+        const std::size_t colon = text.find(':');
+        Facts& facts = profile_.dumps.back().facts;
+        if (colon != npos && facts.size() < kMostFacts && text.size() < kLongestFact &&
+            !trimmed(text.substr(colon + 1)).empty())
+            facts.emplace_back(trimmed(text.substr(0, colon)), trimmed(text.substr(colon + 1)));
+    }
+
+    void readLine(std::string_view text) {
+        const Line line(text, sample_.has_value());
+        if (line.header) {
+            startSample(*line.header);
+        } else if (line.frame && sample_) {
+            addFrame(*line.frame);
+        } else if (line.frame) {
+            if (!std::exchange(isSkipping_, true))
+                profile_.notices.add(lines_.number(), "skipped, because these frames have no sample's header");
+        } else if (!sample_ || !text.starts_with("  ")) {
+            // Indented lines within a sample are source places, registers and the like.
+            profile_.notices.add(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
+            isSkipping_ = !sample_;
+        }
+    }
+
+    void startSample(const perf::Header& header) {
+        finishSample();
+        if (header.event.starts_with("PERF_RECORD_") || header.rest.starts_with("PERF_RECORD_"))
+            return;
+        if (!header.isCertain() && hasCertainHeaders_) {
+            profile_.notices.add(lines_.number(), "skipped, because the sample's header is not whole");
+            isSkipping_ = true;
+            return;
+        }
+        hasCertainHeaders_ = header.isCertain();
+        if (header.event.empty() && !profile_.metrics.empty() && !events_.front().empty()) {
+            profile_.notices.add(lines_.number(), "skipped, because the sample names no event");
+            isSkipping_ = true;
+            return;
+        }
+        sample_ = {sectionOf(header), metricOf(header), header.period.value_or(1)};
+        headerRest_ = header.rest;
+    }
+
+    std::size_t sectionOf(const perf::Header& header) {
+        key_ = header.thread.empty() ? header.command : header.thread;
+        const auto [found, isNew] = sectionOfThread_.try_emplace(key_, threads_.size());
+        if (isNew) {
+            profile_.addSection({}, {});
+            threads_.push_back({{}, std::string(header.process), std::string(header.thread)});
+        }
+        // A thread is known by its last name: the first is often that of the program that started it.
+        threads_[found->second].command = header.command;
+        return found->second;
+    }
+
+    std::size_t metricOf(const perf::Header& header) {
+        const std::size_t metric = std::ranges::find(events_, header.event) - events_.begin();
+        if (metric == events_.size()) {
+            const std::string& event = events_.emplace_back(header.event);
+            const std::string name = !event.empty() ? event : header.period ? "events" : "samples";
+            const bool isClock = event.starts_with("cpu-clock") || event.starts_with("task-clock");
+            profile_.addMetric({name, !header.period ? "samples" : isClock ? "ns" : name});
+        }
+        return metric;
+    }
+
+    FunctionId functionOf(std::string_view path, std::string_view symbol) {
+        return profile_.functions.intern(path == "[unknown]" ? "" : lastPathPart(path),
+                                         symbol.empty() || symbol == "[unknown]" ? kUnknownName : symbol);
+    }
+
+    void addFrame(const perf::Frame& frame) {
+        if (lines_.isUnterminated() && frame.path.empty() && hasModules_)
+            profile_.notices.add(lines_.number(), "the file is cut off");
+        hasModules_ = !frame.path.empty();
+        // An inlined function is in the module of the frame that follows at the same address.
+        if (!inlined_.empty() && (frame.path != "inlined" || frame.address != inlinedAt_))
+            addInlined(frame.address == inlinedAt_ ? frame.path : "");
+        if (frame.path == "inlined") {
+            inlined_.emplace_back(frame.symbol);
+            inlinedAt_ = frame.address;
+        } else {
+            path_.push_back(functionOf(frame.path, frame.symbol));
+        }
+    }
+
+    void addInlined(std::string_view path) {
+        for (const std::string& symbol : inlined_)
+            path_.push_back(functionOf(path, symbol));
+        inlined_.clear();
+    }
+
+    void finishSample() {
+        isSkipping_ = false;
+        if (!sample_)
+            return;
+        addInlined({});
+        if (const auto frame = path_.empty() ? perf::frameInHeader(headerRest_) : std::nullopt)
+            path_.push_back(functionOf(frame->path, frame->symbol));
+        std::ranges::reverse(path_);
+        stacks_.addStack(sample_->section, path_);
+        stacks_.addCost(sample_->metric, {sample_->weight});
+        path_.clear();
+        sample_.reset();
+    }
+
+    void nameSections() {
+        bool isOneProgram = true;
+        for (std::size_t index = 0; index < threads_.size(); ++index) {
+            const Thread &thread = threads_[index], &first = threads_.front();
+            Section& section = profile_.sections[index];
+            section.name = trimmed(thread.command + " " + thread.id);
+            section.label = trimmed(thread.id + " " + thread.command);
+            isOneProgram &=
+                thread.command == first.command || (!first.process.empty() && thread.process == first.process);
+        }
+        if (isOneProgram && !threads_.empty())
+            profile_.dumps.back().program = threads_.front().command;
+    }
+
+    Profile& profile_;
+    LineReader lines_;
+    std::vector<Thread> threads_;
+    tsl::robin_map<std::string, std::size_t> sectionOfThread_;
+    std::vector<std::string> events_, inlined_;
+    std::optional<Sample> sample_;
+    std::vector<FunctionId> path_;
+    std::string key_, headerRest_, inlinedAt_;
+    bool isSkipping_ = false, hasCertainHeaders_ = false, hasModules_ = false;
+    StackBuilder stacks_;
+};
+
+bool recognisesScript(std::string_view head) {
+    constexpr int kLinesSearched = 200;
+    int searched = 0;
+    bool afterHeader = false, hasPerfsHeading = false;
+    LineReader lines(head);
+    for (std::string_view text; searched < kLinesSearched && lines.next(text);) {
+        hasPerfsHeading |= text.starts_with("# perf version");
+        if (text.starts_with('#') || trimmed(text).empty())
+            continue;
+        ++searched;
+        const Line line(text, afterHeader);
+        if (afterHeader && line.frame && (text.starts_with('\t') || !line.frame->path.empty()))
+            return true;
+        afterHeader = line.header.has_value();
+        if (afterHeader && line.header->isCertain() && !line.header->thread.empty()) {
+            // With no call chains, a whole header is all there is.
+            const auto frame = perf::frameInHeader(line.header->rest);
+            if ((frame && !frame->path.empty()) || (line.header->isTimed && !line.header->event.empty()))
+                return true;
+        }
+    }
+    return hasPerfsHeading && searched == 0;
+}
+
+void readData(const Reading& reading) {
+    // Linker names are asked for, because perf's own demangling drops the arguments that tell overloads apart.
+    Input script = runTool(
+        "perf",
+        {"script", "--header", "--no-demangle", "--fields", "+pid", "--input", fileArgument(reading.source.path)},
+        reading.progress, reading.profile.notices);
+    PerfReader(script, reading.profile).read();
+}
+
+} // namespace
+
+extern const Format kPerfScriptFormat{"perf-script", "perf script text", recognisesScript, [](const Reading& reading) {
+                                          PerfReader(reading.input, reading.profile).read();
+                                      }};
+
+extern const Format kPerfDataFormat{
+    "perf-data", "perf.data",
+    [](std::string_view head) { return head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"); }, readData};
+
+} // namespace capview

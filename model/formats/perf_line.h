@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/profile/cost.h"
+
+#include <string_view>
+
+/// The two kinds of line that `perf script` prints. Its `-F` option can leave out nearly any field.
+namespace capview::perf {
+
+/// `command pid/tid [cpu] time: period event: rest`.
+struct Header {
+    std::string_view command, process, thread, event;
+    std::optional<Cost> period;
+    std::string_view rest; ///< A tracepoint's payload, and the only frame if there is no call chain.
+    bool isTimed = false;
+
+    /// Many other lines look like a header that has neither a time nor an event.
+    bool isCertain() const { return isTimed || !event.empty(); }
+};
+
+/// `address symbol+offset (module)`.
+struct Frame {
+    std::string_view address, symbol, path;
+};
+
+std::optional<Header> parseHeader(std::string_view line);
+std::optional<Frame> parseFrame(std::string_view line);
+/// The frame that ends a header, if there is one.
+std::optional<Frame> frameInHeader(std::string_view rest);
+
+} // namespace capview::perf

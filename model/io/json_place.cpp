@@ -1,0 +1,47 @@
+#include "model/io/json_place.h"
+
+namespace capview {
+
+std::int64_t JsonValue::integer() const {
+    const std::optional<Decimal> value = number();
+    if (!value || value->exponent > 0)
+        return kUnknown;
+    const Cost whole = value->scaled(0);
+    return value->exponent == 0 || static_cast<double>(whole) == value->toDouble() ? whole : kUnknown;
+}
+
+void JsonValue::copyTo(std::string& text) const {
+    if (number_)
+        text = number_->exponent == 0 ? std::to_string(number_->digits) : std::to_string(number_->toDouble());
+    else
+        text = text_;
+}
+
+JsonPlace& JsonPlace::operator[](std::string_view key) {
+    for (const auto& [name, place] : members_)
+        if (name == key)
+            return *place;
+    link(key, owned_.emplace_back());
+    return owned_.back();
+}
+
+const JsonPlace* JsonPlace::find(std::string_view key) const {
+    for (const auto& [name, place] : members_)
+        if (name.size() == key.size() && std::equal(name.begin(), name.end(), key.begin(), std::equal_to()))
+            return place;
+    return !members_.empty() && members_.front().first == kAnyKey ? members_.front().second : nullptr;
+}
+
+void JsonPlace::into(std::string& text) {
+    onValue = [&text](const JsonValue& value) { value.copyTo(text); };
+}
+
+void JsonPlace::into(std::int64_t& integer) {
+    onValue = [&integer](const JsonValue& value) { integer = value.integer(); };
+}
+
+void JsonPlace::into(std::optional<Decimal>& number) {
+    onValue = [&number](const JsonValue& value) { number = value.number(); };
+}
+
+} // namespace capview

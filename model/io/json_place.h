@@ -1,0 +1,64 @@
+#pragma once
+
+#include "model/io/scan.h"
+
+#include <functional>
+#include <list>
+#include <vector>
+
+namespace capview {
+
+/// A string or a number. Writers disagree about which of the two ids and times are, so each reads as the other.
+class JsonValue {
+public:
+    explicit JsonValue(std::string_view text) : text_(text) {}
+    explicit JsonValue(Decimal number) : number_(number) {}
+
+    std::optional<Decimal> number() const { return number_ ? number_ : parseDecimal(text_); }
+    /// `kUnknown` unless it is a whole number.
+    std::int64_t integer() const;
+    void copyTo(std::string& text) const;
+
+private:
+    std::string_view text_;
+    std::optional<Decimal> number_;
+};
+
+constexpr std::string_view kItems = "[]", kAnyKey = "*";
+
+/// A place in a JSON document, with what to do there. A reader names the places it wants, and the rest is skipped.
+class JsonPlace {
+public:
+    /// What to do after a flaw in one of an array's objects.
+    enum class AfterFlaw {
+        Stop,
+        Resume,
+        ResumeIfCounted, ///< The objects are known by position, so only where it is sure how many were lost.
+    };
+
+    std::function<void(const JsonValue&)> onValue;
+    std::function<void()> onBegin;               ///< Of an object or an array.
+    std::function<void()> onEnd;                 ///< Not called for one that is damaged or cut off.
+    std::function<void(std::string_view)> onKey; ///< For an object whose keys are data.
+    AfterFlaw afterFlaw = AfterFlaw::Stop;
+
+    JsonPlace() = default;
+    JsonPlace(const JsonPlace&) = delete;
+    JsonPlace& operator=(const JsonPlace&) = delete;
+
+    /// An object's member; `kItems` for an array's items, and `kAnyKey` for all members.
+    JsonPlace& operator[](std::string_view key);
+    /// Treats a member as another place is treated, which may be one that encloses it.
+    void link(std::string_view key, JsonPlace& place) { members_.emplace_back(key, &place); }
+    const JsonPlace* find(std::string_view key) const;
+
+    void into(std::string& text);
+    void into(std::int64_t& integer);
+    void into(std::optional<Decimal>& number);
+
+private:
+    std::vector<std::pair<std::string_view, JsonPlace*>> members_;
+    std::list<JsonPlace> owned_;
+};
+
+} // namespace capview

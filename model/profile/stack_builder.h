@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/profile/decimal_scale.h"
+#include "model/profile/profile.h"
+#include "model/profile/tree_builder.h"
+
+#include <future>
+
+namespace capview {
+
+/// Builds a profile's sections from weighted stacks, on another core than the one that parses them.
+class StackBuilder {
+public:
+    explicit StackBuilder(Profile& profile) : profile_(profile) {}
+
+    /// Starts a sample, outermost call first. An empty stack counts under `kNoStackName`.
+    void addStack(std::size_t section, std::span<const FunctionId> functions);
+    /// Adds to the sample last started. Metrics and sections may be added to the profile at any time.
+    void addCost(std::size_t metric, const Decimal& cost) {
+        filling_.costs.push_back(
+            {cost, static_cast<std::uint32_t>(filling_.stacks.size() - 1), static_cast<std::uint32_t>(metric)});
+    }
+    /// Gives each section its tree, and each metric its decimals.
+    void finish();
+
+private:
+    struct Batch {
+        struct Stack {
+            std::size_t section, end;
+        };
+        struct Weight {
+            Decimal cost;
+            std::uint32_t stack, metric;
+        };
+        std::vector<FunctionId> functions;
+        std::vector<Stack> stacks;
+        std::vector<Weight> costs;
+    };
+
+    void waitForBuilding();
+    void build(Batch& batch);
+    void weigh(TreeBuilder& tree, NodeId node, const Batch::Weight& weight);
+
+    Profile& profile_;
+    Batch filling_;
+    // What the other core writes is kept off the cache lines of what this one does.
+    alignas(128) Batch building_;
+    std::vector<TreeBuilder> trees_;
+    std::vector<DecimalScale> scales_;
+    std::future<void> built_; ///< Last, so that it is waited for before the rest goes.
+};
+
+} // namespace capview
