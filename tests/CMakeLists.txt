@@ -23,3 +23,5 @@ capview_tests(model capview_model)
 capview_tests(views capview_views)
 capview_tests(app/cli capview_model)
 capview_tests(app/window capview_app)
+
+add_subdirectory(bench)

@@ -1,0 +1,7 @@
+# Benchmarks, which run.sh runs. They are no tests: nothing here fails for being slow.
+add_library(capview_bench_inputs STATIC inputs.cpp)
+target_include_directories(capview_bench_inputs PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(capview_bench_inputs SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+
+add_executable(bench_generate generate.cpp)
+target_link_libraries(bench_generate PRIVATE capview_bench_inputs)
