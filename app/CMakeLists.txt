@@ -1,8 +1,16 @@
 capview_sources(sources cli window)
+if(NOT CAPVIEW_RECORDER)
+    list(FILTER sources EXCLUDE REGEX "/(cli/(record|control|setup)|window/record_dialog)\\.(cpp|h)$")
+endif()
 add_library(capview_app STATIC ${sources})
 set_target_properties(capview_app PROPERTIES AUTOMOC ON)
 target_compile_definitions(capview_app PUBLIC CAPVIEW_APP_ID="${CAPVIEW_APP_ID}")
 target_link_libraries(capview_app PUBLIC capview_views)
+
+if(CAPVIEW_RECORDER)
+    add_subdirectory(recorder)
+    target_link_libraries(capview_app PUBLIC capview_recorder)
+endif()
 
 add_executable(capview main.cpp)
 set_target_properties(capview PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

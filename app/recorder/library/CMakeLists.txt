@@ -1,0 +1,23 @@
+capview_without_sanitizers()
+
+capview_sources(sources .)
+add_library(capprof SHARED ${sources} ${shared_sources} x86_64/trampolines.S)
+set_target_properties(capprof PROPERTIES
+    SOVERSION 1
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    CXX_VISIBILITY_PRESET hidden
+    INTERPROCEDURAL_OPTIMIZATION OFF
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(capprof
+    PRIVATE ${PROJECT_SOURCE_DIR}
+    INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/app/recorder/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# Optimised in every kind of build: the hooks' quick paths must be inlined whole, and so call nothing.
+target_compile_options(capprof PRIVATE -O2 -fno-lto $<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections -fcf-protection=none>)
+set_source_files_properties(hooks.cpp PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-exceptions;-fno-stack-protector")
+
+# It brings nothing into a program but itself, and binds at once, so that no hook ever waits for the dynamic linker.
+target_link_options(capprof PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:--gc-sections,--as-needed,-z,now,-z,nodelete,-z,defs)
+target_link_libraries(capprof PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "app/recorder/library/loaded_module.h"
+#include "app/recorder/shared/recording.h"
+#include "app/recorder/shared/settings.h"
+
+#include <map>
+
+namespace capview::recorder {
+
+/// A patched slot of a global offset table.
+struct Import {
+    /// What the slot held. While it is still unbound, the dynamic linker writes the function's address here.
+    Published<Address> target;
+    /// The address that the function goes by, if a program that is not position-independent has given it another.
+    Address alias;
+    TextOffset label;
+};
+
+inline constinit std::array<Import, kImportCount> imports{};
+
+/// The one that calibration calls. Its label is the empty text.
+constexpr std::uint32_t kCalibrationImport = 0;
+
+/// The program also goes by the name it was started under, which may be a link or a script.
+bool isNamedBy(const Patterns& patterns, const LoadedModule& module);
+
+/// Redirects calls between modules through the trampolines, as [PATCH IMPORTS] and [PATCH CALLERS] ask.
+class Patcher {
+public:
+    /// The first `startupCount` modules are those that the program started with.
+    Patcher(Patterns importers, Patterns callees, std::size_t startupCount);
+
+    /// Patches one of the loaded modules. `record` is its index in the recording.
+    void patch(const LoadedModule& module, std::uint32_t record, std::span<const LoadedModule> loaded);
+
+private:
+    class Pass;
+
+    Patterns importers_;
+    Patterns callees_;
+    std::size_t startupCount_;
+    std::uint32_t used_ = kCalibrationImport + 1;
+    /// By module and slot, so that loading a library over and over uses nothing up.
+    std::map<std::pair<std::uint32_t, Address>, std::uint32_t> numbers_;
+};
+
+} // namespace capview::recorder

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/recorder/library/loaded_module.h"
+
+// The recording's list of modules, from which a dump names the functions, even of modules that are gone by then.
+
+namespace capview::recorder {
+
+/// The index of the module that holds an address now, or `kNoModule`.
+std::uint32_t moduleAt(Address address);
+
+/// Enters a module that has just been loaded, and retires those that were at its addresses before.
+/// Returns its index, which stays the same when the same file comes back to the same place.
+std::uint32_t noteModule(const LoadedModule& module);
+
+} // namespace capview::recorder

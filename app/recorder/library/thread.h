@@ -1,0 +1,208 @@
+#pragma once
+
+#include "app/recorder/library/x86_64/processor.h"
+#include "app/recorder/shared/recording.h"
+
+#include <algorithm>
+#include <csignal>
+#include <optional>
+
+namespace capview::recorder {
+
+/// A call under way.
+struct Frame {
+    /// Compiled: the stack pointer at the entry hook. Wrapped: where the return address lies.
+    Address stack;
+    std::uint64_t key;
+    Address returnAddress;
+    /// Compiled: where the entry hook was called from. Wrapped: the number of the import, or where `_penter` was.
+    Address probe;
+    NodeIndex node;
+    /// Timed through a thunk, and not by compiled-in hooks.
+    bool wrapped;
+};
+
+/// One thread's private state: its calls under way and the index of its nodes.
+///
+/// The inline functions are all that an ordinary call runs through. They take no lock and call nothing, and a signal
+/// handler may interrupt them anywhere and make calls of its own: those are balanced, frames never move, and an
+/// outgrown index stays mapped.
+class Thread {
+public:
+    /// Null until the thread's first call, and while the recorder itself is at work.
+    static Thread* current() { return current_; }
+
+    /// The calling thread, brought up to date with forks, stops and restarts. Null if it is not being recorded.
+    static Thread* upToDate();
+
+    /// Arranges for threads to close their calls and free their memory when they end.
+    static void watchThreadEnds();
+
+    /// False if there is something to catch up with, or the clock is not the processor's counter.
+    bool isReady() const {
+        return (recording_->stateWord.load(std::memory_order_relaxed) & *notForked_) == readyState_;
+    }
+    State state() const { return state_; }
+    bool isCounting() const { return state_.running(); }
+    const Recording::Program& program() const { return recording_->program; }
+
+    Frame* top() const { return top_.load(std::memory_order_relaxed); }
+    bool isFull() const { return top() == &frames_.back(); }
+    std::ptrdiff_t freeFrames() const { return &frames_.back() - top(); }
+    bool isOnOwnStack(Address address) const { return address - stackLow_ < stackSize_; }
+
+    /// Returns `kLostNode` if the path is new.
+    NodeIndex find(NodeIndex parent, std::uint64_t key) const {
+        const std::uint32_t mask = mask_;
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        const NodeIndex* index = index_;
+        for (std::uint32_t slot = hash(parent, key);; ++slot) {
+            const NodeIndex node = index[slot & mask];
+            if (node == kLostNode || (nodes_[node].key == key && nodes_[node].parent == parent)) [[likely]]
+                return node;
+        }
+    }
+
+    /// Returns `kLostNode` if there is no room.
+    NodeIndex findOrAdd(NodeIndex parent, std::uint64_t key);
+
+    void push(Frame* parent, const Frame& call) {
+        Frame* frame = parent + 1;
+        frame->stack = call.stack;
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        *frame = call;
+        setTop(frame);
+        // A handler that ran before the frame was published has used its place.
+        *frame = call;
+    }
+
+    void start(NodeIndex index, Ticks now, const ProbeCost& cost) {
+        Node& node = nodes_[index];
+        node.calls += 1;
+        node.started = now - record_->overhead;
+        record_->overhead += cost.inside;
+    }
+
+    void pop(Frame* frame, Ticks now) {
+        Node& node = nodes_[frame->node];
+        if (const Ticks started = node.started; started && isCounting()) [[likely]] {
+            const Ticks time = now - record_->overhead - started;
+            node.started = 0;
+            node.total += time;
+            if (node.calls == 1) [[unlikely]] {
+                node.first = time;
+            } else {
+                node.shortest = std::min<Ticks>(node.shortest, time);
+                node.longest = std::max<Ticks>(node.longest, time);
+            }
+        }
+        setTop(frame - 1);
+    }
+
+    void addOverhead(Ticks time) {
+        if (isCounting()) [[likely]]
+            record_->overhead += time;
+    }
+
+    /// Notes a call of the calling thread for which there was no room.
+    static void countLostCall();
+
+    /// Counts a call, and returns whether it is time to measure `costs` again.
+    bool countDownToCalibration() { return --untilCalibration_ < 0; }
+    void postponeCalibration() { untilCalibration_ = 1 << 17; }
+    /// A root beside the thread's own, for calls that are not the program's.
+    NodeIndex hiddenRoot();
+
+    ProbeCosts costs;
+
+private:
+    friend class Interlude;
+
+    static constexpr std::uint32_t kFirstIndexSize = 1024;
+    static constexpr std::size_t kDeepest = 1 << 18;
+
+    static std::uint32_t hash(NodeIndex parent, std::uint64_t key) {
+        const std::uint64_t mixed = (key ^ std::uint64_t{parent} << 24) * 0x9e3779b97f4a7c15;
+        return (mixed >> 32) ^ (mixed >> 49);
+    }
+
+    void setTop(Frame* frame) {
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        top_.store(frame, std::memory_order_relaxed);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        record_->current = frame->node;
+    }
+
+    bool isInRecording() const { return *notForked_ && run_ == recording_->run; }
+
+    static Thread* create();
+    static void onThreadEnd(void* thread);
+    bool join();
+    void catchUp();
+    void restart(State state);
+    NodeIndex add(NodeIndex parent, std::uint64_t key);
+    NodeIndex allocateNode();
+    bool growIndex();
+    void insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const;
+    void noteName();
+    void destroy();
+
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* current_ = nullptr;
+
+    // A thread lives in fresh zeroed pages and has no constructor, so that only the pages it uses are touched.
+    std::atomic<Frame*> top_;
+    Recording* recording_;
+    const std::uint32_t* notForked_;
+    ThreadRecord* record_;
+    Node* nodes_;
+    NodeIndex* index_;
+    std::uint32_t mask_;
+    std::uint32_t readyState_;
+    State state_;
+    int untilCalibration_;
+    NodeIndex hiddenRoot_;
+    std::uint32_t nodeCount_;
+    Address stackLow_;
+    Address stackSize_;
+    std::uint64_t run_;
+    NodeIndex nextNode_;
+    NodeIndex nodesEnd_;
+    int endRounds_;
+    std::array<NodeIndex*, 24> grownIndexes_;
+    std::array<NodeIndex, kFirstIndexSize> firstIndex_;
+    std::array<Frame, kDeepest> frames_;
+};
+
+/// Keeps signals waiting, but for those that report a fault.
+class SignalsHeld {
+public:
+    SignalsHeld();
+    SignalsHeld(const SignalsHeld&) = delete;
+    SignalsHeld& operator=(const SignalsHeld&) = delete;
+    ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+/// The recorder at work on a program's thread. Calls made meanwhile are not recorded, signals and cancellation wait,
+/// `errno` is kept, and the time does not count.
+class Interlude {
+public:
+    Interlude();
+    Interlude(const Interlude&) = delete;
+    Interlude& operator=(const Interlude&) = delete;
+    ~Interlude();
+
+private:
+    friend class Thread;
+
+    Thread* thread_;
+    bool wasMuted_;
+    int errno_;
+    int cancelState_ = 0;
+    Ticks start_ = 0;
+    std::optional<SignalsHeld> signalsHeld_;
+};
+
+} // namespace capview::recorder

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "app/recorder/library/x86_64/sizes.h"
+
+#include <elf.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+
+// All that the library knows about the processor, beside trampolines.S.
+
+extern "C" {
+[[gnu::visibility("hidden")]] extern const char capStubs[];
+[[gnu::visibility("hidden")]] extern const char capThunks[];
+}
+
+namespace capview::recorder {
+
+using Address = std::uintptr_t;
+
+constexpr std::size_t kPageSize = 4096;
+constexpr std::uint32_t kImportCount = CAP_IMPORT_COUNT;
+constexpr std::uint32_t kThunkCount = CAP_THUNK_COUNT;
+/// From the start of a thunk to the return address of its call.
+constexpr Address kThunkCallSize = 3;
+/// The most from the start of a function to the end of its call of `_penter`.
+constexpr Address kPenterCallSize = 10;
+
+constexpr std::uint32_t kCallRelocation = R_X86_64_JUMP_SLOT;
+constexpr std::uint32_t kAddressRelocation = R_X86_64_GLOB_DAT;
+
+inline Address stubAddress(std::uint32_t import) {
+    return reinterpret_cast<Address>(capStubs) + import * Address{CAP_STUB_SIZE};
+}
+
+inline Address thunkAddress(std::uint32_t thunk) {
+    return reinterpret_cast<Address>(capThunks) + thunk * Address{CAP_THUNK_SIZE};
+}
+
+inline bool isInThunk(Address address) {
+    return address - thunkAddress(0) < kThunkCount * Address{CAP_THUNK_SIZE};
+}
+
+/// Must run before the first trampoline does.
+void detectProcessor();
+
+struct SlotUse {
+    bool called = false;
+    bool addressTaken = false;
+};
+
+/// Finds out what a module's code does with the given slots of its global offset table.
+void findSlotUses(std::span<const unsigned char> code, std::unordered_map<Address, SlotUse>& uses);
+
+/// Whether the call that returns to `probe` is surely the first of its kind in `function`. The entry hook is then
+/// being called by the function itself, and not by a copy of it that was inlined elsewhere.
+bool isFirstProbeOf(Address function, Address probe);
+
+} // namespace capview::recorder

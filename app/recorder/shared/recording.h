@@ -1,0 +1,171 @@
+#pragma once
+
+#include "app/recorder/shared/clock.h"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+
+// The layout of the shared memory in which a process keeps its call trees. It holds indices and never pointers,
+// because other processes read it, and it starts out as zeros. Untouched pages cost nothing.
+
+namespace capview::recorder {
+
+/// A value with one writer, which others may read at any moment. Costs the same as a plain variable.
+template <typename T>
+class Published {
+public:
+    Published() = default;
+    constexpr Published(T value) : value_(value) {}
+    Published(const Published& other) : value_(other) {}
+    Published& operator=(const Published& other) { return *this = T{other}; }
+
+    operator T() const { return value_.load(std::memory_order_relaxed); }
+    Published& operator=(T value) {
+        value_.store(value, std::memory_order_relaxed);
+        return *this;
+    }
+    Published& operator+=(T amount) { return *this = *this + amount; }
+
+private:
+    std::atomic<T> value_;
+};
+
+using NodeIndex = std::uint32_t;
+using TextOffset = std::uint32_t;
+
+/// Stands in for every call path for which there was no room.
+constexpr NodeIndex kLostNode = 0;
+/// In a key: the rest is the text offset of an import's label, and not a function's address.
+constexpr std::uint64_t kImportKey = 1ULL << 62;
+/// In a key: the function's module is gone, and its address now belongs to another.
+constexpr std::uint64_t kRetiredKey = 1ULL << 63;
+constexpr std::uint32_t kNoModule = std::numeric_limits<std::uint32_t>::max();
+constexpr Ticks kNoShortest = std::numeric_limits<Ticks>::max();
+
+/// One call path. A parent's index is always below its children's.
+struct alignas(64) Node {
+    Published<std::uint64_t> key;
+    Published<std::uint64_t> calls;
+    Published<Ticks> total;
+    Published<Ticks> first;
+    Published<Ticks> shortest; ///< Like `longest`, leaves out the first call.
+    Published<Ticks> longest;
+    Published<Ticks> started; ///< Zero unless a call is under way.
+    Published<NodeIndex> parent;
+    Published<std::uint32_t> module;
+
+    /// Forgets the calls, and keeps the path.
+    void clear();
+};
+static_assert(sizeof(Node) == 64);
+
+struct alignas(128) ThreadRecord {
+    /// Time spent in the recorder. Taking it off every clock reading takes it off every figure.
+    Published<Ticks> overhead;
+    Published<NodeIndex> root;
+    Published<NodeIndex> current;
+    /// The restart that the nodes belong to. A thread clears its own nodes at its next call, so this can lag.
+    Published<std::uint32_t> restarts;
+    Published<std::int32_t> id;
+    Published<bool> ended;
+    std::array<Published<char>, 16> name;
+
+    void setName(std::string_view text);
+};
+
+struct ModuleRecord {
+    std::uint64_t bias;
+    std::uint64_t start;
+    std::uint64_t end;
+    std::uint64_t version; ///< See `fileVersion`.
+    TextOffset name;
+    TextOffset path;
+    Published<bool> retired;
+};
+
+/// What a probe adds to a call: in all, and the part that falls between its two clock readings.
+struct ProbeCost {
+    Published<Ticks> whole;
+    Published<Ticks> inside;
+};
+
+struct ProbeCosts {
+    ProbeCost compiled;
+    ProbeCost wrapped;
+};
+
+/// Whether recording is on, and how often it was restarted, in one word that is never zero.
+struct State {
+    std::uint32_t word;
+
+    static constexpr State of(std::uint32_t restarts, bool running) { return {restarts << 2 | (running ? 3 : 2)}; }
+    constexpr bool running() const { return word & 1; }
+    constexpr std::uint32_t restarts() const { return word >> 2; }
+};
+
+struct Recording {
+    /// Changes with the layout.
+    static constexpr std::uint64_t kMagic = 0x3130'464f'5250'4143;
+
+    /// The part that a forked child inherits.
+    struct Program {
+        Clock clock;
+        ClockAnchor anchor;
+        ProbeCosts costs; ///< As last measured.
+        std::uint32_t nameLength;
+        TextOffset name;
+        TextOffset command;
+        TextOffset dumpPath;
+        TextOffset exitPath;
+    };
+
+    std::uint64_t magic;
+    std::uint64_t run;
+    std::int32_t process;
+    NodeIndex nodeCapacity;
+    Program program;
+
+    alignas(128) std::atomic<std::uint32_t> stateWord;
+    Published<Ticks> restartedAt;
+    Published<Ticks> stoppedAt;
+    /// `capview record` holds this memory and writes the last dump.
+    Published<bool> collected;
+
+    alignas(128) std::atomic<std::uint64_t> lostCalls;
+    std::atomic<std::uint64_t> nodeCount;
+    std::atomic<std::uint64_t> threadCount;
+    std::atomic<std::uint32_t> moduleCount;
+    std::atomic<std::uint32_t> noteCount;
+    std::atomic<std::uint32_t> textSize;
+
+    std::array<TextOffset, 1024> notes; ///< Whole lines for the dump.
+    std::array<ModuleRecord, 8192> modules;
+    std::array<ThreadRecord, 65536> threads;
+    std::array<char, 8 << 20> text;
+
+    /// The nodes follow the rest.
+    Node* nodes() { return reinterpret_cast<Node*>(this + 1); }
+    const Node* nodes() const { return reinterpret_cast<const Node*>(this + 1); }
+
+    State state() const { return {stateWord.load(std::memory_order_acquire)}; }
+    void stop();
+    void restart();
+
+    std::span<ModuleRecord> usedModules();
+    std::span<const ModuleRecord> usedModules() const;
+    std::size_t usedThreads() const;
+
+    /// Returns zero, the offset of the empty text, when there is no room. One writer at a time, as for `addNote`.
+    TextOffset addText(std::string_view value);
+    void addNote(std::string_view line);
+    std::string_view textAt(TextOffset offset) const;
+
+    /// Takes over all but the call trees from the recording of the process that forked this one.
+    void inherit(const Recording& parent);
+};
+
+} // namespace capview::recorder

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "app/recorder/shared/segment.h"
+
+#include <string>
+#include <vector>
+
+namespace capview::recorder {
+
+/// A recording's call trees at one moment: named, with the calls under way added in, and siblings of one name joined.
+struct Snapshot {
+    static constexpr std::uint32_t kNone = 0;
+
+    struct Row {
+        std::uint32_t routine = 0;
+        std::uint32_t parent = kNone;
+        std::uint32_t firstChild = kNone;
+        std::uint32_t nextSibling = kNone;
+        std::uint64_t calls = 0;
+        Ticks total = 0;
+        Ticks inCallees = 0;
+        Ticks first = 0;
+        Ticks shortest = kNoShortest;
+        Ticks longest = 0;
+        bool unfinished = false;
+    };
+
+    struct Thread {
+        std::size_t number;
+        int id;
+        std::string name;
+        std::uint32_t root;
+    };
+
+    State state;
+    std::vector<std::string> routines; ///< `module:name`
+    std::vector<Row> rows{1};
+    std::vector<Thread> threads; ///< Those that made a call.
+    std::size_t paths = 0;
+    std::vector<std::string> notices;
+};
+
+Snapshot takeSnapshot(const Segment& segment);
+
+/// Copies the kernel's names of a running process's threads into its recording.
+void refreshThreadNames(Recording& recording);
+
+/// A module's file name as it stands before the colon of a routine.
+std::string moduleLabel(std::string_view fileName);
+
+} // namespace capview::recorder
