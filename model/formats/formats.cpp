@@ -2,10 +2,16 @@
 
 namespace capview {
 
+extern const Format kCaliperFormat;
+extern const Format kCallgrindFormat;
 extern const Format kCapFormat;
 extern const Format kChromeTraceFormat;
 extern const Format kCpuProfileFormat;
 extern const Format kFoldedFormat;
+extern const Format kGmonFormat;
+extern const Format kGprofFormat;
+extern const Format kKernProfFormat;
+extern const Format kKernrateFormat;
 extern const Format kPerfDataFormat;
 extern const Format kPerfScriptFormat;
 extern const Format kPprofFormat;
@@ -16,11 +22,17 @@ std::span<const Format* const> formats() {
     // clang-format off
     static const Format* const all[] = {
         &kPerfDataFormat,
+        &kGmonFormat,
         &kPprofFormat,
         &kSpeedscopeFormat,
         &kChromeTraceFormat,
         &kCpuProfileFormat,
         &kCapFormat,
+        &kCallgrindFormat,
+        &kCaliperFormat,
+        &kGprofFormat,
+        &kKernrateFormat,
+        &kKernProfFormat,
         &kPerfScriptFormat,
         &kFoldedFormat,
     };

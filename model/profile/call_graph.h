@@ -36,6 +36,13 @@ struct CallGraph {
     } arcs;
 
     GraphRow size() const { return static_cast<GraphRow>(function.size()); }
+
+    /// For builders: adds a metric in which everything costs nothing.
+    void addMetric() {
+        costs.push_back({std::vector<Cost>(size()), std::vector<Cost>(size())});
+        arcs.costs.emplace_back(arcs.size());
+        arcs.everyLevel.emplace_back();
+    }
 };
 
 } // namespace capview

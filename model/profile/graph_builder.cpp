@@ -74,13 +74,7 @@ void boundArcs(CallGraph& graph, const GraphIndex& index, std::size_t metric) {
 
 GraphBuilder::GraphBuilder(Columns columns) : hasCalls_(columns.calls) {
     for (std::size_t metric = 0; metric < columns.metrics; ++metric)
-        addMetric();
-}
-
-void GraphBuilder::addMetric() {
-    graph_.costs.push_back({std::vector<Cost>(graph_.size()), std::vector<Cost>(graph_.size())});
-    graph_.arcs.costs.emplace_back(graph_.arcs.size());
-    graph_.arcs.everyLevel.emplace_back();
+        graph_.addMetric();
 }
 
 GraphRow GraphBuilder::row(FunctionId function) {

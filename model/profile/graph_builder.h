@@ -38,8 +38,6 @@ public:
     /// Adds all the figures of another graph, by function.
     void absorb(const CallGraph& source);
 
-    /// For a metric that a file first mentions part way through.
-    void addMetric();
     /// The rows so far, for reading and setting figures directly.
     CallGraph& rows() { return graph_; }
 

@@ -1,0 +1,109 @@
+#include "model/formats/callgrind_header.h"
+
+#include "model/io/scan.h"
+#include "model/limits.h"
+
+#include <QString>
+
+#include <algorithm>
+
+namespace capview::callgrind {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+/// The text in the brackets at the end of `Time_(10ns)` or `cpu(ms)`, or else all of it.
+std::string_view unitIn(std::string_view name) {
+    const std::size_t open = name.rfind('(');
+    if (open == npos || !name.ends_with(')'))
+        return name;
+    std::string_view inside = name.substr(open + 1, name.size() - open - 2);
+    return takeLastWord(inside);
+}
+
+/// The nanoseconds in a unit such as `ms` or `10ns`; none if it is not one of time.
+std::optional<Cost> nanosecondsIn(std::string_view unit) {
+    static constexpr std::pair<std::string_view, int> kPowers[] = {
+        {"ns", 0},   {"nsec", 0},         {"nanoseconds", 0}, {"us", 3},   {"µs", 3},           {"μs", 3},
+        {"usec", 3}, {"microseconds", 3}, {"ms", 6},          {"msec", 6}, {"milliseconds", 6}, {"seconds", 9}};
+    const std::size_t digits = std::min(unit.find_first_not_of("0123456789"), unit.size());
+    const std::string name = QString::fromUtf8(unit.substr(digits)).toLower().toStdString();
+    for (const auto& [spelling, power] : kPowers)
+        if (name == spelling)
+            return shifted(parseInteger<std::int32_t>(unit.substr(0, digits)).value_or(1), power);
+    return std::nullopt;
+}
+
+} // namespace
+
+std::string_view keyOf(std::string_view line) {
+    const std::size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
+    return end != npos && line[end] == ':' ? line.substr(0, end) : std::string_view();
+}
+
+void Header::read(std::string_view key, std::string_view value, std::vector<Metric>& metrics) {
+    const auto keep = [&](std::string& field, const char* label) { facts.emplace_back(label, field = value); };
+    const std::size_t colon = value.find(':');
+    const std::string_view before = trimmed(value.substr(0, colon));
+    const std::string_view after = colon == npos ? "" : trimmed(value.substr(colon + 1));
+    if (key == "creator") {
+        keep(creator, "Creator");
+    } else if (key == "cmd") {
+        keep(command, "Command");
+    } else if (key == "pid") {
+        keep(process, "Process");
+    } else if (key == "part") {
+        part = value;
+    } else if (key == "thread") {
+        thread = value;
+    } else if (key == "positions") {
+        for (positions = 0; !takeWord(value).empty();)
+            ++positions;
+    } else if (key == "events") {
+        readEvents(value, metrics);
+    } else if (key == "event" && !after.empty()) {
+        if (longNames_.emplace(before, after).second)
+            facts.emplace_back("Event " + std::string(before), after);
+    } else if (key == "desc" && !before.empty() && (colon == npos || !after.empty())) {
+        facts.emplace_back(colon == npos ? "Description" : before, colon == npos ? before : after);
+    }
+}
+
+void Header::readEvents(std::string_view names, std::vector<Metric>& metrics) {
+    constexpr std::size_t kMostEvents = 200;
+    events.clear();
+    for (std::string_view name; !(name = takeWord(names)).empty();) {
+        std::string_view unit = unitIn(name);
+        // Xdebug 2 does not state its units.
+        if (creator.starts_with("xdebug 2"))
+            unit = name == "Time" ? "us" : name == "Memory" ? "bytes" : unit;
+        std::optional<Cost> factor = nanosecondsIn(unit);
+        if (const auto longName = longNames_.find(name); !factor && longName != longNames_.end())
+            factor = nanosecondsIn(unitIn(longName->second));
+        if (const std::size_t open = name.rfind('('); open != npos && open > 1 && name.ends_with(')'))
+            name = name.substr(0, open - (name[open - 1] == '_'));
+        const Metric metric{std::string(name), std::string(factor ? "ns" : unit.empty() ? name : unit)};
+
+        std::size_t index = 0;
+        while (index < metrics.size() && (metrics[index].name != metric.name || metrics[index].unit != metric.unit ||
+                                          std::ranges::count(events, index, &Event::metric) > 0))
+            ++index;
+        if (index == kMostEvents)
+            limits::refuse(kMostEvents, "events");
+        if (index == metrics.size())
+            metrics.push_back(metric);
+        events.push_back({index, factor.value_or(1)});
+    }
+}
+
+std::string Header::program() const {
+    std::string_view words = command;
+    const std::string_view path = takeWord(words);
+    return std::string(path.substr(path.find_last_of("/\\") + 1));
+}
+
+std::string Header::label(std::size_t partNumber) const {
+    return "Part " + (part.empty() ? std::to_string(partNumber) : part) + (thread.empty() ? "" : ", thread " + thread);
+}
+
+} // namespace capview::callgrind

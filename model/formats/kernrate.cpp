@@ -1,0 +1,160 @@
+// Kernrate, KernProf's successor: a table of modules for each event, and one of functions for each zoomed module.
+
+#include "model/formats/format.h"
+#include "model/formats/listings.h"
+#include "model/io/line_reader.h"
+#include "model/io/scan.h"
+#include "model/limits.h"
+
+#include <QString>
+
+#include <set>
+
+namespace capview {
+namespace {
+
+constexpr std::string_view kEventMark = " events per hit --";
+constexpr auto npos = std::string_view::npos;
+
+bool recognises(std::string_view head) {
+    return contains(head, kEventMark) || (contains(head, " KERNRATE LOG ") && contains(head, "/=========="));
+}
+
+/// A zoomed module is named by its file, and in the table of modules without the extension.
+QString stemOf(std::string_view module) {
+    return QString::fromUtf8(module.substr(0, module.rfind('.'))).toUpper();
+}
+
+class Reader {
+public:
+    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {}
+
+    void read() {
+        profile_.shape = Shape::Flat;
+        for (std::string_view line; lines_.next(line);)
+            readLine(trimmed(line));
+        if (profile_.metrics.empty())
+            profile_.metrics = {{"Time", "hits"}};
+        profile_.dumps.push_back({.facts = std::move(facts_)});
+        for (const Results& results : results_)
+            addSection(results);
+    }
+
+private:
+    struct Event {
+        Count total = 0;
+        ModuleCosts modules;
+        std::vector<std::pair<FunctionId, Count>> functions;
+        std::set<std::string> zoomed;
+    };
+    /// Of the kernel, or of one process.
+    struct Results {
+        std::string name;
+        std::map<std::size_t, Event> events; ///< By metric.
+    };
+
+    void readLine(std::string_view line) {
+        if (contains(line, kEventMark)) {
+            readEvent(line);
+        } else if (skipPrefix(line, "Results for ")) {
+            results_.push_back({std::string(line.substr(0, line.find_last_not_of(':') + 1))});
+            zoom_.clear();
+            event_ = nullptr;
+        } else if (const std::size_t at = line.find("Zoomed module "); at != npos) {
+            line.remove_prefix(at + std::size("Zoomed module"));
+            zoom_ = trimmed(line.substr(0, line.find(" (")));
+            isTableNew_ = true;
+        } else if (line.starts_with("Module ") && contains(line, "Hits")) {
+            isInTable_ = true;
+        } else if (contains(line, "END OF RUN") || line.starts_with("---")) {
+            isInTable_ = false;
+        } else if (isInTable_ && event_ && !line.empty() && !readRow(line)) {
+            if (isDigit(line.back()))
+                profile_.notices.add(lines_.number(), "skipped, because it is not a row of Kernrate's table");
+        } else if (!event_) {
+            readFact(line);
+        }
+    }
+
+    void readFact(std::string_view line) {
+        for (const std::string_view label : {"Date:", "Machine Name:", "Number of Processors:", "PROCESSOR_IDENTIFIER:",
+                                             "Physical Memory:", "OS Version:", "Total Profile Time ="})
+            if (skipPrefix(line, label))
+                facts_.emplace_back(trimmed(label.substr(0, label.size() - 1)), withSingleBlanks(line));
+    }
+
+    /// `Time 3814 hits, 25000 events per hit`. Under a zoomed module it counts that module alone.
+    void readEvent(std::string_view line) {
+        constexpr std::size_t kMostEvents = 200;
+        line = line.substr(0, line.find(kEventMark));
+        const std::string_view interval = takeLastWord(line);
+        takeLastWord(line);
+        const auto hits = parseInteger(takeLastWord(line));
+        if (!hits)
+            profile_.notices.add(lines_.number(), "the number of hits cannot be read");
+        const std::string name(trimmed(line));
+        const std::size_t metric = std::ranges::find(profile_.metrics, name, &Metric::name) - profile_.metrics.begin();
+        if (metric == kMostEvents)
+            limits::refuse(kMostEvents, "events");
+        if (metric == profile_.metrics.size()) {
+            profile_.metrics.push_back({name, "hits"});
+            facts_.emplace_back(name + " events per hit", interval);
+        }
+        if (results_.empty())
+            results_.emplace_back();
+        event_ = &results_.back().events[metric];
+        if (zoom_.empty())
+            addTo(event_->total, hits.value_or(0));
+        isTableNew_ = true;
+    }
+
+    /// `name hits msec percent % rate`, where msec is the length of the whole run.
+    bool readRow(std::string_view line) {
+        takeLastWord(line);
+        const bool hasShare = takeLastWord(line) == "%" && parseInteger(takeLastWord(line));
+        const auto duration = parseInteger(takeLastWord(line)), hits = parseInteger(takeLastWord(line));
+        const std::string_view name = trimmed(line);
+        if (!hasShare || !duration || !hits || *hits < 0 || name.empty())
+            return false;
+        if (zoom_.empty()) {
+            addTo(event_->modules[std::string(name)], *hits);
+            return true;
+        }
+        // A module can be listed a second time, with its buckets rounded the other way.
+        if (std::exchange(isTableNew_, false)) {
+            isRepeat_ = !event_->zoomed.insert(zoom_).second;
+            module_ = zoom_;
+            for (const auto& [module, cost] : event_->modules)
+                if (stemOf(module) == stemOf(zoom_))
+                    module_ = module;
+        }
+        if (!isRepeat_)
+            event_->functions.emplace_back(profile_.functions.intern(module_, name), *hits);
+        return true;
+    }
+
+    void addSection(const Results& results) {
+        GraphBuilder builder({.metrics = profile_.metrics.size()});
+        for (const auto& [metric, event] : results.events) {
+            for (const auto& [function, hits] : event.functions)
+                builder.addSelf(builder.row(function), metric, hits);
+            addUnlisted(builder, profile_.functions, metric, event.modules, event.total);
+        }
+        profile_.addSection(results.name, results.name).graph = builder.finish();
+    }
+
+    Profile& profile_;
+    LineReader lines_;
+    std::vector<Results> results_;
+    Event* event_ = nullptr;
+    std::string zoom_, module_;
+    bool isInTable_ = false, isTableNew_ = false, isRepeat_ = false;
+    Facts facts_;
+};
+
+} // namespace
+
+extern const Format kKernrateFormat{"kernrate", "Kernrate", recognises,
+                                    [](const Reading& reading) { Reader(reading).read(); }};
+
+} // namespace capview
