@@ -187,4 +187,16 @@ std::string shorten(std::string_view name, Shortening step) {
     return text.empty() ? std::string(name) : text;
 }
 
+std::string briefName(std::string_view name) {
+    constexpr std::size_t kRoom = 32, kLongest = 60;
+    std::string text = shortenUntil(shorten(name, Shortening::NoTemplateArguments),
+                                    [](const std::string& form) { return form.size() <= kRoom; });
+    if (text.size() <= kLongest)
+        return text;
+    std::size_t end = kLongest;
+    while (end > 0 && (text[end] & 0xc0) == 0x80)
+        --end;
+    return text.substr(0, end) + "…";
+}
+
 } // namespace capview

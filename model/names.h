@@ -23,4 +23,7 @@ std::string shortenUntil(std::string_view name, Fits fits) {
     return text;
 }
 
+/// A name short enough to stand in a sentence or a label.
+std::string briefName(std::string_view name);
+
 } // namespace capview

@@ -81,6 +81,16 @@ std::string formatShare(Share share) {
     return fixed(size == 0 ? 0 : *share, size == 0 || size >= 99.95 ? 0 : size >= 0.995 ? 1 : 2) + " %";
 }
 
+std::string formatChange(Cost change, const Metric& metric) {
+    return std::string(change > 0 ? "+" : "").append(formatCost(change, metric));
+}
+
+std::string formatGrowth(Share growth) {
+    if (!growth || *growth == 0)
+        return formatShare(growth);
+    return std::string(*growth > 0 ? "+" : "-").append(formatShare(std::abs(*growth)));
+}
+
 std::string formatExact(Cost cost, int decimals) {
     if (decimals == 0)
         return std::to_string(cost);

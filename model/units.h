@@ -20,6 +20,10 @@ std::string formatMean(std::optional<double> cost, const Metric& metric);
 std::string formatCostWithUnit(Cost cost, const Metric& metric);
 /// `12.3 %`.
 std::string formatShare(Share share);
+/// `+1.20 ms`, `-3`.
+std::string formatChange(Cost change, const Metric& metric);
+/// `+12.3 %`.
+std::string formatGrowth(Share growth);
 /// Every digit, for other programs to read: `334.618`.
 std::string formatExact(Cost cost, int decimals);
 

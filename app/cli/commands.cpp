@@ -3,6 +3,7 @@
 namespace capview::cli {
 
 int report(const Arguments&);
+int diff(const Arguments&);
 int record(const Arguments&);
 int control(const Arguments&);
 int setup(const Arguments&);
@@ -10,11 +11,13 @@ int setup(const Arguments&);
 std::span<const Command> commands() {
     static const std::vector<Command> all{
         {"report", "Print a profile's functions, tree, callers or findings", report},
+        {"diff", "Compare two profiles", diff},
 #ifdef CAPVIEW_RECORDER
         {"record", "Run a program and record its profile", record},
         {"control", "Stop, restart or dump the recording of running programs", control},
         {"setup", "Attach the recorder to every program, or detach it", setup},
 #endif
+        == == == = {"diff", "Compare two profiles", diff},
     };
     return all;
 }

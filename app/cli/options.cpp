@@ -1,6 +1,8 @@
 #include "app/cli/options.h"
 
+#include "model/analysis/lookup.h"
 #include "model/formats/load.h"
+#include "model/io/quoting.h"
 
 #include <QFile>
 
@@ -14,18 +16,17 @@ namespace {
 
 constexpr std::size_t kRowsInTerminal = 40;
 
-[[noreturn]] void refuse(const QCommandLineParser& parser, const QString& option, const QString& expected) {
-    throw UsageError("--" + option + " takes " + expected + ", not '" + parser.value(option) + "'");
+constexpr std::size_t kMostListed = 20;
+
+[[noreturn]] void refuse(const QString& option, const QString& value, const QString& expected) {
+    throw UsageError("--" + option + " takes " + expected + ", not '" + value + "'");
 }
 
-std::optional<std::size_t> wholeNumberOf(const QCommandLineParser& parser, const QString& option, std::size_t least,
-                                         const QString& expected) {
-    if (!parser.isSet(option))
-        return std::nullopt;
+std::size_t wholeNumber(const QString& option, const QString& value, std::size_t least, const QString& expected) {
     bool isNumber = false;
-    const std::size_t number = parser.value(option).toULongLong(&isNumber);
+    const std::size_t number = value.toULongLong(&isNumber);
     if (!isNumber || number < least)
-        refuse(parser, option, expected);
+        refuse(option, value, expected);
     return number;
 }
 
@@ -48,7 +49,6 @@ std::size_t metricNamed(const Profile& profile, const std::string& name) {
 }
 
 Scope sectionNumbered(const Profile& profile, std::size_t number) {
-    constexpr std::size_t kMostListed = 20;
     if (number <= profile.sections.size())
         return sectionScope(profile, number - 1);
     std::string message = "there is no section " + std::to_string(number) + ". The profile has " +
@@ -80,7 +80,7 @@ std::optional<std::size_t> choiceOf(const QCommandLineParser& parser, const QStr
         return std::nullopt;
     const qsizetype index = choices.indexOf(parser.value(option));
     if (index < 0)
-        refuse(parser, option, "one of " + choices.join(", "));
+        refuse(option, parser.value(option), "one of " + choices.join(", "));
     return index;
 }
 
@@ -91,35 +91,61 @@ std::optional<double> percentOf(const QCommandLineParser& parser, const QString&
     bool isNumber = false;
     const double percent = (text.endsWith('%') ? text.chopped(1) : text).toDouble(&isNumber);
     if (!isNumber || !std::isfinite(percent) || percent < 0)
-        refuse(parser, option, "a percentage such as 2.5");
+        refuse(option, text, "a percentage such as 2.5");
     return percent;
 }
 
-SliceOptions::SliceOptions(const QCommandLineParser& parser)
-    : section_(wholeNumberOf(parser, "section", 1, "a number from 1")) {
+SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsizetype sides) {
+    const QStringList sections = parser.values("section");
+    if (sections.size() > sides)
+        throw UsageError("--section is given too often");
+    if (!sections.isEmpty())
+        section_ = wholeNumber("section", sections.value(side, sections.front()), 1, "a number from 1");
     if (parser.isSet("metric"))
         metric_ = parser.value("metric").toStdString();
 }
 
-SharedSlice SliceOptions::sliceOf(const SharedProfile& profile, Scope (*scope)(const Profile&)) const {
-    return std::make_shared<Slice>(profile, section_ ? sectionNumbered(*profile, *section_) : scope(*profile),
-                                   metric_ ? metricNamed(*profile, *metric_) : profile->defaultMetric);
+SharedSlice SliceOptions::sliceOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const {
+    return std::make_shared<Slice>(profile, section_ ? sectionNumbered(*profile, *section_) : scope,
+                                   metric_ ? metricNamed(*profile, *metric_) : metric);
 }
 
 RowOptions::RowOptions(const QCommandLineParser& parser)
     : format_(static_cast<ReportFormat>(choiceOf(parser, "format", {"text", "json", "csv"}).value_or(0))) {
     if (const auto sort = choiceOf(parser, "sort", {"self", "total", "calls", "per-call", "name"}))
-        choice.sort = static_cast<SortKey>(*sort);
-    choice.minPercent = percentOf(parser, "min-percent").value_or(0);
-    choice.cumulative = percentOf(parser, "cumulative");
+        choice_.sort = static_cast<SortKey>(*sort);
+    choice_.minPercent = percentOf(parser, "min-percent").value_or(0);
+    choice_.cumulative = percentOf(parser, "cumulative");
     if (parser.isSet("function"))
-        function = parser.value("function").toStdString();
+        function_ = parser.value("function").toStdString();
     const std::optional<std::size_t> width = format_ == ReportFormat::Text ? terminalWidth() : std::nullopt;
     width_ = width.value_or(kAnyWidth);
     if (parser.isSet("top") && parser.value("top") != "all")
-        choice.top = *wholeNumberOf(parser, "top", 0, "a number or 'all'");
-    else if (width && !parser.isSet("top") && !parser.isSet("min-percent") && !choice.cumulative)
-        choice.top = kRowsInTerminal;
+        choice_.top = wholeNumber("top", parser.value("top"), 0, "a number or 'all'");
+    else if (width && !parser.isSet("top") && !parser.isSet("min-percent") && !choice_.cumulative)
+        choice_.top = kRowsInTerminal;
+}
+
+RowChoice RowOptions::choiceAmong(const FunctionTable& names, std::span<const FunctionId> functions) const {
+    RowChoice choice = choice_;
+    if (!function_)
+        return choice;
+    const std::vector<FunctionId> found = functionsNamed(names, functions, *function_);
+    if (found.empty())
+        throw UsageError("there is no function '" + *function_ + "'");
+    if (found.size() > 1) {
+        std::string message = std::to_string(found.size()) + " functions fit '" + *function_ + "'. Name one of them:";
+        for (const FunctionId function : std::span(found).first(std::min(found.size(), kMostListed)))
+            message += "\n  " + printable(qualifiedName(names, function));
+        throw UsageError(message + (found.size() > kMostListed ? "\n  …" : ""));
+    }
+    choice.function = found.front();
+    return choice;
+}
+
+void RowOptions::checkSort(const Slice& slice) const {
+    if ((choice_.sort == SortKey::Calls || choice_.sort == SortKey::PerCall) && !slice.hasCalls())
+        throw UsageError("the profile does not count calls, so it cannot be sorted by them");
 }
 
 void RowOptions::print(const Report& report) const {
@@ -135,15 +161,27 @@ void RowOptions::print(const Report& report) const {
     }
 }
 
-SharedProfile loadFiles(const QStringList& paths) {
+void requireCallers(const Slice& slice) {
+    if (slice.profile().shape == Shape::Flat)
+        throw Error("the profile is flat: it does not say who calls whom");
+}
+
+std::vector<Source> sourcesOf(const QCommandLineParser& parser) {
+    const QStringList paths = parser.positionalArguments();
     if (paths.isEmpty())
         throw UsageError("name at least one file, or - for standard input");
     if (paths.count("-") > 1)
         throw UsageError("standard input can be read only once");
+    return capview::sourcesOf(paths);
+}
+
+SharedProfile load(std::span<const Source> sources) {
     Progress progress;
-    auto profile = std::make_shared<const Profile>(loadProfiles(sourcesOf(paths), progress));
+    auto profile = std::make_shared<const Profile>(loadProfiles(sources, progress));
+    // The notices of merged files name their own.
+    const bool needsName = sources.size() == 1 && sources.front().path != "-";
     for (const std::string& notice : profile->notices.lines())
-        tell(paths.size() == 1 && paths.front() != "-" ? paths.front().toStdString() + ": " + notice : notice);
+        tell(printable(needsName ? sources.front().path.toStdString() + ": " + notice : notice));
     return profile;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
+#include "model/formats/format.h"
 #include "model/reports/reports.h"
 
 #include <QCommandLineParser>
@@ -22,10 +23,11 @@ std::optional<double> percentOf(const QCommandLineParser& parser, const QString&
 /// Checks its options when made, so that a mistake is told before any file is read.
 class SliceOptions {
 public:
-    explicit SliceOptions(const QCommandLineParser& parser);
+    /// If `--section` is given once for each of several `sides`, `side` says which counts.
+    explicit SliceOptions(const QCommandLineParser& parser, qsizetype side = 0, qsizetype sides = 1);
 
-    /// `scope` stands if no section was chosen.
-    SharedSlice sliceOf(const SharedProfile& profile, Scope (*scope)(const Profile&) = wholeScope) const;
+    /// `scope` and `metric` stand where the options choose none.
+    SharedSlice sliceOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const;
 
 private:
     std::optional<std::size_t> section_;
@@ -36,18 +38,28 @@ class RowOptions {
 public:
     explicit RowOptions(const QCommandLineParser& parser);
 
-    RowChoice choice;
-    std::optional<std::string> function;
+    /// The chosen rows, with the function looked up among `functions`. Throws a `UsageError` unless just one fits.
+    RowChoice choiceAmong(const FunctionTable& names, std::span<const FunctionId> functions) const;
+    /// Throws a `UsageError` if the slice lacks the figure to sort by.
+    void checkSort(const Slice& slice) const;
+    bool hasFunction() const { return function_.has_value(); }
 
     /// To standard output. Throws an `Error` if that fails.
     void print(const Report& report) const;
 
 private:
+    RowChoice choice_;
+    std::optional<std::string> function_;
     ReportFormat format_;
     std::size_t width_ = kAnyWidth;
 };
 
+/// Throws an `Error` for a flat profile.
+void requireCallers(const Slice& slice);
+
+/// The files that the command's arguments name.
+std::vector<Source> sourcesOf(const QCommandLineParser& parser);
 /// Loads and merges the files, and tells their notices.
-SharedProfile loadFiles(const QStringList& paths);
+SharedProfile load(std::span<const Source> sources);
 
 } // namespace capview::cli

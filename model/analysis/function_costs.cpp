@@ -25,6 +25,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
     std::vector<Seen> seen(functions.size());
     std::vector<FunctionCost> rows;
     std::uint64_t offset = 0;
+    Cost programSelf = 0;
     for (const CallTree* tree : trees) {
         const CostColumns& cost = tree->costs[metric];
         const bool hasLengths = !tree->lengths.empty() && metric == 0;
@@ -48,7 +49,10 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
                 row.lengths.merge(tree->lengths[node]);
         }
         offset += tree->size();
+        addTo(programSelf, cost.self[kRoot]);
     }
+    if (programSelf != 0)
+        rows.push_back({.function = kProgramFunction, .calls = kUnknown, .self = programSelf, .total = programSelf});
     return rows;
 }
 

@@ -22,6 +22,7 @@ struct FunctionCost {
 };
 
 /// A row for each function in the trees, summed over them, in order of first appearance.
+/// The program node has a row only if it has cost of its own, as it does once an outermost function is hidden.
 std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, const FunctionTable& functions,
                                         std::size_t metric);
 /// The graph's own figures.

@@ -29,6 +29,13 @@ Slice::Slice(const Slice& base, CallTree tree)
     std::call_once(treeBuilt_, [&] { tree_ = std::move(tree); });
 }
 
+Slice::Slice(SharedProfile profile, Scope scope, Contents contents)
+    : profile_(std::move(profile)), scope_(std::move(scope)), metric_(0), order_(ChildOrder::ByCost),
+      total_(contents.total), isDerived_(true), givenGraph_(std::move(contents.graph)) {
+    std::call_once(treeBuilt_, [&] { tree_ = std::move(contents.tree); });
+    std::call_once(functionsBuilt_, [&] { setFunctions(std::move(contents.functions)); });
+}
+
 bool Slice::hasCalls() const {
     return std::ranges::any_of(scope_.sections, [&](std::size_t index) {
         const Section& section = profile_->sections[index];
@@ -70,7 +77,7 @@ const CallTree& Slice::tree() const {
 
 const CallGraph* Slice::graph() const {
     if (profile_->shape == Shape::Tree || isDerived_)
-        return nullptr;
+        return givenGraph_ ? &*givenGraph_ : nullptr;
     if (scope_.sections.size() == 1)
         return &profile_->sections[scope_.sections.front()].graph;
     std::call_once(graphMerged_, [this] {
@@ -91,12 +98,19 @@ std::string_view Slice::totalsCaveat() const {
     return {};
 }
 
+void Slice::setFunctions(std::vector<FunctionCost> rows) const {
+    functions_ = std::move(rows);
+    // The modules in a flat profile's tree are only headings.
+    if (profile_->shape == Shape::Flat && !graph())
+        std::erase_if(functions_, [](const FunctionCost& row) { return row.self == 0 && row.calls == kUnknown; });
+    rowOfFunction_.assign(names().size(), kNoRow);
+    for (std::uint32_t row = 0; row < functions_.size(); ++row)
+        rowOfFunction_[functions_[row].function] = row;
+}
+
 const std::vector<FunctionCost>& Slice::functions() const {
     std::call_once(functionsBuilt_, [this] {
-        functions_ = graph() ? functionCosts(*graph(), metric_) : functionCosts(sectionTrees(), names(), metric_);
-        rowOfFunction_.assign(names().size(), kNoRow);
-        for (std::uint32_t row = 0; row < functions_.size(); ++row)
-            rowOfFunction_[functions_[row].function] = row;
+        setFunctions(graph() ? functionCosts(*graph(), metric_) : functionCosts(sectionTrees(), names(), metric_));
     });
     return functions_;
 }

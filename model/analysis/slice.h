@@ -17,6 +17,16 @@ public:
     /// `base` with another tree, which also gives the list. Shares keep the program time of `base`.
     Slice(const Slice& base, CallTree tree);
 
+    /// All of a slice, worked out elsewhere.
+    struct Contents {
+        Cost total = 0;
+        CallTree tree;
+        std::vector<FunctionCost> functions;
+        std::optional<CallGraph> graph;
+    };
+    /// Under the profile's first metric.
+    Slice(SharedProfile profile, Scope scope, Contents contents);
+
     const SharedProfile& sharedProfile() const { return profile_; }
     const Profile& profile() const { return *profile_; }
     const FunctionTable& names() const { return profile_->functions; }
@@ -31,7 +41,7 @@ public:
     bool hasCalls() const;
     bool hasCallLengths() const;
     bool isTreeEstimated() const { return profile_->shape == Shape::Graph; }
-    bool isListEstimated() const { return isTreeEstimated() && isDerived_; }
+    bool isListEstimated() const { return isTreeEstimated() && !graph(); }
     /// Whether the list's totals are estimates, although its self costs and calls are the file's own.
     bool areTotalsEstimated() const { return graph() && graph()->accuracy == TotalsAccuracy::Estimated; }
     /// A sentence to show with the list if its totals are not all measured; otherwise empty.
@@ -51,6 +61,7 @@ public:
 private:
     std::vector<const CallTree*> sectionTrees() const;
     CallTree buildTree() const;
+    void setFunctions(std::vector<FunctionCost> rows) const;
 
     SharedProfile profile_;
     Scope scope_;
@@ -58,6 +69,7 @@ private:
     ChildOrder order_;
     Cost total_;
     bool isDerived_ = false;
+    std::optional<CallGraph> givenGraph_;
 
     mutable std::once_flag treeBuilt_, graphMerged_, functionsBuilt_;
     mutable CallTree tree_;

@@ -1,14 +1,31 @@
 #include "model/analysis/tree_order.h"
 
+#include <numeric>
+
 namespace capview {
 
-CallTree sortedByCost(const CallTree& tree, std::size_t metric) {
-    const std::vector<Cost>& total = tree.costs[metric].total;
-    return tree.arranged(siblingsSorted(tree, [&](NodeId a, NodeId b) { return total[a] > total[b]; }));
+std::vector<NodeId> heaviestFirst(const std::vector<NodeId>& parent, const std::vector<Cost>& weight) {
+    // Where each node's children start, and, once they are in place, where they end.
+    std::vector<NodeId> next(parent.size()), nodes(parent.size() - 1);
+    for (NodeId node = 1; node < parent.size(); ++node)
+        ++next[parent[node]];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), NodeId{0});
+    for (NodeId node = 1; node < parent.size(); ++node)
+        nodes[next[parent[node]]++] = node;
+    for (NodeId first = 0; const NodeId last : next) {
+        if (last > first + 1)
+            std::sort(nodes.begin() + first, nodes.begin() + last,
+                      [&](NodeId a, NodeId b) { return weight[a] != weight[b] ? weight[a] > weight[b] : a < b; });
+        first = last;
+    }
+    return nodes;
 }
 
-std::vector<NodeId> criticalPath(const CallTree& tree, std::size_t metric, NodeId start) {
-    const std::vector<Cost>& total = tree.costs[metric].total;
+CallTree sortedByCost(const CallTree& tree, std::size_t metric) {
+    return tree.arranged(heaviestFirst(tree.parent, tree.costs[metric].total));
+}
+
+std::vector<NodeId> criticalPath(const CallTree& tree, const std::vector<Cost>& total, NodeId start) {
     std::vector<NodeId> path;
     for (NodeId next = start; next != kNoNode;) {
         path.push_back(next);

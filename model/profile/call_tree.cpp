@@ -69,7 +69,7 @@ void CallTree::sumTotals() {
     }
 }
 
-CallTree CallTree::arranged(std::span<const NodeId> nodes) const {
+CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places) const {
     std::vector<NodeId> extent(size(), 1);
     for (NodeId node = size() - 1; node > kRoot; --node)
         extent[parent[node]] += extent[node];
@@ -101,6 +101,8 @@ CallTree CallTree::arranged(std::span<const NodeId> nodes) const {
         result.costs[metric] = {gathered(costs[metric].self, sources), gathered(costs[metric].total, sources)};
     result.calls = gathered(calls, sources);
     result.lengths = gathered(lengths, sources);
+    if (places)
+        *places = std::move(place);
     return result;
 }
 

@@ -8,7 +8,7 @@ namespace capview {
 
 using FunctionId = std::uint32_t;
 
-/// The function of every tree's root. It is in no function list.
+/// The function of every tree's root.
 constexpr FunctionId kProgramFunction = 0;
 constexpr FunctionId kNoFunction = ~FunctionId{0};
 

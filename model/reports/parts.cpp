@@ -50,11 +50,6 @@ Value sectionsOf(const Slice& slice) {
     return jsonArray(sections);
 }
 
-double perCall(const Figures& figures) {
-    const bool isKnown = figures.calls > 0 && figures.self != kUnknown;
-    return isKnown ? static_cast<double>(figures.self) / static_cast<double>(figures.calls) : -HUGE_VAL;
-}
-
 } // namespace
 
 Figures figuresOf(const FunctionCost& row) {
@@ -67,12 +62,25 @@ Figures figuresOf(const Slice& slice, NodeId node) {
             tree.shownTotal(node, slice.metricIndex()), tree.lengths.empty() ? CallLengths() : tree.lengths[node]};
 }
 
+std::optional<double> selfPerCall(const Figures& figures) {
+    return figures.self == kUnknown ? std::nullopt
+                                    : FunctionCost{.calls = figures.calls, .self = figures.self}.selfPerCall();
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
     return formatCount(static_cast<Count>(count)).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
 std::string fitted(std::string_view name, std::size_t room) {
     return shortenUntil(name, [&](const std::string& text) { return text.size() <= room; });
+}
+
+std::string_view nameOf(const Slice& slice, FunctionId function) {
+    return function == kProgramFunction ? slice.nameOf(kRoot) : slice.names().name(function);
+}
+
+std::string moduleLabel(std::string_view module) {
+    return std::string(module.empty() ? "(no module)" : module);
 }
 
 bool hasModules(const Slice& slice) {
@@ -112,6 +120,13 @@ Report headed(const Slice& slice, bool isEstimated) {
     return report;
 }
 
+void addTotalsCaveat(Report& report, const Slice& slice) {
+    if (slice.totalsCaveat().empty())
+        return;
+    report.heading.emplace_back(slice.totalsCaveat());
+    report.facts.emplace_back("totals", Value::of(slice.areTotalsEstimated() ? "estimated" : "bounded in cycles"));
+}
+
 void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures) {
     const FunctionTable& names = slice.names();
     const auto module = [&names, figures](std::size_t row) { return names.module(figures(row).function); };
@@ -119,11 +134,8 @@ void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures) {
     if (isKnown)
         table.columns.push_back({"Module", [module](std::size_t row) { return std::string(module(row)); }, false});
     table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }, filled(isKnown)});
-    table.fields.push_back({"name", [&slice, figures](std::size_t row) {
-                                const FunctionId function = figures(row).function;
-                                return Value::of(function == kProgramFunction ? slice.nameOf(kRoot)
-                                                                              : slice.names().name(function));
-                            }});
+    table.fields.push_back(
+        {"name", [&slice, figures](std::size_t row) { return Value::of(nameOf(slice, figures(row).function)); }});
     for (FunctionId function = 1; function < names.size(); ++function) {
         if (!names.file(function).empty()) {
             table.fields.push_back(
@@ -141,7 +153,8 @@ void addCostFields(Table& table, const Slice& slice, const FiguresOf& figures) {
         const std::string key = cost == &Figures::self ? "self" : "total";
         const bool isFilled = cost == &Figures::self || slice.profile().shape != Shape::Flat || table.key == "nodes";
         table.fields.push_back(
-            {key, [=](std::size_t row) { return Value::of(figures(row).*cost, decimals); }, filled(isFilled)});
+            {key, [=](std::size_t row) { return Value::of(isFilled ? figures(row).*cost : kUnknown, decimals); },
+             filled(isFilled)});
         if (isFilled)
             table.fields.push_back({key + "_percent",
                                     [=, &slice](std::size_t row) { return Value::of(slice.share(figures(row).*cost)); },
@@ -175,6 +188,14 @@ void addCallsColumn(Table& table, const Slice& slice, const FiguresOf& figures) 
         table.columns.push_back({"Calls", [figures](std::size_t row) { return formatCount(figures(row).calls); }});
 }
 
+void addRelation(Table& table, const std::function<Relation(std::size_t row)>& relation) {
+    const auto text = [relation](std::size_t row) {
+        return std::array{"caller", "function", "callee"}[static_cast<int>(relation(row))];
+    };
+    table.columns.push_back({"", text, false});
+    table.fields.push_back({"relation", [text](std::size_t row) { return Value::of(text(row)); }});
+}
+
 bool comesBefore(const Figures& a, const Figures& b, SortKey key, const FunctionTable& names) {
     switch (key) {
     case SortKey::Self:
@@ -184,7 +205,7 @@ bool comesBefore(const Figures& a, const Figures& b, SortKey key, const Function
     case SortKey::Calls:
         return a.calls > b.calls;
     case SortKey::PerCall:
-        return perCall(a) > perCall(b);
+        return selfPerCall(a) > selfPerCall(b);
     default:
         const auto lower = [](unsigned char c) { return std::tolower(c); };
         return std::ranges::lexicographical_compare(names.name(a.function), names.name(b.function), {}, lower, lower);

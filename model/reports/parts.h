@@ -18,15 +18,22 @@ using FiguresOf = std::function<Figures(std::size_t row)>;
 
 Figures figuresOf(const FunctionCost& row);
 Figures figuresOf(const Slice& slice, NodeId node);
+std::optional<double> selfPerCall(const Figures& figures);
 
 /// `3 functions`, `1 function`.
 std::string counted(std::size_t count, std::string_view noun);
 /// A name shortened to fit.
 std::string fitted(std::string_view name, std::size_t room);
+/// The program's name for the program node.
+std::string_view nameOf(const Slice& slice, FunctionId function);
+std::string moduleLabel(std::string_view module);
 bool hasModules(const Slice& slice);
 
 /// A report without rows, that says what the slice is made of, and whether the rows to come are estimates.
 Report headed(const Slice& slice, bool isEstimated);
+
+/// Says in the heading and the facts how far the totals of the list and of the arcs can be trusted.
+void addTotalsCaveat(Report& report, const Slice& slice);
 
 /// `module`, `name` and `file`, and the module as a column.
 void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures);
@@ -36,8 +43,26 @@ void addLengthFields(Table& table, const Slice& slice, const FiguresOf& figures)
 void addCostColumns(Table& table, const Slice& slice, const FiguresOf& figures, Cost Figures::* cost);
 void addCallsColumn(Table& table, const Slice& slice, const FiguresOf& figures);
 
+enum class Relation { Caller, Function, Callee };
+/// As a column and as a field.
+void addRelation(Table& table, const std::function<Relation(std::size_t row)>& relation);
+
 /// Whether `a` comes before `b`: names from A, figures from the greatest, unknown last.
 bool comesBefore(const Figures& a, const Figures& b, SortKey key, const FunctionTable& names);
+
+/// A node in a listing of a tree.
+struct TreeRow {
+    NodeId node;
+    /// Bit `d` is set if the row, or its ancestor, at depth `d + 1` has a later sibling.
+    std::uint32_t continuing = 0;
+};
+using NodeOrder = std::function<bool(NodeId, NodeId)>;
+/// The chosen nodes in pre-order. With no `before`, siblings keep the tree's order.
+std::vector<TreeRow> inPreOrder(const CallTree& tree, const std::vector<bool>& chosen, const NodeOrder& before);
+/// The weightiest nodes, each with its parent, until the choice has enough. Shares are of `whole`.
+std::vector<bool> chosenNodes(const CallTree& tree, const CostColumns& weights, Cost whole, const RowChoice& choice);
+/// The row's name after the lines that join it to its parent.
+std::string branchedName(const Slice& slice, TreeRow row, std::size_t room);
 
 /// A footer for rows that are not listed; empty if there are none.
 std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/slice.h"
+#include "model/analysis/comparison.h"
 #include "model/reports/table.h"
 
 /// The reports of the command line. A report refers to its slice, which must outlive it.
@@ -19,6 +19,22 @@ struct RowChoice {
 };
 
 Report functionsReport(const Slice& slice, const RowChoice& choice = {});
+Report modulesReport(const Slice& slice, const RowChoice& choice = {});
 Report treeReport(const Slice& slice, const RowChoice& choice = {});
+/// The callers and callees of the chosen function.
+Report callersReport(const Slice& slice, const RowChoice& choice);
+/// The critical path: through the chosen function's heaviest call, if there is one.
+Report pathReport(const Slice& slice, const RowChoice& choice = {});
+Report findingsReport(const Slice& slice, const RowChoice& choice = {});
+
+enum class DiffView { Functions, Tree, Modules, Callers, Path };
+/// `before` and `after` are the slices that were compared. The report refers to the comparison.
+Report diffReport(const Slice& before, const Slice& after, const Comparison& comparison, DiffView view,
+                  const RowChoice& choice);
+
+/// The function list as CSV, for `writeWhole` or `textOf`.
+void writeFunctionList(Output& out, const Slice& slice);
+/// The calls from the program down to `node`, with their figures and whole names.
+std::string callPathText(const Slice& slice, NodeId node);
 
 } // namespace capview

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace capview {
 namespace {
@@ -28,26 +29,38 @@ std::vector<std::size_t> widthsOf(const Table& table) {
     return widths;
 }
 
+std::string wrapped(std::string_view text, std::size_t room, std::size_t indent) {
+    std::string lines;
+    while (lengthOf(text) > room) {
+        const std::size_t blank = text.rfind(' ', room);
+        if (blank == std::string_view::npos)
+            break;
+        lines.append(text.substr(0, blank)).append("\n").append(indent, ' ');
+        text.remove_prefix(blank + 1);
+    }
+    return lines.append(text);
+}
+
 void writeRows(Output& out, const Table& table, std::size_t width) {
     constexpr std::size_t kGap = 2, kLeastRoom = 24;
     const std::vector<std::size_t> widths = widthsOf(table);
+    const std::size_t indent = std::reduce(widths.begin(), widths.end()) + kGap * widths.size();
+    const std::size_t room = std::max(width, indent + kLeastRoom) - indent;
     const auto writeCells = [&](const auto& textOf) {
-        std::size_t used = 0;
         for (std::size_t index = 0; index < widths.size(); ++index) {
             const std::string text = printable(textOf(table.columns[index]));
             const std::string padding(widths[index] - std::min(widths[index], lengthOf(text)), ' ');
             out << (table.columns[index].isNumber ? padding + text : text + padding) << "  ";
-            used += widths[index] + kGap;
         }
-        return std::max(width, used + kLeastRoom) - used;
     };
     if (!table.nameHeading.empty()) {
         writeCells([](const Table::Column& column) { return column.heading; });
         out << table.nameHeading << "\n";
     }
     for (std::size_t row = 0; row < table.rows; ++row) {
-        const std::size_t room = writeCells([&](const Table::Column& column) { return column.text(row); });
-        out << printable(table.name(row, room)) << "\n";
+        writeCells([&](const Table::Column& column) { return column.text(row); });
+        const std::string name = printable(table.name(row, room));
+        out << (table.wrapsName ? wrapped(name, room, indent) : name) << "\n";
     }
 }
 

@@ -52,6 +52,7 @@ struct Table {
     /// The last column, which takes the room that is left, in characters.
     std::string nameHeading;
     std::function<std::string(std::size_t row, std::size_t room)> name;
+    bool wrapsName = false;
     std::vector<Field> fields;
     std::string footer;
 };

@@ -1,82 +1,15 @@
 // The reports that have a row for each node.
 
+#include "model/analysis/lookup.h"
 #include "model/analysis/tree_order.h"
+#include "model/error.h"
 #include "model/reports/parts.h"
-
-#include <numeric>
-#include <queue>
 
 namespace capview {
 
 using namespace reports;
 
 namespace {
-
-/// Which nodes are listed: the heaviest first, each with its parent, until the choice has enough.
-std::vector<bool> chosenNodes(const Slice& slice, const RowChoice& choice) {
-    const CallTree& tree = slice.tree();
-    const CostColumns& costs = slice.costs();
-    const bool takesAll = choice.top >= tree.size() && choice.minPercent == 0 && !choice.cumulative;
-    std::vector<bool> chosen(tree.size(), takesAll);
-    const auto lighter = [&](NodeId a, NodeId b) {
-        return std::pair(costs.total[a], b) < std::pair(costs.total[b], a);
-    };
-    std::priority_queue<NodeId, std::vector<NodeId>, decltype(lighter)> next(lighter);
-    next.push(kRoot);
-    Cost listed = 0;
-    for (std::size_t count = 0; !takesAll && !next.empty() && count <= choice.top; ++count) {
-        const NodeId node = next.top();
-        next.pop();
-        chosen[node] = true;
-        addTo(listed, costs.self[node]);
-        if (choice.cumulative && slice.share(listed).value_or(0) >= *choice.cumulative)
-            break;
-        for (const NodeId child : tree.children(node))
-            if (std::abs(slice.share(costs.total[child]).value_or(0)) >= choice.minPercent)
-                next.push(child);
-    }
-    return chosen;
-}
-
-struct TreeRow {
-    NodeId node;
-    /// Bit `d` is set if the row, or its ancestor, at depth `d + 1` has a later sibling.
-    std::uint32_t continuing = 0;
-};
-
-constexpr std::uint32_t kDeepestDrawn = 32;
-
-std::vector<TreeRow> inPreOrder(const Slice& slice, const std::vector<bool>& chosen, std::optional<SortKey> sort) {
-    const CallTree& tree = slice.tree();
-    std::vector<TreeRow> rows, pending{{kRoot}};
-    std::vector<NodeId> children;
-    while (!pending.empty()) {
-        const TreeRow row = rows.emplace_back(pending.back());
-        pending.pop_back();
-        children.clear();
-        for (const NodeId child : tree.children(row.node))
-            if (chosen[child])
-                children.push_back(child);
-        if (sort)
-            std::ranges::stable_sort(children, [&](NodeId a, NodeId b) {
-                return comesBefore(figuresOf(slice, a), figuresOf(slice, b), *sort, slice.names());
-            });
-        const std::uint32_t bit = tree.depth[row.node] < kDeepestDrawn ? 1U << tree.depth[row.node] : 0;
-        for (auto child = children.rbegin(); child != children.rend(); ++child)
-            pending.push_back({*child, row.continuing | (child == children.rbegin() ? 0 : bit)});
-    }
-    return rows;
-}
-
-/// The lines that join a row to its parent. Past the deepest level that is drawn, a number gives the depth.
-std::string branches(std::uint32_t depth, std::uint32_t continuing) {
-    std::string text;
-    for (std::uint32_t level = 0; level < std::min(depth, kDeepestDrawn); ++level) {
-        const bool continues = continuing >> level & 1;
-        text += level + 1 == depth ? (continues ? "├ " : "└ ") : (continues ? "│ " : "  ");
-    }
-    return depth > kDeepestDrawn ? text + "[" + std::to_string(depth) + "] " : text;
-}
 
 /// All of a report on nodes but the names.
 template <typename NodeOf>
@@ -102,21 +35,49 @@ Report nodesReport(const Slice& slice, std::size_t rows, NodeOf nodeOf) {
     return report;
 }
 
-std::string nodeName(const Slice& slice, NodeId node, std::size_t room) {
-    return fitted(slice.nameOf(node), room) + (slice.tree().marks[node] & Incomplete ? " (had not returned)" : "");
+Report reportOnPath(const Slice& slice, const std::vector<NodeId>& path) {
+    const auto nodes = std::make_shared<const std::vector<NodeId>>(path);
+    Report report = nodesReport(slice, path.size(), [nodes](std::size_t row) { return (*nodes)[row]; });
+    report.table.columns.insert(report.table.columns.begin(),
+                                {"Depth", [](std::size_t row) { return std::to_string(row); }});
+    report.table.name = [nodes, &slice](std::size_t row, std::size_t room) {
+        return fitted(slice.nameOf((*nodes)[row]), room);
+    };
+    return report;
 }
 
 } // namespace
 
+Report pathReport(const Slice& slice, const RowChoice& choice) {
+    const NodeId through = choice.function == kNoFunction ? kRoot : heaviestNode(slice, choice.function);
+    if (through == kNoNode)
+        throw Error("the estimated tree has no call of " + std::string(slice.names().name(choice.function)));
+    std::vector<NodeId> path = slice.tree().pathTo(criticalPath(slice.tree(), slice.metricIndex(), through).back());
+    const std::size_t whole = path.size();
+    while (path.size() > 1 && (path.size() - 1 > choice.top ||
+                               slice.share(slice.costs().total[path.back()]).value_or(0) < choice.minPercent))
+        path.pop_back();
+    Report report = reportOnPath(slice, path);
+    if (path.size() < whole)
+        report.table.footer = "The path goes on for " + counted(whole - path.size(), "more step") + ".";
+    return report;
+}
+
+std::string callPathText(const Slice& slice, NodeId node) {
+    return textOf(
+        [&](Output& out) { writeReport(out, reportOnPath(slice, slice.tree().pathTo(node)), ReportFormat::Text); });
+}
+
 Report treeReport(const Slice& slice, const RowChoice& choice) {
-    const std::vector<bool> chosen = chosenNodes(slice, choice);
-    const auto rows = std::make_shared<const std::vector<TreeRow>>(inPreOrder(slice, chosen, choice.sort));
+    const std::vector<bool> chosen = chosenNodes(slice.tree(), slice.costs(), slice.total(), choice);
+    const NodeOrder before = [&](NodeId a, NodeId b) {
+        return comesBefore(figuresOf(slice, a), figuresOf(slice, b), *choice.sort, slice.names());
+    };
+    const auto rows = std::make_shared<const std::vector<TreeRow>>(
+        inPreOrder(slice.tree(), chosen, choice.sort ? before : NodeOrder()));
     Report report = nodesReport(slice, rows->size(), [rows](std::size_t row) { return (*rows)[row].node; });
     report.table.name = [rows, &slice](std::size_t row, std::size_t room) {
-        const auto [node, continuing] = (*rows)[row];
-        const std::uint32_t depth = slice.tree().depth[node];
-        const std::size_t indent = 2 * std::min(depth, kDeepestDrawn);
-        return branches(depth, continuing) + nodeName(slice, node, room - std::min(room, indent));
+        return branchedName(slice, (*rows)[row], room);
     };
     Cost unlisted = 0;
     for (NodeId node = 1; node < chosen.size(); ++node)

@@ -1,0 +1,107 @@
+#include "app/cli/options.h"
+#include "model/analysis/transforms.h"
+#include "model/names.h"
+#include "model/units.h"
+
+#include <QCoreApplication>
+#include <QFileInfo>
+#include <QProcess>
+
+namespace capview::cli {
+namespace {
+
+int openWindow(const QCommandLineParser& parser) {
+    if (parser.optionNames().size() > 1 || parser.positionalArguments().size() != 2)
+        throw UsageError("--window takes the two files and nothing else");
+    QStringList arguments{"--compare"};
+    for (const QString& path : parser.positionalArguments()) {
+        if (!QFileInfo(path).isFile())
+            throw Error(path + ": there is no such file");
+        arguments += QFileInfo(path).absoluteFilePath();
+    }
+    if (!QProcess::startDetached(QCoreApplication::applicationFilePath(), arguments))
+        throw Error("the window could not be started");
+    return Done;
+}
+
+/// The two files may put their metrics in different orders.
+std::size_t metricLike(const Metric& wanted, const Profile& profile) {
+    const auto found = std::ranges::find(profile.metrics, wanted.name, &Metric::name);
+    return found == profile.metrics.end() ? profile.defaultMetric : found - profile.metrics.begin();
+}
+
+/// Tells the verdict on the growth of the total, or of a function with its callees.
+ExitStatus judge(const Comparison& comparison, FunctionId function, double limit) {
+    const auto costIn = [&](const Slice& slice) {
+        const FunctionCost* row = slice.costOf(function);
+        return function == kNoFunction ? slice.total() : row ? row->shownTotal() : 0;
+    };
+    const Cost before = costIn(*comparison.before), after = costIn(*comparison.after);
+    const std::string subject =
+        function == kNoFunction ? "the total" : briefName(comparison.after->names().name(function));
+    if (before == kUnknown || after == kUnknown)
+        throw Error("the cost of " + subject + " is not known on both sides");
+    const Share growth = growthOf(before, after);
+    if (growth ? *growth <= limit : after <= before)
+        return Done;
+    const Metric& metric = comparison.after->metric();
+    tell(subject + " grew from " + formatCostWithUnit(before, metric) + " to " + formatCostWithUnit(after, metric) +
+         (growth ? " (" + formatGrowth(growth) + ")" : "") + ", which is over the limit of " +
+         QString::number(limit).toStdString() + " %");
+    return OverLimit;
+}
+
+} // namespace
+
+int diff(const Arguments& arguments) {
+    const QStringList views{"functions", "tree", "modules", "callers", "path"};
+    QCommandLineParser parser;
+    parser.setApplicationDescription("Compares the last run in each of two profiles, biggest change first.\n"
+                                     "Give --section twice to choose one for OLD and one for NEW.");
+    parser.addPositionalArgument("OLD", "The profile from before the change.");
+    parser.addPositionalArgument("NEW", "The profile from after it.");
+    parser.addOptions(
+        {{"view", "One of " + views.join(", ") + ". The first is the default.", "VIEW"},
+         {"fail-above", "Exit with status 3 if the total, or --function with its callees, grew by more.", "PERCENT"},
+         {"window", "Show the comparison in the window."}});
+    addSliceOptions(parser);
+    addRowOptions(parser);
+    parse(parser, "diff", arguments);
+    if (parser.isSet("window"))
+        return openWindow(parser);
+    const auto view = static_cast<DiffView>(choiceOf(parser, "view", views).value_or(0));
+    const std::optional<double> limit = percentOf(parser, "fail-above");
+    const SliceOptions oldOptions(parser, 0, 2), newOptions(parser, 1, 2);
+    const RowOptions rows(parser);
+    if (view == DiffView::Callers && !rows.hasFunction())
+        throw UsageError("--view callers needs --function");
+    const std::vector<Source> sources =
+        parser.positionalArguments().isEmpty() ? std::vector<Source>() : sourcesOf(parser);
+    if (sources.size() != 2)
+        throw UsageError("name two profiles, the old one and the new one");
+
+    const SharedProfile oldProfile = load({&sources.front(), 1}), newProfile = load({&sources.back(), 1});
+    const SharedSlice after = newOptions.sliceOf(newProfile, lastRunScope(*newProfile), newProfile->defaultMetric);
+    const SharedSlice before =
+        oldOptions.sliceOf(oldProfile, lastRunScope(*oldProfile), metricLike(after->metric(), *oldProfile));
+    for (const SharedSlice& slice : {before, after}) {
+        rows.checkSort(*slice);
+        if (view == DiffView::Callers)
+            requireCallers(*slice);
+    }
+    const Comparison comparison = compare(*before, *after);
+    std::vector<FunctionId> functions(comparison.rows.size());
+    std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
+    const RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);
+
+    if (rows.hasFunction() && (view == DiffView::Tree || view == DiffView::Path)) {
+        const std::array focus{Transform::focusFunction(*comparison.after, choice.function)};
+        const Comparison focused = compare(*applied(before, focus), *applied(after, focus));
+        rows.print(diffReport(*before, *after, focused, view, choice));
+    } else {
+        rows.print(diffReport(*before, *after, comparison, view, choice));
+    }
+    return limit ? judge(comparison, choice.function, *limit) : Done;
+}
+
+} // namespace capview::cli

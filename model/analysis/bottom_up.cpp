@@ -1,0 +1,79 @@
+#include "model/analysis/bottom_up.h"
+
+#include <tsl/robin_map.h>
+
+namespace capview {
+namespace {
+
+std::vector<BottomUpRow::Trail> trailsOf(const CallTree& tree, FunctionId function) {
+    std::vector<BottomUpRow::Trail> trails;
+    for (NodeId node = 1; node < tree.size(); ++node)
+        if (tree.function[node] == function)
+            trails.push_back({node, node});
+    return trails;
+}
+
+void sumTrails(const Slice& slice, BottomUpRow& row) {
+    const CallTree& tree = slice.tree();
+    const std::vector<Cost>& total = slice.costs().total;
+    const bool canRecurse = slice.names().canRecurse(tree.function[row.trails.front().origin]);
+    NodeId countedUntil = 0, heaviest = kNoNode;
+    for (const auto [origin, caller] : row.trails) {
+        addOrUnknown(row.calls, tree.shownCalls(origin));
+        addOrUnknown(row.self, tree.shownSelf(origin, slice.metricIndex()));
+        if (origin >= countedUntil || !canRecurse) {
+            addOrUnknown(row.total, tree.shownTotal(origin, slice.metricIndex()));
+            countedUntil = tree.end[origin];
+        }
+        if (heaviest == kNoNode || total[origin] > total[heaviest]) {
+            heaviest = origin;
+            row.node = caller;
+        }
+        row.hasCallers = row.hasCallers || tree.parent[caller] != kRoot;
+    }
+}
+
+} // namespace
+
+std::vector<BottomUpRow> bottomUpRows(const Slice& slice) {
+    const CallTree& tree = slice.tree();
+    const std::vector<Cost>& total = slice.costs().total;
+    const bool isFlat = slice.profile().shape == Shape::Flat;
+    std::vector<NodeId> heaviest(slice.names().size(), kNoNode);
+    std::vector<bool> isCalled(slice.names().size());
+    for (NodeId node = kRoot; node < tree.size(); ++node) {
+        NodeId& best = heaviest[tree.function[node]];
+        if (best == kNoNode || total[node] > total[best])
+            best = node;
+        if (tree.depth[node] > 1 && !isFlat)
+            isCalled[tree.function[node]] = true;
+    }
+    std::vector<BottomUpRow> rows;
+    rows.reserve(slice.functions().size());
+    for (const FunctionCost& cost : slice.functions())
+        rows.push_back({cost.function, cost.calls, cost.shownSelf(), isFlat ? kUnknown : cost.shownTotal(),
+                        heaviest[cost.function], isCalled[cost.function]});
+    return rows;
+}
+
+std::vector<BottomUpRow> callersOf(const Slice& slice, const BottomUpRow& row) {
+    if (!row.hasCallers)
+        return {};
+    const CallTree& tree = slice.tree();
+    std::vector<BottomUpRow> rows;
+    tsl::robin_map<FunctionId, std::size_t> places;
+    for (const auto [origin, callee] : row.trails.empty() ? trailsOf(tree, row.function) : row.trails) {
+        const NodeId caller = tree.parent[callee];
+        if (caller == kRoot)
+            continue;
+        const auto [place, isNew] = places.try_emplace(tree.function[caller], rows.size());
+        if (isNew)
+            rows.push_back({.function = tree.function[caller]});
+        rows[place->second].trails.push_back({origin, caller});
+    }
+    for (BottomUpRow& caller : rows)
+        sumTrails(slice, caller);
+    return rows;
+}
+
+} // namespace capview

@@ -1,0 +1,203 @@
+#include "model/analysis/comparison.h"
+
+#include "model/analysis/function_matching.h"
+#include "model/analysis/tree_order.h"
+#include "model/error.h"
+#include "model/parallel.h"
+#include "model/profile/tree_builder.h"
+
+#include <array>
+#include <cmath>
+
+namespace capview {
+namespace {
+
+/// One side of a comparison, on its way into the common functions, metric and tree.
+struct Side {
+    const Slice& slice;
+    std::vector<FunctionId> ids;
+    int exponent = 0;
+    std::vector<NodeId> places;
+
+    Cost scaled(Cost cost) const { return cost == kUnknown || exponent == 0 ? cost : shifted(cost, exponent); }
+    std::vector<Cost> scaled(std::vector<Cost> costs) const {
+        for (Cost& cost : costs)
+            cost = scaled(cost);
+        return costs;
+    }
+    CallLengths scaled(const CallLengths& lengths) const {
+        return {scaled(lengths.first), scaled(lengths.shortest), scaled(lengths.longest)};
+    }
+    Columns columns() const { return {1, slice.hasCalls(), slice.hasCallLengths()}; }
+
+    void addPaths(TreeBuilder& builder) {
+        const CallTree& tree = slice.tree();
+        places.assign(tree.size(), kRoot);
+        for (NodeId node = 1; node < tree.size(); ++node)
+            places[node] = builder.child(places[tree.parent[node]], ids[tree.function[node]]);
+    }
+
+    /// `shape` with this side's figures. `moved` gives the node of `shape` for each place.
+    CallTree treeOn(CallTree shape, const std::vector<NodeId>& moved) const {
+        const CallTree& tree = slice.tree();
+        const CostColumns& costs = slice.costs();
+        shape.costs = {{std::vector<Cost>(shape.size()), std::vector<Cost>(shape.size())}};
+        shape.calls.resize(slice.hasCalls() ? shape.size() : 0);
+        shape.lengths.resize(slice.hasCallLengths() ? shape.size() : 0);
+        for (NodeId node = kRoot; node < tree.size(); ++node) {
+            const NodeId place = moved[places[node]];
+            addTo(shape.costs[0].self[place], scaled(costs.self[node]));
+            addTo(shape.costs[0].total[place], scaled(costs.total[node]));
+            shape.marks[place] |= tree.marks[node];
+            if (!shape.calls.empty())
+                addOrUnknown(shape.calls[place], tree.shownCalls(node));
+            if (!shape.lengths.empty())
+                shape.lengths[place].merge(scaled(tree.lengths[node]));
+        }
+        return shape;
+    }
+
+    std::vector<FunctionCost> list() const {
+        std::vector<FunctionCost> rows = slice.functions();
+        for (FunctionCost& row : rows)
+            row = {ids[row.function],  row.marks,         row.calls,
+                   scaled(row.self),   scaled(row.total), row.everyLevel * std::pow(10, exponent),
+                   scaled(row.lengths)};
+        return rows;
+    }
+
+    std::optional<CallGraph> graph() const {
+        const CallGraph* own = slice.graph();
+        if (!own)
+            return std::nullopt;
+        const std::size_t metric = slice.metricIndex();
+        CallGraph graph = *own;
+        graph.costs = {{scaled(own->costs[metric].self), scaled(own->costs[metric].total)}};
+        if (!own->arcs.costs.empty()) {
+            graph.arcs.costs = {scaled(own->arcs.costs[metric])};
+            graph.arcs.everyLevel = {scaled(own->arcs.costsAtEveryLevel(metric))};
+        }
+        for (FunctionId& function : graph.function)
+            function = ids[function];
+        return graph;
+    }
+};
+
+using Sides = std::array<Side, 2>;
+
+std::string described(const Metric& metric) {
+    return metric.name == metric.unit || metric.unit.empty() ? metric.name : metric.name + " in " + metric.unit;
+}
+
+/// All call paths of both sides, with no costs. Sets `moved` to the node for each of the sides' places.
+CallTree unionOf(Sides& sides, std::vector<NodeId>& moved) {
+    TreeBuilder builder({.metrics = 0});
+    for (Side& side : sides)
+        side.addPaths(builder);
+    const CallTree& rows = builder.rows();
+    std::vector<Cost> weights(rows.size(), kUnknown);
+    for (const Side& side : sides) {
+        const std::vector<Cost>& total = side.slice.costs().total;
+        for (NodeId node = kRoot; node < total.size(); ++node)
+            weights[side.places[node]] = std::max(weights[side.places[node]], side.scaled(total[node]));
+    }
+    return rows.arranged(heaviestFirst(rows.parent, weights), &moved);
+}
+
+std::vector<FunctionChange> changesOf(const Slice& before, const Slice& after) {
+    struct Keyed {
+        std::pair<Cost, Cost> size;
+        FunctionChange change;
+    };
+    const auto sizeOf = [](Cost change) { return change == kUnknown ? -1 : std::abs(change); };
+    std::vector<Keyed> keyed;
+    for (FunctionId function = 0; function < after.names().size(); ++function)
+        if (const FunctionChange row{function, before.costOf(function), after.costOf(function)};
+            row.before || row.after)
+            keyed.push_back({{sizeOf(row.selfChange()), sizeOf(row.totalChange())}, row});
+    std::ranges::stable_sort(keyed, std::greater(), &Keyed::size);
+    std::vector<FunctionChange> rows(keyed.size());
+    std::ranges::transform(keyed, rows.begin(), &Keyed::change);
+    return rows;
+}
+
+} // namespace
+
+Cost changeOf(Cost before, Cost after) {
+    addOrUnknown(after, before == kUnknown ? kUnknown : -before);
+    return after;
+}
+
+Share growthOf(Cost before, Cost after) {
+    const Cost change = changeOf(before, after);
+    return change == kUnknown ? Share() : shareOf(change, std::abs(before));
+}
+
+Cost FunctionChange::selfChange() const {
+    return changeOf(before ? before->shownSelf() : 0, after ? after->shownSelf() : 0);
+}
+
+Cost FunctionChange::totalChange() const {
+    return changeOf(before ? before->shownTotal() : 0, after ? after->shownTotal() : 0);
+}
+
+Count FunctionChange::callsChange() const {
+    return changeOf(before ? before->calls : 0, after ? after->calls : 0);
+}
+
+Presence Comparison::presenceOfFunction(FunctionId function) const {
+    const FunctionChange change{function, before->costOf(function), after->costOf(function)};
+    return change.before || change.after ? change.presence() : Presence::Neither;
+}
+
+Cost Comparison::totalChange(NodeId node) const {
+    return changeOf(before->tree().shownTotal(node, 0), after->tree().shownTotal(node, 0));
+}
+
+Cost Comparison::selfChange(NodeId node) const {
+    return changeOf(before->tree().shownSelf(node, 0), after->tree().shownSelf(node, 0));
+}
+
+Comparison compare(const Slice& before, const Slice& after) {
+    if (before.metric().unit != after.metric().unit)
+        throw Error("the first measures " + described(before.metric()) + " and the second " +
+                    described(after.metric()) + ": different units cannot be compared");
+    parallelFor(2, [&](std::size_t index) {
+        (index ? after : before).tree();
+        (index ? after : before).functions();
+    });
+    const auto profile = std::make_shared<Profile>();
+    const int decimals = std::max(before.metric().decimals, after.metric().decimals);
+    profile->format = before.profile().format == after.profile().format ? after.profile().format : "mixed";
+    profile->shape = before.isTreeEstimated() || after.isTreeEstimated()
+                         ? Shape::Graph
+                         : std::max(before.profile().shape, after.profile().shape);
+    profile->metrics = {{after.metric().name, after.metric().unit, decimals}};
+    CommonIds ids = matchFunctions(before, after, profile->functions);
+    Sides sides{Side{before, std::move(ids.before), decimals - before.metric().decimals},
+                Side{after, std::move(ids.after), decimals - after.metric().decimals}};
+    for (const Side& side : sides) {
+        profile->dumps.push_back({.program = std::string(side.slice.nameOf(kRoot))});
+        profile->addSection(side.slice.scope().name, side.slice.scope().name).tree = CallTree(side.columns());
+    }
+
+    std::vector<NodeId> moved;
+    const CallTree shape = unionOf(sides, moved);
+    Comparison comparison{.nodes = std::vector(shape.size(), Presence::Neither)};
+    for (const NodeId place : sides[0].places)
+        comparison.nodes[moved[place]] = Presence::Gone;
+    for (const NodeId place : sides[1].places) {
+        Presence& presence = comparison.nodes[moved[place]];
+        presence = presence == Presence::Gone || presence == Presence::Both ? Presence::Both : Presence::New;
+    }
+    parallelFor(2, [&](std::size_t index) {
+        const Side& side = sides[index];
+        (index ? comparison.after : comparison.before) = std::make_shared<Slice>(
+            profile, sectionScope(*profile, index),
+            Slice::Contents{side.scaled(side.slice.total()), side.treeOn(shape, moved), side.list(), side.graph()});
+    });
+    comparison.rows = changesOf(*comparison.before, *comparison.after);
+    return comparison;
+}
+
+} // namespace capview

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/analysis/slice.h"
+
+namespace capview {
+
+enum class Presence : std::uint8_t { Neither = 0, Gone = 1, New = 2, Both = 3 };
+
+/// A function on both sides. Null where a side does not have it; the figures last as long as the comparison's slices.
+struct FunctionChange {
+    FunctionId function = kNoFunction;
+    const FunctionCost* before = nullptr;
+    const FunctionCost* after = nullptr;
+
+    Presence presence() const { return !before ? Presence::New : !after ? Presence::Gone : Presence::Both; }
+    /// After less before, where a side without the function has none. `kUnknown` if either is.
+    Cost selfChange() const;
+    Cost totalChange() const;
+    Count callsChange() const;
+};
+
+/// Two slices with one function table, one metric and one shape of tree: the union of their call paths, with siblings
+/// by the greater of their two totals. A `FunctionId` or a `NodeId` means the same in both. A node that one side lacks
+/// has no cost there. Each side keeps its own list, arcs and program time.
+struct Comparison {
+    SharedSlice before, after;
+    /// Biggest change in self cost first, then in total.
+    std::vector<FunctionChange> rows;
+    std::vector<Presence> nodes; ///< By `NodeId`.
+
+    Presence presenceOfNode(NodeId node) const { return nodes[node]; }
+    Presence presenceOfFunction(FunctionId function) const;
+    Cost totalChange(NodeId node) const;
+    Cost selfChange(NodeId node) const;
+};
+
+/// Functions match by name, even if their module or source file was renamed, and are known by their later name.
+/// Throws an `Error` with the reason if the units differ. To compare transformed slices, transform them first.
+Comparison compare(const Slice& before, const Slice& after);
+
+/// `after - before`; `kUnknown` if either is.
+Cost changeOf(Cost before, Cost after);
+/// The change in percent of `before`; none if that is nothing, or unknown.
+Share growthOf(Cost before, Cost after);
+
+} // namespace capview

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/analysis/slice.h"
+
+namespace capview {
+
+/// The function's node with the greatest total; `kNoNode` if the tree has none.
+NodeId heaviestNode(const Slice& slice, FunctionId function);
+
+/// Those of `functions` that a user means by `name`: the whole name or, failing that, one without its arguments,
+/// template arguments or leading scopes. `qualifiedName` tells apart functions that share a whole name.
+std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<const FunctionId> functions,
+                                       std::string_view name);
+/// `module:name (file)`, without the parts that are not known.
+std::string qualifiedName(const FunctionTable& names, FunctionId function);
+
+/// The functions in the slice's list.
+std::vector<FunctionId> functionsOf(const Slice& slice);
+
+} // namespace capview

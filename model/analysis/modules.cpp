@@ -1,0 +1,58 @@
+#include "model/analysis/modules.h"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+constexpr std::uint32_t kNoModule = ~0U;
+
+void addTotals(const Slice& slice, const std::vector<std::uint32_t>& moduleOf, std::vector<ModuleCost>& modules) {
+    const CallTree& tree = slice.tree();
+    const std::vector<Cost>& total = slice.costs().total;
+    std::vector<NodeId> countedUntil(modules.size());
+    for (NodeId node = 1; node < tree.size(); ++node) {
+        const std::uint32_t module = moduleOf[tree.function[node]];
+        if (module != kNoModule && node >= countedUntil[module]) {
+            addTo(modules[module].total, total[node]);
+            countedUntil[module] = tree.end[node];
+        }
+    }
+    if (moduleOf[kProgramFunction] != kNoModule)
+        addTo(modules[moduleOf[kProgramFunction]].total, slice.costs().self[kRoot]);
+    if (!slice.isTreeEstimated())
+        return;
+    // An estimate may not contradict the file's own figures.
+    for (const FunctionCost& row : slice.functions()) {
+        ModuleCost& module = modules[moduleOf[row.function]];
+        module.total = std::max({module.total, module.self, row.total});
+    }
+}
+
+} // namespace
+
+std::vector<ModuleCost> moduleCosts(const Slice& slice) {
+    const bool isFlat = slice.profile().shape == Shape::Flat;
+    std::vector<ModuleCost> modules;
+    std::vector<std::uint32_t> moduleOf(slice.names().size(), kNoModule);
+    tsl::robin_map<std::string_view, std::uint32_t> places;
+    for (const FunctionCost& row : slice.functions()) {
+        const auto [place, isNew] = places.try_emplace(slice.names().module(row.function), modules.size());
+        if (isNew)
+            modules.push_back({.name = place->first, .heaviest = row.function, .total = isFlat ? kUnknown : 0});
+        ModuleCost& module = modules[moduleOf[row.function] = place->second];
+        ++module.functions;
+        addOrUnknown(module.calls, row.calls);
+        addTo(module.self, row.self);
+        if (row.self > slice.costOf(module.heaviest)->self)
+            module.heaviest = row.function;
+    }
+    if (!isFlat)
+        addTotals(slice, moduleOf, modules);
+    std::ranges::stable_sort(modules, std::greater(), &ModuleCost::self);
+    return modules;
+}
+
+} // namespace capview

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/analysis/slice.h"
+
+namespace capview {
+
+struct ModuleCost {
+    std::string_view name;             ///< Empty where the input names no module. Lasts as long as the profile.
+    FunctionId heaviest = kNoFunction; ///< Its function with the greatest self cost.
+    std::size_t functions = 0;
+    Count calls = 0; ///< Of its functions; `kUnknown` where the input has none.
+    Cost self = 0;
+    /// With callees, counting a call inside another once. An estimate if the tree is one; `kUnknown` for a flat
+    /// profile.
+    Cost total = 0;
+};
+
+/// Greatest self cost first.
+std::vector<ModuleCost> moduleCosts(const Slice& slice);
+
+} // namespace capview

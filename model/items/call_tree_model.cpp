@@ -1,0 +1,185 @@
+#include "model/items/call_tree_model.h"
+
+#include "model/units.h"
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+BottomUpRow rowOf(const Slice& slice, NodeId node) {
+    const CallTree& tree = slice.tree();
+    return {tree.function[node],
+            tree.shownCalls(node),
+            tree.shownSelf(node, slice.metricIndex()),
+            tree.shownTotal(node, slice.metricIndex()),
+            node,
+            !tree.isLeaf(node)};
+}
+
+QVariant alignmentOf(int column) {
+    return QVariant::fromValue((column == CallTreeModel::Name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+}
+
+} // namespace
+
+void CallTreeModel::setSlice(SharedSlice slice, Direction direction) {
+    beginResetModel();
+    slice_ = std::move(slice);
+    direction_ = direction;
+    items_.assign(1, {{.hasCallers = slice_ && (direction == Direction::TopDown || !slice_->functions().empty())}});
+    endResetModel();
+}
+
+bool CallTreeModel::isFilled(Column column) const {
+    if (column == Calls)
+        return slice_ && slice_->hasCalls();
+    return column != Total || !slice_ || direction_ == Direction::TopDown || slice_->profile().shape != Shape::Flat;
+}
+
+CallTreeModel::Item& CallTreeModel::itemAt(const QModelIndex& index) const {
+    return index.isValid() ? *static_cast<Item*>(index.internalPointer()) : items_.front();
+}
+
+std::vector<BottomUpRow> CallTreeModel::rowsBelow(const Item& item) const {
+    if (direction_ == Direction::BottomUp)
+        return item.parent ? callersOf(*slice_, item.figures) : bottomUpRows(*slice_);
+    if (!item.parent)
+        return {rowOf(*slice_, kRoot)};
+    std::vector<BottomUpRow> rows;
+    for (const NodeId child : slice_->tree().children(item.figures.node))
+        rows.push_back(rowOf(*slice_, child));
+    return rows;
+}
+
+const std::vector<CallTreeModel::Item*>& CallTreeModel::childrenOf(Item& item) const {
+    if (item.figures.hasCallers && item.children.empty()) {
+        for (BottomUpRow& row : rowsBelow(item))
+            item.children.push_back(&items_.emplace_back(Item{std::move(row), &item}));
+        sortChildren(item);
+    }
+    return item.children;
+}
+
+Cost CallTreeModel::sharedCost(const Item& item) const {
+    return direction_ == Direction::TopDown ? item.figures.total : item.figures.self;
+}
+
+void CallTreeModel::sortChildren(Item& item) const {
+    const auto sortBy = [&](bool ascending, const auto& keyOf) {
+        std::ranges::stable_sort(item.children, [&](const Item* a, const Item* b) {
+            return ascending ? keyOf(*a) < keyOf(*b) : keyOf(*b) < keyOf(*a);
+        });
+    };
+    const bool ascending = sortOrder_ == Qt::AscendingOrder;
+    if (sortColumn_ == Name)
+        sortBy(ascending, [&](const Item& child) { return slice_->names().name(child.figures.function); });
+    else if (sortColumn_ > Name)
+        sortBy(ascending, [&](const Item& child) {
+            return std::array{child.figures.calls, child.figures.self, child.figures.total,
+                              sharedCost(child)}[sortColumn_ - Calls];
+        });
+    else if (direction_ == Direction::TopDown)
+        sortBy(true, [](const Item& child) { return child.figures.node; });
+    else
+        sortBy(false, [](const Item& child) { return std::pair(child.figures.self, child.figures.total); });
+    for (int row = 0; Item * child : item.children)
+        child->row = row++;
+}
+
+void CallTreeModel::sort(int column, Qt::SortOrder order) {
+    emit layoutAboutToBeChanged({}, VerticalSortHint);
+    sortColumn_ = column < ColumnCount ? column : -1;
+    sortOrder_ = order;
+    for (Item& item : items_)
+        if (item.children.size() > 1)
+            sortChildren(item);
+    for (const QModelIndex& old : persistentIndexList())
+        changePersistentIndex(old, createIndex(itemAt(old).row, old.column(), old.internalPointer()));
+    emit layoutChanged({}, VerticalSortHint);
+}
+
+QModelIndex CallTreeModel::indexOf(NodeId node) const {
+    if (!slice_ || node >= slice_->tree().size())
+        return {};
+    const bool isTopDown = direction_ == Direction::TopDown;
+    Item* item = &items_.front();
+    for (const NodeId step : isTopDown ? slice_->tree().pathTo(node) : std::vector{node}) {
+        const std::vector<Item*>& children = childrenOf(*item);
+        const auto found = std::ranges::find_if(children, [&](const Item* child) {
+            return isTopDown ? child->figures.node == step : child->figures.function == slice_->tree().function[step];
+        });
+        if (found == children.end())
+            return {};
+        item = *found;
+    }
+    return createIndex(item->row, Name, item);
+}
+
+QModelIndex CallTreeModel::index(int row, int column, const QModelIndex& parent) const {
+    return hasIndex(row, column, parent) ? createIndex(row, column, childrenOf(itemAt(parent))[row]) : QModelIndex();
+}
+
+QModelIndex CallTreeModel::parent(const QModelIndex& index) const {
+    const Item* parent = itemAt(index).parent;
+    return parent && parent->parent ? createIndex(parent->row, Name, parent) : QModelIndex();
+}
+
+int CallTreeModel::rowCount(const QModelIndex& parent) const {
+    return parent.column() > Name ? 0 : static_cast<int>(childrenOf(itemAt(parent)).size());
+}
+
+int CallTreeModel::columnCount(const QModelIndex&) const {
+    return ColumnCount;
+}
+
+bool CallTreeModel::hasChildren(const QModelIndex& parent) const {
+    return parent.column() <= Name && itemAt(parent).figures.hasCallers;
+}
+
+QString CallTreeModel::nameOf(const Item& item) const {
+    const FunctionId function = item.figures.function;
+    const std::string_view name = function == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function);
+    return QString::fromUtf8(name.data(), std::ssize(name));
+}
+
+QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Item& item = itemAt(index);
+    const Share share = slice_->share(sharedCost(item));
+    switch (role) {
+    case Qt::DisplayRole:
+        if (index.column() == Name)
+            return nameOf(item);
+        return QString::fromStdString(
+            index.column() == Calls ? formatCount(item.figures.calls)
+            : index.column() == ShareColumn
+                ? formatShare(share)
+                : formatCost(index.column() == Self ? item.figures.self : item.figures.total, slice_->metric()));
+    case Qt::ToolTipRole:
+        // Marked as rich text, so that Qt never has to guess whether a name is markup.
+        return index.column() == Name ? "<p>" + nameOf(item).toHtmlEscaped() + "</p>" : QVariant();
+    case Qt::TextAlignmentRole:
+        return alignmentOf(index.column());
+    case FunctionRole:
+        return item.figures.function;
+    case NodeRole:
+        return item.figures.node;
+    case ShareRole:
+        return share ? QVariant(*share) : QVariant();
+    default:
+        return {};
+    }
+}
+
+QVariant CallTreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
+        return {};
+    const char* share = direction_ == Direction::TopDown ? "Total %" : "Self %";
+    if (role == Qt::DisplayRole)
+        return QString(std::array{"Function", "Calls", "Self", "Total", share}[section]);
+    return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
+}
+
+} // namespace capview

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "model/analysis/bottom_up.h"
+
+#include <QAbstractItemModel>
+
+#include <deque>
+
+namespace capview {
+
+/// A slice's calls as an outline. Rows are worked out only when their parent is opened.
+class CallTreeModel : public QAbstractItemModel {
+    Q_OBJECT
+
+public:
+    /// Top-down, the one top row is the program. Bottom-up, the top rows are the functions, with callers below them.
+    enum class Direction { TopDown, BottomUp };
+    enum Column { Name, Calls, Self, Total, ShareColumn, ColumnCount };
+    enum Role {
+        FunctionRole = Qt::UserRole, ///< A `FunctionId`.
+        NodeRole,                    ///< A `NodeId` that stands for the row, or `kNoNode`.
+        /// In percent of program time, or invalid: of the total top-down, and of the self cost bottom-up.
+        ShareRole,
+    };
+
+    explicit CallTreeModel(QObject* parent = nullptr) : QAbstractItemModel(parent) {}
+
+    /// The slice may be null. Its tree and list should already be worked out, since that can take long.
+    void setSlice(SharedSlice slice, Direction direction = Direction::TopDown);
+    const SharedSlice& slice() const { return slice_; }
+    Direction direction() const { return direction_; }
+    /// Whether the input can fill a column. Views hide the others.
+    bool isFilled(Column column) const;
+    /// The node's own row top-down, and its function's top row bottom-up.
+    QModelIndex indexOf(NodeId node) const;
+
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+    QModelIndex parent(const QModelIndex& index) const override;
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    bool hasChildren(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role = Qt::DisplayRole) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role = Qt::DisplayRole) const override;
+    /// Column -1 brings back the first order: the tree's own top-down, and by self cost bottom-up.
+    void sort(int column, Qt::SortOrder order = Qt::AscendingOrder) override;
+
+private:
+    struct Item {
+        BottomUpRow figures; ///< Top-down, `hasCallers` stands for callees.
+        Item* parent = nullptr;
+        int row = 0;
+        std::vector<Item*> children; ///< Empty until it is opened.
+    };
+
+    Item& itemAt(const QModelIndex& index) const;
+    const std::vector<Item*>& childrenOf(Item& item) const;
+    std::vector<BottomUpRow> rowsBelow(const Item& item) const;
+    void sortChildren(Item& item) const;
+    QString nameOf(const Item& item) const;
+    Cost sharedCost(const Item& item) const;
+
+    SharedSlice slice_;
+    Direction direction_ = Direction::TopDown;
+    int sortColumn_ = -1;
+    Qt::SortOrder sortOrder_ = Qt::DescendingOrder;
+    /// The first is the unseen parent of the top rows.
+    mutable std::deque<Item> items_{1};
+};
+
+} // namespace capview
