@@ -17,7 +17,6 @@ std::span<const Command> commands() {
         {"control", "Stop, restart or dump the recording of running programs", control},
         {"setup", "Attach the recorder to every program, or detach it", setup},
 #endif
-        == == == = {"diff", "Compare two profiles", diff},
     };
     return all;
 }
