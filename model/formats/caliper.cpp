@@ -34,7 +34,14 @@ struct Title {
     std::string_view thread; ///< Empty if the table is about all threads.
 };
 
+/// The figures in Caliper's manual, which people paste as samples, number their headings.
+std::string_view withoutCallout(std::string_view line) {
+    std::string_view rest = line;
+    return parseInteger<std::uint8_t>(takeLastWord(rest)) ? trimmed(rest) : line;
+}
+
 std::optional<Title> titleIn(std::string_view line) {
+    line = withoutCallout(line);
     static constexpr std::pair<std::string_view, Table> kTitles[] = {{"Process Summary", Table::Processes},
                                                                      {"Thread Summary", Table::Threads},
                                                                      {"Load Module Summary", Table::Modules},
@@ -120,10 +127,10 @@ private:
             followsBar_ = true;
             return;
         } else if (isBanner(line)) {
-            report_.facts.emplace_back("Report", line.substr(line.find(kBanner) + kBanner.size()));
+            report_.facts.emplace_back("Report", withoutCallout(line.substr(line.find(kBanner) + kBanner.size())));
             report_.isEstimated = contains(line, "Call Graph");
         } else if (const std::size_t at = line.find(" Report for "); at != npos && followsBar_) {
-            report_.processes.push_back({std::string(line.substr(at + std::size(" Report for")))});
+            report_.processes.push_back({std::string(withoutCallout(line.substr(at + std::size(" Report for"))))});
             thread_.clear();
         } else if (const auto title = titleIn(line)) {
             start(title->table);
@@ -250,6 +257,8 @@ private:
 
     void readFact(std::string_view line) {
         const std::size_t colon = line.find(": "), address = line.find(" 0x"), formula = line.find("= ");
+        const bool isLegend =
+            table_ == Table::Events && (contains(line, " : ") || contains(line, " = ") || line.starts_with("PLM:"));
         std::string_view words = line;
         const std::string_view first = takeWord(words), last = takeLastWord(words);
         if (table_ == Table::Places && address != npos)
@@ -258,7 +267,7 @@ private:
             facts().emplace_back(first, last);
         else if (table_ == Table::Events && formula != npos && group_.ends_with(':'))
             facts().emplace_back(group_.substr(0, group_.size() - 1), trimmed(line.substr(0, formula)));
-        else if (colon != npos)
+        else if (colon != npos && !isLegend)
             readSetting(line.substr(0, colon), line.substr(colon + 2));
         else
             group_ = line;

@@ -81,7 +81,8 @@ private:
             row = addFunction(entry.name, file == files_.end() ? "" : file->second, self);
         }
         rows_[index] = *row;
-        builder_.rows().costs[0].total[*row] = roundedCost(totalOf(entry));
+        if (entry.selfPercent < 100)
+            builder_.rows().costs[0].total[*row] = roundedCost(totalOf(entry));
         if (entry.calls != kUnknown && builder_.rows().calls[*row] == kUnknown)
             builder_.addCalls(*row, entry.calls);
     }

@@ -82,7 +82,9 @@ void Header::readEvents(std::string_view names, std::vector<Metric>& metrics) {
             factor = nanosecondsIn(unitIn(longName->second));
         if (const std::size_t open = name.rfind('('); open != npos && open > 1 && name.ends_with(')'))
             name = name.substr(0, open - (name[open - 1] == '_'));
-        const Metric metric{std::string(name), std::string(factor ? "ns" : unit.empty() ? name : unit)};
+        const Metric metric{std::string(nanosecondsIn(name) ? "time" : name), std::string(factor         ? "ns"
+                                                                                          : unit.empty() ? name
+                                                                                                         : unit)};
 
         std::size_t index = 0;
         while (index < metrics.size() && (metrics[index].name != metric.name || metrics[index].unit != metric.unit ||
