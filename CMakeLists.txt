@@ -8,6 +8,10 @@ option(CAPVIEW_TESTS "Build the tests" ON)
 cmake_dependent_option(CAPVIEW_RECORDER "Build the recorder" ON
     "CMAKE_SYSTEM_NAME STREQUAL Linux;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
 
+if(CAPVIEW_RECORDER)
+    enable_language(ASM)
+endif()
+
 set(CAPVIEW_APP_ID org.capview.CapView)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

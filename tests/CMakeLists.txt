@@ -25,3 +25,8 @@ capview_tests(app/cli capview_model)
 capview_tests(app/window capview_app)
 
 add_subdirectory(bench)
+
+if(CAPVIEW_RECORDER)
+    add_subdirectory(app/recorder)
+    add_subdirectory(bench/recorder)
+endif()

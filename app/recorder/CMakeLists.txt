@@ -1,4 +1,3 @@
-enable_language(ASM)
 include(CMakePackageConfigHelpers)
 
 # For code that runs inside other programs, or that is to be recorded. A sanitizer's runtime must be the first library

@@ -94,7 +94,7 @@ void finishProbe(Thread& thread, const ProbeCost& cost) {
         const Relation relation = relateCompiled(*thread, top, call, onStack);
         if (relation == Relation::Same)
             return takeOver(*thread, top, call);
-        if (relation == Relation::Called)
+        if (relation == Relation::Called && !(onStack && isCalledByAncestor(*thread, top, call)))
             break;
         // One call site may call several functions through a pointer, which looks like inlining if the first one threw.
         if (relation == Relation::Inlined && !isFirstProbeOf(function, probe)) {
@@ -156,7 +156,7 @@ struct WrappedCall {
 
 extern "C" {
 
-void capEnter(void* function, void* returnAddress) {
+[[gnu::flatten]] void capEnter(void* function, void* returnAddress) {
     Frame call{toAddress(__builtin_dwarf_cfa()), toAddress(function), toAddress(returnAddress),
                toAddress(__builtin_return_address(0))};
     if (Thread* thread = readyThread()) [[likely]] {
@@ -172,7 +172,7 @@ void capEnter(void* function, void* returnAddress) {
     enterCompiledCarefully(toAddress(__builtin_dwarf_cfa()), call.key, call.returnAddress, call.probe);
 }
 
-void capExit(void* function, void* returnAddress) {
+[[gnu::flatten]] void capExit(void* function, void* returnAddress) {
     const Address stack = toAddress(__builtin_dwarf_cfa());
     const bool isTailCall = __builtin_return_address(0) == returnAddress;
     if (Thread* thread = readyThread()) [[likely]] {

@@ -28,11 +28,16 @@ inline bool hasLeftThunk(const Thread& thread, const Frame& wrapped, const Frame
     return isReadable(thread, wrapped.stack, call) && wordAt(wrapped.stack) != wrapped.returnAddress;
 }
 
+/// Whether the call's return address lies where the frame's calls usually put theirs.
+inline bool isCalledDirectly(const Thread& thread, const Frame& frame, const Frame& call) {
+    const Address place = frame.stack - sizeof(Address);
+    return isReadable(thread, place, call) && wordAt(place) == call.returnAddress;
+}
+
 /// Whether the call's return address lies below the frame. It does for a true callee, whatever their frames' sizes.
 inline bool returnsBelow(const Thread& thread, const Frame& frame, const Frame& call) {
     constexpr Address kLongestSearch = 64 << 10;
-    const Address usualPlace = frame.stack - sizeof(Address);
-    if (isReadable(thread, usualPlace, call) && wordAt(usualPlace) == call.returnAddress) [[likely]]
+    if (isCalledDirectly(thread, frame, call)) [[likely]]
         return true;
     if (frame.stack - call.stack > kLongestSearch)
         return true;
@@ -48,6 +53,23 @@ inline bool returnsBelow(const Thread& thread, const Frame& frame, const Frame& 
 inline bool isProbeUnderWay(const Frame& top, const Frame& call) {
     for (const Frame* frame = &top; frame->stack == top.stack; --frame) {
         if (frame->probe == call.probe)
+            return true;
+    }
+    return false;
+}
+
+/// Whether a frame further up has made this call, in the place of one that was under way. `returnsBelow` can be fooled
+/// by a stale copy of the return address in a large frame; this is the second opinion before a new path is added.
+inline bool isCalledByAncestor(const Thread& thread, const Frame& top, const Frame& call) {
+    constexpr int kLongestSearch = 256;
+    if (!top.key || isCalledDirectly(thread, top, call))
+        return false;
+    const Frame* child = &top;
+    for (int step = 0; step < kLongestSearch && child->key; ++step, --child) {
+        const Frame& ancestor = child[-1];
+        if (child->returnAddress == call.returnAddress)
+            return false;
+        if (ancestor.key && ancestor.stack != child->stack && isCalledDirectly(thread, ancestor, call))
             return true;
     }
     return false;

@@ -1,0 +1,343 @@
+// `capview record`, `control` and `setup`, CAP.INI, and the calls of cap.h.
+
+#include "tests/app/recorder/workspace.h"
+#include "tests/support/profiles.h"
+
+#include <QDir>
+#include <QRegularExpression>
+#include <QStandardPaths>
+#include <QTest>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+using namespace capview;
+using namespace capview::test;
+
+class RecordTest : public QObject {
+    Q_OBJECT
+
+    static inline const QString kPreload = "LD_PRELOAD=" RECORDER_LIBRARY;
+    static inline const QString kSimple = "simple(aFunctionWithARatherLongName)";
+
+    /// The permissions of each piece of shared memory that a process made.
+    static QStringList sharedMemoryOf(const QByteArray& process) {
+        QStringList permissions;
+        for (const QByteArray& line : Workspace().read("/proc/sysvipc/shm").split('\n')) {
+            if (const QList<QByteArray> fields = line.simplified().split(' '); fields.value(4) == process)
+                permissions += fields[2].right(3);
+        }
+        return permissions;
+    }
+
+private slots:
+    void saysWhatItWroteAndKeepsThePreviousFile() {
+        const Workspace here;
+        const Outcome first = here.run({CAPVIEW_BINARY, "record", program("lives"), "simple"});
+        QCOMPARE(first.out, "done\n");
+        QCOMPARE(first.err, "capview: wrote lives.cap (2 call paths in 1 thread); open it with: capview lives.cap\n");
+        here.run({CAPVIEW_BINARY, "record", "--", program("lives"), "wanders"});
+        QCOMPARE(shapes(here.load("lives.cap")), {"wanders(after)"});
+        QCOMPARE(shapes(here.load("lives.cap.old")), {kSimple});
+        QCOMPARE(QDir(here.path()).entryList(QDir::Files).size(), 2);
+    }
+
+    void leavesTheProgramItsSurroundings() {
+        const Workspace here;
+        const QStringList command{
+            "sh",
+            "-c",
+            "cat; printf '[%s]' \"$@\"; ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; "
+            "env | grep -vE '^(CAP_|LD_PRELOAD|ASAN_OPTIONS)' | sort; echo oh >&2; exit 42",
+            "sh",
+            "--help",
+            "",
+            "a b",
+            "-o"};
+        const QStringList ignoring{"env", "--ignore-signal=HUP", "LC_ALL=C"};
+        const Outcome bare = here.run(ignoring + command, "input\n");
+        const Outcome recorded = here.run(ignoring + Workspace::recording(command, {"--imports", "*"}), "input\n");
+        QVERIFY(bare.out.startsWith("input\n[--help][][a b][-o]"));
+        QCOMPARE(recorded.out, bare.out);
+        QVERIFY(recorded.err.contains("oh\n"));
+        QCOMPARE(recorded.status, 42);
+    }
+
+    void saysWhenNothingWasTimed() {
+        const Workspace here;
+        here.write("out.cap", "earlier");
+        const Outcome outcome = here.record({"true"}, {"--callers", "libnone"});
+        QVERIFY(outcome.err.contains("no module named libnone was loaded"));
+        QVERIFY(outcome.err.contains("-finstrument-functions") && outcome.err.contains("--imports true"));
+        QCOMPARE(here.read("out.cap"), "earlier");
+
+        here.write("my.ini", "[EXES]\ncaller_lazy");
+        QVERIFY(here.run({"CAP_INI=my.ini", kPreload, program("caller_lazy"), "mixed"})
+                    .err.contains("-finstrument-functions"));
+        QVERIFY(!here.has("caller_lazy.end"));
+    }
+
+    void refusesWhatCannotWork_data() {
+        QTest::addColumn<QStringList>("words");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("message");
+        QTest::newRow("no program") << QStringList{"record"} << 2 << "name the program";
+        QTest::newRow("missing") << QStringList{"record", "./none"} << 1 << "cannot run ./none: No such file";
+        QTest::newRow("a folder") << QStringList{"record", "-o", "x", "/"} << 1 << "cannot run /: Permission denied";
+        QTest::newRow("no folder") << QStringList{"record", "-o", "a/b", "true"} << 1 << "cannot write a/b";
+        QTest::newRow("not a file") << QStringList{"record", "-o", ".", "true"} << 1 << "not an ordinary file";
+        QTest::newRow("both ways") << QStringList{"record", "--sample", "--imports", "x", "true"} << 2 << "--sample";
+        QTest::newRow("no action") << QStringList{"control", "pause"} << 2 << "stop, restart or dump";
+        QTest::newRow("no id") << QStringList{"control", "stop", "me"} << 2 << "not a process id";
+        QTest::newRow("not recorded") << QStringList{"control", "stop", QString::number(getpid())} << 1 << "not one of";
+        QTest::newRow("no choice") << QStringList{"setup"} << 2 << "--attach or --detach";
+    }
+    void refusesWhatCannotWork() {
+        QFETCH(QStringList, words);
+        QFETCH(QString, message);
+        const Outcome outcome = Workspace().run(QStringList{CAPVIEW_BINARY} + words);
+        QTEST(outcome.status, "status");
+        QVERIFY2(outcome.err.contains(message.toUtf8()), outcome.err);
+    }
+
+    void keepsTheProfileHoweverTheProgramEnds() {
+        for (const int signal : {0, SIGSEGV, SIGABRT, SIGKILL}) {
+            const Workspace here;
+            const QStringList command = Workspace::recording({program("lives"), "dies", QString::number(signal)});
+            const Outcome outcome = here.run(QStringList{"sh", "-c", "\"$@\"; echo $?", "sh"} + command);
+            QCOMPARE(outcome.out.trimmed().toInt(), signal ? 128 + signal : 7);
+            QCOMPARE(shapes(here.load()), {"dies!(before)"});
+        }
+    }
+
+    void passesSignalsOnAndLeavesNothingBehind() {
+        for (const int signal : {SIGINT, SIGTERM}) {
+            const Workspace here;
+            QProcess process;
+            here.start(process, Workspace::recording({program("lives"), "serves"}));
+            const QByteArray id = nextLine(process);
+            QCOMPARE(sharedMemoryOf(id), {"600"});
+            kill(static_cast<pid_t>(process.processId()), signal);
+            QVERIFY(process.waitForFinished());
+            QCOMPARE(process.exitStatus(), QProcess::CrashExit);
+            QCOMPARE(shapes(here.load()), {"serves!(between)"});
+            QCOMPARE(sharedMemoryOf(id), {});
+        }
+    }
+
+    void givesEachProcessItsOwnDump() {
+        const QStringList expected{"forks!(split!(between))", "forks!(split!(between))", "forks(before split*2 after)"};
+        const Workspace here;
+        here.record({program("lives"), "forks"});
+        QCOMPARE(shapes(here.load()), expected);
+        here.run({program("lives_linked"), "forks"});
+        QCOMPARE(shapes(here.load("lives_linked.end")), expected);
+
+        here.record({"sh", "-c", "\"$0\" execs; \"$0\" wanders", program("lives")});
+        const Profile profile = here.load();
+        QCOMPARE(shapes(profile), QStringList({"execs!(before)", kSimple, "wanders(after)"}));
+        QVERIFY(profile.dumps[0].run != profile.dumps[1].run);
+    }
+
+    void countsAChildThatRunsOnOnce() {
+        const Workspace here;
+        QCOMPARE(mkfifo(qPrintable(here.path("input")), 0600), 0);
+        QFile input(here.path("input"));
+        QVERIFY(input.open(QIODevice::ReadWrite));
+        QProcess process;
+        process.setStandardInputFile(input.fileName());
+        here.start(process, Workspace::recording({program("lives"), "daemonises"}));
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(shapes(here.load()), QStringList({"daemonises!(before)", "daemonises"}));
+        input.close();
+        QTRY_COMPARE_WITH_TIMEOUT(here.read("out.cap").count("END OF LISTINGS"), 3, 60'000);
+        const SharedSlice all = sliceOf(here.read("out.cap"));
+        QCOMPARE(rowOf(*all, "before").calls, 1);
+        QCOMPARE(rowOf(*all, "after").calls, 1);
+    }
+
+    void appendsADumpAtEachExitWhereTheProgramStarted() {
+        const Workspace here;
+        QCOMPARE(here.run({program("lives_linked"), "wanders"}).err, "");
+        here.run({"sh", "-c", "for i in 1 2 3 4; do \"$0\" branches & done; wait", program("lives_linked")});
+        const Profile profile = here.load("lives_linked.end");
+        QCOMPARE(shape(profile), "wanders(after)");
+        QCOMPARE(callsOf(profile, "left") + callsOf(profile, "right"), 4 * 4095);
+        QCOMPARE(noticesOf(profile), "");
+    }
+
+    void startsStopsAndDumpsFromInside() {
+        const QStringList dumped{"controls!(between*2)", "waiter!(block!)"};
+        const QStringList atExit{"controls!(after)", "waiter!(block!)"};
+        const Workspace here;
+        here.run({program("lives_linked"), "controls"});
+        QCOMPARE(shapes(here.load("lives_linked.cap")), dumped);
+        QCOMPARE(shapes(here.load("lives_linked.end")), atExit);
+        // Both calls were under way at the restart, so both count from then; one thread has spent some time probing.
+        const Profile profile = here.load("lives_linked.cap");
+        QVERIFY(profile.sections[1].total(0) > 0 && profile.sections[0].total(0) <= profile.sections[1].total(0));
+        here.record({program("lives"), "controls"});
+        QCOMPARE(shapes(here.load()), dumped + atExit);
+    }
+
+    void startsStopsAndDumpsFromOutside() {
+        const Workspace here;
+        QProcess process;
+        here.start(process, {program("lives_linked"), "serves"});
+        const QByteArray id = nextLine(process);
+        const auto control = [&](const char* action) { return runCapview({"control", action, id}).status; };
+        const auto serve = [&](int requests) {
+            for (int i = 0; i < requests; ++i) {
+                process.write("\n");
+                nextLine(process);
+            }
+        };
+        serve(1);
+        QCOMPARE(control("stop"), 0);
+        serve(5);
+        QCOMPARE(control("dump"), 0);
+        QCOMPARE(control("restart"), 0);
+        QCOMPARE(control("dump"), 0);
+        QCOMPARE(control("restart"), 0);
+        serve(3);
+        process.closeWriteChannel();
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(shapes(here.load("lives_linked.cap")), QStringList({"serves!(between*2)", "serves!"}));
+        QCOMPARE(shapes(here.load("lives_linked.end")), {"serves(between*3)"});
+    }
+
+    void readsSettings_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("tree");
+        QTest::addColumn<QString>("mistakes");
+        const auto row = [](const char* title, const char* text, const char* name, const QString& tree,
+                            const char* mistakes = "") {
+            QTest::newRow(title) << QByteArray(text) << name << tree << mistakes;
+        };
+        row("listed", "[EXES]\nlives", "lives", kSimple);
+        row("not listed", "[EXES]\nlive\nlivesx", "lives", "");
+        row("linked, not listed", "[EXES]\nother", "lives_linked", "");
+        row("no list", "[NAME LENGTH]\n0", "lives", "");
+        row("linked, no list", "[NAME LENGTH]\n20", "lives_linked", "simple(aFunctionWithARather)");
+        row("DOS", "\xef\xbb\xbf; note\r\n [exes] \r\n\r\nLIVES ; it\r\n# other\r\n[Patch Imports]\r\nLives\r\n\x1a",
+            "lives", "setvbuf strcmp simple(aFunctionWithARatherLongName puts)");
+        row("callers", "[PATCH CALLERS]\nlibc\n[EXES]\n*", "lives",
+            "setvbuf strcmp simple(aFunctionWithARatherLongName puts)");
+        row("mistakes", "stray\n[EXE]\nx\n[EXES]\nlives\n[NAME LENGTH]\n19\n20x\n[EXES", "lives", kSimple, "1 2 7 8 9");
+    }
+    void readsSettings() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, name);
+        const Workspace here;
+        here.write("my.ini", text);
+        const Outcome outcome = here.run({"CAP_INI=my.ini", kPreload, program(name), "simple"});
+        QCOMPARE(outcome.out, "done\n");
+        const QString tree = here.has(name + ".end") ? shape(here.load(name + ".end")) : "";
+        QTEST(tree.mid(std::max<qsizetype>(0, tree.indexOf("setvbuf"))), "tree");
+        QStringList lines;
+        for (const auto& match : QRegularExpression("capprof: my.ini:(\\d+): \\w").globalMatch(outcome.err))
+            lines += match.captured(1);
+        QTEST(lines.join(' '), "mistakes");
+    }
+
+    void findsSettingsInOrder() {
+        const Workspace here;
+        here.write("bin/x", "");
+        QFile::copy(program("lives"), here.path("bin/lives"));
+        const auto isRecorded = [&](const QString& variable = "X=") {
+            here.run({variable, kPreload, "bin/lives", "simple"});
+            return QFile::remove(here.path("lives.end"));
+        };
+        QVERIFY(!isRecorded());
+        here.write(".config/capview/CAP.INI", "[EXES]\nlives");
+        QVERIFY(isRecorded());
+        here.write("bin/Cap.ini", "[EXES]\nother");
+        QVERIFY(!isRecorded());
+        QVERIFY(isRecorded("CAP_INI=.config/capview/CAP.INI"));
+    }
+
+    void leavesSetIdProgramsAlone() {
+        const Workspace here;
+        const QByteArray copy = here.path("lives").toLocal8Bit();
+        QFile::copy(program("lives_linked"), copy);
+        if (chown(copy, -1, getegid() + 1) != 0 || chmod(copy, 02755) != 0)
+            QSKIP("only root can make a program that runs as another group");
+        if (here.run({"LD_SHOW_AUXV=1", copy, "simple"}).out != "done\n")
+            QSKIP("the file system ignores the set-gid bit");
+        here.write("my.ini", "[EXES]\nlives");
+        QCOMPARE(here.run({"CAP_INI=my.ini", copy, "controls"}).status, 0);
+        QCOMPARE(QDir(here.path()).entryList(QDir::Files), QStringList({"lives", "my.ini"}));
+    }
+
+    void attachesAndDetaches() {
+        const Workspace here;
+        const QString settings = ".config/environment.d/60-capview.conf";
+        const QString copy = here.path(".local/share/capview/libcapprof.so.1");
+        QCOMPARE(here.run({CAPVIEW_BINARY, "setup", "--attach"}, "\n").status, 1);
+        QVERIFY(!here.has(settings) && !QFile::exists(copy));
+        QVERIFY(here.run({CAPVIEW_BINARY, "setup", "--attach"}, "y\n").out.contains("capview setup --detach"));
+        QCOMPARE(here.run({CAPVIEW_BINARY, "setup", "--attach", "--yes"}).status, 0);
+
+        // The file's syntax is a part of the shell's.
+        here.write(".config/capview/CAP.INI", "[EXES]\nlives");
+        const Outcome session =
+            here.run({"sh", "-ac", ". ./" + settings + "; printenv LD_PRELOAD; \"$0\" simple", program("lives")});
+        QCOMPARE(session.out + session.err, copy + "\ndone\n");
+        QCOMPARE(QDir(here.path()).entryList(QDir::Files), {"lives.end"});
+
+        QCOMPARE(here.run({CAPVIEW_BINARY, "setup", "--detach"}).status, 0);
+        QVERIFY(!here.has(settings) && QFile::exists(copy));
+    }
+
+    void servesProjectsFromAMovedInstallation() {
+        const Workspace here;
+        QCOMPARE(here.run({CMAKE_PROGRAM, "--install", BUILD_FOLDER "/app", "--prefix", here.path("first")}).status, 0);
+        QVERIFY(QDir(here.path()).rename("first", "moved"));
+        here.write("main.c", "#include <capview/cap.h>\n#include <byteswap.h>\n"
+                             "__attribute__((noinline)) int work(int n) { return bswap_32(n); }\n"
+                             "int main(void) { work(1); StartCAP(); return work(0); }\n");
+        here.write("CMakeLists.txt",
+                   "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nfind_package(CapView 1 REQUIRED)\n"
+                   "add_executable(p main.c)\ntarget_link_libraries(p CapView::instrument)\n");
+        const Outcome built =
+            here.run({"sh", "-ec",
+                      "\"$0\" -B b -DCMAKE_PREFIX_PATH=\"$PWD/moved\" -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS=; "
+                      "\"$0\" --build b; b/p;"
+                      "gcc -o q main.c $(pkg-config --cflags --libs $(find \"$PWD/moved\" -name capprof.pc))",
+                      CMAKE_PROGRAM});
+        QVERIFY2(built.status == 0, built.err);
+        QCOMPARE(shape(here.load("p.end")), "main(work)");
+        QVERIFY(QDir(here.path()).rename("moved", "moved again"));
+        QCOMPARE(here.run({"moved again/bin/capview", "record", "./q"}).status, 0);
+        QCOMPARE(shape(here.load("q.cap")), "main(work)");
+    }
+
+    void explainsWhyItCannotSample() {
+        const Workspace here;
+        const QStringList command =
+            QStringList{"PATH=" + here.path("bin")} + Workspace::recording({program("lives")}, {"--sample"});
+        QVERIFY(here.run(command).err.contains("needs perf, which is not installed"));
+        here.write("bin/perf", "#!/bin/sh\necho Access is limited. >&2\nexit 255\n");
+        QFile::setPermissions(here.path("bin/perf"), QFile::ReadOwner | QFile::ExeOwner);
+        const Outcome outcome = here.run(command);
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(outcome.err.contains("perf_event_paranoid") && outcome.err.contains("Access is limited."));
+    }
+
+    void samplesWithPerf() {
+        const Workspace here;
+        if (here.run({"perf", "record", "-o", "trial", "true"}).status != 0)
+            QSKIP("perf is missing or not allowed");
+        const Outcome outcome =
+            here.record({"sh", "-c", "\"$0\" interrupted; exit 5", program("nesting")}, {"--sample"});
+        QCOMPARE(outcome.status, 5);
+        QVERIFY2(outcome.err.contains("wrote out.cap"), outcome.err);
+        QVERIFY(here.load().functions.find("nesting", "interrupted") != kNoFunction);
+    }
+};
+
+QTEST_GUILESS_MAIN(RecordTest)
+#include "record_test.moc"

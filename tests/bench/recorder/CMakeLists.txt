@@ -1,0 +1,10 @@
+# bench_recorder: what recording adds to a call, beside the least that it could add and beside uftrace.
+add_subdirectory(programs)
+
+add_executable(bench_recorder main.cpp)
+target_link_libraries(bench_recorder PRIVATE capview_test_support)
+target_compile_definitions(bench_recorder PRIVATE
+    PLAIN_PROGRAM="$<TARGET_FILE:bench_calls_plain>"
+    HOOKED_PROGRAM="$<TARGET_FILE:bench_calls_hooked>"
+    FLOOR_LIBRARY="$<TARGET_FILE:bench_floor>")
+add_dependencies(bench_recorder capview bench_calls_plain bench_calls_hooked bench_floor)

@@ -1,0 +1,3 @@
+extern "C" int imported(int value) {
+    return value + 1;
+}
