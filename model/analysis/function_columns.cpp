@@ -1,9 +1,9 @@
 #include "model/analysis/function_columns.h"
 
+#include "model/analysis/row_order.h"
 #include "model/units.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace capview {
 namespace {
@@ -33,20 +33,6 @@ constexpr Wording kWordings[] = {
 
 std::optional<double> known(Cost cost) {
     return cost == kUnknown ? std::nullopt : std::optional<double>(cost);
-}
-
-std::vector<std::uint32_t> sortedByText(const Slice& slice, FunctionColumn column) {
-    slice.names().demangleAll();
-    std::vector<std::pair<std::string, std::uint32_t>> keyed;
-    for (const FunctionCost& row : slice.functions()) {
-        std::string key = cellText(slice, row, column);
-        std::ranges::transform(key, key.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-        keyed.emplace_back(std::move(key), keyed.size());
-    }
-    std::ranges::sort(keyed);
-    std::vector<std::uint32_t> rows(keyed.size());
-    std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return entry.second; });
-    return rows;
 }
 
 } // namespace
@@ -130,16 +116,15 @@ std::string cellText(const Slice& slice, const FunctionCost& row, FunctionColumn
 }
 
 std::vector<std::uint32_t> sortedRows(const Slice& slice, FunctionColumn column) {
-    if (isTextColumn(column))
-        return sortedByText(slice, column);
-    std::vector<std::pair<double, std::uint32_t>> keyed;
-    keyed.reserve(slice.functions().size());
-    for (const FunctionCost& row : slice.functions())
-        keyed.emplace_back(-cellValue(row, column).value_or(-std::numeric_limits<double>::infinity()), keyed.size());
-    std::ranges::sort(keyed);
-    std::vector<std::uint32_t> rows(keyed.size());
-    std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return entry.second; });
-    return rows;
+    const std::vector<FunctionCost>& rows = slice.functions();
+    if (!isTextColumn(column))
+        return orderByValue(rows.size(), [&](std::size_t row) { return cellValue(rows[row], column); });
+    slice.names().demangleAll();
+    std::vector<std::string> keys;
+    keys.reserve(rows.size());
+    for (const FunctionCost& row : rows)
+        keys.push_back(sortKeyOf(cellText(slice, row, column)));
+    return orderByText(keys);
 }
 
 } // namespace capview

@@ -1,0 +1,83 @@
+#include "model/analysis/change_findings.h"
+
+#include "model/names.h"
+#include "model/units.h"
+
+#include <utility>
+
+namespace capview {
+namespace {
+
+constexpr std::size_t kMostFunctions = 5;
+constexpr double kLeastShare = 0.5;
+
+Cost sizeOf(Cost change) {
+    return change == kUnknown ? 0 : std::abs(change);
+}
+
+NodeId mostChangedNodeOf(const Comparison& comparison, FunctionId function) {
+    const CallTree& tree = comparison.after->tree();
+    NodeId best = kNoNode;
+    for (NodeId node = 1; node < tree.size(); ++node)
+        if (tree.function[node] == function &&
+            (best == kNoNode || sizeOf(comparison.selfChange(node)) > sizeOf(comparison.selfChange(best))))
+            best = node;
+    return best;
+}
+
+Finding findingOf(const Comparison& comparison, const FunctionChange& row) {
+    const Slice& after = *comparison.after;
+    const auto cost = [&](const FunctionCost* side) { return formatCostWithUnit(side->shownSelf(), after.metric()); };
+    const auto calls = [](const FunctionCost* side) {
+        return side->calls == kUnknown ? ""
+                                       : " in " + formatCount(side->calls) + (side->calls == 1 ? " call" : " calls");
+    };
+    Finding finding{.kind = Finding::Kind::SelfCost,
+                    .sentence = shorten(after.names().name(row.function), Shortening::OneScope),
+                    .node = mostChangedNodeOf(comparison, row.function),
+                    .function = row.function,
+                    .cost = sizeOf(row.selfChange())};
+    if (!row.before) {
+        finding.title = "New";
+        finding.sentence += " takes " + cost(row.after) + calls(row.after) + ".";
+    } else if (!row.after) {
+        finding.title = "Gone";
+        finding.sentence += " took " + cost(row.before) + calls(row.before) + ".";
+    } else {
+        finding.title = row.selfChange() > 0 ? "Costs more" : "Costs less";
+        finding.sentence +=
+            " went from " + cost(row.before) + calls(row.before) + " to " + cost(row.after) + calls(row.after) + ".";
+    }
+    return finding;
+}
+
+} // namespace
+
+std::vector<Finding> findingsOf(const Comparison& comparison) {
+    const Slice &before = *comparison.before, &after = *comparison.after;
+    const Cost from = before.costs().total[kRoot], to = after.costs().total[kRoot];
+    std::vector<Finding> findings{{Finding::Kind::CriticalPath, "In all",
+                                   "From " + formatCostWithUnit(from, after.metric()) + " to " +
+                                       formatCostWithUnit(to, after.metric()) + " (" +
+                                       formatGrowth(growthOf(from, to)) + ").",
+                                   endOfBiggestChange(comparison)}};
+    for (const FunctionChange& row : std::span(comparison.rows).first(std::min(comparison.rows.size(), kMostFunctions)))
+        if (sizeOf(row.selfChange()) > 0 && before.share(sizeOf(row.selfChange())).value_or(100) >= kLeastShare)
+            findings.push_back(findingOf(comparison, row));
+    return findings;
+}
+
+NodeId endOfBiggestChange(const Comparison& comparison) {
+    const CallTree& tree = comparison.after->tree();
+    const auto size = [&](NodeId node) { return sizeOf(comparison.totalChange(node)); };
+    NodeId end = kRoot;
+    for (NodeId next = kRoot; next != kNoNode;) {
+        end = std::exchange(next, kNoNode);
+        for (const NodeId child : tree.children(end))
+            if (size(child) > (next == kNoNode ? size(end) / 5 : size(next)))
+                next = child;
+    }
+    return end;
+}
+
+} // namespace capview

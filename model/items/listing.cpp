@@ -1,0 +1,173 @@
+#include "model/items/listing.h"
+
+#include "model/analysis/modules.h"
+#include "model/analysis/row_order.h"
+#include "model/io/scan.h"
+#include "model/units.h"
+
+namespace capview {
+namespace {
+
+using enum FunctionColumn;
+using Figure = std::function<Cost(std::size_t row)>;
+using Wording = std::function<std::string(Cost)>;
+
+Listing::Column figureColumn(std::string heading, std::string meaning, const Figure& figure, const Wording& wording,
+                             std::optional<FunctionColumn> kind = {}, bool bySize = false) {
+    return {std::move(heading), std::move(meaning), [=](std::size_t row) { return wording(figure(row)); },
+            [=](std::size_t row) -> std::optional<double> {
+                const Cost value = figure(row);
+                return value == kUnknown ? std::nullopt : std::optional<double>(bySize ? std::abs(value) : value);
+            },
+            kind};
+}
+
+Wording asCost(const SharedSlice& slice) {
+    return [slice](Cost cost) { return formatCost(cost, slice->metric()); };
+}
+
+Wording asShare(const SharedSlice& slice) {
+    return [slice](Cost cost) { return formatShare(slice->share(cost)); };
+}
+
+} // namespace
+
+const std::vector<std::string>& Listing::keys(std::size_t column) const {
+    std::call_once(keyed_.at(column), [&] {
+        for (std::size_t row = 0; row < rows; ++row)
+            keys_[column].push_back(sortKeyOf(columns[column].text(row)));
+    });
+    return keys_[column];
+}
+
+const std::vector<std::uint32_t>& Listing::order(std::size_t column) const {
+    std::call_once(ordered_.at(column), [&] {
+        orders_[column] = columns[column].value ? orderByValue(rows, columns[column].value) : orderByText(keys(column));
+    });
+    return orders_[column];
+}
+
+std::vector<bool> Listing::matching(const std::string& text) const {
+    const std::string wanted = sortKeyOf(text);
+    std::vector<bool> found(rows, wanted.empty());
+    for (std::size_t column = 0; column < columns.size() && !wanted.empty(); ++column) {
+        if (columns[column].value)
+            continue;
+        const std::vector<std::string>& texts = keys(column);
+        for (std::size_t row = 0; row < rows; ++row)
+            found[row] = found[row] || contains(texts[row], wanted);
+    }
+    return found;
+}
+
+SharedListing functionListing(const SharedSlice& slice) {
+    auto listing = std::make_shared<Listing>();
+    const FunctionCost* costs = slice->functions().data();
+    listing->rows = slice->functions().size();
+    listing->function = [costs](std::size_t row) { return costs[row].function; };
+    listing->share = [=](std::size_t row) { return slice->share(costs[row].shownSelf()); };
+    for (const FunctionColumn kind : columnsOf(*slice)) {
+        Listing::Column& column =
+            listing->columns.emplace_back(std::string(headingOf(kind)), std::string(meaningOf(kind)));
+        column.text = [=](std::size_t row) { return cellText(*slice, costs[row], kind); };
+        if (!isTextColumn(kind))
+            column.value = [=](std::size_t row) { return cellValue(costs[row], kind); };
+        column.kind = kind;
+    }
+    return listing;
+}
+
+SharedListing moduleListing(const SharedSlice& slice) {
+    auto listing = std::make_shared<Listing>();
+    const auto modules = std::make_shared<const std::vector<ModuleCost>>(moduleCosts(*slice));
+    const auto figure = [modules](auto member) {
+        return [=](std::size_t row) { return static_cast<Cost>((*modules)[row].*member); };
+    };
+    listing->rows = modules->size();
+    listing->function = [modules](std::size_t row) { return (*modules)[row].heaviest; };
+    listing->share = [=](std::size_t row) { return slice->share((*modules)[row].self); };
+    const auto name = [modules](std::size_t row) {
+        return std::string((*modules)[row].name.empty() ? "(no module)" : (*modules)[row].name);
+    };
+    std::vector<Listing::Column>& columns = listing->columns;
+    columns.push_back({"Module", "A program or a library.", name, {}, Name});
+    columns.push_back(figureColumn("Functions", "How many of its functions the list has.",
+                                   figure(&ModuleCost::functions), formatCount));
+    if (slice->hasCalls())
+        columns.push_back(
+            figureColumn("Calls", "Of all its functions.", figure(&ModuleCost::calls), formatCount, Calls));
+    columns.push_back(
+        figureColumn("Self", "The cost of its functions alone.", figure(&ModuleCost::self), asCost(slice), Self));
+    columns.push_back(
+        figureColumn("Self %", "As a share of the program's cost.", figure(&ModuleCost::self), asShare(slice)));
+    if (slice->profile().shape != Shape::Flat) {
+        const std::string heading = slice->isTreeEstimated() ? "Estimated total" : "Total";
+        columns.push_back(figureColumn(heading, "With callees, counting each call once.", figure(&ModuleCost::total),
+                                       asCost(slice), Total));
+        columns.push_back(figureColumn(heading + " %", "As a share of the program's cost.", figure(&ModuleCost::total),
+                                       asShare(slice)));
+    }
+    return listing;
+}
+
+SharedListing changeListing(const std::shared_ptr<const Comparison>& comparison) {
+    auto listing = std::make_shared<Listing>();
+    const FunctionChange* changes = comparison->rows.data();
+    const SharedSlice after = comparison->after;
+    listing->rows = comparison->rows.size();
+    listing->function = [changes](std::size_t row) { return changes[row].function; };
+    listing->share = [=](std::size_t row) { return comparison->before->share(changes[row].selfChange()); };
+    std::vector<Listing::Column>& columns = listing->columns;
+    columns.push_back({"Function",
+                       std::string(meaningOf(Name)),
+                       [=](std::size_t row) { return std::string(after->names().name(changes[row].function)); },
+                       {},
+                       Name});
+    columns.push_back({"Status", "Whether only one side has the function.", [=](std::size_t row) {
+                           return std::string(!changes[row].before ? "new" : !changes[row].after ? "gone" : "");
+                       }});
+    const auto addSides = [&](FunctionColumn kind, auto change, auto figure, const Metric& metric) {
+        const Wording wording = [metric](Cost cost) { return formatCost(cost, metric); };
+        const std::string heading(headingOf(kind)), meaning(meaningOf(kind));
+        const auto side = [=](const FunctionCost* FunctionChange::* cost) {
+            return [=](std::size_t row) {
+                return changes[row].*cost ? std::invoke(figure, changes[row].*cost) : kUnknown;
+            };
+        };
+        columns.push_back(figureColumn(
+            heading + " change", "After less before. Sorts by size, up or down.",
+            [=](std::size_t row) { return std::invoke(change, changes[row]); },
+            [metric](Cost cost) { return formatChange(cost, metric); }, kind, true));
+        columns.push_back(figureColumn("before", meaning, side(&FunctionChange::before), wording));
+        columns.push_back(figureColumn("after", meaning, side(&FunctionChange::after), wording));
+    };
+    addSides(Self, &FunctionChange::selfChange, &FunctionCost::shownSelf, after->metric());
+    if (after->profile().shape != Shape::Flat)
+        addSides(Total, &FunctionChange::totalChange, &FunctionCost::shownTotal, after->metric());
+    if (after->hasCalls() && comparison->before->hasCalls())
+        addSides(Calls, &FunctionChange::callsChange, &FunctionCost::calls, Metric());
+    return listing;
+}
+
+SharedListing edgeListing(const SharedSlice& slice, std::vector<Edge> edges, std::string heading) {
+    auto listing = std::make_shared<Listing>();
+    const auto all = std::make_shared<const std::vector<Edge>>(std::move(edges));
+    const auto cost = [all](std::size_t row) { return (*all)[row].cost; };
+    listing->rows = all->size();
+    listing->function = [all](std::size_t row) { return (*all)[row].function; };
+    listing->share = [=](std::size_t row) { return slice->share(cost(row)); };
+    listing->columns.push_back({std::move(heading), "Double-click one to go there.", [=](std::size_t row) {
+                                    const FunctionId function = (*all)[row].function;
+                                    return std::string(function == kProgramFunction ? slice->nameOf(kRoot)
+                                                                                    : slice->names().name(function));
+                                }});
+    if (slice->hasCalls())
+        listing->columns.push_back(figureColumn(
+            "Calls", "Between these two functions.", [all](std::size_t row) { return (*all)[row].calls; },
+            formatCount));
+    listing->columns.push_back(
+        figureColumn("Total", "The cost of these calls, with callees.", cost, asCost(slice), Self));
+    return listing;
+}
+
+} // namespace capview

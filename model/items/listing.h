@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/analysis/callers.h"
+#include "model/analysis/comparison.h"
+#include "model/analysis/function_columns.h"
+
+#include <array>
+#include <functional>
+
+namespace capview {
+
+/// The rows of a list in the window, whose cells are worked out only as they are shown. It keeps its figures alive.
+class Listing {
+public:
+    struct Column {
+        std::string heading, meaning;
+        std::function<std::string(std::size_t row)> text;
+        std::function<std::optional<double>(std::size_t row)> value; ///< Null for a column of text.
+        std::optional<FunctionColumn> kind;                          ///< What the Sort menu knows it as.
+    };
+
+    std::size_t rows = 0;
+    std::vector<Column> columns; ///< The first is the name.
+    std::function<FunctionId(std::size_t row)> function;
+    std::function<Share(std::size_t row)> share; ///< Gives the row its colour.
+
+    /// The rows by a column. Each order is worked out once, on whichever thread first asks.
+    const std::vector<std::uint32_t>& order(std::size_t column) const;
+    /// For each row, whether a text column holds `text`, whatever its case.
+    std::vector<bool> matching(const std::string& text) const;
+
+private:
+    const std::vector<std::string>& keys(std::size_t column) const;
+
+    static constexpr std::size_t kMostColumns = 16;
+    mutable std::array<std::once_flag, kMostColumns> keyed_, ordered_;
+    mutable std::array<std::vector<std::string>, kMostColumns> keys_;
+    mutable std::array<std::vector<std::uint32_t>, kMostColumns> orders_;
+};
+
+using SharedListing = std::shared_ptr<const Listing>;
+
+SharedListing functionListing(const SharedSlice& slice);
+SharedListing moduleListing(const SharedSlice& slice);
+/// Its change columns sort by size, whether up or down.
+SharedListing changeListing(const std::shared_ptr<const Comparison>& comparison);
+SharedListing edgeListing(const SharedSlice& slice, std::vector<Edge> edges, std::string heading);
+
+} // namespace capview
