@@ -1,0 +1,129 @@
+#include "views/charts/bar_chart.h"
+
+#include "views/common/lettering.h"
+#include "views/common/text.h"
+
+#include <QBarSet>
+#include <QGraphicsLayout>
+#include <QHorizontalStackedBarSeries>
+#include <QToolTip>
+#include <QValueAxis>
+
+namespace capview {
+namespace {
+
+/// Leaves room for the figure after the longest bar.
+constexpr double kAxisReach = 1.3;
+
+} // namespace
+
+BarChart::BarChart(QWidget* parent) : QChartView(parent) {
+    setAccessibleName("Bar chart");
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::StrongFocus);
+    chart()->legend()->hide();
+    chart()->setBackgroundVisible(false);
+    chart()->layout()->setContentsMargins(0, 0, 0, 0);
+}
+
+void BarChart::setBars(std::vector<Bar> bars, const ColourScale& scale) {
+    bars_ = std::move(bars);
+    chart()->removeAllSeries();
+    qDeleteAll(chart()->axes());
+    // A set has one colour, so there is one for each tone, with no length in the rows of other tones.
+    auto* series = new QHorizontalStackedBarSeries;
+    series->setBarWidth(0.78);
+    for (std::size_t tone = 0; tone < scale.size(); ++tone) {
+        auto* set = new QBarSet({});
+        set->setColor(scale.swatch(static_cast<Tone>(tone)).colour);
+        set->setPen(Qt::NoPen);
+        for (auto bar = bars_.rbegin(); bar != bars_.rend(); ++bar)
+            set->append(scale.tone(bar->share) == tone ? bar->length : 0);
+        series->append(set);
+    }
+    chart()->addSeries(series);
+    longest_ = bars_.empty() ? 0 : std::ranges::max(bars_, {}, &Bar::length).length;
+    auto* lengths = new QValueAxis;
+    lengths->setVisible(false);
+    chart()->addAxis(lengths, Qt::AlignBottom);
+    series->attachAxis(lengths);
+    lengths->setRange(0, longest_ > 0 ? longest_ * kAxisReach : 1);
+
+    // Qt Charts would read names as HTML, so the margin is left free and they are drawn as text.
+    const Lettering& lettering = Lettering::of(font());
+    double widest = 0;
+    for (const Bar& bar : bars_)
+        widest = std::max(widest, lettering.width(bar.label));
+    chart()->setMargins({static_cast<int>(std::min(widest, lettering.height() * 16)) + 26, 6, 12, 6});
+    setFixedHeight(static_cast<int>(static_cast<double>(bars_.size()) * (lettering.height() + 9)) + 12);
+}
+
+void BarChart::setCurrent(int index) {
+    current_ = index;
+    viewport()->update();
+}
+
+QRectF BarChart::rowOf(int index) const {
+    const QRectF plot = chart()->plotArea();
+    const double height = plot.height() / static_cast<double>(bars_.size());
+    return {4, plot.top() + index * height, viewport()->width() - 8.0, height};
+}
+
+int BarChart::indexAt(QPointF point) const {
+    for (int index = 0; index < std::ssize(bars_); ++index)
+        if (rowOf(index).contains(point))
+            return index;
+    return -1;
+}
+
+void BarChart::drawForeground(QPainter* painter, const QRectF& /*rect*/) {
+    const Lettering& lettering = Lettering::of(font());
+    const QRectF plot = chart()->plotArea();
+    for (int index = 0; index < std::ssize(bars_); ++index) {
+        const Bar& bar = bars_[index];
+        const QRectF row = rowOf(index), label(10, row.top(), plot.left() - 20, row.height());
+        const double end = plot.left() + (longest_ > 0 ? plot.width() * bar.length / (longest_ * kAxisReach) : 0);
+        painter->setPen(palette().placeholderText().color());
+        lettering.draw(*painter, {end + 8, row.top(), 0, row.height()}, Qt::AlignLeft, bar.figure);
+        painter->setPen(palette().text().color());
+        lettering.draw(*painter, label, Qt::AlignRight, lettering.fittedName(bar.label, label.width()));
+        if (index == current_)
+            painter->drawRect(row.toRect());
+    }
+}
+
+void BarChart::mousePressEvent(QMouseEvent* event) {
+    if (const int index = indexAt(event->position()); index >= 0) {
+        setCurrent(index);
+        emit chosen(index);
+    }
+}
+
+void BarChart::keyPressEvent(QKeyEvent* event) {
+    if ((event->key() == Qt::Key_Up || event->key() == Qt::Key_Down) && !bars_.empty()) {
+        setCurrent(std::clamp<int>(current_ + (event->key() == Qt::Key_Up ? -1 : 1), 0, std::ssize(bars_) - 1));
+        setAccessibleDescription(toQString(bars_[current_].label + ", " + bars_[current_].figure));
+        emit chosen(current_);
+    } else {
+        event->ignore();
+    }
+}
+
+bool BarChart::viewportEvent(QEvent* event) {
+    if (event->type() == QEvent::Wheel) {
+        event->ignore();
+        return false;
+    }
+    if (event->type() != QEvent::ToolTip)
+        return QChartView::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const int index = indexAt(help->pos());
+    QToolTip::showText(help->globalPos(),
+                       index < 0 ? QString()
+                                 : "<qt>" + wrappableName(bars_[index].label) + "<br>" + escaped(bars_[index].figure) +
+                                       "</qt>",
+                       this);
+    return true;
+}
+
+} // namespace capview

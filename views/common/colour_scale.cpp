@@ -1,0 +1,71 @@
+#include "views/common/colour_scale.h"
+
+#include "views/common/text.h"
+
+#include <QFile>
+
+namespace capview {
+namespace {
+
+Swatch swatchOf(RangeLook look, const std::string& label) {
+    return {QColor::fromRgb(look.rgb), look.whiteText ? Qt::white : Qt::black, toQString(label)};
+}
+
+std::string labelOf(const Ranges& ranges, std::size_t index) {
+    if (index + 1 == ranges.size())
+        return "≥ " + formatBound(ranges.below(index)) + " %";
+    const std::string above = formatBound(ranges.above(index));
+    return index == 0 ? "< " + above : formatBound(ranges.below(index)) + "–" + above;
+}
+
+Preset loadPreset(const QString& name, const QString& fileName) {
+    QFile file(":/resources/presets/" + fileName + ".json");
+    file.open(QIODevice::ReadOnly);
+    return {name, Ranges::fromJson(file.readAll().toStdString())};
+}
+
+} // namespace
+
+ColourScale::ColourScale(Ranges ranges) : ranges_(std::move(ranges)), swatches_{swatchOf({0xd3d7dd}, "unknown")} {
+    for (std::size_t index = 0; index < ranges_.size(); ++index)
+        swatches_.push_back(swatchOf(ranges_.look(index), labelOf(ranges_, index)));
+}
+
+ColourScale ColourScale::ofChange() {
+    struct Step {
+        double from;
+        RangeLook less, more;
+    };
+    constexpr Step kSteps[] = {
+        {0.5, {0xc6dcf2}, {0xfbdcb4}}, {2, {0x7fb2e0}, {0xf5ac55}}, {10, {0x2166ac, true}, {0xb35206, true}}};
+    ColourScale scale({});
+    scale.isChange_ = true;
+    scale.swatches_.back() = swatchOf({0xe3e5e9}, "same");
+    for (const Step& step : kSteps) {
+        scale.ranges_.split(scale.ranges_.size() - 1, step.from);
+        scale.swatches_.push_back(swatchOf(step.less, "−" + formatBound(step.from)));
+        scale.swatches_.push_back(swatchOf(step.more, "+" + formatBound(step.from)));
+    }
+    scale.swatches_.back().label += " %";
+    return scale;
+}
+
+std::vector<Swatch> ColourScale::legend() const {
+    std::vector<Swatch> entries;
+    for (std::size_t tone = 1; tone < swatches_.size(); ++tone)
+        entries.insert(isChange_ && tone % 2 == 0 ? entries.begin() : entries.end(), swatches_[tone]);
+    return entries;
+}
+
+const std::vector<Preset>& presets() {
+    static const std::vector<Preset> all{loadPreset("Default", "default"), loadPreset("Classic", "classic"),
+                                         loadPreset("Colour-blind safe", "colour-blind")};
+    return all;
+}
+
+QColor mixed(const QColor& from, const QColor& to, double amount) {
+    const auto channel = [amount](int a, int b) { return qRound(a + (b - a) * amount); };
+    return {channel(from.red(), to.red()), channel(from.green(), to.green()), channel(from.blue(), to.blue())};
+}
+
+} // namespace capview

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "model/profile/cost.h"
+#include "model/ranges.h"
+
+#include <QColor>
+
+namespace capview {
+
+/// An index into a colour scale. A greater tone is a greater cost or change; 0 is for a share that is unknown.
+using Tone = std::uint8_t;
+
+struct Swatch {
+    QColor colour, text;
+    QString label;
+};
+
+/// Gives a share its colour: by the ranges, or in a comparison by the size and sign of the change.
+class ColourScale {
+public:
+    explicit ColourScale(Ranges ranges);
+    /// Blue for less and orange for more, which colour-blind people can tell apart.
+    static ColourScale ofChange();
+
+    Tone tone(Share share) const {
+        if (!share)
+            return 0;
+        if (!isChange_)
+            return static_cast<Tone>(ranges_.indexOf(*share) + 1);
+        const std::size_t size = ranges_.indexOf(std::abs(*share));
+        return static_cast<Tone>(size == 0 ? 1 : size * 2 + (*share > 0));
+    }
+    const Swatch& swatch(Tone tone) const { return swatches_[tone]; }
+    const Swatch& swatch(Share share) const { return swatches_[tone(share)]; }
+    std::size_t size() const { return swatches_.size(); }
+    /// From the least to the most, without the unknown.
+    std::vector<Swatch> legend() const;
+
+private:
+    Ranges ranges_;
+    bool isChange_ = false;
+    std::vector<Swatch> swatches_;
+};
+
+struct Preset {
+    QString name;
+    Ranges ranges;
+};
+
+/// The first is the default.
+const std::vector<Preset>& presets();
+
+/// `amount` of the way from one colour to the other.
+QColor mixed(const QColor& from, const QColor& to, double amount);
+
+} // namespace capview

@@ -1,0 +1,30 @@
+#include "views/common/text.h"
+
+namespace capview {
+
+QString escaped(std::string_view text) {
+    return toQString(text).toHtmlEscaped();
+}
+
+QString wrappableName(std::string_view name) {
+    constexpr qsizetype kLongest = 3000, kPiece = 30;
+    const QString text = toQString(name);
+    if (text.size() <= kPiece * 2)
+        return text.toHtmlEscaped();
+    QString html;
+    for (qsizetype at = 0, size = 0; at < std::min(text.size(), kLongest); at += size) {
+        size = kPiece + (at + kPiece < text.size() && text[at + kPiece].isLowSurrogate());
+        html += text.mid(at, size).toHtmlEscaped() + QChar(0x200b);
+    }
+    return text.size() > kLongest ? html + "…" : html;
+}
+
+QString plainTooltip(const QString& text) {
+    return "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+QString menuText(QString text) {
+    return text.replace('&', "&&");
+}
+
+} // namespace capview

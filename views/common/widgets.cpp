@@ -1,0 +1,86 @@
+#include "views/common/widgets.h"
+
+#include "views/common/icons.h"
+#include "views/common/text.h"
+
+#include <QEvent>
+#include <QPainter>
+#include <QStyle>
+#include <QToolButton>
+
+namespace capview {
+
+ElidedLabel::ElidedLabel(const QString& text) : QLabel(text) {
+    setTextFormat(Qt::PlainText);
+}
+
+QSize ElidedLabel::minimumSizeHint() const {
+    return {0, QLabel::minimumSizeHint().height()};
+}
+
+void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    const QString shown = sizeHint().width() <= width()
+                              ? text()
+                              : fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
+    style()->drawItemText(&painter, contentsRect(), static_cast<int>(alignment()) | Qt::TextSingleLine, palette(), true,
+                          shown, foregroundRole());
+}
+
+bool ElidedLabel::event(QEvent* event) {
+    if (event->type() == QEvent::ToolTip)
+        setToolTip(sizeHint().width() > width() ? plainTooltip(text()) : QString());
+    return QLabel::event(event);
+}
+
+QToolButton* iconButton(const QString& icon, const QString& name) {
+    auto* button = new QToolButton;
+    button->setIcon(lineIcon(icon));
+    button->setIconSize({18, 18});
+    button->setAutoRaise(true);
+    button->setToolTip(name);
+    button->setAccessibleName(name);
+    return button;
+}
+
+QWidget* rule(Qt::Orientation orientation) {
+    auto* line = new QWidget;
+    line->setBackgroundRole(QPalette::Mid);
+    line->setAutoFillBackground(true);
+    if (orientation == Qt::Horizontal)
+        line->setFixedHeight(1);
+    else
+        line->setFixedWidth(1);
+    return line;
+}
+
+QVBoxLayout* stack(QWidget* parent, std::initializer_list<QWidget*> parts, int stretched) {
+    auto* layout = new QVBoxLayout(parent);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    for (QWidget* part : parts)
+        layout->addWidget(part, layout->count() == stretched);
+    return layout;
+}
+
+QWidget* strip(std::initializer_list<QWidget*> parts) {
+    auto* widget = new QWidget;
+    widget->setMinimumHeight(widget->fontMetrics().height() + 15);
+    auto* layout = new QHBoxLayout(widget);
+    layout->setContentsMargins(8, 2, 8, 2);
+    layout->setSpacing(6);
+    for (QWidget* part : parts) {
+        if (part)
+            layout->addWidget(part);
+        else
+            layout->addStretch();
+    }
+    return widget;
+}
+
+QFont bolder(QFont font) {
+    font.setWeight(QFont::DemiBold);
+    return font;
+}
+
+} // namespace capview

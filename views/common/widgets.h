@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QLabel>
+
+class QToolButton;
+
+/// Small widgets that several panels are made of.
+namespace capview {
+
+/// One line of plain text that gives way when room is short, and is then whole in its tooltip.
+class ElidedLabel : public QLabel {
+public:
+    explicit ElidedLabel(const QString& text = {});
+    QSize minimumSizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    bool event(QEvent* event) override;
+};
+
+/// A flat button that shows an icon, with a name for tooltips and screen readers.
+QToolButton* iconButton(const QString& icon, const QString& name);
+
+/// A line across or down a layout.
+QWidget* rule(Qt::Orientation orientation = Qt::Horizontal);
+
+/// Top to bottom with no gaps; the part at `stretched` takes the spare room.
+QVBoxLayout* stack(QWidget* parent, std::initializer_list<QWidget*> parts, int stretched);
+/// A strip of controls from left to right. A null part takes the spare room.
+QWidget* strip(std::initializer_list<QWidget*> parts);
+
+QFont bolder(QFont font);
+
+} // namespace capview

@@ -1,0 +1,129 @@
+#include "views/export/picture.h"
+
+#include "model/units.h"
+#include "views/common/legend.h"
+#include "views/common/lettering.h"
+#include "views/common/widgets.h"
+#include "views/flame/flame_painter.h"
+#include "views/tree/tree_painter.h"
+
+#include <QBuffer>
+#include <QPainter>
+#include <QSvgGenerator>
+
+#include <cmath>
+
+namespace capview {
+namespace {
+
+constexpr int kMargin = TreeCamera::kMargin, kLeastWidth = 900, kFlameWidth = 1600;
+constexpr double kLongestSide = 16'000, kMostPixels = 40e6;
+
+/// Pictures go into documents and bug reports, so they are on white whatever the theme.
+QPalette paperPalette() {
+    QPalette palette(Qt::white, Qt::white);
+    palette.setColor(QPalette::Base, Qt::white);
+    palette.setColor(QPalette::Text, 0x1d232c);
+    palette.setColor(QPalette::PlaceholderText, 0x626b78);
+    return palette;
+}
+
+/// Sized in pixels, since an SVG file counts points differently from a screen.
+QFont pixelFont(QFont font) {
+    font.setPixelSize(QFontInfo(font).pixelSize());
+    return font;
+}
+
+std::string captionOf(const Scene& scene) {
+    const Slice& slice = *scene.slice;
+    std::string caption = slice.metric().name + ": ";
+    if (scene.comparison)
+        caption += formatCostWithUnit(scene.comparison->before->total(), slice.metric()) + " → ";
+    caption += formatCostWithUnit(slice.total(), slice.metric());
+    if (slice.scope().isMerged())
+        caption += ", summed over threads";
+    if (slice.isTreeEstimated())
+        caption += " · estimated from a call graph";
+    return caption;
+}
+
+QByteArray framed(const Scene& scene, const QString& title, const std::string& caption, QSize body,
+                  PictureFormat format, const std::function<void(QPainter&)>& paintBody) {
+    const QFont font = pixelFont(scene.font);
+    const Lettering &plain = Lettering::of(font), &bold = Lettering::of(bolder(font));
+    const int line = static_cast<int>(plain.height()) + 4, top = kMargin + line * 2;
+    const QSize size(std::max(body.width(), kLeastWidth), body.height() + top);
+    const auto paint = [&](QPaintDevice& device) {
+        QPainter painter(&device);
+        painter.fillRect(QRect({}, size), Qt::white);
+        const std::vector<Swatch> legend = scene.scale->legend();
+        const double legendWidth = std::min(Legend::widthOf(legend, font), size.width() / 2.0);
+        Legend::paint(painter, QRectF(size.width() - kMargin - legendWidth, kMargin, legendWidth, line), legend, font);
+        const QRectF heading(kMargin, kMargin, size.width() - 3 * kMargin - legendWidth, line);
+        painter.setPen(paperPalette().text().color());
+        bold.draw(painter, heading, Qt::AlignLeft, bold.elided(title.toStdString(), heading.width()));
+        plain.draw(painter, heading.translated(0, line), Qt::AlignLeft, caption);
+        painter.translate(0, top);
+        paintBody(painter);
+    };
+    QBuffer file;
+    file.open(QIODevice::WriteOnly);
+    if (format == PictureFormat::Svg) {
+        QSvgGenerator svg;
+        svg.setOutputDevice(&file);
+        svg.setSize(size);
+        svg.setViewBox(QRect({}, size));
+        svg.setTitle("CapView");
+        svg.setDescription("A call profile");
+        paint(svg);
+    } else {
+        QImage image(size, QImage::Format_RGB32);
+        paint(image);
+        image.save(&file, "PNG");
+    }
+    return file.data();
+}
+
+} // namespace
+
+std::optional<PictureFormat> pictureFormatOf(const QString& path) {
+    if (path.endsWith(".svg", Qt::CaseInsensitive))
+        return PictureFormat::Svg;
+    return path.endsWith(".png", Qt::CaseInsensitive) ? std::optional(PictureFormat::Png) : std::nullopt;
+}
+
+QByteArray treePicture(const TreeContent& content, const QString& title, PictureFormat format) {
+    TreeCamera camera{.em = static_cast<double>(QFontInfo(content.scene().font).pixelSize())};
+    const QSizeF cells(content.layout().columnCount(), content.layout().rowCount());
+    const QSizeF full(cells.width() * camera.pitch().width(), cells.height() * camera.pitch().height());
+    camera.scale = std::min({1.0, kLongestSide / full.width(), kLongestSide / full.height(),
+                             std::sqrt(kMostPixels / full.width() / full.height())});
+    camera.leastPitch =
+        QSizeF(kLeastWidth / cells.width(), kLeastWidth / cells.height()).boundedTo(camera.fullPitch() * 0.3);
+    const QSize body(static_cast<int>(cells.width() * camera.pitch().width() + camera.em * 4) + 2 * kMargin,
+                     static_cast<int>(cells.height() * camera.pitch().height()) + 2 * kMargin);
+    const std::optional<double> pruned = content.scene().pruneBelow;
+    const std::string caption =
+        captionOf(content.scene()) + (pruned ? " · boxes under " + formatBound(*pruned) + " % are left out" : "");
+    return framed(content.scene(), title, caption, body, format,
+                  [&](QPainter& painter) { paintTree(painter, content, camera, body, paperPalette()); });
+}
+
+QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat format) {
+    Scene printed = scene;
+    printed.font = pixelFont(scene.font);
+    const int rowHeight = flameRowHeight(printed.font);
+    const auto mostLevels = static_cast<std::uint32_t>(kLongestSide / rowHeight);
+    const std::vector<Cost> widths = flameWidths(scene);
+    const std::vector<FlameBox> boxes =
+        flameBoxes(scene.slice->tree(), widths, {0, std::max<double>(1, widths[kRoot]), kFlameWidth, 0, mostLevels});
+    const std::uint32_t deepest = boxes.empty() ? 0 : std::ranges::max(boxes, {}, &FlameBox::depth).depth;
+    const std::string caption = captionOf(scene) + (deepest == mostLevels ? " · deeper calls are left out" : "");
+    const QSize body(kFlameWidth + 2 * kMargin, static_cast<int>(deepest + 1) * rowHeight + 2 * kMargin);
+    return framed(scene, title, caption, body, format, [&](QPainter& painter) {
+        painter.translate(kMargin, kMargin);
+        paintFlame(painter, printed, boxes, 0, paperPalette());
+    });
+}
+
+} // namespace capview

@@ -1,0 +1,77 @@
+#include "views/flame/flame_painter.h"
+
+#include "views/common/lettering.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace capview {
+namespace {
+
+void paintLabel(QPainter& painter, const Scene& scene, const Lettering& lettering, NodeId node, QRectF room) {
+    if (room.width() > lettering.height() * 11) {
+        const std::string share = scene.textOf(node).share;
+        lettering.draw(painter, room, Qt::AlignRight, share);
+        room.setWidth(room.width() - lettering.width(share) - lettering.height() / 2);
+    }
+    lettering.draw(painter, room, Qt::AlignLeft, lettering.fittedName(scene.slice->nameOf(node), room.width()));
+}
+
+} // namespace
+
+std::vector<Cost> flameWidths(const Scene& scene) {
+    const CallTree& tree = scene.slice->tree();
+    const CostColumns& after = scene.slice->costs();
+    if (!scene.comparison)
+        return after.total;
+    const CostColumns& before = scene.comparison->before->costs();
+    std::vector<Cost> widths(tree.size());
+    // Huge costs are halved, so that the sum of both sides cannot overflow.
+    const Cost divisor =
+        std::max(before.total[kRoot], after.total[kRoot]) > std::numeric_limits<Cost>::max() / 4 ? 2 : 1;
+    for (NodeId node = tree.size(); node-- > kRoot;) {
+        widths[node] += std::max({before.self[node], after.self[node], Cost{0}}) / divisor;
+        if (node != kRoot)
+            widths[tree.parent[node]] += widths[node];
+    }
+    return widths;
+}
+
+int flameRowHeight(const QFont& font) {
+    return static_cast<int>(Lettering::of(font).height()) + 5;
+}
+
+void paintFlame(QPainter& painter, const Scene& scene, std::span<const FlameBox> boxes, double scroll,
+                const QPalette& palette) {
+    const Lettering& lettering = Lettering::of(scene.font);
+    const CallTree& tree = scene.slice->tree();
+    const double rowHeight = flameRowHeight(scene.font);
+    const QColor narrowCalls = mixed(palette.base().color(), palette.text().color(), 0.16);
+    std::vector<std::pair<QRectF, bool>> outlines;
+    for (const FlameBox& box : boxes) {
+        const double left = std::round(box.left), width = std::round(box.right) - left;
+        const QRectF rect(left, box.depth * rowHeight - scroll, width > 1 ? width - 1 : width, rowHeight - 1);
+        if (box.node == kNoNode) {
+            painter.fillRect(rect, narrowCalls);
+            continue;
+        }
+        const Swatch& swatch = scene.scale->swatch(scene.totalTone(box.node));
+        const bool isDimmed = scene.isDimmed(box.node);
+        painter.fillRect(rect, isDimmed ? dimmed(swatch.colour, palette) : swatch.colour);
+        if (width > lettering.height() * 2) {
+            painter.setPen(isDimmed ? palette.placeholderText().color() : swatch.text);
+            paintLabel(painter, scene, lettering, box.node, rect.adjusted(4, 0, -4, 0));
+        }
+        if (tree.function[box.node] == scene.selection.function)
+            outlines.emplace_back(rect, box.node == scene.selection.node);
+    }
+    painter.setBrush(Qt::NoBrush);
+    for (const auto& [rect, isSelected] : outlines) {
+        painter.setPen(QPen(palette.text(), isSelected ? 2 : 1, isSelected ? Qt::SolidLine : Qt::DashLine,
+                            Qt::SquareCap, Qt::MiterJoin));
+        painter.drawRect(isSelected ? rect : rect.adjusted(0, 0, -1, -1));
+    }
+}
+
+} // namespace capview

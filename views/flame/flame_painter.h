@@ -1,0 +1,19 @@
+#pragma once
+
+#include "views/flame/flame_layout.h"
+#include "views/state/scene.h"
+
+#include <QPalette>
+
+namespace capview {
+
+/// How wide each node is. In a comparison that is the greater of its two costs, so that what is gone still shows.
+std::vector<Cost> flameWidths(const Scene& scene);
+
+int flameRowHeight(const QFont& font);
+
+/// Draws boxes with the program on top, scrolled up by `scroll` pixels.
+void paintFlame(QPainter& painter, const Scene& scene, std::span<const FlameBox> boxes, double scroll,
+                const QPalette& palette);
+
+} // namespace capview

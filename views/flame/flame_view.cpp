@@ -1,0 +1,204 @@
+#include "views/flame/flame_view.h"
+
+#include "views/flame/flame_painter.h"
+#include "views/state/node_tooltip.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+#include <QToolTip>
+
+#include <cmath>
+
+namespace capview {
+
+FlameView::FlameView(SectionState& state, QWidget* parent) : QAbstractScrollArea(parent), state_(state) {
+    setAccessibleName("Flame graph");
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::StrongFocus);
+    for (const auto signal : {&SectionState::snapshotChanged, &SectionState::lookChanged, &SectionState::searchChanged})
+        connect(&state, signal, this, &FlameView::refresh);
+    connect(&state, &SectionState::selectionChanged, this, &FlameView::showSelection);
+}
+
+void FlameView::refresh() {
+    if (!isVisible() || !state_.snapshot())
+        return;
+    const bool isNewTree = scene_.slice != state_.snapshot()->slice;
+    scene_ = state_.scene();
+    if (isNewTree) {
+        widths_ = flameWidths(scene_);
+        depth_ = std::ranges::max(scene_.slice->tree().depth) + 1;
+        fitToWindow();
+    }
+    const int rowHeight = flameRowHeight(scene_.font);
+    verticalScrollBar()->setRange(0, static_cast<int>(depth_) * rowHeight - viewport()->height());
+    verticalScrollBar()->setPageStep(viewport()->height());
+    verticalScrollBar()->setSingleStep(rowHeight);
+    viewport()->update();
+}
+
+void FlameView::showSelection() {
+    refresh();
+    const NodeId node = state_.selection().node;
+    if (!isVisible() || !scene_.slice || node == kNoNode)
+        return;
+    setAccessibleDescription(spokenNode(scene_, node));
+    if (isClicking_)
+        return;
+    const int rowHeight = flameRowHeight(scene_.font),
+              top = static_cast<int>(scene_.slice->tree().depth[node]) * rowHeight;
+    verticalScrollBar()->setValue(
+        std::min(top, std::max(verticalScrollBar()->value(), top + rowHeight * 2 - viewport()->height())));
+    if (const auto width = static_cast<double>(widths_[node]); width > 0 && boxOf(node).width() < 4) {
+        const double stretch = std::min(width_, width * viewport()->width() / 60);
+        setStretch(flameStart(scene_.slice->tree(), widths_, node) + (width - stretch) / 2, stretch);
+    }
+}
+
+void FlameView::setStretch(double from, double width) {
+    // Past this zoom, doubles no longer tell neighbouring pixels apart.
+    constexpr double kLargestZoom = 1e11;
+    const double whole = std::max(1.0, static_cast<double>(widths_[kRoot]));
+    width_ = std::clamp(width, std::max(1.0, whole / kLargestZoom), whole);
+    from_ = std::clamp(from, 0.0, whole - width_);
+    viewport()->update();
+}
+
+void FlameView::zoomAround(double factor, double x) {
+    if (widths_.empty())
+        return;
+    const double along = x / viewport()->width(), kept = from_ + width_ * along;
+    setStretch(from_, width_ / factor);
+    setStretch(kept - width_ * along, width_);
+}
+
+void FlameView::zoomToNode(NodeId node) {
+    if (!widths_.empty())
+        setStretch(flameStart(scene_.slice->tree(), widths_, node), static_cast<double>(widths_[node]));
+}
+
+std::vector<FlameBox> FlameView::boxes() const {
+    if (widths_.empty())
+        return {};
+    const int rowHeight = flameRowHeight(scene_.font), top = verticalScrollBar()->value();
+    return flameBoxes(scene_.slice->tree(), widths_,
+                      {from_, from_ + width_, static_cast<double>(viewport()->width()),
+                       static_cast<std::uint32_t>(top / rowHeight),
+                       static_cast<std::uint32_t>((top + viewport()->height()) / rowHeight)});
+}
+
+NodeId FlameView::nodeAt(QPointF point) const {
+    const double depth = std::floor((point.y() + verticalScrollBar()->value()) / flameRowHeight(scene_.font));
+    for (const FlameBox& box : boxes())
+        if (box.depth == depth && box.left <= point.x() && point.x() < box.right)
+            return box.node;
+    return kNoNode;
+}
+
+QRectF FlameView::boxOf(NodeId node) const {
+    const double rowHeight = flameRowHeight(scene_.font);
+    for (const FlameBox& box : boxes())
+        if (box.node == node)
+            return {box.left, box.depth * rowHeight - verticalScrollBar()->value(), box.right - box.left, rowHeight};
+    return {};
+}
+
+void FlameView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(viewport());
+    if (!widths_.empty() && widths_[kRoot] > 0) {
+        paintFlame(painter, scene_, boxes(), verticalScrollBar()->value(), palette());
+    } else if (!widths_.empty()) {
+        painter.setPen(palette().placeholderText().color());
+        painter.drawText(viewport()->rect(), Qt::AlignCenter,
+                         "There is no cost to draw. Choose another thread or metric.");
+    }
+}
+
+void FlameView::resizeEvent(QResizeEvent* /*event*/) {
+    refresh();
+}
+
+void FlameView::showEvent(QShowEvent* /*event*/) {
+    refresh();
+}
+
+void FlameView::wheelEvent(QWheelEvent* event) {
+    const QPoint step = event->modifiers() & Qt::ShiftModifier ? event->angleDelta().transposed() : event->angleDelta();
+    if (event->modifiers() & Qt::ControlModifier)
+        zoomAround(std::pow(1.3, step.y() / 120.0), event->position().x());
+    else if (std::abs(step.x()) > std::abs(step.y()) && !widths_.empty())
+        setStretch(from_ - step.x() * width_ / viewport()->width(), width_);
+    else
+        QAbstractScrollArea::wheelEvent(event);
+}
+
+void FlameView::mousePressEvent(QMouseEvent* event) {
+    grip_ = event->position();
+    const QScopedValueRollback clicking(isClicking_, true);
+    if (const NodeId node = nodeAt(event->position()); node != kNoNode)
+        state_.selectNode(node);
+}
+
+void FlameView::mouseMoveEvent(QMouseEvent* event) {
+    if (widths_.empty() || !(event->buttons() & (Qt::LeftButton | Qt::MiddleButton)))
+        return;
+    const QPointF moved = event->position() - std::exchange(grip_, event->position());
+    setStretch(from_ - moved.x() * width_ / viewport()->width(), width_);
+    verticalScrollBar()->setValue(verticalScrollBar()->value() - qRound(moved.y()));
+}
+
+void FlameView::mouseDoubleClickEvent(QMouseEvent* event) {
+    const NodeId node = nodeAt(event->position());
+    zoomToNode(node == kNoNode ? kRoot : node);
+}
+
+NodeId FlameView::sibling(NodeId node, int step) const {
+    const CallTree& tree = scene_.slice->tree();
+    if (node == kRoot)
+        return node;
+    if (step > 0)
+        return tree.end[node] < tree.end[tree.parent[node]] ? tree.end[node] : node;
+    NodeId before = node - 1;
+    while (tree.depth[before] > tree.depth[node])
+        before = tree.parent[before];
+    return before == tree.parent[node] ? node : before;
+}
+
+void FlameView::keyPressEvent(QKeyEvent* event) {
+    if (widths_.empty())
+        return;
+    const CallTree& tree = scene_.slice->tree();
+    const NodeId node = state_.selection().node == kNoNode ? kRoot : state_.selection().node;
+    const auto go = [this](NodeId target) { state_.selectNode(target, SectionState::Step::Browse); };
+    switch (event->key()) {
+    case Qt::Key_Up:
+        return go(node == kRoot ? node : tree.parent[node]);
+    case Qt::Key_Down:
+        return go(tree.isLeaf(node) ? node : node + 1);
+    case Qt::Key_Left:
+        return go(sibling(node, -1));
+    case Qt::Key_Right:
+        return go(sibling(node, 1));
+    case Qt::Key_Space:
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        return zoomToNode(node);
+    case Qt::Key_Home:
+        return fitToWindow();
+    default:
+        QAbstractScrollArea::keyPressEvent(event);
+    }
+}
+
+bool FlameView::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QAbstractScrollArea::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const NodeId node = nodeAt(help->pos());
+    QToolTip::showText(help->globalPos(), node == kNoNode ? QString() : nodeTooltip(scene_, node), viewport());
+    return true;
+}
+
+} // namespace capview

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "views/flame/flame_layout.h"
+#include "views/state/section_state.h"
+
+#include <QAbstractScrollArea>
+
+namespace capview {
+
+/// The flame graph: the tree with each call as wide as its cost.
+class FlameView : public QAbstractScrollArea {
+    Q_OBJECT
+public:
+    explicit FlameView(SectionState& state, QWidget* parent = nullptr);
+
+    NodeId nodeAt(QPointF point) const;
+    /// Null if the box is out of view or too narrow to draw.
+    QRectF boxOf(NodeId node) const;
+
+    void zoomBy(double factor) { zoomAround(factor, viewport()->width() / 2.0); }
+    void fitToWindow() { zoomToNode(kRoot); }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+
+private:
+    /// Catches up with the state; a hidden view sleeps until it is shown.
+    void refresh();
+    void showSelection();
+    void setStretch(double from, double width);
+    void zoomAround(double factor, double x);
+    void zoomToNode(NodeId node);
+    std::vector<FlameBox> boxes() const;
+    NodeId sibling(NodeId node, int step) const;
+
+    SectionState& state_;
+    Scene scene_;
+    std::vector<Cost> widths_;
+    std::uint32_t depth_ = 0;
+    double from_ = 0, width_ = 1;
+    QPointF grip_;
+    bool isClicking_ = false;
+};
+
+} // namespace capview

@@ -1,0 +1,162 @@
+#include "views/list/list_view.h"
+
+#include "model/analysis/chart_bars.h"
+#include "model/items/call_tree_model.h"
+#include "model/units.h"
+#include "views/common/icons.h"
+#include "views/common/legend.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+
+#include <QCheckBox>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+
+namespace capview {
+
+using enum FunctionColumn;
+
+ListView::ListView(SectionState& state, QWidget* parent)
+    : QWidget(parent), state_(state), table_(new ListingTable(state, "Function list")), filter_(new QLineEdit),
+      count_(new ElidedLabel), byModule_(new QCheckBox("By module")), legend_(new Legend) {
+    filter_->setPlaceholderText("Filter");
+    filter_->setAccessibleName("Filter the list");
+    filter_->setClearButtonEnabled(true);
+    filter_->addAction(lineIcon("filter"), QLineEdit::LeadingPosition);
+    filter_->setMaximumWidth(fontMetrics().height() * 11);
+    filter_->setMinimumWidth(fontMetrics().height() * 5);
+    count_->setForegroundRole(QPalette::PlaceholderText);
+    legend_->setToolTip("Rows are coloured by their self cost, as a share of the program's. Click to set the ranges.");
+    stack(this, {strip({filter_, byModule_, count_, nullptr, legend_}), table_}, 1);
+    setFocusProxy(table_);
+
+    connect(&state, &SectionState::snapshotChanged, this, &ListView::showSnapshot);
+    connect(&state, &SectionState::selectionChanged, this, &ListView::showSelection);
+    connect(&state, &SectionState::lookChanged, this, [this] { legend_->setScale(state_.listScale()); });
+    connect(legend_, &Legend::clicked, this, &ListView::rangesRequested);
+    connect(byModule_, &QCheckBox::clicked, this,
+            [this](bool on) { state_.change([on](Recipe& recipe) { recipe.groupsByModule = on; }); });
+    connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        table_->rows().setFilter(text);
+        showSelection();
+        showCount();
+    });
+    connect(table_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &ListView::followHeading);
+    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ListView::selectCurrentRow);
+    connect(table_, &QTableView::pressed, this, &ListView::selectCurrentRow);
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ListView::selectCurrentRow);
+}
+
+void ListView::selectCurrentRow() {
+    const QModelIndex current = table_->currentIndex();
+    if (isSelecting_ || !table_->selectionModel()->isSelected(current))
+        return;
+    const QScopedValueRollback selecting(isSelecting_, true);
+    state_.selectFunction(current.data(CallTreeModel::FunctionRole).toUInt(),
+                          QGuiApplication::mouseButtons() ? SectionState::Step::Jump : SectionState::Step::Browse);
+}
+
+void ListView::focusFilter() {
+    filter_->setFocus();
+    filter_->selectAll();
+}
+
+void ListView::showSnapshot() {
+    const Snapshot& snapshot = *state_.snapshot();
+    const bool isByModule = snapshot.recipe.groupsByModule && !snapshot.comparison;
+    table_->delegate().setRowsAreFunctions(!isByModule);
+    table_->setListing(snapshot.listing);
+    byModule_->setChecked(isByModule);
+    byModule_->setVisible(!snapshot.comparison && hasChart(*snapshot.recipe.profile, ChartKind::Modules));
+    legend_->setScale(state_.listScale());
+    legend_->setEnabled(!snapshot.comparison);
+    showSelection();
+    showCount();
+}
+
+void ListView::showCount() {
+    const std::size_t all = table_->rows().listing().rows;
+    const auto shown = static_cast<std::size_t>(table_->rows().rowCount());
+    const std::string noun = byModule_->isChecked() ? " module" : " function";
+    std::string text = (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
+                       formatCount(static_cast<Count>(all)) + noun + (all == 1 ? "" : "s");
+    if (const Snapshot* snapshot = state_.snapshot().get(); snapshot && snapshot->slice->isListEstimated())
+        text.insert(0, "Estimated · ");
+    else if (snapshot && !snapshot->slice->totalsCaveat().empty())
+        text = std::string(snapshot->slice->totalsCaveat()) + " · " + text;
+    count_->setText(toQString(text));
+    table_->setEmptyText(all ? "No name holds this text. Clear the filter to see all."
+                             : "This section has no functions. Choose another.");
+}
+
+void ListView::showSelection() {
+    if (isSelecting_)
+        return;
+    const QScopedValueRollback selecting(isSelecting_, true);
+    const int row = table_->rows().rowOf(state_.selection().function);
+    if (row < 0) {
+        table_->selectionModel()->clear();
+        return;
+    }
+    const int across = table_->horizontalScrollBar()->value();
+    table_->selectionModel()->setCurrentIndex(table_->rows().index(row, 0),
+                                              QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    table_->scrollTo(table_->currentIndex());
+    table_->horizontalScrollBar()->setValue(across);
+}
+
+int ListView::columnFor(Sort sort) const {
+    const bool total = includesChildren_ && table_->rows().columnOf(Total) >= 0;
+    const FunctionColumn columns[] = {total ? Total : Self, Name, Calls, total ? TotalPerCall : SelfPerCall};
+    return table_->rows().columnOf(columns[static_cast<int>(sort)]);
+}
+
+std::optional<ListView::Sort> ListView::sort() const {
+    const ListingModel& rows = table_->rows();
+    const auto kind = rows.sortColumn() < 0 ? std::nullopt : rows.listing().columns[rows.sortColumn()].kind;
+    switch (kind.value_or(Module)) {
+    case Name:
+        return Sort::Alpha;
+    case Calls:
+        return Sort::Calls;
+    case Self:
+    case SelfShare:
+    case Total:
+    case TotalShare:
+        return Sort::Time;
+    case SelfPerCall:
+    case SelfPerCallShare:
+    case TotalPerCall:
+    case TotalPerCallShare:
+        return Sort::PerCall;
+    default:
+        return std::nullopt;
+    }
+}
+
+void ListView::setSort(Sort sort) {
+    if (canSort(sort))
+        table_->sortByColumn(columnFor(sort), sort == Sort::Alpha ? Qt::AscendingOrder : Qt::DescendingOrder);
+}
+
+void ListView::setIncludesChildren(bool includes) {
+    includesChildren_ = includes;
+    if (const std::optional<Sort> current = sort(); current == Sort::Time || current == Sort::PerCall)
+        setSort(*current);
+    emit sortChanged();
+}
+
+void ListView::followHeading() {
+    const ListingModel& rows = table_->rows();
+    if (sort() == Sort::Time || sort() == Sort::PerCall)
+        includesChildren_ = rows.listing().columns[rows.sortColumn()].kind >= Total;
+    // Whoever sorts wants to see what comes first, not where the selection went.
+    showSelection();
+    table_->scrollToTop();
+    emit sortChanged();
+}
+
+} // namespace capview

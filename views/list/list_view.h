@@ -1,0 +1,53 @@
+#pragma once
+
+#include "views/list/listing_table.h"
+
+class QCheckBox;
+class QLabel;
+class QLineEdit;
+
+namespace capview {
+
+class Legend;
+
+/// The list window: a row for each function, with its filter and its legend.
+class ListView : public QWidget {
+    Q_OBJECT
+public:
+    /// The sorts of the menu.
+    enum class Sort { Time, Alpha, Calls, PerCall };
+
+    explicit ListView(SectionState& state, QWidget* parent = nullptr);
+
+    ListingTable& table() { return *table_; }
+    void focusFilter();
+
+    /// None if the list is sorted by a heading that the menu does not have.
+    std::optional<Sort> sort() const;
+    bool canSort(Sort sort) const { return columnFor(sort) >= 0; }
+    void setSort(Sort sort);
+    bool includesChildren() const { return includesChildren_; }
+    void setIncludesChildren(bool includes);
+
+signals:
+    void sortChanged();
+    void rangesRequested();
+
+private:
+    int columnFor(Sort sort) const;
+    void showSnapshot();
+    void showSelection();
+    void selectCurrentRow();
+    void showCount();
+    void followHeading();
+
+    SectionState& state_;
+    ListingTable* table_;
+    QLineEdit* filter_;
+    QLabel* count_;
+    QCheckBox* byModule_;
+    Legend* legend_;
+    bool includesChildren_ = false, isSelecting_ = false;
+};
+
+} // namespace capview

@@ -1,0 +1,121 @@
+#include "views/list/listing_table.h"
+
+#include "views/common/lettering.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+
+#include <cmath>
+
+namespace capview {
+
+ListingTable::ListingTable(const SectionState& state, const QString& name)
+    : state_(state), delegate_(state, RowDelegate::Colours::OfList, nullptr) {
+    setAccessibleName(name);
+    setModel(&model_);
+    setItemDelegate(&delegate_);
+    setFrameShape(NoFrame);
+    setShowGrid(false);
+    setTabKeyNavigation(false);
+    setSelectionBehavior(SelectRows);
+    setHorizontalScrollMode(ScrollPerPixel);
+    setSortingEnabled(true);
+    horizontalHeader()->setHighlightSections(false);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(1);
+    connect(&state, &SectionState::lookChanged, this, &ListingTable::applyLook);
+    connect(&state, &SectionState::searchChanged, viewport(), qOverload<>(&QWidget::update));
+    applyLook();
+}
+
+void ListingTable::setListing(SharedListing listing) {
+    model_.setListing(std::move(listing));
+    horizontalHeader()->setSortIndicator(model_.sortColumn(), model_.sortOrder());
+    applyLook();
+}
+
+void ListingTable::setEmptyText(const QString& text) {
+    emptyText_ = text;
+    viewport()->update();
+}
+
+void ListingTable::applyLook() {
+    setFont(state_.look().list.font);
+    verticalHeader()->setDefaultSectionSize(RowDelegate::rowHeight(font()));
+    for (int column = 1; column < model_.columnCount(); ++column)
+        setColumnWidth(column, widthFor(column));
+    fitNameColumn();
+    viewport()->update();
+}
+
+int ListingTable::widthFor(int column) const {
+    // Figures are longest at their extremes, so a sample of rows and those two give the width without reading all.
+    constexpr std::size_t kSample = 200;
+    const Listing& listing = model_.listing();
+    const Listing::Column& cells = listing.columns[column];
+    const Lettering& lettering = Lettering::of(font());
+    double widest = 0;
+    const auto measure = [&](std::size_t row) { widest = std::max(widest, lettering.width(cells.text(row))); };
+    for (std::size_t row = 0; row < listing.rows; row += listing.rows / kSample + 1)
+        measure(row);
+    std::pair<double, std::size_t> least{INFINITY, 0}, most{-INFINITY, 0};
+    for (std::size_t row = 0; cells.value && listing.rows >= kSample && row < listing.rows; ++row) {
+        if (const std::optional<double> value = cells.value(row)) {
+            least = std::min(least, {*value, row});
+            most = std::max(most, {*value, row});
+        }
+    }
+    if (listing.rows > 0) {
+        measure(least.second);
+        measure(most.second);
+    }
+    if (!cells.value)
+        widest = std::min(widest, lettering.height() * 5.5);
+    const double sortMark = lettering.height() * 0.6;
+    return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + sortMark)) +
+           2 * RowDelegate::kPadding;
+}
+
+void ListingTable::fitNameColumn() {
+    if (model_.columnCount() == 0)
+        return;
+    const int others = horizontalHeader()->length() - columnWidth(0);
+    const int least = fontMetrics().height() * (model_.columnCount() > 3 ? 12 : 5);
+    setColumnWidth(0, std::max(viewport()->width() - others, least));
+}
+
+void ListingTable::copy() const {
+    QList<int> chosen;
+    for (const QItemSelectionRange& range : selectionModel()->selection())
+        for (int row = range.top(); row <= range.bottom(); ++row)
+            chosen += row;
+    std::ranges::sort(chosen);
+    if (!chosen.isEmpty())
+        QGuiApplication::clipboard()->setText(model_.textOf(chosen));
+}
+
+void ListingTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    fitNameColumn();
+}
+
+void ListingTable::paintEvent(QPaintEvent* event) {
+    QTableView::paintEvent(event);
+    if (model_.rowCount() > 0)
+        return;
+    QPainter painter(viewport());
+    painter.setPen(palette().placeholderText().color());
+    painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, emptyText_);
+}
+
+void ListingTable::keyPressEvent(QKeyEvent* event) {
+    if (event->matches(QKeySequence::Copy))
+        copy();
+    else
+        QTableView::keyPressEvent(event);
+}
+
+} // namespace capview

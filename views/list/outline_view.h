@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/items/call_tree_model.h"
+#include "views/state/section_state.h"
+
+#include <QTreeView>
+
+namespace capview {
+
+/// The calls as rows that open: bottom-up from each function to its callers, or top-down, which screen readers can
+/// follow.
+class OutlineView : public QTreeView {
+    Q_OBJECT
+public:
+    OutlineView(SectionState& state, CallTreeModel::Direction direction, QWidget* parent = nullptr);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const override;
+
+private:
+    /// Catches up with the state; a hidden view sleeps until it is shown.
+    void refresh();
+
+    SectionState& state_;
+    CallTreeModel::Direction direction_;
+    CallTreeModel model_;
+    bool isSelecting_ = false;
+};
+
+} // namespace capview

@@ -1,0 +1,67 @@
+#include "views/panels/breadcrumbs.h"
+
+#include "model/units.h"
+#include "views/common/icons.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+
+#include <QPushButton>
+#include <QScrollBar>
+
+namespace capview {
+
+Breadcrumbs::Breadcrumbs(SectionState& state, QWidget* parent) : QScrollArea(parent), state_(state) {
+    setAccessibleName("Comparison and transforms");
+    setFrameShape(NoFrame);
+    setWidgetResizable(true);
+    setFocusPolicy(Qt::NoFocus);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    hide();
+    connect(&state, &SectionState::snapshotChanged, this, &Breadcrumbs::refresh);
+    connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, [this](int, int overhang) {
+        setFixedHeight(widget()->sizeHint().height() + (overhang > 0 ? horizontalScrollBar()->sizeHint().height() : 0));
+    });
+}
+
+void Breadcrumbs::addCrumb(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,
+                           std::function<void(Recipe&)> edit) {
+    auto* button = new QPushButton(
+        lineIcon(icon), menuText(fontMetrics().elidedText(text, Qt::ElideMiddle, fontMetrics().height() * 28)));
+    button->setToolTip(tooltip);
+    connect(button, &QPushButton::clicked, this, [this, edit = std::move(edit)] {
+        if (!state_.isBusy())
+            state_.change(edit);
+    });
+    row.addWidget(button);
+}
+
+void Breadcrumbs::refresh() {
+    const Snapshot& snapshot = *state_.snapshot();
+    const Recipe& recipe = snapshot.recipe;
+    QWidget* crumbs = strip({});
+    auto& row = *static_cast<QHBoxLayout*>(crumbs->layout());
+    if (recipe.baseline) {
+        addCrumb(row, recipe.baseline->label(), "close", "Stop comparing",
+                 [](Recipe& edited) { edited.baseline.reset(); });
+        addCrumb(row, "Swap", "compare", "Swap before and after",
+                 [](Recipe& edited) { edited.baseline->isLater ^= true; });
+    }
+    for (std::size_t index = 0; index < recipe.transforms.size(); ++index)
+        addCrumb(row, toQString(recipe.transforms[index].label()), "close", "Remove this step",
+                 [index](Recipe& edited) { edited.transforms.erase(edited.transforms.begin() + index); });
+    if (const Slice& slice = *snapshot.subject; !recipe.transforms.empty()) {
+        const Cost shown = slice.costs().total[kRoot];
+        auto* label = new QLabel(toQString(formatCostWithUnit(shown, slice.metric()) + " in view, " +
+                                           formatShare(slice.share(shown)) + " of the program"));
+        label->setTextFormat(Qt::PlainText);
+        label->setForegroundRole(QPalette::PlaceholderText);
+        row.addWidget(label);
+    }
+    row.addStretch();
+    setWidget(crumbs);
+    setFixedHeight(crumbs->sizeHint().height() +
+                   (horizontalScrollBar()->maximum() > 0 ? horizontalScrollBar()->sizeHint().height() : 0));
+    setVisible(recipe.baseline || !recipe.transforms.empty());
+}
+
+} // namespace capview

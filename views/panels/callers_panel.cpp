@@ -1,0 +1,71 @@
+#include "views/panels/callers_panel.h"
+
+#include "model/items/call_tree_model.h"
+#include "model/names.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+
+namespace capview {
+
+CallersPanel::CallersPanel(SectionState& state, QWidget* parent)
+    : QWidget(parent), state_(state), title_(new ElidedLabel), callers_(new ListingTable(state, "Callers")),
+      callees_(new ListingTable(state, "Callees")) {
+    title_->setFont(bolder(font()));
+    stack(this, {strip({title_}), callers_, rule(), callees_}, 1)->setStretch(3, 1);
+    for (ListingTable* table : {callers_, callees_}) {
+        table->setMinimumHeight(fontMetrics().height() * 3);
+        table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    }
+    connect(&state, &SectionState::snapshotChanged, this, &CallersPanel::refresh);
+    connect(&state, &SectionState::selectionChanged, this, &CallersPanel::refresh);
+    connect(callers_, &QTableView::activated, this,
+            [this](const QModelIndex& index) { goTo(neighbours_.callers, index); });
+    connect(callees_, &QTableView::activated, this,
+            [this](const QModelIndex& index) { goTo(neighbours_.callees, index); });
+}
+
+void CallersPanel::refresh() {
+    const SharedSlice slice = state_.snapshot()->slice;
+    const FunctionId function = state_.selection().function;
+    if (slice == slice_ && function == function_)
+        return;
+    // Rows of another slice must not stay until the answer comes: their ids mean something else now.
+    const bool isNewSlice = std::exchange(slice_, slice) != slice;
+    function_ = function;
+    if (isNewSlice || function == kNoFunction) {
+        job_.cancel();
+        title_->setText("Callers and callees");
+        present({}, "Select a function to see who calls it,", "and what it calls.");
+    }
+    if (function == kNoFunction)
+        return;
+    job_.start(
+        [this, slice, function](Progress&) {
+            return [this, neighbours = neighboursOf(*slice, function)] {
+                const std::string_view name =
+                    function_ == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function_);
+                title_->setText(toQString(shorten(name, Shortening::NoTemplateArguments)) +
+                                (state_.snapshot()->comparison ? " (after)" : ""));
+                present(neighbours, "No caller is known.", "It calls nothing that the profile has.");
+            };
+        },
+        [this](const QString& message) { present({}, message, {}); });
+}
+
+void CallersPanel::present(Neighbours neighbours, const QString& noCallers, const QString& noCallees) {
+    neighbours_ = std::move(neighbours);
+    callers_->setListing(edgeListing(slice_, neighbours_.callers, "Callers"));
+    callees_->setListing(edgeListing(slice_, neighbours_.callees, "Callees"));
+    callers_->setEmptyText(noCallers);
+    callees_->setEmptyText(noCallees);
+}
+
+void CallersPanel::goTo(const std::vector<Edge>& edges, const QModelIndex& index) {
+    const Edge edge = *std::ranges::find(edges, index.data(CallTreeModel::FunctionRole).toUInt(), &Edge::function);
+    if (edge.node != kNoNode)
+        state_.selectNode(edge.node);
+    else
+        state_.selectFunction(edge.function);
+}
+
+} // namespace capview

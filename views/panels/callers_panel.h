@@ -1,0 +1,29 @@
+#pragma once
+
+#include "views/list/listing_table.h"
+
+class QLabel;
+
+namespace capview {
+
+/// Who calls the selected function and whom it calls, with the calls and the cost of each edge.
+class CallersPanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit CallersPanel(SectionState& state, QWidget* parent = nullptr);
+
+private:
+    void refresh();
+    void present(Neighbours neighbours, const QString& noCallers, const QString& noCallees);
+    void goTo(const std::vector<Edge>& edges, const QModelIndex& index);
+
+    SectionState& state_;
+    QLabel* title_;
+    ListingTable *callers_, *callees_;
+    Neighbours neighbours_;
+    SharedSlice slice_;
+    FunctionId function_ = kNoFunction;
+    LatestJob job_;
+};
+
+} // namespace capview

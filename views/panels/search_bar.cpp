@@ -1,0 +1,94 @@
+#include "views/panels/search_bar.h"
+
+#include "model/units.h"
+#include "views/common/icons.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QToolButton>
+
+namespace capview {
+namespace {
+
+QString summaryOf(const SectionState& state) {
+    const Matches& matches = *state.matches();
+    const Slice& slice = *state.snapshot()->slice;
+    if (!matches.error.isEmpty())
+        return matches.error;
+    if (matches.count == 0 && matches.nodes.empty())
+        return "No match";
+    const auto current = std::ranges::lower_bound(matches.nodes, state.selection().node);
+    const bool isOnMatch = current != matches.nodes.end() && *current == state.selection().node;
+    return toQString((isOnMatch ? formatCount(current - matches.nodes.begin() + 1) + " of " : "") +
+                     formatCount(std::ssize(matches.nodes)) + (matches.nodes.size() == 1 ? " box · " : " boxes · ") +
+                     (matches.isTotalEstimated ? "estimated " : "") +
+                     formatCostWithUnit(matches.total, slice.metric()) + " · " +
+                     formatShare(slice.share(matches.total)));
+}
+
+} // namespace
+
+SearchBar::SearchBar(QWidget* parent)
+    : QWidget(parent), result_(new ElidedLabel), field_(new QLineEdit),
+      expression_(iconButton("expression", "Regular expression")),
+      previous_(iconButton("up", "Previous match (Shift+F3)")), next_(iconButton("down", "Next match (F3)")) {
+    field_->setPlaceholderText("Search functions");
+    field_->setAccessibleName("Search functions");
+    field_->setClearButtonEnabled(true);
+    field_->addAction(lineIcon("search"), QLineEdit::LeadingPosition);
+    field_->setMaximumWidth(fontMetrics().height() * 15);
+    expression_->setCheckable(true);
+    result_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    result_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(4, 0, 2, 0);
+    row->setSpacing(2);
+    row->addWidget(result_, 1);
+    row->addSpacing(6);
+    row->addWidget(field_, 2);
+    for (QToolButton* button : {expression_, previous_, next_})
+        row->addWidget(button);
+
+    connect(field_, &QLineEdit::textChanged, this, &SearchBar::search);
+    connect(expression_, &QToolButton::clicked, this, &SearchBar::search);
+    connect(previous_, &QToolButton::clicked, this, [this] { state_->stepToMatch(-1); });
+    connect(next_, &QToolButton::clicked, this, [this] { state_->stepToMatch(1); });
+}
+
+void SearchBar::search() {
+    const auto syntax = expression_->isChecked() ? SearchSyntax::RegularExpression : SearchSyntax::Text;
+    if (state_ && (state_->pattern() != field_->text() || state_->syntax() != syntax))
+        state_->search(field_->text(), syntax);
+}
+
+void SearchBar::present(SectionState* state) {
+    state_ = state;
+    setEnabled(state != nullptr);
+    expression_->setChecked(state && state->syntax() == SearchSyntax::RegularExpression);
+    if (const QString pattern = state ? state->pattern() : QString(); pattern != field_->text())
+        field_->setText(pattern);
+    const Matches* matches = state ? state->matches() : nullptr;
+    result_->setText(matches ? summaryOf(*state) : QString());
+    result_->setForegroundRole(matches && !matches->error.isEmpty() ? QPalette::BrightText : QPalette::PlaceholderText);
+    for (QToolButton* button : {previous_, next_})
+        button->setEnabled(matches && !matches->nodes.empty());
+}
+
+void SearchBar::focusField() {
+    field_->setFocus();
+    field_->selectAll();
+}
+
+void SearchBar::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        (event->modifiers() & Qt::ShiftModifier ? previous_ : next_)->click();
+    else if (event->key() == Qt::Key_Escape)
+        field_->clear();
+    else
+        QWidget::keyPressEvent(event);
+}
+
+} // namespace capview

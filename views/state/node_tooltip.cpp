@@ -1,0 +1,72 @@
+#include "views/state/node_tooltip.h"
+
+#include "model/units.h"
+#include "views/common/text.h"
+
+namespace capview {
+namespace {
+
+QString row(std::string_view label, std::initializer_list<std::string> cells) {
+    QString html = "<tr><td>" + escaped(label) + "</td>";
+    for (const std::string& cell : cells)
+        html += "<td align=right style='white-space:pre; padding-left:14px'>" + escaped(cell) + "</td>";
+    return html + "</tr>";
+}
+
+QString costRows(const Slice& slice, NodeId node) {
+    const CallTree& tree = slice.tree();
+    const BoxFields box(slice, tree, node);
+    const auto cost = [&](Cost value) { return formatCostWithUnit(value, slice.metric()); };
+    const auto of = [](Share share, const char* whole) { return formatShare(share) + " of " + whole; };
+    QString html = row("Self", {cost(box.self), of(box.selfOfProgram, "program"), of(box.selfOfTotal, "its total")});
+    html += row("Total", {cost(box.total), of(box.totalOfProgram, "program"),
+                          node == kRoot ? "" : of(box.totalOfParent, "parent")});
+    if (box.calls != kUnknown)
+        html += row("Calls", {formatCount(box.calls)});
+    if (node != kRoot && slice.hasCallLengths() && !tree.lengths.empty()) {
+        const CallLengths& lengths = tree.lengths[node];
+        html += row("First call", {cost(lengths.first)}) + row("Shortest", {cost(lengths.shortest)}) +
+                row("Longest", {cost(lengths.longest)});
+    }
+    return html;
+}
+
+QString changeRows(const Comparison& comparison, NodeId node) {
+    const BoxFields before(*comparison.before, comparison.before->tree(), node),
+        after(*comparison.after, comparison.after->tree(), node);
+    const auto sides = [](const char* label, Cost earlier, Cost later, const Metric& metric) {
+        return row(label, {formatCost(earlier, metric), formatCost(later, metric),
+                           formatChange(changeOf(earlier, later), metric)});
+    };
+    const Metric& cost = comparison.after->metric();
+    const bool hasCalls = before.calls != kUnknown || after.calls != kUnknown;
+    return row("", {"Before", "After", "Change"}) + sides("Self", before.self, after.self, cost) +
+           sides("Total", before.total, after.total, cost) +
+           (hasCalls ? sides("Calls", before.calls, after.calls, {}) : "");
+}
+
+} // namespace
+
+QString nodeTooltip(const Scene& scene, NodeId node) {
+    const Slice& slice = *scene.slice;
+    const FunctionId function = slice.tree().function[node];
+    QString html = "<b>" + wrappableName(slice.nameOf(node)) + "</b>";
+    for (const std::string_view place : {slice.names().module(function), slice.names().file(function)})
+        if (!place.empty())
+            html += "<br>" + wrappableName(place);
+    html += "<table style='margin-top:6px'>" +
+            (scene.comparison ? changeRows(*scene.comparison, node) : costRows(slice, node)) + "</table>";
+    if (scene.isIncomplete(node))
+        html += "<p>* Its last call had not returned when the profile was taken.</p>";
+    if (slice.isTreeEstimated())
+        html += "<p>Estimated from the call graph.</p>";
+    return "<qt>" + html + "</qt>";
+}
+
+QString spokenNode(const Scene& scene, NodeId node) {
+    const BoxText text = scene.textOf(node);
+    return toQString(scene.slice->nameOf(node)) + toQString(", " + text.share + ", " + text.cost + ", level ") +
+           QString::number(scene.slice->tree().depth[node]);
+}
+
+} // namespace capview

@@ -1,0 +1,73 @@
+#include "views/state/scene.h"
+
+#include "model/parallel.h"
+#include "model/units.h"
+
+#include <QPalette>
+
+namespace capview {
+
+std::pair<Tone, Tone> Scene::tonesOf(const CallTree& tree, NodeId node) const {
+    if (comparison) {
+        const Tone frame = totalTone(node);
+        return {frame,
+                fields.parentRelative ? scale->tone(comparison->before->share(comparison->selfChange(node))) : frame};
+    }
+    const BoxFields box(*slice, tree, node);
+    return {scale->tone(fields.frame(box)), scale->tone(fields.fill(box))};
+}
+
+Tone Scene::totalTone(NodeId node) const {
+    return scale->tone(comparison ? comparison->before->share(comparison->totalChange(node))
+                                  : slice->share(slice->tree().shownTotal(node, slice->metricIndex())));
+}
+
+std::vector<Tone> Scene::fillTones() const {
+    constexpr std::size_t kBatch = 1 << 16;
+    const CallTree& tree = slice->tree();
+    std::vector<Tone> tones(tree.size());
+    parallelFor((tones.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
+        for (NodeId node = batch * kBatch; node < std::min(tones.size(), (batch + 1) * kBatch); ++node)
+            if (!matches || matches->functions[tree.function[node]])
+                tones[node] = tonesOf(tree, node).second;
+    });
+    return tones;
+}
+
+BoxText Scene::textOf(NodeId node) const {
+    if (comparison)
+        return changeTextOf(node);
+    const BoxFields box(*slice, slice->tree(), node);
+    const std::string share = formatShare(box.totalOfProgram), cost = formatCost(box.total, slice->metric());
+    return {
+        node == kRoot ? "program" : std::string(slice->names().module(slice->tree().function[node])),
+        box.calls == kUnknown ? "" : formatCount(box.calls) + "×",
+        {"self", {formatShare(box.selfOfTotal), formatShare(box.selfOfProgram), formatCost(box.self, slice->metric())}},
+        {"total", {formatShare(box.totalOfParent), share, cost}},
+        share,
+        cost};
+}
+
+BoxText Scene::changeTextOf(NodeId node) const {
+    const BoxFields before(*comparison->before, comparison->before->tree(), node), after(*slice, slice->tree(), node);
+    const auto cost = [this](Cost value) { return formatCost(value, slice->metric()); };
+    const std::string change = formatChange(comparison->totalChange(node), slice->metric());
+    const Presence presence = comparison->presenceOfNode(node);
+    const std::string status = presence == Presence::New ? "new" : presence == Presence::Gone ? "gone" : "";
+    const std::string growth = status.empty() ? formatGrowth(growthOf(before.total, after.total)) : status;
+    const bool hasCalls = before.calls != kUnknown && after.calls != kUnknown;
+    return {status.empty() ? std::string(slice->names().module(slice->tree().function[node])) : status,
+            !hasCalls ? ""
+                      : (before.calls == after.calls ? "" : formatCount(before.calls) + " → ") +
+                            formatCount(after.calls) + "×",
+            {"total", {"", "", cost(before.total) + " → " + cost(after.total)}},
+            {"change", {"", growth, change}},
+            status.empty() ? change : status + " " + change,
+            status.empty() ? growth : ""};
+}
+
+QColor dimmed(const QColor& colour, const QPalette& palette) {
+    return mixed(colour, palette.base().color(), 0.82);
+}
+
+} // namespace capview

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "model/analysis/comparison.h"
+#include "model/analysis/search.h"
+#include "model/box_fields.h"
+#include "views/common/colour_scale.h"
+
+#include <QFont>
+
+#include <array>
+
+class QPalette;
+
+namespace capview {
+
+/// A function and, if the tree has it, one of its boxes.
+struct Selection {
+    NodeId node = kNoNode;
+    FunctionId function = kNoFunction;
+
+    bool operator==(const Selection&) const = default;
+};
+
+struct FigureLine {
+    std::string label;
+    std::array<std::string, 3> values;
+};
+
+/// What a box says besides its name.
+struct BoxText {
+    std::string module, calls;
+    FigureLine upper, lower;
+    std::string share, cost; ///< The short form.
+};
+
+/// All that decides how a node looks, in the tree, the flame graph and exported pictures.
+struct Scene {
+    SharedSlice slice;
+    std::shared_ptr<const Comparison> comparison; ///< If set, `slice` is its later side.
+    std::shared_ptr<const ColourScale> scale;
+    QFont font;
+    ColourFields fields;
+    std::optional<double> pruneBelow;
+    std::shared_ptr<const Matches> matches; ///< Null while there is no search.
+    Selection selection;
+
+    /// The frame's and the fill's.
+    std::pair<Tone, Tone> tonesOf(NodeId node) const { return tonesOf(slice->tree(), node); }
+    /// By the total's share of program time, whatever `fields` say.
+    Tone totalTone(NodeId node) const;
+    /// Every node's fill, with those that a search dims as unknown.
+    std::vector<Tone> fillTones() const;
+
+    bool isDimmed(NodeId node) const { return matches && !matches->functions[slice->tree().function[node]]; }
+    bool isIncomplete(NodeId node) const { return slice->tree().marks[node] & Incomplete; }
+    BoxText textOf(NodeId node) const;
+
+private:
+    std::pair<Tone, Tone> tonesOf(const CallTree& tree, NodeId node) const;
+    BoxText changeTextOf(NodeId node) const;
+};
+
+QColor dimmed(const QColor& colour, const QPalette& palette);
+
+} // namespace capview

@@ -1,0 +1,67 @@
+#include "views/state/snapshot.h"
+
+#include "model/analysis/change_findings.h"
+#include "model/analysis/tree_order.h"
+
+namespace capview {
+namespace {
+
+SharedSlice baselineSlice(const Recipe& recipe) {
+    const Baseline& baseline = *recipe.baseline;
+    const std::vector<Metric>& metrics = baseline.profile->metrics;
+    const auto same = std::ranges::find(metrics, recipe.profile->metrics[recipe.metric].name, &Metric::name);
+    const std::size_t metric = same == metrics.end() ? baseline.profile->defaultMetric : same - metrics.begin();
+    return applied(std::make_shared<Slice>(baseline.profile, baseline.scope, metric), recipe.transforms);
+}
+
+} // namespace
+
+Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& progress) {
+    const Recipe* last = previous ? &previous->recipe : nullptr;
+    const bool sameWhole = last && last->profile == recipe.profile && last->scope == recipe.scope &&
+                           last->metric == recipe.metric && last->order == recipe.order;
+    const bool sameQuestion = last && last->transforms == recipe.transforms && last->baseline == recipe.baseline;
+
+    Snapshot snapshot;
+    snapshot.whole = sameWhole ? previous->whole
+                               : std::make_shared<Slice>(recipe.profile, recipe.scope, recipe.metric, recipe.order);
+    snapshot.subject = sameWhole && last->transforms == recipe.transforms ? previous->subject
+                                                                          : applied(snapshot.whole, recipe.transforms);
+    snapshot.slice = snapshot.subject;
+    progress.throwIfCancelled();
+    if (recipe.baseline) {
+        const SharedSlice other = baselineSlice(recipe);
+        snapshot.comparison = std::make_shared<Comparison>(
+            recipe.baseline->isLater ? compare(*snapshot.subject, *other) : compare(*other, *snapshot.subject));
+        snapshot.slice = snapshot.comparison->after;
+        snapshot.listing = changeListing(snapshot.comparison);
+        snapshot.openingEnds = {endOfBiggestChange(*snapshot.comparison)};
+        snapshot.comparison->before->tree();
+    } else {
+        snapshot.listing = recipe.groupsByModule ? moduleListing(snapshot.slice) : functionListing(snapshot.slice);
+        snapshot.openingEnds = openingPaths(*snapshot.slice);
+    }
+    const CallTree& tree = snapshot.slice->tree();
+    progress.throwIfCancelled();
+    if (previous)
+        snapshot.carried = matchNodes(previous->slice->tree(), previous->slice->names(), tree, snapshot.slice->names());
+    snapshot.isNewSubject = !sameQuestion || (last->profile == recipe.profile && last->metric != recipe.metric);
+    snapshot.recipe = std::move(recipe);
+    return snapshot;
+}
+
+Insights::Insights(const Snapshot& snapshot) : searchIndex(snapshot.slice) {
+    if (snapshot.comparison) {
+        findings = findingsOf(*snapshot.comparison);
+    } else {
+        findings = findingsOf(*snapshot.slice);
+        if (snapshot.recipe.transforms.empty())
+            elsewhere = findingsElsewhere(*snapshot.slice);
+    }
+    // Sorting and filtering by text are slow the first time, so the first time is now.
+    for (std::size_t column = 0; column < snapshot.listing->columns.size(); ++column)
+        if (!snapshot.listing->columns[column].value)
+            snapshot.listing->order(column);
+}
+
+} // namespace capview

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "views/tree/tree_camera.h"
+#include "views/tree/tree_content.h"
+
+#include <QPalette>
+
+namespace capview {
+
+/// Draws the part of the tree that the camera puts within `size`.
+void paintTree(QPainter& painter, const TreeContent& content, const TreeCamera& camera, QSize size,
+               const QPalette& palette);
+
+} // namespace capview

@@ -1,0 +1,219 @@
+#include "views/tree/tree_view.h"
+
+#include "model/analysis/tree_order.h"
+#include "views/state/node_tooltip.h"
+
+#include <QKeyEvent>
+#include <QScopedValueRollback>
+#include <QToolTip>
+
+namespace capview {
+
+TreeView::TreeView(SectionState& state, QWidget* parent) : TreeCanvas(parent), state_(state) {
+    setAccessibleName("Call tree");
+    setFocusPolicy(Qt::StrongFocus);
+    connect(&state, &SectionState::snapshotChanged, this, &TreeView::showTree);
+    connect(&state, &SectionState::lookChanged, this, &TreeView::showLook);
+    connect(&state, &SectionState::searchChanged, this, &TreeView::showLook);
+    connect(&state, &SectionState::selectionChanged, this, &TreeView::showSelection);
+}
+
+void TreeView::showTree() {
+    const Snapshot& snapshot = *state_.snapshot();
+    // The state has already carried its selection over, so the content still knows the old one.
+    const NodeId kept = content().isEmpty() ? kNoNode : anchor();
+    const QPointF corner = boxOf(kept).topLeft();
+    editContent().setTree(state_.scene(), snapshot.carried);
+    for (const NodeId end : snapshot.openingEnds)
+        if (snapshot.isNewSubject)
+            editContent().reveal(end);
+    if (!snapshot.openingEnds.empty())
+        editContent().markPath(snapshot.openingEnds.front());
+    contentChanged();
+    if (snapshot.isNewSubject || kept >= snapshot.carried.size() || snapshot.carried[kept] == kNoNode)
+        frameOpeningPaths();
+    else
+        pin(snapshot.carried[kept], corner);
+}
+
+void TreeView::frameOpeningPaths() {
+    needsFraming_ = !isVisible();
+    const std::vector<NodeId>& ends = state_.snapshot()->openingEnds;
+    if (needsFraming_ || ends.empty())
+        return;
+    const CallTree& tree = content().tree();
+    std::uint32_t deepest = 0;
+    for (const NodeId end : ends)
+        deepest = std::max(deepest, tree.depth[content().shownFor(end)]);
+    frameColumns(deepest + 1);
+    // If a path is too long even so, the place on it where most is spent matters more than its start.
+    const std::vector<NodeId> path = tree.pathTo(ends.back());
+    const std::vector<Cost>& self = content().scene().slice->costs().self;
+    scrollTo(*std::ranges::max_element(path, {}, [&](NodeId node) { return self[node]; }));
+}
+
+void TreeView::showEvent(QShowEvent* /*event*/) {
+    // Queued, so that the layouts around have given the view its size.
+    if (needsFraming_)
+        QMetaObject::invokeMethod(this, &TreeView::frameOpeningPaths, Qt::QueuedConnection);
+}
+
+void TreeView::showLook() {
+    if (!content().isEmpty())
+        editAround(anchor(), [this](TreeContent& content) { content.setLook(state_.scene()); });
+}
+
+void TreeView::showSelection() {
+    editContent().setLook(state_.scene());
+    viewport()->update();
+    const NodeId node = state_.selection().node;
+    if (node == kNoNode)
+        return;
+    setAccessibleDescription(spokenNode(content().scene(), node));
+    if (!content().layout().isVisible(node))
+        editAround(content().shownFor(node), [node](TreeContent& content) { content.reveal(node); });
+    if (!isClicking_)
+        scrollTo(node);
+}
+
+NodeId TreeView::anchor() const {
+    const NodeId selected = content().scene().selection.node;
+    if (boxOf(selected).intersects(viewport()->rect()))
+        return selected;
+    const TreeLayout& layout = content().layout();
+    const QPointF first = camera().cellAt({0, 0}), last = camera().cellAt(viewport()->rect().bottomRight());
+    const CellSpan columns = CellSpan::within(first.x(), last.x(), layout.columnCount());
+    const CellSpan rows = CellSpan::within(first.y(), last.y(), layout.rowCount());
+    for (std::uint32_t column = columns.first; column < columns.last; ++column)
+        if (const auto boxes = layout.columnFrom(column, rows.first); !boxes.empty() && boxes.front().row < rows.last)
+            return boxes.front().node;
+    return kRoot;
+}
+
+void TreeView::editAround(NodeId kept, const std::function<void(TreeContent&)>& edit) {
+    const QPointF corner = boxOf(kept).topLeft();
+    edit(editContent());
+    contentChanged();
+    if (content().layout().isVisible(kept))
+        pin(kept, corner);
+    else
+        scrollTo(kept);
+}
+
+void TreeView::toggle(NodeId node) {
+    editAround(node, [node](TreeContent& content) { content.setExpanded(node, content.isCollapsed(node)); });
+}
+
+void TreeView::setSmallBoxes(bool small) {
+    zoomBy((small ? TreeCamera::kSmallScale : 1) / camera().scale);
+}
+
+void TreeView::zoomBy(double factor) {
+    if (content().isEmpty())
+        return;
+    const NodeId kept = anchor();
+    zoomTo(camera().scale * factor, boxOf(kept).topLeft());
+    settle();
+    scrollTo(kept);
+}
+
+void TreeView::expandAll() {
+    if (content().isEmpty())
+        return;
+    editAround(anchor(), [](TreeContent& content) { content.setSubtreeExpanded(kRoot, true); });
+}
+
+void TreeView::collapseAll() {
+    if (content().isEmpty())
+        return;
+    editContent().setSubtreeExpanded(kRoot, false);
+    editContent().setExpanded(kRoot, true);
+    contentChanged();
+    pin(kRoot, {TreeCamera::kMargin, TreeCamera::kMargin});
+}
+
+void TreeView::expandHotPath() {
+    const NodeId start = state_.selection().node == kNoNode ? kRoot : state_.selection().node;
+    if (content().isEmpty())
+        return;
+    const NodeId end = criticalPath(content().tree(), content().scene().slice->metricIndex(), start).back();
+    editAround(content().shownFor(start), [end](TreeContent& content) {
+        content.reveal(end);
+        content.markPath(end);
+    });
+    scrollTo(end);
+}
+
+void TreeView::showPathTo(NodeId end) {
+    editContent().reveal(end);
+    editContent().markPath(end);
+    contentChanged();
+    frameColumns(content().tree().depth[content().shownFor(end)] + 1);
+}
+
+void TreeView::mousePressEvent(QMouseEvent* event) {
+    TreeCanvas::mousePressEvent(event);
+    const QScopedValueRollback clicking(isClicking_, true);
+    if (const NodeId node = nodeAt(event->position()); node != kNoNode && event->button() != Qt::MiddleButton)
+        state_.selectNode(node);
+}
+
+void TreeView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (const NodeId node = nodeAt(event->position()); node != kNoNode && event->button() == Qt::LeftButton) {
+        const QScopedValueRollback clicking(isClicking_, true);
+        state_.selectNode(node);
+        toggle(node);
+    }
+}
+
+NodeId TreeView::neighbour(NodeId node, int step) const {
+    const std::uint32_t depth = content().tree().depth[node];
+    const auto boxes = content().layout().column(depth);
+    const auto index =
+        std::ssize(boxes) - std::ssize(content().layout().columnFrom(depth, content().layout().rowOf(node)));
+    return boxes[std::clamp<std::ptrdiff_t>(index + step, 0, std::ssize(boxes) - 1)].node;
+}
+
+void TreeView::keyPressEvent(QKeyEvent* event) {
+    if (content().isEmpty())
+        return;
+    const bool hasSelection = state_.selection().node != kNoNode;
+    const NodeId node = hasSelection ? content().shownFor(state_.selection().node) : kRoot;
+    const auto go = [&](NodeId target) {
+        state_.selectNode(hasSelection && target != kNoNode ? target : node, SectionState::Step::Browse);
+    };
+    switch (event->key()) {
+    case Qt::Key_Left:
+        return go(content().tree().parent[node]);
+    case Qt::Key_Right:
+        if (content().isCollapsed(node))
+            toggle(node);
+        return go(content().layout().nodeAt(content().tree().depth[node] + 1, content().layout().rowOf(node)));
+    case Qt::Key_Up:
+        return go(neighbour(node, -1));
+    case Qt::Key_Down:
+        return go(neighbour(node, 1));
+    case Qt::Key_Home:
+        return go(kRoot);
+    case Qt::Key_Space:
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        return toggle(node);
+    case Qt::Key_Asterisk:
+        return editAround(node, [node](TreeContent& content) { content.setSubtreeExpanded(node, true); });
+    default:
+        TreeCanvas::keyPressEvent(event);
+    }
+}
+
+bool TreeView::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return TreeCanvas::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const NodeId node = nodeAt(help->pos());
+    QToolTip::showText(help->globalPos(), node == kNoNode ? QString() : nodeTooltip(content().scene(), node),
+                       viewport());
+    return true;
+}
+
+} // namespace capview
