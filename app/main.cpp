@@ -1,19 +1,75 @@
 #include "app/cli/command.h"
+#include "app/window/launch.h"
 
-#include <QCoreApplication>
+#include <QCommandLineParser>
+#include <QGuiApplication>
+
+#include <cstdio>
+
+namespace {
+
+using namespace capview;
+
+int runCommand(const cli::Command& command, char* programName, const cli::Arguments& arguments) {
+    // Qt is not shown the arguments: it would take options such as -style out of a recorded program's.
+    char option[] = "-platform", platform[] = "offscreen";
+    char* words[] = {programName, option, platform};
+    int count = command.usesFonts ? 3 : 1;
+    const auto application = command.usesFonts ? std::make_unique<QGuiApplication>(count, words)
+                                               : std::make_unique<QCoreApplication>(count, words);
+    return cli::run(command, arguments);
+}
+
+void printHelp() {
+    std::puts("Usage: capview [FILE...]         Open profiles in the window.\n"
+              "       capview --demo            Open the built-in demo.\n"
+              "       capview COMMAND [--help]  Run a command, which needs no display.\n"
+              "       capview --version\n\nCommands:");
+    for (const cli::Command& command : cli::commands())
+        std::printf("  %-9s%s\n", std::string(command.name).c_str(), std::string(command.summary).c_str());
+}
+
+bool hasDisplay() {
+#if defined(Q_OS_UNIX) && !defined(Q_OS_DARWIN)
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+#else
+    return true;
+#endif
+}
+
+int runWithoutCommand(int argc, char** argv) {
+    QCommandLineParser parser;
+    parser.addOptions({QCommandLineOption(QStringList{"h", "help"}), QCommandLineOption(QStringList{"v", "version"}),
+                       QCommandLineOption("demo"), QCommandLineOption("compare")});
+    QStringList words;
+    for (const char* word : std::span(argv, argc))
+        words += QString::fromLocal8Bit(word);
+    const bool isUnderstood = parser.parse(words);
+    const Launch launch{parser.positionalArguments(), parser.isSet("demo"), parser.isSet("compare")};
+    if (!isUnderstood || (launch.compares && launch.files.size() != 2)) {
+        cli::tell(isUnderstood ? "--compare takes two files" : parser.errorText().toStdString());
+        cli::tell("see 'capview --help'");
+        return cli::WrongUsage;
+    }
+    if (parser.isSet("help"))
+        printHelp();
+    else if (parser.isSet("version"))
+        std::puts("capview " CAPVIEW_VERSION);
+    else if (hasDisplay())
+        return runWindow(argv[0], launch);
+    else
+        cli::tell("there is no display for the window; 'capview report FILE' works without one");
+    return parser.isSet("help") || parser.isSet("version") ? cli::Done : cli::Failed;
+}
+
+} // namespace
 
 int main(int argc, char** argv) {
-    using namespace capview;
     QCoreApplication::setApplicationName("capview");
     QCoreApplication::setApplicationVersion(CAPVIEW_VERSION);
-    for (const cli::Command& command : cli::commands()) {
-        if (argc > 1 && command.name == argv[1]) {
-            const cli::Arguments arguments(argv + 2, argv + argc);
-            // Qt would take options such as -qmljsdebugger out of a recorded program's arguments.
-            int nameOnly = 1;
-            const QCoreApplication application(nameOnly, argv);
-            return cli::run(command, arguments);
-        }
-    }
-    return cli::WrongUsage;
+    for (const cli::Command& command : cli::commands())
+        if (argc > 1 && command.name == argv[1])
+            return runCommand(command, argv[0], cli::Arguments(argv + 2, argv + argc));
+    return runWithoutCommand(argc, argv);
 }

@@ -26,6 +26,7 @@ struct Command {
     std::string_view name;
     std::string_view summary;
     int (*run)(const Arguments&);
+    bool usesFonts = false;
 };
 
 std::span<const Command> commands();

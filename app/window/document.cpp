@@ -1,0 +1,85 @@
+#include "app/window/document.h"
+
+#include "model/formats/load.h"
+
+#include <QFileInfo>
+
+namespace capview {
+
+Document::Document(std::vector<Source> sources, QObject* parent)
+    : QObject(parent), sources_(std::move(sources)), stamps_(stampsOnDisk()) {
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &Document::checkFiles);
+    connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, &Document::checkFiles);
+}
+
+QStringList Document::paths() const {
+    QStringList paths;
+    for (const Source& source : sources_)
+        paths += source.path;
+    return paths;
+}
+
+QString Document::name() const {
+    const QString& path = sources_.front().path;
+    const QString first = path == "-" ? "standard input" : QFileInfo(path).fileName();
+    return sources_.size() == 1 ? first : QString("%1 and %2 more").arg(first, QString::number(sources_.size() - 1));
+}
+
+bool Document::isOnDisk() const {
+    return std::ranges::none_of(sources_,
+                                [](const Source& source) { return source.path == "-" || source.path.startsWith(':'); });
+}
+
+bool Document::isLaterThan(const Document& other) const {
+    const auto taken = [](const Document& document) {
+        return QDateTime::fromString(QString::fromStdString(document.profile_->dumps.back().title),
+                                     "MM/dd/yyyy hh:mm:ss");
+    };
+    if (taken(*this).isValid() && taken(other).isValid() && taken(*this) != taken(other))
+        return taken(*this) > taken(other);
+    return stamps_.back().first > other.stamps_.back().first;
+}
+
+Document::Stamps Document::stampsOnDisk() const {
+    Stamps stamps;
+    for (const Source& source : sources_) {
+        const QFileInfo file(source.path);
+        stamps.emplace_back(file.lastModified(), file.exists() ? file.size() : -1);
+    }
+    return stamps;
+}
+
+void Document::load() {
+    stamps_ = stampsOnDisk();
+    hasToldOfChange_ = false;
+    job_.start(
+        [this, sources = sources_](Progress& progress) {
+            return [this, profile = std::make_shared<const Profile>(loadProfiles(sources, progress))] {
+                profile_ = profile;
+                emit loaded();
+                checkFiles();
+            };
+        },
+        [this](const QString& message) { emit failed(message); });
+}
+
+void Document::checkFiles() {
+    if (!isOnDisk())
+        return;
+    // A file that is replaced drops out of the watch; its folder tells when there is a new one.
+    QStringList wanted;
+    for (const Source& source : sources_)
+        if (const QFileInfo file(source.path); file.isFile())
+            wanted << file.filePath() << file.path();
+    wanted.removeDuplicates();
+    wanted.removeIf(
+        [watched = watcher_.files() + watcher_.directories()](const QString& path) { return watched.contains(path); });
+    if (!wanted.isEmpty())
+        watcher_.addPaths(wanted);
+    const Stamps now = stampsOnDisk();
+    const bool allExist = std::ranges::none_of(now, [](const auto& stamp) { return stamp.second < 0; });
+    if (allExist && now != stamps_ && !job_.isRunning() && !std::exchange(hasToldOfChange_, true))
+        emit changedOnDisk();
+}
+
+} // namespace capview

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "model/formats/format.h"
+#include "views/common/latest_job.h"
+
+#include <QDateTime>
+#include <QFileSystemWatcher>
+
+namespace capview {
+
+/// One file, or several merged, loaded off the GUI thread and watched for changes.
+class Document : public QObject {
+    Q_OBJECT
+public:
+    explicit Document(std::vector<Source> sources, QObject* parent = nullptr);
+
+    const std::vector<Source>& sources() const { return sources_; }
+    QStringList paths() const;
+    QString name() const;
+    /// False for the built-in demo and for standard input.
+    bool isOnDisk() const;
+    /// By the time in its last dump if both have one, and else by when the files were written.
+    bool isLaterThan(const Document& other) const;
+    /// Whether the files have changed since they were loaded.
+    bool isStale() const { return stampsOnDisk() != stamps_; }
+
+    /// Null until it has loaded. A reload that fails leaves the one before.
+    const SharedProfile& profile() const { return profile_; }
+    void load();
+    void cancel() { job_.cancel(); }
+    double progress() const { return job_.fraction(); }
+
+signals:
+    void loaded();
+    void failed(const QString& message);
+    void changedOnDisk();
+
+private:
+    using Stamps = std::vector<std::pair<QDateTime, qint64>>;
+    Stamps stampsOnDisk() const;
+    void checkFiles();
+
+    std::vector<Source> sources_;
+    SharedProfile profile_;
+    LatestJob job_;
+    QFileSystemWatcher watcher_;
+    Stamps stamps_;
+    bool hasToldOfChange_ = false;
+};
+
+} // namespace capview

@@ -1,0 +1,104 @@
+#include "app/window/exports.h"
+
+#include "app/window/document_page.h"
+#include "app/window/main_window.h"
+#include "app/window/section_pane.h"
+#include "model/reports/reports.h"
+#include "views/common/text.h"
+#include "views/export/picture.h"
+#include "views/tree/tree_view.h"
+
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+
+namespace capview {
+namespace {
+
+Writing bytes(const QByteArray& content) {
+    return [content](Output& out) { out << std::string_view(content.constData(), content.size()); };
+}
+
+QString titleOf(SectionPane& pane) {
+    const Recipe& recipe = pane.state().snapshot()->recipe;
+    QStringList parts{toQString(recipe.scope.name)};
+    if (recipe.baseline)
+        parts += recipe.baseline->label();
+    for (const Transform& transform : recipe.transforms)
+        parts += toQString(transform.label());
+    return parts.join(" · ");
+}
+
+Writing tree(SectionPane& pane, const QString& path) {
+    return bytes(treePicture(pane.tree().content(), titleOf(pane), pictureFormatOf(path).value_or(PictureFormat::Svg)));
+}
+
+Writing flame(SectionPane& pane, const QString& path) {
+    return bytes(flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(path).value_or(PictureFormat::Svg)));
+}
+
+Writing list(SectionPane& pane, const QString& /*path*/) {
+    return [snapshot = pane.state().snapshot()](Output& out) {
+        if (const Comparison* comparison = snapshot->comparison.get())
+            writeReport(out, diffReport(*comparison->before, *comparison->after, *comparison, DiffView::Functions, {}),
+                        ReportFormat::Csv);
+        else if (snapshot->recipe.groupsByModule)
+            writeReport(out, modulesReport(*snapshot->slice), ReportFormat::Csv);
+        else
+            writeFunctionList(out, *snapshot->slice);
+    };
+}
+
+std::string callPathOf(SectionPane& pane) {
+    return callPathText(*pane.state().snapshot()->slice, pane.state().selection().node);
+}
+
+Writing callPath(SectionPane& pane, const QString& /*path*/) {
+    return bytes(QByteArray::fromStdString(callPathOf(pane)));
+}
+
+QString askForPath(MainWindow& window, const Export& chosen) {
+    QStringList filters;
+    for (const QString& extension : chosen.extensions)
+        filters += extension.mid(1).toUpper() + " (*" + extension + ")";
+    QFileDialog dialog(&window, "Export " + QString(chosen.title).remove('&').remove("…"), window.folder());
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    dialog.selectFile(QFileInfo(window.page()->document().paths().front()).baseName() + "-export");
+    // The dialog adds the extension itself, so that it asks before replacing the very file that is written.
+    dialog.setDefaultSuffix(chosen.extensions.front());
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
+        dialog.setDefaultSuffix(chosen.extensions.value(filters.indexOf(filter)));
+    });
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+} // namespace
+
+std::vector<Export> exportsOffered() {
+    std::vector<Export> all{{"&Tree as a Picture…", {".svg", ".png"}, tree},
+                            {"&Flame Graph as a Picture…", {".svg", ".png"}, flame},
+                            {"&List as CSV…", {".csv"}, list},
+                            {"Call &Path as Text…", {".txt"}, callPath, true}};
+    return all;
+}
+
+void runExport(MainWindow& window, const Export& chosen) {
+    const QString path = askForPath(window, chosen);
+    SectionPane* pane = window.pane();
+    if (path.isEmpty() || !pane || (chosen.needsBox && pane->state().selection().node == kNoNode))
+        return;
+    QStringList inputs = window.page()->document().paths();
+    if (const std::optional<Baseline>& baseline = pane->state().snapshot()->recipe.baseline)
+        inputs += baseline->paths;
+    window.page()->runTask("Writing " + path + "…", [path, inputs, write = chosen.prepare(*pane, path)] {
+        writeWhole(path, inputs, write);
+        return "Wrote " + path + ".";
+    });
+}
+
+void copyCallPath(SectionPane& pane) {
+    QGuiApplication::clipboard()->setText(toQString(callPathOf(pane)));
+}
+
+} // namespace capview

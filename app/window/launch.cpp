@@ -1,0 +1,41 @@
+#include "app/window/launch.h"
+
+#include "app/window/document_page.h"
+#include "app/window/main_window.h"
+#include "app/window/settings.h"
+#include "app/window/theme.h"
+#include "views/common/icons.h"
+
+#include <QApplication>
+#include <QFileInfo>
+#include <QThreadPool>
+
+namespace capview {
+
+int runWindow(char* programName, const Launch& launch) {
+    int argumentCount = 1;
+    const QApplication application(argumentCount, &programName);
+    QApplication::setDesktopFileName(CAPVIEW_APP_ID);
+    QApplication::setWindowIcon(programIcon());
+    Settings settings;
+    installStyle();
+    applyTheme(settings.get().theme);
+    {
+        MainWindow window(settings);
+        if (launch.showsDemo)
+            window.openDemo();
+        window.open(launch.compares ? launch.files.mid(1) : launch.files);
+        if (launch.compares)
+            window.page()->compareWith(Source{QFileInfo(launch.files.front()).absoluteFilePath()},
+                                       DocumentPage::Earlier::Other);
+        window.show();
+        QApplication::exec();
+    }
+    // An export may finish, but a load that waits on a silent pipe must not keep the program alive.
+    constexpr int kLongestWaitMs = 30'000;
+    if (!QThreadPool::globalInstance()->waitForDone(launch.files.contains("-") ? 500 : kLongestWaitMs))
+        std::quick_exit(0);
+    return 0;
+}
+
+} // namespace capview

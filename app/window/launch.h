@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QStringList>
+
+namespace capview {
+
+/// What the command line asks the window to show.
+struct Launch {
+    QStringList files;
+    bool showsDemo = false;
+    /// The files are the "before" and the "after" of a comparison.
+    bool compares = false;
+};
+
+/// Shows the window until it is closed, and returns the exit status.
+int runWindow(char* programName, const Launch& launch);
+
+} // namespace capview

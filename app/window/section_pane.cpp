@@ -1,0 +1,249 @@
+#include "app/window/section_pane.h"
+
+#include "app/window/help_window.h"
+#include "app/window/settings.h"
+#include "model/units.h"
+#include "views/charts/charts_view.h"
+#include "views/common/legend.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/flame/flame_view.h"
+#include "views/list/list_view.h"
+#include "views/list/outline_view.h"
+#include "views/panels/breadcrumbs.h"
+#include "views/panels/callers_panel.h"
+#include "views/tree/tree_view.h"
+
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QFontDialog>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace capview {
+namespace {
+
+Look defaultLook(const Preferences& preferences) {
+    const WindowLook window{preferences.ranges.value_or(presets().front().ranges),
+                            preferences.font.value_or(QApplication::font())};
+    return {window, window};
+}
+
+QString titleOf(const Snapshot& snapshot) {
+    const Slice& slice = *snapshot.slice;
+    std::string total = formatCostWithUnit(slice.total(), slice.metric());
+    if (snapshot.comparison)
+        total = formatCost(snapshot.comparison->before->total(), slice.metric()) + " → " + total;
+    const Scope& scope = snapshot.recipe.scope;
+    return toQString(scope.name + " · " + total + (scope.isMerged() ? " summed over threads" : ""));
+}
+
+} // namespace
+
+SectionPane::SectionPane(Recipe recipe, Settings& settings, QWidget* parent)
+    : QWidget(parent), settings_(settings), state_(std::move(recipe), defaultLook(settings.get())), tabs_(new QTabBar),
+      views_(new QStackedWidget), tree_(new TreeView(state_)), flame_(new FlameView(state_)),
+      charts_(new ChartsView(state_)), list_(new ListView(state_)), callers_(new CallersPanel(state_)),
+      rows_(new QSplitter(Qt::Vertical)), lowerColumns_(new QSplitter), title_(new ElidedLabel),
+      estimate_(new ElidedLabel), legend_(new Legend), prune_(new QCheckBox("Prune")) {
+    using enum CallTreeModel::Direction;
+    const std::pair<const char*, QWidget*> pages[] = {{"Tree", tree_},
+                                                      {"Flame", flame_},
+                                                      {"Bottom-up", new OutlineView(state_, BottomUp)},
+                                                      {"Outline", new OutlineView(state_, TopDown)},
+                                                      {"Charts", charts_}};
+    for (const auto& [name, view] : pages) {
+        tabs_->addTab(name);
+        views_->addWidget(view);
+        offerMenuOn(view);
+    }
+    offerMenuOn(&list_->table());
+
+    auto* upper = new QWidget;
+    stack(upper, {makeHeader(), new Breadcrumbs(state_), rule(), views_, rule(), makeFooter()}, 3);
+    lowerColumns_->addWidget(list_);
+    lowerColumns_->addWidget(callers_);
+    lowerColumns_->setSizes({7300, 2700});
+    rows_->addWidget(upper);
+    rows_->addWidget(lowerColumns_);
+    rows_->setSizes({6300, 3700});
+    for (QSplitter* splitter : {rows_, lowerColumns_})
+        splitter->setChildrenCollapsible(false);
+    stack(this, {rows_}, 0);
+    setFocusProxy(tree_);
+
+    connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+        views_->setCurrentIndex(index);
+        setFocusProxy(views_->currentWidget());
+        showLook();
+    });
+    connect(&state_, &SectionState::busyChanged, this, &SectionPane::showTitle);
+    connect(&state_, &SectionState::snapshotChanged, this, &SectionPane::showLook);
+    connect(&state_, &SectionState::lookChanged, this, &SectionPane::showLook);
+    for (const auto signal :
+         {&SectionState::busyChanged, &SectionState::selectionChanged, &SectionState::searchChanged})
+        connect(&state_, signal, this, &SectionPane::changed);
+    connect(list_, &ListView::sortChanged, this, &SectionPane::changed);
+    connect(list_, &ListView::rangesRequested, this, [this] { editRanges(Window::List); });
+    connect(charts_, &ChartsView::scopeChosen, this, &SectionPane::scopeChosen);
+    connect(tree_, &TreeView::cameraMoved, this, [this] { zoom_->setChecked(tree_->showsSmallBoxes()); });
+    showTitle();
+    showLook();
+}
+
+SectionPane::~SectionPane() {
+    // The views refer to the state, so they go first.
+    delete rows_;
+}
+
+QWidget* SectionPane::makeHeader() {
+    tabs_->setAccessibleName("Views");
+    tabs_->setExpanding(false);
+    tabs_->setDrawBase(false);
+    title_->setForegroundRole(QPalette::PlaceholderText);
+    QWidget* header = strip({tabs_, nullptr, title_});
+    header->layout()->setContentsMargins(4, 0, 10, 0);
+    header->layout()->setAlignment(tabs_, Qt::AlignBottom);
+    return header;
+}
+
+QWidget* SectionPane::makeFooter() {
+    prune_->setToolTip("Hide every box whose total is in the bottom range");
+    estimate_->setForegroundRole(QPalette::BrightText);
+    connect(prune_, &QCheckBox::clicked, this,
+            [this](bool on) { state_.changeLook([on](Look& look) { look.prunes = on; }); });
+    connect(legend_, &Legend::clicked, this, [this] { editRanges(Window::Tree); });
+
+    const auto button = [this](const QString& icon, const QString& name, auto act) {
+        QToolButton* made = iconButton(icon, name);
+        made->setFocusPolicy(Qt::NoFocus);
+        connect(made, &QToolButton::clicked, tree_, act);
+        return made;
+    };
+    zoom_ = button("zoom", "Zoom: small boxes of colour alone", &TreeView::setSmallBoxes);
+    zoom_->setCheckable(true);
+    connect(zoom_, &QToolButton::toggled, this, &SectionPane::changed);
+    treeButtons_ = strip({button("hot-path", "Expand the hot path", &TreeView::expandHotPath),
+                          button("expand", "Expand all", &TreeView::expandAll),
+                          button("collapse", "Collapse all", &TreeView::collapseAll), zoom_,
+                          button("fit", "Fit to window", &TreeView::fitToWindow)});
+    treeButtons_->setMinimumHeight(0);
+    treeButtons_->layout()->setContentsMargins({});
+    treeButtons_->layout()->setSpacing(0);
+    return strip({legend_, prune_, estimate_, nullptr, treeButtons_});
+}
+
+void SectionPane::offerMenuOn(QWidget* view) {
+    view->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(view, &QWidget::customContextMenuRequested, this, [this, view](QPoint point) {
+        const auto* area = qobject_cast<QAbstractScrollArea*>(view);
+        emit menuRequested((area ? area->viewport() : view)->mapToGlobal(point));
+    });
+}
+
+void SectionPane::showTitle() {
+    const Snapshot* snapshot = state_.snapshot().get();
+    title_->setText(state_.isBusy() || !snapshot ? toQString(state_.recipe().scope.name) + " · working…"
+                                                 : titleOf(*snapshot));
+}
+
+void SectionPane::showLook() {
+    const Snapshot* snapshot = state_.snapshot().get();
+    const bool isComparing = snapshot && snapshot->comparison;
+    legend_->setScale(state_.treeScale());
+    legend_->setEnabled(!isComparing);
+    legend_->setToolTip(isComparing ? "The change in cost, as a share of the program's cost before it"
+                                    : "Colour shows cost, as a share in percent. Click to set the ranges.");
+    prune_->setChecked(state_.look().prunes);
+    prune_->setEnabled(state_.look().tree.ranges.size() > 1);
+    prune_->setVisible(tab() == Tab::Tree);
+    treeButtons_->setVisible(tab() == Tab::Tree);
+    estimate_->setText(
+        snapshot && snapshot->slice->isTreeEstimated() && tab() != Tab::Charts ? "Estimated from the call graph" : "");
+    emit changed();
+}
+
+SectionPane::Tab SectionPane::tab() const {
+    return static_cast<Tab>(tabs_->currentIndex());
+}
+
+void SectionPane::setTab(Tab tab) {
+    tabs_->setCurrentIndex(static_cast<int>(tab));
+}
+
+TreeView& SectionPane::shownTree() {
+    setTab(Tab::Tree);
+    return *tree_;
+}
+
+void SectionPane::zoomBy(double factor) {
+    const auto zoom = [factor](auto& view) { factor == 0 ? view.fitToWindow() : view.zoomBy(factor); };
+    if (tab() == Tab::Flame)
+        zoom(*flame_);
+    else
+        zoom(shownTree());
+}
+
+void SectionPane::setMarked(bool marked) {
+    title_->setForegroundRole(marked ? QPalette::Link : QPalette::PlaceholderText);
+    title_->setFont(marked ? bolder(font()) : font());
+}
+
+void SectionPane::setShowsCallers(bool shows) {
+    callers_->setVisible(shows);
+}
+
+void SectionPane::goTo(const Finding& finding) {
+    if (tab() != Tab::Flame)
+        setTab(Tab::Tree);
+    if (finding.node == kNoNode)
+        return state_.selectFunction(finding.function);
+    if (finding.kind == Finding::Kind::CriticalPath || finding.kind == Finding::Kind::WorkingPath)
+        tree_->showPathTo(finding.node);
+    state_.selectNode(finding.node);
+}
+
+void SectionPane::editRanges(Window window) {
+    const bool isTree = window == Window::Tree;
+    auto* dialog =
+        new RangeDialog(window, (isTree ? state_.look().tree : state_.look().list).ranges, state_.look().prunes, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &RangeDialog::helpRequested, this, [dialog] { HelpWindow::showPage(dialog, "ranges.md"); });
+    connect(dialog, &QDialog::accepted, this, [this, dialog, isTree] {
+        state_.changeLook([&](Look& look) {
+            if (isTree || dialog->isForBothWindows())
+                look.tree.ranges = dialog->ranges();
+            if (!isTree || dialog->isForBothWindows())
+                look.list.ranges = dialog->ranges();
+            if (isTree)
+                look.prunes = dialog->prunes();
+        });
+        if (dialog->isNewDefault())
+            settings_.change([&](Preferences& preferences) { preferences.ranges = dialog->ranges(); });
+    });
+    dialog->open();
+}
+
+void SectionPane::chooseFont(Window window) {
+    const auto part = window == Window::Tree ? &Look::tree : &Look::list;
+    bool chosen = false;
+    const QFont font = QFontDialog::getFont(&chosen, (state_.look().*part).font, this,
+                                            window == Window::Tree ? "Font of the Tree" : "Font of the List");
+    if (chosen)
+        state_.changeLook([&](Look& look) { (look.*part).font = font; });
+}
+
+void SectionPane::copy() {
+    const Selection& selection = state_.selection();
+    const Slice& slice = *state_.snapshot()->slice;
+    if (const auto* table = qobject_cast<ListingTable*>(focusWidget()))
+        table->copy();
+    else if (selection.function != kNoFunction)
+        QApplication::clipboard()->setText(
+            toQString(selection.node == kRoot ? slice.nameOf(kRoot) : slice.names().name(selection.function)));
+}
+
+} // namespace capview

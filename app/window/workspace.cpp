@@ -1,0 +1,272 @@
+#include "app/window/workspace.h"
+
+#include "app/window/settings.h"
+#include "views/charts/charts_view.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/panels/details_panel.h"
+#include "views/panels/findings_panel.h"
+#include "views/panels/section_list.h"
+
+#include <QApplication>
+#include <QMenu>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+namespace capview {
+namespace {
+
+std::optional<Scope> scopeNamed(const Profile& profile, const Scope& old) {
+    if (const auto section = std::ranges::find(profile.sections, old.name, &Section::name);
+        section != profile.sections.end())
+        return sectionScope(profile, section - profile.sections.begin());
+    if (Scope whole = wholeScope(profile); whole.name == old.name)
+        return whole;
+    for (std::size_t dump = profile.dumps.size(); dump-- > 0;)
+        if (Scope threads = dumpScope(profile, dump); threads.name.starts_with(old.name))
+            return threads;
+    return std::nullopt;
+}
+
+} // namespace
+
+Workspace::Workspace(SharedProfile profile, Settings& settings, QWidget* parent)
+    : QSplitter(parent), profile_(std::move(profile)), settings_(settings), metric_(profile_->defaultMetric),
+      sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel),
+      sidebarTabs_(new QTabWidget) {
+    auto* sides = new QSplitter;
+    sides->setChildrenCollapsible(false);
+    for (QStackedWidget*& side : sides_)
+        sides->addWidget(side = new QStackedWidget);
+    sides_[1]->hide();
+    addWidget(makeSidebar());
+    addWidget(sides);
+    setCollapsible(1, false);
+    setStretchFactor(1, 1);
+    setSizes({fontMetrics().height() * 16, 1});
+    if (const auto saved = settings.get().layout.find("sidebar"); saved != settings.get().layout.end())
+        restoreState(saved->second);
+
+    connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, const QWidget* focused) {
+        if (isSideBySide() && sides_[1 - activeSide_]->isAncestorOf(focused))
+            activate(1 - activeSide_);
+    });
+    showScope(openingScope(*profile_));
+}
+
+Workspace::~Workspace() {
+    // Focus moves as the children go, and must not call back.
+    disconnect(qApp, nullptr, this, nullptr);
+}
+
+QWidget* Workspace::makeSidebar() {
+    auto* heading = new QLabel("Threads");
+    heading->setFont(bolder(font()));
+    heading->setIndent(2);
+    sidebarTabs_->setDocumentMode(true);
+    sidebarTabs_->addTab(findings_, "Findings");
+    sidebarTabs_->addTab(details_, "Details");
+    auto* sidebar = new QWidget;
+    QVBoxLayout* column = stack(sidebar, {strip({heading}), sections_, rule(), sidebarTabs_}, 3);
+    column->insertSpacing(2, 6);
+
+    sections_->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(sections_, &QWidget::customContextMenuRequested, this, &Workspace::offerSectionMenu);
+    connect(sections_, &SectionList::scopeChosen, this, &Workspace::showScope);
+    connect(findings_, &FindingsPanel::chosen, this, &Workspace::goTo);
+    connect(sidebarTabs_, &QTabWidget::currentChanged, this, [this] { details_->present(pane().state()); });
+    return sidebar;
+}
+
+SectionPane& Workspace::pane() const {
+    return *static_cast<SectionPane*>(sides_[activeSide_]->currentWidget());
+}
+
+std::map<std::string, QSplitter*> Workspace::splittersOf(SectionPane& pane) {
+    return {{"tree and list", &pane.rows()}, {"list and callers", &pane.lowerColumns()}};
+}
+
+SectionPane* Workspace::paneFor(const Scope& scope) {
+    for (SectionPane* existing : findChildren<SectionPane*>())
+        if (existing->state().recipe().scope == scope)
+            return existing;
+    auto* made = new SectionPane({profile_, scope, metric_}, settings_);
+    for (const auto& [name, splitter] : splittersOf(*made)) {
+        if (sides_[0]->count() > 0)
+            splitter->restoreState(
+                splittersOf(*static_cast<SectionPane*>(sides_[0]->currentWidget()))[name]->saveState());
+        else if (const auto saved = settings_.get().layout.find(name); saved != settings_.get().layout.end())
+            splitter->restoreState(saved->second);
+    }
+    const auto whileActive = [this, made](auto act) {
+        return [this, made, act] {
+            if (made == &pane())
+                act();
+        };
+    };
+    connect(made, &SectionPane::changed, this, whileActive([this] { emit changed(); }));
+    connect(&made->state(), &SectionState::snapshotChanged, this, whileActive([this] { showSidebar(); }));
+    connect(&made->state(), &SectionState::insightsChanged, this, whileActive([this] { showSidebar(); }));
+    connect(&made->state(), &SectionState::selectionChanged, this,
+            whileActive([this] { details_->present(pane().state()); }));
+    connect(&made->state(), &SectionState::failed, this, &Workspace::failed);
+    connect(made, &SectionPane::menuRequested, this, &Workspace::menuRequested);
+    connect(made, &SectionPane::scopeChosen, this, [this, made](const Scope& chosen) {
+        showScope(chosen);
+        pane().setTab(SectionPane::Tab::Charts);
+        pane().charts().setKind(made->charts().kind());
+    });
+    return made;
+}
+
+void Workspace::showScope(const Scope& scope) {
+    SectionPane* shown = paneFor(scope);
+    if (isSideBySide() && sides_[1 - activeSide_]->currentWidget() == shown)
+        return activate(1 - activeSide_);
+    if (shown->parentWidget() != sides_[activeSide_])
+        sides_[activeSide_]->addWidget(shown);
+    sides_[activeSide_]->setCurrentWidget(shown);
+    shown->state().change([this](Recipe& recipe) { recipe.metric = metric_; });
+    activate(activeSide_);
+}
+
+void Workspace::showScopeBeside(const Scope& scope) {
+    if (scope == pane().state().recipe().scope)
+        return;
+    if (!isSideBySide()) {
+        sides_[1]->show();
+        static_cast<QSplitter*>(widget(1))->setSizes({width(), width()});
+    }
+    activeSide_ = 1 - activeSide_;
+    showScope(scope);
+}
+
+bool Workspace::isSideBySide() const {
+    return !sides_[1]->isHidden();
+}
+
+void Workspace::setSideBySide(bool on) {
+    if (on == isSideBySide())
+        return;
+    const Scope current = pane().state().recipe().scope;
+    if (on) {
+        const std::size_t count = profile_->sections.size();
+        return showScopeBeside(
+            sectionScope(*profile_, current.sections.size() == 1 ? (current.sections.front() + 1) % count : 0));
+    }
+    sides_[1]->hide();
+    activeSide_ = 0;
+    showScope(current);
+}
+
+void Workspace::stepSection(int direction) {
+    for (int row = sections_->currentRow() + direction; row >= 0 && row < sections_->count(); row += direction)
+        if (sections_->scopeOf(sections_->item(row)))
+            return sections_->setCurrentRow(row);
+}
+
+void Workspace::activate(int side) {
+    activeSide_ = side;
+    for (const QStackedWidget* each : sides_) {
+        if (auto* shown = static_cast<SectionPane*>(each->currentWidget())) {
+            shown->setMarked(isSideBySide() && shown == &pane());
+            // Half a window has no room for both, and a flat profile has no callers.
+            shown->setShowsCallers(!isSideBySide() && profile_->shape != capview::Shape::Flat);
+        }
+    }
+    setFocusProxy(&pane());
+    showSidebar();
+    emit changed();
+}
+
+void Workspace::showSidebar() {
+    sections_->setProfile(profile_, metric_);
+    sections_->setCurrentScope(pane().state().recipe().scope);
+    findings_->present(pane().state());
+    details_->present(pane().state());
+}
+
+void Workspace::showDetails() {
+    sidebarTabs_->setCurrentWidget(details_);
+    details_->setFocus();
+}
+
+void Workspace::setMetric(std::size_t metric) {
+    metric_ = metric;
+    for (const QStackedWidget* side : sides_)
+        if (auto* shown = static_cast<SectionPane*>(side->currentWidget()))
+            shown->state().change([metric](Recipe& recipe) { recipe.metric = metric; });
+    activate(activeSide_);
+}
+
+void Workspace::setProfile(SharedProfile profile) {
+    const auto sameMetric = std::ranges::find(profile->metrics, profile_->metrics[metric_].name, &Metric::name);
+    metric_ = sameMetric == profile->metrics.end() ? profile->defaultMetric : sameMetric - profile->metrics.begin();
+    profile_ = std::move(profile);
+    for (SectionPane* each : findChildren<SectionPane*>()) {
+        const std::optional<Scope> same = scopeNamed(*profile_, each->state().recipe().scope);
+        if (!same && sides_[0]->currentWidget() != each && sides_[1]->currentWidget() != each) {
+            delete each;
+            continue;
+        }
+        each->state().change([&](Recipe& recipe) {
+            recipe.profile = profile_;
+            recipe.scope = same ? *same : openingScope(*profile_);
+            recipe.metric = metric_;
+        });
+    }
+    activate(activeSide_);
+}
+
+void Workspace::compareWithSection(const Scope& scope) {
+    pane().state().change([&](Recipe& recipe) {
+        recipe.baseline = {profile_,
+                           scope,
+                           toQString(scope.name),
+                           toQString(recipe.scope.name),
+                           {},
+                           scope.sections > recipe.scope.sections};
+    });
+}
+
+void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section) {
+    const ChildOrder order = pane().state().recipe().order;
+    if (section)
+        showScope(sectionScope(*profile_, *section));
+    SectionPane* target = &pane();
+    if (!section)
+        return target->goTo(finding);
+    // The finding's node is one of that section as it first opens.
+    target->state().change([&](Recipe& recipe) { recipe = {profile_, recipe.scope, metric_, order}; });
+    const auto go = [target, finding, recipe = target->state().recipe()] {
+        if (target->state().snapshot()->recipe == recipe)
+            target->goTo(finding);
+    };
+    if (target->state().isBusy())
+        connect(&target->state(), &SectionState::snapshotChanged, target, go, Qt::SingleShotConnection);
+    else
+        go();
+}
+
+void Workspace::offerSectionMenu(QPoint point) {
+    const std::optional<Scope> scope = sections_->scopeOf(sections_->itemAt(point));
+    if (!scope)
+        return;
+    QMenu menu;
+    menu.addAction("Show Beside", this, [&] { showScopeBeside(*scope); });
+    menu.addAction("Compare with the One Shown", this, [&] { compareWithSection(*scope); });
+    for (QAction* action : menu.actions())
+        action->setEnabled(*scope != pane().state().recipe().scope);
+    menu.exec(sections_->viewport()->mapToGlobal(point));
+}
+
+void Workspace::saveLayout() {
+    settings_.change([this](Preferences& preferences) {
+        preferences.layout["sidebar"] = saveState();
+        for (const auto& [name, splitter] : splittersOf(pane()))
+            if (!splitter->widget(1)->isHidden())
+                preferences.layout[name] = splitter->saveState();
+    });
+}
+
+} // namespace capview

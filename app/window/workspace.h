@@ -1,0 +1,71 @@
+#pragma once
+
+#include "app/window/section_pane.h"
+
+#include <QSplitter>
+
+#include <array>
+
+class QTabWidget;
+
+namespace capview {
+
+class DetailsPanel;
+class FindingsPanel;
+class SectionList;
+
+/// A loaded profile: the sidebar, and one section or two side by side.
+class Workspace : public QSplitter {
+    Q_OBJECT
+public:
+    Workspace(SharedProfile profile, Settings& settings, QWidget* parent = nullptr);
+    ~Workspace() override;
+
+    const SharedProfile& profile() const { return profile_; }
+    /// After a reload. Each section keeps its windows if the new profile has one of its name.
+    void setProfile(SharedProfile profile);
+
+    /// The one that the menus act on.
+    SectionPane& pane() const;
+    /// Shows a section in place of the active one. Its windows are made when first shown, and keep their state.
+    void showScope(const Scope& scope);
+    void showScopeBeside(const Scope& scope);
+    bool isSideBySide() const;
+    void setSideBySide(bool on);
+    /// The next or the previous one in the sidebar.
+    void stepSection(int direction);
+
+    std::size_t metric() const { return metric_; }
+    void setMetric(std::size_t metric);
+    void compareWithSection(const Scope& scope);
+
+    void showDetails();
+    /// Into the settings, for later windows.
+    void saveLayout();
+
+signals:
+    void changed();
+    void failed(const QString& message);
+    void menuRequested(QPoint globalPoint);
+
+private:
+    QWidget* makeSidebar();
+    SectionPane* paneFor(const Scope& scope);
+    std::map<std::string, QSplitter*> splittersOf(SectionPane& pane);
+    void activate(int side);
+    void showSidebar();
+    void goTo(const Finding& finding, std::optional<std::size_t> section);
+    void offerSectionMenu(QPoint point);
+
+    SharedProfile profile_;
+    Settings& settings_;
+    std::size_t metric_;
+    SectionList* sections_;
+    FindingsPanel* findings_;
+    DetailsPanel* details_;
+    QTabWidget* sidebarTabs_;
+    std::array<QStackedWidget*, 2> sides_{};
+    int activeSide_ = 0;
+};
+
+} // namespace capview
