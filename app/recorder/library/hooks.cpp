@@ -88,20 +88,19 @@ void finishProbe(Thread& thread, const ProbeCost& cost) {
     if (!thread)
         return Thread::countLostCall();
     Frame call{stack, function, returnAddress, probe};
+    if (FrameSizes::at(probe) == FrameSizes::kNotLearnt)
+        FrameSizes::learn(probe, function, stack);
+    Address returnSlot = returnSlotOf(call, FrameSizes::at(probe));
     const bool onStack = !placeOnSignalStack(*thread, call.stack);
-    for (;; thread->pop(thread->top(), carefulNow(*thread))) {
-        Frame& top = *thread->top();
-        const Relation relation = relateCompiled(*thread, top, call, onStack);
-        if (relation == Relation::Same)
-            return takeOver(*thread, top, call);
-        if (relation == Relation::Called && !(onStack && isCalledByAncestor(*thread, top, call)))
-            break;
-        // One call site may call several functions through a pointer, which looks like inlining if the first one threw.
-        if (relation == Relation::Inlined && !isFirstProbeOf(function, probe)) {
-            call.stack = top.stack;
-            break;
-        }
-    }
+    if (returnSlot)
+        returnSlot -= stack - call.stack;
+    Relation relation{};
+    while ((relation = relateCompiled(*thread, *thread->top(), call, returnSlot, onStack)) == Relation::Ended)
+        thread->pop(thread->top(), carefulNow(*thread));
+    if (relation == Relation::Same)
+        return takeOver(*thread, *thread->top(), call);
+    if (relation == Relation::Inlined)
+        call.stack = thread->top()->stack;
     pushCarefully(*thread, call, thread->costs.compiled);
 }
 
@@ -159,9 +158,10 @@ extern "C" {
 [[gnu::flatten]] void capEnter(void* function, void* returnAddress) {
     Frame call{toAddress(__builtin_dwarf_cfa()), toAddress(function), toAddress(returnAddress),
                toAddress(__builtin_return_address(0))};
-    if (Thread* thread = readyThread()) [[likely]] {
+    const Address frameSize = FrameSizes::at(call.probe);
+    if (Thread* thread = readyThread(); thread && frameSize != FrameSizes::kNotLearnt) [[likely]] {
         Frame* top = thread->top();
-        const Relation relation = relateCompiled(*thread, *top, call);
+        const Relation relation = relateCompiled(*thread, *top, call, returnSlotOf(call, frameSize));
         if (relation == Relation::Same) [[unlikely]]
             return takeOver(*thread, *top, call);
         if (relation == Relation::Inlined)

@@ -1,5 +1,6 @@
 #include "app/recorder/library/modules.h"
 
+#include "app/recorder/library/frame_sizes.h"
 #include "app/recorder/library/process.h"
 #include "app/recorder/shared/files.h"
 
@@ -11,6 +12,7 @@ void setRetired(std::uint32_t module, bool retired) {
     if (recording().modules[module].retired == retired)
         return;
     recording().modules[module].retired = retired;
+    FrameSizes::forgetAll();
     for (Node& node : segment().usedNodes()) {
         if (node.module == module && node.parent != kLostNode)
             node.key = retired ? node.key | kRetiredKey : node.key & ~kRetiredKey;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/recorder/library/frame_sizes.h"
 #include "app/recorder/library/imports.h"
 #include "app/recorder/library/thread.h"
 
@@ -28,17 +29,10 @@ inline bool hasLeftThunk(const Thread& thread, const Frame& wrapped, const Frame
     return isReadable(thread, wrapped.stack, call) && wordAt(wrapped.stack) != wrapped.returnAddress;
 }
 
-/// Whether the call's return address lies where the frame's calls usually put theirs.
-inline bool isCalledDirectly(const Thread& thread, const Frame& frame, const Frame& call) {
-    const Address place = frame.stack - sizeof(Address);
-    return isReadable(thread, place, call) && wordAt(place) == call.returnAddress;
-}
-
-/// Whether the call's return address lies below the frame. It does for a true callee, whatever their frames' sizes.
-inline bool returnsBelow(const Thread& thread, const Frame& frame, const Frame& call) {
+/// Whether the call's return address lies below the frame, as a true callee's does, going by a search. A stale copy of
+/// the address can fool that, so it is only for calls whose frame size is unknown.
+inline bool returnsBelow(const Frame& frame, const Frame& call) {
     constexpr Address kLongestSearch = 64 << 10;
-    if (isCalledDirectly(thread, frame, call)) [[likely]]
-        return true;
     if (frame.stack - call.stack > kLongestSearch)
         return true;
     // Going upwards, the search ends at the return address at the latest, so it stays on the call's own stack.
@@ -47,6 +41,13 @@ inline bool returnsBelow(const Thread& thread, const Frame& frame, const Frame& 
             return true;
     }
     return false;
+}
+
+/// Where a compiled call's return address lies; zero if that is not known.
+inline Address returnSlotOf(const Frame& call, Address frameSize) {
+    const Address place = call.stack + frameSize * sizeof(Address);
+    // A function that aligns its stack has no fixed size.
+    return frameSize < FrameSizes::kNotLearnt && wordAt(place) == call.returnAddress ? place : 0;
 }
 
 /// A hook cannot be reached again from within itself in one machine frame; if it is, the earlier call has ended.
@@ -58,30 +59,14 @@ inline bool isProbeUnderWay(const Frame& top, const Frame& call) {
     return false;
 }
 
-/// Whether a frame further up has made this call, in the place of one that was under way. `returnsBelow` can be fooled
-/// by a stale copy of the return address in a large frame; this is the second opinion before a new path is added.
-inline bool isCalledByAncestor(const Thread& thread, const Frame& top, const Frame& call) {
-    constexpr int kLongestSearch = 256;
-    if (!top.key || isCalledDirectly(thread, top, call))
-        return false;
-    const Frame* child = &top;
-    for (int step = 0; step < kLongestSearch && child->key; ++step, --child) {
-        const Frame& ancestor = child[-1];
-        if (child->returnAddress == call.returnAddress)
-            return false;
-        if (ancestor.key && ancestor.stack != child->stack && isCalledDirectly(thread, ancestor, call))
-            return true;
-    }
-    return false;
-}
-
 inline const Import* importOf(const Frame& frame) {
     return frame.wrapped && frame.probe < kImportCount ? &imports[frame.probe] : nullptr;
 }
 
 /// `onStack` is false if the call's stack position is not an address; see `placeOnSignalStack`.
-inline Relation relateCompiled(const Thread& thread, const Frame& top, const Frame& call, bool onStack = true) {
-    if (top.stack < call.stack) [[unlikely]]
+inline Relation relateCompiled(const Thread& thread, const Frame& top, const Frame& call, Address returnSlot,
+                               bool onStack = true) {
+    if (top.stack < std::max(call.stack, returnSlot)) [[unlikely]]
         return Relation::Ended;
     if (top.wrapped) [[unlikely]] {
         if (onStack && hasLeftThunk(thread, top, call))
@@ -90,7 +75,9 @@ inline Relation relateCompiled(const Thread& thread, const Frame& top, const Fra
         const bool isTarget = import && (import->target == call.key || import->alias == call.key);
         return isTarget && call.returnAddress == top.returnAddress ? Relation::Same : Relation::Called;
     }
-    if (top.stack != call.stack && (!onStack || returnsBelow(thread, top, call)))
+    if (returnSlot) [[likely]]
+        return returnSlot < top.stack ? Relation::Called : Relation::Ended;
+    if (top.stack != call.stack && (!onStack || returnsBelow(top, call)))
         return Relation::Called;
     return call.returnAddress == top.returnAddress && !isProbeUnderWay(top, call) ? Relation::Inlined : Relation::Ended;
 }

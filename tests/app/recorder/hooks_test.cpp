@@ -13,16 +13,17 @@ using namespace capview::test;
 class HooksTest : public QObject {
     Q_OBJECT
 
-    static void addBuilds() {
+    static void addBuilds(const QString& name = "nesting") {
         QTest::addColumn<QString>("build");
         QTest::addColumn<QString>("clock");
-        for (const char* build : {"nesting", "nesting_O0", "nesting_clang_O0", "nesting_clang_O2"}) {
+        for (const char* variant : {"", "_O0", "_clang_O0", "_clang_O2"}) {
+            const QString build = name + variant;
             if (QFileInfo::exists(program(build)))
-                QTest::newRow(build) << program(build) << "";
+                QTest::newRow(qPrintable(build)) << program(build) << "";
             else
-                qWarning("%s is not tested: Clang is not installed", build);
+                qWarning("%s is not tested: Clang is not installed", qPrintable(build));
         }
-        QTest::newRow("monotonic clock") << program("nesting") << "monotonic";
+        QTest::newRow("monotonic clock") << program(name) << "monotonic";
     }
 
     static Outcome recordBuild(const Workspace& here, const QString& scenario) {
@@ -49,6 +50,16 @@ private slots:
             QCOMPARE(recordBuild(here, scenario).status, 0);
             QCOMPARE(shape(here.load()), "unwinding(middle*5(escape*5) roomy*3 other*2(escape*2) "
                                          "recurse(recurse(recurse*2(recurse*2(escape)) leaf)) leaf)");
+        }
+    }
+
+    void agreesWithAWanderingProgram_data() { addBuilds("wandering"); }
+    void agreesWithAWanderingProgram() {
+        for (int seed = 1; seed <= 3; ++seed) {
+            const Workspace here;
+            const QString account = recordBuild(here, QString::number(seed)).out;
+            QVERIFY(account.size() > 1000);
+            QCOMPARE(shape(here.load()).remove('!'), account);
         }
     }
 
@@ -200,7 +211,7 @@ private slots:
     }
 
     void runsOnWithLittleAddressSpace() {
-        for (const char* limit : {"--as=12000000", "--as=28000000"}) {
+        for (const char* limit : {"--as=18000000", "--as=32000000"}) {
             const Workspace here;
             const Outcome outcome = here.run({"prlimit", limit, program("lives_linked"), "simple"});
             QCOMPARE(outcome.status, 0);

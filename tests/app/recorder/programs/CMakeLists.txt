@@ -26,8 +26,10 @@ function(recorded name)
 endfunction()
 
 set(hooks -finstrument-functions)
-recorded(nesting SOURCES nesting.cpp FLAGS ${hooks})
-recorded(nesting_O0 SOURCES nesting.cpp FLAGS ${hooks} -O0)
+foreach(name nesting wandering)
+    recorded(${name} SOURCES ${name}.cpp FLAGS ${hooks})
+    recorded(${name}_O0 SOURCES ${name}.cpp FLAGS ${hooks} -O0)
+endforeach()
 recorded(lives SOURCES lives.cpp FLAGS ${hooks})
 recorded(lives_linked SOURCES lives.cpp FLAGS ${hooks} LINK capprof)
 recorded(own_malloc SOURCES own_malloc.cpp FLAGS ${hooks} -fno-builtin LINK -rdynamic)
@@ -48,11 +50,15 @@ recorded(caller_of_hooked SOURCES caller.cpp LINK callee_hooked)
 # Clang leaves out exit hooks where GCC does not, so its builds are tests of their own.
 find_program(CAPVIEW_CLANG NAMES clang++-19 clang++)
 if(CAPVIEW_CLANG)
-    foreach(level O0 O2)
-        add_custom_command(OUTPUT nesting_clang_${level} DEPENDS nesting.cpp scenarios.h
-            COMMAND ${CAPVIEW_CLANG} -std=c++20 -${level} ${hooks} -I${PROJECT_SOURCE_DIR}
-                -o nesting_clang_${level} ${CMAKE_CURRENT_SOURCE_DIR}/nesting.cpp)
+    foreach(name nesting wandering)
+        foreach(level O0 O2)
+            set(output ${name}_clang_${level})
+            add_custom_command(OUTPUT ${output} DEPENDS ${name}.cpp scenarios.h
+                COMMAND ${CAPVIEW_CLANG} -std=c++20 -${level} ${hooks} -I${PROJECT_SOURCE_DIR}
+                    -o ${output} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
+            list(APPEND clang_builds ${output})
+        endforeach()
     endforeach()
-    add_custom_target(recorded_by_clang DEPENDS nesting_clang_O0 nesting_clang_O2)
+    add_custom_target(recorded_by_clang DEPENDS ${clang_builds})
     add_dependencies(recorded_programs recorded_by_clang)
 endif()
