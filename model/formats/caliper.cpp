@@ -3,7 +3,6 @@
 #include "model/formats/caliper_rows.h"
 #include "model/formats/format.h"
 #include "model/formats/listings.h"
-#include "model/io/line_reader.h"
 #include "model/io/scan.h"
 
 namespace capview {
@@ -74,26 +73,21 @@ bool isBanner(std::string_view line) {
 
 /// An excerpt has no banner, but still has a title with a rule under it.
 bool recognises(std::string_view head) {
-    constexpr std::uint64_t kEnoughLines = 200;
     bool followsTitle = false;
-    LineReader lines(head);
-    for (std::string_view raw; lines.number() < kEnoughLines && lines.next(raw);) {
-        const std::string line = withSingleBlanks(raw.substr(0, 200));
-        if (isBanner(line) || (followsTitle && isRule(line)))
-            return true;
-        followsTitle = line.empty() ? followsTitle : titleIn(line).has_value();
-    }
-    return false;
+    const auto underlinesTitle = [&](std::string_view line) {
+        return std::exchange(followsTitle, titleIn(line).has_value()) && isRule(line);
+    };
+    return hasPrintedLine(head, "Caliper", isBanner) ||
+           (contains(head, "----") && hasPrintedLine(head, "", underlinesTitle));
 }
 
 class Reader {
 public:
-    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {}
+    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(LineReader(reading.input)) {}
 
     void read() {
-        for (std::string_view raw; lines_.next(raw);)
-            if (const std::string line = withSingleBlanks(raw); !line.empty() && line != "\f")
-                readLine(line);
+        for (std::string_view line; lines_.next(line);)
+            readLine(line);
         if (isTableOpen_)
             profile_.notices.add(lines_.number(), "the report may be cut off: its last table is not closed");
         build(profile_, std::move(report_));
@@ -286,7 +280,7 @@ private:
     }
 
     Profile& profile_;
-    LineReader lines_;
+    PrintedLines lines_;
     Report report_;
     Table table_ = Table::None;
     std::string thread_, group_, sourceFile_;

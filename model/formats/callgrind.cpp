@@ -204,6 +204,10 @@ private:
                 builder_.reset();
                 builder().absorb(uncorrected);
             }
+            // A sampling profiler has no counts to give, and writes zero for all of them.
+            std::vector<Count>& calls = builder_->rows().arcs.calls;
+            if (!isValgrind && std::ranges::all_of(calls, [](Count count) { return count == 0; }))
+                std::ranges::fill(calls, kUnknown);
             builder_->countCallsFromArcs();
             using enum GraphBuilder::Totals;
             parts_.push_back({header_, builder_->finish(isValgrind ? RecursionOnce : Measured)});
@@ -227,9 +231,6 @@ private:
                 const bool isOfPart = parts_.size() > 1 && (name == "Timerange" || name == "Trigger");
                 dump.facts.emplace_back(isOfPart ? std::string(label).append(": ").append(name) : name, value);
             }
-            // A part costs nothing in the events that only later parts have.
-            while (graph.costs.size() < profile_.metrics.size())
-                graph.addMetric();
             if (graph.arcs.size() > 0)
                 profile_.shape = Shape::Graph;
             const std::string name = dump.program.empty() || label.empty() ? label : dump.program + " " + label;

@@ -2,6 +2,8 @@
 
 #include "model/io/scan.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 
 namespace capview::callgrind {
@@ -9,7 +11,7 @@ namespace {
 
 /// Removes a leading `(7)`.
 std::optional<std::uint64_t> takeNumber(std::string_view& text) {
-    if (!text.starts_with('('))
+    if (text.size() < 3 || text.front() != '(')
         return std::nullopt;
     std::uint64_t number = 0;
     const char* last = &text.back();
@@ -37,11 +39,10 @@ Value& Names::resolve(Numbered<Value>& numbered, std::string_view text, Value& u
     const std::optional<std::uint64_t> number = takeNumber(text);
     if (!number)
         return unnumbered = make(text);
-    if (!text.empty())
-        return numbered[*number] = make(text);
-    if (const auto found = numbered.find(*number); found != numbered.end())
-        return found.value();
-    return numbered[*number] = make(text);
+    std::optional<Value>& known = numbered[*number];
+    if (!text.empty() || !known)
+        known = make(text);
+    return *known;
 }
 
 Names::Place Names::place(std::string_view text) {

@@ -2,10 +2,7 @@
 
 #include "model/profile/call_graph.h"
 
-#include <QHashFunctions>
-
-#include <tsl/robin_map.h>
-
+#include <map>
 #include <set>
 
 namespace capview::callgrind {
@@ -43,11 +40,20 @@ public:
 
 private:
     enum Knowledge : std::uint8_t { Guessed, Placed, Defined };
-    struct Hash {
-        std::size_t operator()(std::uint64_t number) const { return qHash(quint64{number}); }
-    };
+    /// Writers count their names up from one, so a plain array finds nearly all.
     template <typename Value>
-    using Numbered = tsl::robin_map<std::uint64_t, Value, Hash>;
+    struct Numbered {
+        std::vector<std::optional<Value>> small;
+        std::map<std::uint64_t, std::optional<Value>> large;
+
+        std::optional<Value>& operator[](std::uint64_t number) {
+            if (number >= 1 << 21)
+                return large[number];
+            if (number >= small.size())
+                small.resize(number + 1);
+            return small[number];
+        }
+    };
 
     Place place(std::string_view text);
     template <typename Value, typename Make>

@@ -3,7 +3,6 @@
 #include "model/formats/format.h"
 #include "model/formats/gprof_report.h"
 #include "model/formats/listings.h"
-#include "model/io/line_reader.h"
 #include "model/units.h"
 
 namespace capview {
@@ -11,10 +10,6 @@ namespace gprof {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-std::string_view withoutPageBreak(std::string_view line) {
-    return trimmed(line.substr(std::min(line.find_first_not_of("\f\v"), line.size())));
-}
 
 /// The last line of the flat table's heading, such as `time seconds seconds calls s/call s/call name`.
 bool isFlatHeading(std::string_view line) {
@@ -28,13 +23,8 @@ bool isGraphHeading(std::string_view line) {
 }
 
 bool recognises(std::string_view head) {
-    LineReader lines(head);
-    for (std::string_view line; lines.next(line);) {
-        line = withoutPageBreak(line);
-        if (line == "Flat profile:" || isFlatHeading(line) || isGraphHeading(line))
-            return true;
-    }
-    return false;
+    return hasPrintedLine(head, "call",
+                          [](std::string_view line) { return isFlatHeading(line) || isGraphHeading(line); });
 }
 
 /// Removes the next word if it is a number with a fraction.
@@ -84,7 +74,10 @@ bool readName(std::string_view text, Symbol& symbol) {
     };
     takeSuffix(text, " [", ']', index);
     takeSuffix(text, " (", ')', index);
-    takeSuffix(text, " <cycle ", '>', [&](std::string_view) { return symbol.isInCycle = true; });
+    takeSuffix(text, " <cycle ", '>', [&](std::string_view number) {
+        symbol.cycle = number;
+        return true;
+    });
     takeSuffix(text, " (", ')', [&](std::string_view place) {
         const std::size_t at = place.rfind(" @ "), colon = place.rfind(':', at);
         const auto line = colon == npos ? std::nullopt : parseInteger(place.substr(colon + 1, at - colon - 1));
@@ -101,13 +94,10 @@ bool readName(std::string_view text, Symbol& symbol) {
 
 class Reader {
 public:
-    Reader(Input& input, Profile& profile) : profile_(profile), lines_(input) {}
+    Reader(Input& input, Profile& profile) : profile_(profile), lines_(LineReader(input)) {}
 
     void read() {
         for (std::string_view line; lines_.next(line);) {
-            line = withoutPageBreak(line);
-            if (line.empty())
-                continue;
             if (table_ == Table::Flat ? readFlatRow(line) : table_ == Table::Graph && readGraphRow(line))
                 noteRow();
             else
@@ -218,8 +208,7 @@ private:
 
     /// An arc is listed under both of its ends, with the same figures.
     void addArc(Index caller, Index callee, const Symbol& row) {
-        report_.graph.try_emplace(row.index,
-                                  Symbol{row.name, row.file, row.address, row.line, row.index, row.isInCycle});
+        report_.graph.try_emplace(row.index, Symbol{row.name, row.file, row.address, row.line, row.index, row.cycle});
         report_.arcs.try_emplace({caller, callee}, Arc{row.self, row.children, row.calls});
     }
 
@@ -237,7 +226,7 @@ private:
     }
 
     Profile& profile_;
-    LineReader lines_;
+    PrintedLines lines_;
     Report report_;
     // These precede their table's heading, which may start another report.
     Facts facts_;

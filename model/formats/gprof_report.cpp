@@ -67,6 +67,7 @@ private:
     }
 
     static void join(Symbol& row, const Symbol& entry) {
+        row.cycle = entry.cycle;
         row.children = entry.children;
         row.callsToItself = entry.callsToItself;
     }
@@ -85,6 +86,9 @@ private:
         for (const Symbol& symbol : symbols_) {
             const FunctionId function = distinct_.add({}, symbol.name, symbol.file);
             addFigures(symbol, function);
+            if (!symbol.cycle.empty())
+                profile_.details[function].facts.emplace_back(
+                    "Cycle", symbol.cycle + "; the total leaves out the calls to its other members");
             if (!symbol.file.empty())
                 profile_.details[function].facts.emplace_back("Source", placeOf(symbol));
         }
@@ -125,7 +129,7 @@ private:
         // A function without an entry of its own is known by its arcs.
         if (!report_.graph.at(callerIndex).hasFigures && caller != callee)
             builder_.addTotal(rows_[caller], 0, cost);
-        if (!symbols_[callee].hasFigures && !symbols_[callee].isInCycle && !hasFlatTable_)
+        if (!symbols_[callee].hasFigures && symbols_[callee].cycle.empty() && !hasFlatTable_)
             builder_.addSelf(rows_[callee], 0, costOf(figures.self));
     }
 

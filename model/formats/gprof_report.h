@@ -18,7 +18,7 @@ struct Symbol {
     std::string name, file, address;
     Count line = 0;
     Index index = kNoIndex;
-    bool isInCycle = false;
+    std::string cycle; ///< Its number; empty if it is in none.
 
     bool hasFigures = false; ///< False if the call graph only mentions it.
     Decimal self, children;

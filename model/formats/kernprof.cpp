@@ -2,7 +2,6 @@
 
 #include "model/formats/format.h"
 #include "model/formats/listings.h"
-#include "model/io/line_reader.h"
 #include "model/io/scan.h"
 #include "model/units.h"
 
@@ -21,16 +20,9 @@ std::optional<Count> totalIn(std::string_view line) {
 }
 
 bool recognises(std::string_view head) {
-    LineReader lines(head);
-    for (std::string_view line; contains(head, "Total") && lines.next(line);) {
-        line = trimmed(line);
-        const bool isModule = contains(line, kModuleMark) && isDigit(line.front()) && !isDigit(line.back());
-        if (isModule || totalIn(line))
-            return true;
-        if (lines.number() > 2000)
-            break;
-    }
-    return false;
+    return hasPrintedLine(head, "Total", [](std::string_view line) {
+        return totalIn(line) || (contains(line, kModuleMark) && isDigit(line.front()) && !isDigit(line.back()));
+    });
 }
 
 std::string hex(std::uint64_t number) {
@@ -69,14 +61,13 @@ struct FunctionRow {
 
 class Reader {
 public:
-    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {}
+    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(LineReader(reading.input)) {}
 
     void read() {
         profile_.shape = Shape::Flat;
         profile_.metrics = {{"hits", "hits"}};
         for (std::string_view line; lines_.next(line);)
-            if (line = trimmed(line); !line.empty())
-                readLine(line);
+            readLine(line);
         endRun();
         for (const auto& [function, buckets] : buckets_)
             addBuckets(profile_.details[function], buckets);
@@ -244,7 +235,7 @@ private:
     }
 
     Profile& profile_;
-    LineReader lines_;
+    PrintedLines lines_;
     std::map<Count, Processor> processors_;
     Count processor_ = kAllProcessors, total_ = 0;
     std::string module_;

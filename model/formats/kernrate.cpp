@@ -2,7 +2,6 @@
 
 #include "model/formats/format.h"
 #include "model/formats/listings.h"
-#include "model/io/line_reader.h"
 #include "model/io/scan.h"
 #include "model/limits.h"
 
@@ -17,7 +16,8 @@ constexpr std::string_view kEventMark = " events per hit --";
 constexpr auto npos = std::string_view::npos;
 
 bool recognises(std::string_view head) {
-    return contains(head, kEventMark) || (contains(head, " KERNRATE LOG ") && contains(head, "/=========="));
+    return hasPrintedLine(head, "events",
+                          [](std::string_view line) { return contains(line, kEventMark) && line.ends_with('-'); });
 }
 
 /// A zoomed module is named by its file, and in the table of modules without the extension.
@@ -27,12 +27,12 @@ QString stemOf(std::string_view module) {
 
 class Reader {
 public:
-    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {}
+    explicit Reader(const Reading& reading) : profile_(reading.profile), lines_(LineReader(reading.input)) {}
 
     void read() {
         profile_.shape = Shape::Flat;
         for (std::string_view line; lines_.next(line);)
-            readLine(trimmed(line));
+            readLine(line);
         if (profile_.metrics.empty())
             profile_.metrics = {{"Time", "hits"}};
         profile_.dumps.push_back({.facts = std::move(facts_)});
@@ -68,7 +68,7 @@ private:
             isInTable_ = true;
         } else if (contains(line, "END OF RUN") || line.starts_with("---")) {
             isInTable_ = false;
-        } else if (isInTable_ && event_ && !line.empty() && !readRow(line)) {
+        } else if (isInTable_ && event_ && !readRow(line)) {
             if (isDigit(line.back()))
                 profile_.notices.add(lines_.number(), "skipped, because it is not a row of Kernrate's table");
         } else if (!event_) {
@@ -80,7 +80,7 @@ private:
         for (const std::string_view label : {"Date:", "Machine Name:", "Number of Processors:", "PROCESSOR_IDENTIFIER:",
                                              "Physical Memory:", "OS Version:", "Total Profile Time ="})
             if (skipPrefix(line, label))
-                facts_.emplace_back(trimmed(label.substr(0, label.size() - 1)), withSingleBlanks(line));
+                facts_.emplace_back(trimmed(label.substr(0, label.size() - 1)), trimmed(line));
     }
 
     /// `Time 3814 hits, 25000 events per hit`. Under a zoomed module it counts that module alone.
@@ -144,7 +144,7 @@ private:
     }
 
     Profile& profile_;
-    LineReader lines_;
+    PrintedLines lines_;
     std::vector<Results> results_;
     Event* event_ = nullptr;
     std::string zoom_, module_;

@@ -31,11 +31,33 @@ FunctionId DistinctFunctions::add(std::string_view module, std::string_view name
     return use == 1 ? first : functions_.intern(module, std::string(name) + " #" + std::to_string(use), file);
 }
 
-std::string withSingleBlanks(std::string_view line) {
-    std::string text;
-    for (std::string_view word; !(word = takeWord(line)).empty();)
-        text.append(text.empty() ? "" : " ").append(word);
-    return text;
+bool PrintedLines::next(std::string_view& line) {
+    text_.clear();
+    for (std::string_view rest; text_.empty() && lines_.next(rest);) {
+        for (bool followsBlank = false; !rest.empty();) {
+            if (skipPrefix(rest, "\u00a0") || skipPrefix(rest, " ") || skipPrefix(rest, "\t") ||
+                skipPrefix(rest, "\f")) {
+                followsBlank = !text_.empty();
+                continue;
+            }
+            if (std::exchange(followsBlank, false))
+                text_ += ' ';
+            text_ += rest.front();
+            rest.remove_prefix(1);
+        }
+    }
+    line = text_;
+    return !line.empty();
+}
+
+bool hasPrintedLine(std::string_view head, std::string_view hint,
+                    const std::function<bool(std::string_view)>& matches) {
+    LineReader lines(head);
+    for (std::string_view line; lines.next(line);)
+        if (contains(line, hint))
+            if (PrintedLines printed{LineReader(line)}; printed.next(line) && matches(line))
+                return true;
+    return false;
 }
 
 } // namespace capview

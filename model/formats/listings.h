@@ -1,7 +1,9 @@
 #pragma once
 
+#include "model/io/line_reader.h"
 #include "model/profile/graph_builder.h"
 
+#include <functional>
 #include <map>
 
 /// What the readers of printed reports share.
@@ -26,8 +28,24 @@ private:
     std::map<FunctionId, int> uses_;
 };
 
-/// The line with one blank between its words, and none around them.
-std::string withSingleBlanks(std::string_view line);
+/// The lines of a report that have text, with one blank between their words and none around them.
+/// Reports get pasted through web pages and mail, which keep no spacing but leave no-break spaces.
+class PrintedLines {
+public:
+    explicit PrintedLines(LineReader lines) : lines_(std::move(lines)) {}
+
+    /// The line is valid until the next call. False at the end.
+    bool next(std::string_view& line);
+    std::uint64_t number() const { return lines_.number(); }
+
+private:
+    LineReader lines_;
+    std::string text_;
+};
+
+/// Whether `matches` accepts one of the printed lines in the first bytes of a file.
+/// It is asked only about those that contain `hint`, which keeps this quick for the files of other formats.
+bool hasPrintedLine(std::string_view head, std::string_view hint, const std::function<bool(std::string_view)>& matches);
 
 /// Whether the line is drawn with one character alone.
 inline bool isRule(std::string_view line, char stroke = '-') {

@@ -42,6 +42,8 @@ void complete(Profile& profile, const std::string& fileName) {
     for (Section& section : profile.sections) {
         section.name = section.name.empty() ? profile.dumps[section.dump].program : section.name;
         section.label = section.label.empty() ? section.name : section.label;
+        while (profile.shape != Shape::Tree && section.graph.costs.size() < profile.metrics.size())
+            section.graph.addMetric();
         for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
             hasCost = hasCost || section.total(metric) != 0;
     }
