@@ -130,6 +130,7 @@ std::optional<Settings> chooseSettings(const std::vector<LoadedModule>& modules)
 void start() {
     hasStarted = true;
     detectProcessor();
+    noteErrorOutput();
     // A set-uid program must not write files or patch itself on its caller's word.
     if (getauxval(AT_SECURE))
         return;

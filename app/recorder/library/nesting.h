@@ -89,8 +89,12 @@ inline Relation relateWrapped(const Thread& thread, const Frame& top, const Fram
         return top.wrapped && onStack && hasLeftThunk(thread, top, call) ? Relation::Ended : Relation::Called;
     if (top.stack < call.stack || !isTailCall)
         return Relation::Ended;
-    const Import* import = importOf(top);
-    return import && call.probe - import->target <= kPenterCallSize ? Relation::Same : Relation::Called;
+    // One function seen twice: through an import and then `_penter`, or through a library's import and the program's.
+    const Import* first = importOf(top);
+    const Import* second = importOf(call);
+    return first && (second ? second->alias == first->target : call.probe - first->target <= kPenterCallSize)
+               ? Relation::Same
+               : Relation::Called;
 }
 
 } // namespace capview::recorder

@@ -21,6 +21,13 @@ struct Process {
 };
 
 constinit std::atomic<Process*> process = nullptr;
+constinit std::pair<dev_t, ino_t> errorOutput;
+
+std::pair<dev_t, ino_t> identityOfErrorOutput() {
+    struct stat status{};
+    fstat(STDERR_FILENO, &status);
+    return {status.st_dev, status.st_ino};
+}
 
 /// Without an answer the program runs on, and writes its own dump when it ends.
 void announceTo(const SocketAddress& collector) {
@@ -88,7 +95,14 @@ void adoptFork() {
     publishRecording();
 }
 
+void noteErrorOutput() {
+    errorOutput = identityOfErrorOutput();
+}
+
 void complain(std::initializer_list<std::string_view> parts) {
+    // The program may have closed it, and opened a file of its own under that number.
+    if (identityOfErrorOutput() != errorOutput)
+        return;
     // Writing to a pipe that nobody reads would end the program.
     pollfd output{STDERR_FILENO, POLLOUT, 0};
     if (poll(&output, 1, 0) < 0 || (output.revents & (POLLERR | POLLHUP | POLLNVAL)))

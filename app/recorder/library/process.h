@@ -8,7 +8,7 @@
 
 namespace capview::recorder {
 
-/// False in a program that is left alone. The rest of this file is only for when it is true.
+/// False in a program that is left alone. The recording exists only when it is true.
 bool isRecording();
 const Segment& segment();
 
@@ -27,7 +27,9 @@ void publishRecording();
 void adoptFork();
 bool wasForked();
 
-/// Writes one line to standard error.
+/// Remembers what standard error is at the start.
+void noteErrorOutput();
+/// Writes one line to standard error, if it is still that.
 void complain(std::initializer_list<std::string_view> parts);
 
 } // namespace capview::recorder

@@ -210,6 +210,14 @@ private slots:
         QVERIFY(outcome.err.contains("3096 calls are missing"));
     }
 
+    void neverWritesIntoTheProgramsFiles() {
+        const Workspace here;
+        here.run({"CAP_MAX_PATHS=10", program("lives_linked"), "reopens"});
+        QVERIFY(noticesOf(here.load("lives_linked.end")).contains("calls are missing"));
+        QVERIFY(here.has("data"));
+        QCOMPARE(here.read("data"), "");
+    }
+
     void runsOnWithLittleAddressSpace() {
         for (const char* limit : {"--as=18000000", "--as=32000000"}) {
             const Workspace here;

@@ -69,9 +69,11 @@ private slots:
         QCOMPARE(callsOf(profile, "versioned"), 4);
     }
 
+    void nestsTailCalls_data() { addLinkages(); }
     void nestsTailCalls() {
+        QFETCH(QString, caller);
         const Workspace here;
-        here.record({program("caller_lazy"), "binding"}, {"--callers", "libcallee", "--imports", "libcallee"});
+        here.record({caller, "binding"}, {"--callers", "libcallee", "--callers", "libc"});
         QVERIFY(shape(here.load()).contains("tailCalls*2(getppid*2)"));
     }
 

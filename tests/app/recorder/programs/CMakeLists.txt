@@ -38,7 +38,7 @@ recorded(plugin_one KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=one)
 recorded(plugin_two KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=two)
 
 set(versions -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/callee.map)
-recorded(callee KIND SHARED SOURCES callee.cpp LINK ${versions})
+recorded(callee KIND SHARED SOURCES callee.cpp FLAGS -fno-plt LINK ${versions})
 recorded(callee_hooked KIND SHARED SOURCES callee.cpp FLAGS ${hooks} LINK ${versions} capprof)
 recorded(caller_lazy SOURCES caller.cpp LINK callee -rdynamic -pie -Wl,-z,lazy)
 recorded(caller_now SOURCES caller.cpp LINK callee -rdynamic -pie -Wl,-z,now,-z,relro)

@@ -66,6 +66,8 @@ UNTIMED void printProtections() {
 }
 
 UNTIMED void bind() {
+    // A program at a fixed address then stands in for this function, for its libraries too.
+    asm volatile("" ::"r"(getppid));
     for (int round = 0; round < 2; ++round)
         std::printf("%d %d %d %d\n", dispatched(), oldVersioned(), versioned(), tailCalls() > 0);
     printProtections();

@@ -228,6 +228,11 @@ FUNCTION void branches() {
     std::puts("done");
 }
 
+FUNCTION void reopens() {
+    if (std::freopen("data", "w", stderr))
+        branches();
+}
+
 FUNCTION void dive(long depth) {
     if (depth > 1)
         dive(depth - 1);
@@ -282,6 +287,7 @@ UNTIMED int main(int /*count*/, char** words) {
                         {"stubborn", stubborn},
                         {"controls", controls},
                         {"branches", branches},
+                        {"reopens", reopens},
                         {"dives", dives},
                         {"plugins", plugins}},
                        words);
