@@ -43,6 +43,7 @@ endfunction()
 add_subdirectory(model)
 add_subdirectory(views)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(CAPVIEW_TESTS)
     enable_testing()

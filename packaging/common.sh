@@ -2,6 +2,7 @@
 # Shared by the scripts that install what is missing and build.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cores=$(getconf _NPROCESSORS_ONLN)
 
 # Prints the packages under the given headings of packages.txt.
 packages_for() {
@@ -30,6 +31,11 @@ install_packages() {
 
 # Builds the given targets in build/, optimised.
 build() {
-    [[ -f $root/build/CMakeCache.txt ]] || cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release
-    cmake --build "$root/build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"
+    [[ -f $root/build/build.ninja || -f $root/build/Makefile ]] || cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release
+    cmake --build "$root/build" --parallel "$cores" --target "$@"
+}
+
+# Runs the tests of the given build folder. Further arguments go to CTest.
+run_tests() {
+    ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$cores" "${@:2}"
 }

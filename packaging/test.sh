@@ -6,4 +6,4 @@ source "$(dirname "$0")/common.sh"
 
 install_packages build test
 build all
-ctest --test-dir "$root/build" --output-on-failure --no-tests=error --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"
+run_tests "$root/build" "$@"
