@@ -26,7 +26,7 @@ public:
             follow(next);
             offer(next.parent, next.place + 1);
         }
-        std::ranges::stable_sort(paths_.loops, std::greater(), &CallPaths::Loop::to);
+        std::ranges::sort(paths_.loops, std::greater(), &CallPaths::Loop::to);
         return std::move(paths_);
     }
 

@@ -5,6 +5,7 @@
 #include "model/units.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace capview::caliper {
 namespace {
@@ -158,8 +159,8 @@ private:
         Cost rest = total;
         for (const Path& path : listing.paths) {
             NodeId node = kRoot;
-            for (auto frame = path.frames.rbegin(); frame != path.frames.rend(); ++frame) {
-                const auto [module, name] = splitName(*frame);
+            for (const std::string& frame : std::views::reverse(path.frames)) {
+                const auto [module, name] = splitName(frame);
                 node = builder.child(node, profile_.functions.intern(module, name));
             }
             const Cost cost = std::clamp<Cost>(roundedCost(static_cast<double>(total) * path.percent / 100), 0, rest);
@@ -174,8 +175,8 @@ private:
     void addPathFacts(const Listing& listing, const std::string& label) {
         for (const Path& path : listing.paths) {
             std::string text;
-            for (auto frame = path.frames.rbegin(); frame != path.frames.rend(); ++frame)
-                text.append(text.empty() ? "" : " > ").append(splitName(*frame).second);
+            for (const std::string& frame : std::views::reverse(path.frames))
+                text.append(text.empty() ? "" : " > ").append(splitName(frame).second);
             std::string name = report_.isEstimated ? "Estimated hot path, " : "Hot path, ";
             name.append(formatShare(path.percent)).append(label.starts_with("Thread") ? " of " + label : "");
             profile_.dumps.back().facts.emplace_back(name, text);

@@ -124,10 +124,11 @@ void readDetailLine(std::string_view line, Detail& detail, std::string& file) {
 
 CallRow parseCallRow(std::string_view line) {
     CallRow row;
-    if (std::string_view rest = line; (row.index = indexIn(takeWord(rest)))) {
-        row.isOwn = true;
+    std::string_view rest = line;
+    row.index = indexIn(takeWord(rest));
+    row.isOwn = row.index.has_value();
+    if (row.isOwn)
         line = trimmed(rest);
-    }
     for (const std::string_view figure : takeFigures(line, "./+-")) {
         if (hasFraction(figure))
             row.percents.push_back(percentOf(figure));

@@ -41,9 +41,11 @@ inline std::optional<std::size_t> parseCosts(std::string_view line, std::size_t 
     for (; positions > 0; --positions)
         takeWord(line);
     std::size_t count = 0;
-    for (; count < costs.size() && !(line = trimmedLeft(line)).empty(); ++count)
-        if ((costs[count] = takeCost(line)) == kUnknown)
+    for (; count < costs.size() && !(line = trimmedLeft(line)).empty(); ++count) {
+        costs[count] = takeCost(line);
+        if (costs[count] == kUnknown)
             return std::nullopt;
+    }
     return count;
 }
 
