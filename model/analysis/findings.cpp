@@ -14,7 +14,7 @@ namespace {
 using Kind = Finding::Kind;
 
 // In percent of the cost in view.
-constexpr double kLeastOnPath = 1, kLeastFinding = 2, kLeastSelf = 5;
+constexpr double kLeastOnPath = 1, kLeastFinding = 2, kLeastSelf = 5, kLeastSlowCall = 5;
 constexpr double kExplosionFactor = 100, kSlowFactor = 10;
 constexpr std::size_t kMostSelfCosts = 3, kMostOfAKind = 2;
 
@@ -23,19 +23,24 @@ template <typename WeightOf>
 NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
     const CallTree& tree = slice.tree();
     const double least = static_cast<double>(slice.costs().total[kRoot]) * kLeastOnPath / 100;
+    std::vector<bool> isOnPath(slice.names().size());
     NodeId end = kRoot;
-    while (waits.of(tree.function[end]) == Wait::None) {
+    for (NodeId at = kRoot; waits.of(tree.function[at]) == Wait::None;) {
         NodeId next = kNoNode;
         Cost most = 0;
-        for (const NodeId child : tree.children(end)) {
+        for (const NodeId child : tree.children(at)) {
             if (const Cost weight = weightOf(child); weight > most) {
                 next = child;
                 most = weight;
             }
         }
-        if (next == kNoNode || (end != kRoot && static_cast<double>(most) < least))
+        if (next == kNoNode || (at != kRoot && static_cast<double>(most) < least))
             break;
-        end = next;
+        at = next;
+        // Recursion that leads to no new function adds nothing.
+        if (!isOnPath[tree.function[at]] || !slice.names().canRecurse(tree.function[at]))
+            end = at;
+        isOnPath[tree.function[at]] = true;
     }
     return end;
 }
@@ -85,32 +90,23 @@ private:
         found_.push_back(std::move(finding));
     }
 
-    /// `main › … › parse › scan`
+    /// `main (100 %) › parse (80 %) › … › scan`
     std::string route(NodeId end) const {
-        constexpr std::ptrdiff_t kKept = 2;
-        std::vector<FunctionId> steps;
-        std::vector<bool> isNamed(slice_.names().size());
-        for (const NodeId node : tree_.pathTo(end))
-            if (const FunctionId function = tree_.function[node];
-                node != kRoot && (node == end || !isNamed[function])) {
-                isNamed[function] = true;
-                steps.push_back(function);
-            }
-        steps.erase(std::ranges::unique(steps).begin(), steps.end());
-        if (std::ssize(steps) > 2 * kKept)
-            *(steps.erase(steps.begin() + kKept + 1, steps.end() - 1) - 1) = kNoFunction;
+        constexpr std::size_t kFirstSteps = 2;
+        const std::vector<NodeId> path = tree_.pathTo(end);
+        const bool isCut = path.size() > kFirstSteps + 3;
         std::string text;
-        for (const FunctionId function : steps)
-            text.append(text.empty() ? "" : " › ").append(function == kNoFunction ? "…" : named(function));
-        return text;
+        for (const NodeId node : std::span(path).subspan(1, isCut ? kFirstSteps : path.size() - 2))
+            text += named(tree_.function[node]) + " (" + formatShare(slice_.share(total_[node])) + ") › ";
+        return text + (isCut ? "… › " : "") + named(tree_.function[end]);
     }
 
     void findPaths() {
         for (const NodeId end : pathEnds(slice_, waits_)) {
             const bool isFirst = found_.empty(), waits = waits_.of(tree_.function[end]) != Wait::None;
             add({isFirst ? Kind::CriticalPath : Kind::WorkingPath, isFirst ? "Critical path" : "Heaviest work",
-                 (isFirst ? "The heaviest calls lead along " : "Apart from waiting, they lead along ") + route(end) +
-                     (waits ? ", which waits for " : ", which costs ") + figure(total_[end]),
+                 (isFirst ? "The heaviest calls lead along " : "Apart from waiting, the heaviest calls lead along ") +
+                     route(end) + (waits ? ", which waits for " : ", which costs ") + figure(total_[end]),
                  end, tree_.function[end], total_[end], slice_.isTreeEstimated()});
         }
     }
@@ -177,7 +173,7 @@ private:
         const auto longest = [&](NodeId node) { return tree_.lengths[node].longest; };
         std::vector<NodeId> slow;
         for (NodeId node = 1; node < tree_.size(); ++node) {
-            if (tree_.calls[node] < 3 || !matters(longest(node)) || tree_.marks[node] & TotalUnknown ||
+            if (tree_.calls[node] < 3 || !matters(longest(node), kLeastSlowCall) || tree_.marks[node] & TotalUnknown ||
                 usualLength(node) < 0 || static_cast<double>(longest(node)) < kSlowFactor * usualLength(node))
                 continue;
             // One slow call makes all its callers slow: the innermost that explains most of it stands for them.
@@ -202,11 +198,10 @@ private:
             Kind kind;
             const char *title, *activity;
         };
-        constexpr Wording kWordings[] = {
-            {Kind::Join, "Waits for others", "waiting for other threads or processes to end"},
-            {Kind::Sleep, "Sleeps", "sleeping"},
-            {Kind::Lock, "Waits for locks", "locks and conditions"},
-            {Kind::InputOutput, "Input and output", "input and output"}};
+        constexpr Wording kWordings[] = {{Kind::Join, "Waits for others", "waiting for threads or processes to end"},
+                                         {Kind::Sleep, "Sleeps", "sleeping"},
+                                         {Kind::Lock, "Waits for locks", "locks and conditions"},
+                                         {Kind::InputOutput, "Input and output", "input and output"}};
         struct Sum {
             Cost cost = 0;
             NodeId heaviest = kNoNode;

@@ -38,6 +38,8 @@ public:
     /// Program time: the base of every share.
     Cost total() const { return total_; }
     Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, total_); }
+    /// Whether it was made from another slice, and so is more than the sum of its sections.
+    bool isDerived() const { return isDerived_; }
     bool hasCalls() const;
     bool hasCallLengths() const;
     bool isTreeEstimated() const { return profile_->shape == Shape::Graph; }

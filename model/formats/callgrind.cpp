@@ -116,7 +116,7 @@ private:
         const Count calls = takeCost(text = trimmedLeft(text));
         if (calls < 0)
             complain("the number of calls cannot be read");
-        builder_->addArcCalls(*pendingArc_, calls < 0 ? kUnknown : calls);
+        builder_->addArcCalls(*pendingArc_, calls < 0 || !header_.countsCalls ? kUnknown : calls);
     }
 
     Names::Place calleeObject() const { return calleeObject_ ? calleeObject_ : object_; }

@@ -65,6 +65,8 @@ void Header::read(std::string_view key, std::string_view value, std::vector<Metr
         if (longNames_.emplace(before, after).second)
             facts.emplace_back("Event " + std::string(before), after);
     } else if (key == "desc" && !before.empty() && (colon == npos || !after.empty())) {
+        // An export of samples has to give each call a count, and says that they mean nothing.
+        countsCalls = countsCalls && value != "Calls: not counted";
         facts.emplace_back(colon == npos ? "Description" : before, colon == npos ? before : after);
     }
 }

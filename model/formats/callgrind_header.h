@@ -15,6 +15,7 @@ struct Header {
     std::string creator, command, process, part, thread;
     std::size_t positions = 1;
     std::vector<Event> events;
+    bool countsCalls = true;
     Facts facts; ///< Of this part alone.
 
     /// Takes in one line, adding to `metrics` the events that are new.

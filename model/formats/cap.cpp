@@ -110,6 +110,8 @@ private:
             return;
         const std::string key = simplified(line.substr(0, split));
         const std::string_view value = trimmed(line.substr(split + 2));
+        if (readExportFact(key, value))
+            return;
         Dump& dump = profile_.dumps.back();
         if (key == "Notice")
             profile_.notices.add(std::string(value));
@@ -121,8 +123,27 @@ private:
             dump.span.append(value).append("/");
     }
 
+    /// What an export says if its profile is not one of timed and counted calls.
+    bool readExportFact(std::string_view key, std::string_view value) {
+        constexpr unsigned kMostDecimals = 18;
+        Metric& metric = profile_.metrics.front();
+        if (key == "Metric")
+            metric.name = value;
+        else if (key == "Unit")
+            metric.unit = value;
+        else if (key == "Decimals")
+            parser_.dialect.nanosecondExponent = metric.decimals =
+                std::min(parseInteger<unsigned>(value).value_or(0), kMostDecimals);
+        else if (key == "Uncounted calls")
+            isZeroUncounted_ = true;
+        else
+            return false;
+        return true;
+    }
+
     void startDump(std::string_view title) {
         finishDump();
+        isZeroUncounted_ = false;
         const std::string text = simplified(title);
         const std::size_t dash = text.rfind(" - ");
         Dump& dump = profile_.dumps.emplace_back();
@@ -164,6 +185,8 @@ private:
         if (row.figures.self == kUnknown || row.figures.total == kUnknown)
             notice("the timer did not measure this row, so sums that include it are too low");
         row.figures.depth = depth;
+        if (isZeroUncounted_ && row.figures.calls == 0)
+            row.figures.calls = kUnknown;
         if (!row.moduleMayBeCut)
             row.figures.function = profile_.functions.intern(row.module, row.name);
         const NodeId node = builder_.add(row.figures);
@@ -172,8 +195,13 @@ private:
     }
 
     void finishSection(Place next) {
-        if (inSection())
-            profile_.sections.back().tree = builder_.finish();
+        if (inSection()) {
+            CallTree& tree = profile_.sections.back().tree = builder_.finish();
+            if (isZeroUncounted_ && std::ranges::count(tree.calls, kUnknown) == tree.size())
+                tree.calls.clear();
+            if (isZeroUncounted_ && std::ranges::count(tree.lengths, kUnknown, &CallLengths::first) == tree.size())
+                tree.lengths.clear();
+        }
         place_ = next;
     }
 
@@ -207,6 +235,7 @@ private:
     cap::RowParser parser_;
     RowBuilder builder_;
     Place place_ = Place::Preamble;
+    bool isZeroUncounted_ = false;
     std::string threadLine_, scratch_;
     std::map<std::string, int> occurrences_;
     std::vector<CutRow> cutRows_;

@@ -62,7 +62,7 @@ struct FunctionTable::Storage {
 };
 
 FunctionTable::FunctionTable() : storage_(std::make_unique<Storage>()) {
-    storage_->entries.emplace_back("", "(program)", "");
+    storage_->entries.emplace_back("", "(whole program)", "");
 }
 
 FunctionTable::FunctionTable(FunctionTable&&) noexcept = default;

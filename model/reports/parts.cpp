@@ -95,7 +95,9 @@ Report headed(const Slice& slice, bool isEstimated) {
     const Profile& profile = slice.profile();
     const Metric& metric = slice.metric();
     Report report;
-    report.heading = {slice.scope().name, "Total " + metric.name + ": " + formatCostWithUnit(slice.total(), metric)};
+    report.heading = {slice.scope().name,
+                      "Total " + metric.name + ": " +
+                          (metric.name == metric.unit ? formatCost : formatCostWithUnit)(slice.total(), metric)};
     if (slice.scope().isMerged()) {
         report.heading.back() += ", summed over the sections";
         report.heading.insert(report.heading.begin() + 1, whatWasMerged(slice));

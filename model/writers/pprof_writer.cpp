@@ -1,0 +1,128 @@
+#include "model/io/gzip.h"
+#include "model/writers/stacks.h"
+#include "model/writers/writers.h"
+
+#include <protozero/pbf_writer.hpp>
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+using Message = protozero::pbf_writer;
+
+enum Field { SampleType = 1, Sample, Mapping, Location, Function, String, Comment = 13, DefaultType };
+
+/// A message is its fields one after another, so they are written as they are made.
+class PprofWriter {
+public:
+    PprofWriter(Output& out, const Slice& slice)
+        : out_(out), slice_(slice), names_(slice.names()), locations_(names_) {}
+
+    void write() {
+        text("");
+        for (const Metric& metric : slice_.profile().metrics)
+            numbers(SampleType,
+                    {text(metric.name), text(metric.isTime() ? "nanoseconds" : std::string_view(metric.unit))});
+        number(DefaultType, text(slice_.metric().name));
+        if (slice_.isTreeEstimated())
+            number(Comment, text(kEstimateNote));
+        writeSamples();
+        // Readers take the first mapping for the program.
+        mapping(slice_.nameOf(kRoot));
+        for (std::uint64_t id = 0; const FunctionId function : locations_.met())
+            writeFunction(++id, function);
+        for (const std::string_view string : strings_)
+            emitField([&](Message& profile) { profile.add_string(String, string.data(), string.size()); });
+    }
+
+private:
+    template <typename Fill>
+    void emitField(Fill fill) {
+        bytes_.clear();
+        Message profile(bytes_);
+        fill(profile);
+        out_ << bytes_;
+    }
+    void number(Field field, std::uint64_t value) {
+        emitField([&](Message& profile) { profile.add_uint64(field, value); });
+    }
+    /// A message whose fields are numbers, tagged from 1.
+    void numbers(Field field, std::initializer_list<std::uint64_t> values) {
+        emitField([&](Message& profile) {
+            Message message(profile, field);
+            for (protozero::pbf_tag_type tag = 0; const std::uint64_t value : values)
+                message.add_uint64(++tag, value);
+        });
+    }
+
+    std::uint64_t text(std::string_view string) {
+        const auto [found, isNew] = indexes_.try_emplace(string, strings_.size());
+        if (isNew)
+            strings_.push_back(string);
+        return found->second;
+    }
+
+    std::uint64_t mapping(std::string_view module) {
+        const auto [found, isNew] = mappings_.try_emplace(module, mappings_.size() + 1);
+        // The last field says that functions are named, which keeps readers from looking for the file.
+        if (isNew)
+            numbers(Mapping, {found->second, 0, 0, 0, text(module), 0, 1});
+        return found->second;
+    }
+
+    void writeSamples() {
+        const std::vector<Metric>& metrics = slice_.profile().metrics;
+        std::vector<std::vector<Cost>> weights(metrics.size());
+        for (std::size_t metric = 0; metric < metrics.size(); ++metric)
+            weights[metric] = wholeNumbers(stackWeights(slice_.tree(), metric), metrics[metric].decimals);
+        std::vector<Cost> values(metrics.size());
+        std::vector<std::uint64_t> ids;
+        forEachStack(slice_.tree(), [&](NodeId node, std::span<const FunctionId> stack) {
+            std::ranges::transform(weights, values.begin(),
+                                   [&](const std::vector<Cost>& column) { return column[node]; });
+            if (std::ranges::all_of(values, [](Cost value) { return value == 0; }))
+                return;
+            ids.resize(stack.size());
+            std::ranges::transform(stack, ids.rbegin(),
+                                   [&](FunctionId function) { return locations_.of(function) + 1; });
+            emitField([&](Message& profile) {
+                Message sample(profile, Sample);
+                sample.add_packed_uint64(1, ids.begin(), ids.end());
+                sample.add_packed_int64(2, values.begin(), values.end());
+            });
+        });
+    }
+
+    void writeFunction(std::uint64_t id, FunctionId function) {
+        constexpr protozero::pbf_tag_type kLine = 4;
+        const std::uint64_t module = names_.module(function).empty() ? 0 : mapping(names_.module(function));
+        numbers(Function,
+                {id, text(names_.name(function)), text(names_.linkerName(function)), text(names_.file(function))});
+        emitField([&](Message& profile) {
+            Message location(profile, Location);
+            location.add_uint64(1, id);
+            location.add_uint64(2, module);
+            Message(location, kLine).add_uint64(1, id);
+        });
+    }
+
+    Output& out_;
+    const Slice& slice_;
+    const FunctionTable& names_;
+    Numbering locations_;
+    std::string bytes_;
+    std::vector<std::string_view> strings_;
+    tsl::robin_map<std::string_view, std::uint64_t> indexes_, mappings_;
+};
+
+void write(Output& out, const Slice& slice) {
+    writeGzipped(out, [&](Output& plain) { PprofWriter(plain, slice).write(); });
+}
+
+} // namespace
+
+extern const Writer kPprofWriter{.title = "pprof", .extension = ".pb.gz", .write = write, .holdsFractions = false};
+
+} // namespace capview

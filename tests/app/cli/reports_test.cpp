@@ -1,0 +1,246 @@
+// report, diff and export, through the real program.
+
+#include "tests/support/profiles.h"
+#include "tests/support/program.h"
+#include "tests/support/stacks.h"
+
+#include <QFile>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTest>
+
+using namespace capview::test;
+
+namespace {
+
+const QByteArray kMain = "0 shop:main 1 100 10\n1 shop:_Z3geti 4 60 20\n2 libc:copy 400 40 40\n1 shop:_Z3getl 1 30 30";
+const QByteArray kWorker = "0 shop:work 1 100 95\n1 libc:copy 50 5 5";
+
+QJsonObject json(const QStringList& arguments, const QByteArray& input = {}) {
+    return QJsonDocument::fromJson(runCapview(arguments + QStringList{"--format", "json"}, input).out).object();
+}
+
+/// Some members of each row: `main 10, work 95`. `old.self` reaches into a member.
+QString rows(const QJsonValue& array, const QStringList& keys) {
+    QStringList all;
+    for (const QJsonValue row : array.toArray()) {
+        QStringList cells;
+        for (const QString& key : keys) {
+            QJsonValue value = row;
+            for (const QString& step : key.split('.'))
+                value = value.isNull() ? value : std::as_const(value)[step];
+            cells += value.isNull() ? "null" : value.toVariant().toString();
+        }
+        all += cells.join(' ');
+    }
+    return all.join(", ");
+}
+
+Outcome runInShell(const QString& script, const QStringList& arguments) {
+    return runProgram("sh", QStringList{"-c", script, CAPVIEW_BINARY} + arguments);
+}
+
+} // namespace
+
+class ReportsTest : public QObject {
+    Q_OBJECT
+
+    QString names(const QStringList& options) {
+        return rows(json(QStringList{"report", old_} + options)["functions"], {"name"});
+    }
+
+    const QString old_ = writeFile("old.cap", capDump({kMain, kWorker}));
+    const QString new_ =
+        writeFile("new.cap",
+                  capDump({"0 shop2:main 1 120 10\n1 shop2:_Z3geti 4 85 45\n2 libc:copy 400 40 40\n1 shop2:put 1 25 25",
+                           kWorker}));
+    const QString graph_ = writeFile("graph", kGraphProfile), flat_ = writeFile("flat", kFlatProfile);
+
+private slots:
+    void theListAsText() {
+        const Outcome run = runCapview({"report", old_, "--top", "2"});
+        QCOMPARE(run.status, 0);
+        QCOMPARE(run.err, "");
+        QCOMPARE(QString(run.out),
+                 "shop All threads\n"
+                 "Merged: 2 sections (Thread 1, Thread 2)\n"
+                 "Total time: 200 µs, summed over the sections\n\n"
+                 "   Self  Self %    Total  Total %  Calls  Self/call  Module  Function\n"
+                 "95.0 µs  47.5 %   100 µs   50.0 %      1    95.0 µs  shop    work\n"
+                 "45.0 µs  22.5 %  45.0 µs   22.5 %    450     100 ns  libc    copy\n\n"
+                 "Not listed: 3 functions with a self cost of 60.0 µs (30.0 %). --top all lists every one.\n");
+    }
+
+    void theListAsJson() {
+        const QJsonObject report = json({"report", old_, old_});
+        QCOMPARE(rows(QJsonArray{report}, {"format", "shape", "metric", "unit", "total", "estimated"}),
+                 "cap tree time ns 400000 false");
+        QCOMPARE(report["sections"].toArray().size(), 4);
+        QCOMPARE(
+            rows(json({"report", old_, "--section", "2"})["functions"], {"module", "name", "calls", "self", "total"}),
+            "shop work 1 95000 100000, libc copy 50 5000 5000");
+    }
+
+    void rowsAreSortedAndChosen() {
+        QCOMPARE(names({"--sort", "total"}), "main, work, get(int), copy, get(long)");
+        QCOMPARE(names({"--sort", "calls", "--top", "2"}), "copy, get(int)");
+        QCOMPARE(names({"--sort", "per-call", "--top", "3"}), "work, get(long), main");
+        QCOMPARE(names({"--sort", "name"}), "copy, get(int), get(long), main, work");
+        QCOMPARE(names({"--min-percent", "15"}), "work, copy, get(long)");
+        QCOMPARE(names({"--cumulative", "70"}), "work, copy");
+        QCOMPARE(names({"--function", "get(int)"}), "get(int)");
+    }
+
+    void theOtherViews() {
+        const auto view = [&](const QStringList& options) {
+            return json(QStringList{"report", old_, "--view"} + options);
+        };
+        QCOMPARE(rows(view({"tree", "--section", "1"})["nodes"], {"depth", "name", "calls", "total"}),
+                 "0 shop null 100000, 1 main 1 100000, 2 get(int) 4 60000, 3 copy 400 40000, 2 get(long) 1 30000");
+        QCOMPARE(rows(view({"tree", "--top", "3"})["nodes"], {"name"}), "shop, main, get(int), work");
+        QCOMPARE(rows(view({"tree", "--function", "copy"})["nodes"], {"name", "total"}), "shop 45000, copy 45000");
+        QCOMPARE(rows(view({"modules"})["modules"], {"module", "functions", "self", "total"}),
+                 "shop 4 155000 200000, libc 1 45000 45000");
+        QCOMPARE(rows(view({"callers", "--function", "copy"})["edges"], {"relation", "name", "calls", "total"}),
+                 "caller get(int) 400 40000, caller work 50 5000, function copy 450 45000");
+        QCOMPARE(rows(view({"path"})["nodes"], {"name"}), "shop, main, get(int), copy");
+        QCOMPARE(rows(view({"path", "--function", "work"})["nodes"], {"name"}), "shop, work, copy");
+        QCOMPARE(rows(view({"findings", "--top", "2"})["findings"], {"kind", "name", "cost"}),
+                 "critical-path copy 40000, call-explosion copy 40000");
+        const QString drawn = runCapview({"report", old_, "--view", "tree"}).out;
+        QVERIFY(drawn.contains("│ ├ get(int)\n") && drawn.contains("│ │ └ copy\n") && drawn.contains("  └ work\n"));
+    }
+
+    void everyViewWorksOnEveryShape() {
+        const QString empty = writeFile("empty", "# callgrind format\nevents: Ir\n");
+        for (const QString& file : {old_, graph_, flat_, empty}) {
+            for (const char* view : {"functions", "tree", "modules", "path"}) {
+                QVERIFY(json({"report", file, "--view", view}).contains("total"));
+                QCOMPARE(json({"diff", file, file, "--view", view})["change"], 0);
+            }
+            QVERIFY(json({"report", file, "--view", "findings"}).contains("findings"));
+        }
+    }
+
+    void whatIsNotKnownIsAbsent() {
+        const QByteArray text = runCapview({"report", "-"}, "a;b 1.5\n").out;
+        QVERIFY(text.contains("Self") && !text.contains("Calls") && !text.contains("Module"));
+        QCOMPARE(rows(json({"report", "-"}, "a 1.5\n")["functions"], {"module", "calls", "self"}), "null null 1.5");
+        QCOMPARE(rows(json({"report", flat_, "--top", "1"})["functions"], {"self", "total"}), "70 null");
+    }
+
+    void estimatesAreLabelled() {
+        QVERIFY(runCapview({"report", graph_, "--view", "tree"}).out.contains("Estimated"));
+        QCOMPARE(json({"report", graph_, "--view", "tree"})["estimated"], true);
+        QCOMPARE(json({"report", graph_})["estimated"], false);
+        QCOMPARE(json({"diff", graph_, graph_, "--view", "tree"})["estimated"], true);
+    }
+
+    void profileTextStaysText() {
+        const QByteArray input = "=1+2,\"x\" 3\n\x1b[31m\xc2\x9b red 2\n";
+        QCOMPARE(runCapview({"report", "-", "--format", "csv"}, input).out,
+                 "name,self,self_percent,total,total_percent\n\"'=1+2,\"\"x\"\"\",3,60,3,60\n\\x1b[31m\\x9b "
+                 "red,2,40,2,40\n");
+        for (const char* view : {"functions", "tree", "findings"})
+            QVERIFY(runCapview({"report", "-", "--view", view}, input).out.contains("\\x1b[31m"));
+        QCOMPARE(json({"report", "-"}, input + "caf\xff 1\n")["functions"].toArray().size(), 3);
+    }
+
+    void damageIsToldOnStandardError() {
+        const Outcome run = runCapview({"report", "-", "--format", "json"}, "a 1\nb 2\nbroken\n");
+        QCOMPARE(run.status, 0);
+        QVERIFY(run.err.contains("line 3") && run.out.contains("line 3"));
+    }
+
+    void mistakesHaveTheirStatusAndReason() {
+        const std::tuple<QStringList, int, const char*> cases[] = {
+            {{"report"}, 2, "at least one file"},
+            {{"report", old_, "--top", "-1"}, 2, "--top takes"},
+            {{"report", old_, "--min-percent", "nan"}, 2, "percentage"},
+            {{"report", old_, "--section", "3"}, 2, "2  shop Thread: 2 <1>"},
+            {{"report", old_, "--metric", "bytes"}, 2, "has: time"},
+            {{"report", old_, "--function", "get"}, 2, "shop:get(long)"},
+            {{"report", old_, "--function", "nothing"}, 2, "no function"},
+            {{"report", old_, "--view", "callers"}, 2, "needs --function"},
+            {{"report", flat_, "--sort", "calls"}, 2, "does not count calls"},
+            {{"report", flat_, "--view", "callers", "--function", "hot"}, 1, "flat"},
+            {{"report", old_ + ".missing"}, 1, "old.cap.missing"},
+            {{"diff", old_}, 2, "two profiles"},
+            {{"diff", old_, graph_}, 1, "different units"},
+            {{"diff", old_, new_, "--window", "--fail-above", "1"}, 2, "nothing else"},
+            {{"export", old_, "-o", old_ + ".txt"}, 2, ".folded"},
+            {{"export", new_, old_, "-o", old_}, 1, "being read"}};
+        for (const auto& [arguments, status, reason] : cases) {
+            const Outcome run = runCapview(arguments);
+            QVERIFY2(run.err.contains(reason), run.err);
+            QCOMPARE(run.status, status);
+            QCOMPARE(run.out, "");
+        }
+    }
+
+    void failedWritesAreFailures() {
+        const Outcome full = runInShell(R"("$0" report "$1" > /dev/full)", {old_});
+        QCOMPARE(full.status, 1);
+        QVERIFY2(full.err.contains("No space left"), full.err);
+        const QString target = old_ + ".folded";
+        const Outcome limited = runInShell(R"(trap '' XFSZ; ulimit -f 0; "$0" export "$1" -o "$2")", {old_, target});
+        QCOMPARE(limited.status, 1);
+        QVERIFY(limited.err.contains("cannot write") && !QFile::exists(target));
+        QVERIFY(runInShell(R"("$0" export - -o "$1" < "$1")", {old_}).err.contains("being read"));
+    }
+
+    void diffListsTheBiggestChangeFirst() {
+        QCOMPARE(rows(json({"diff", old_, new_})["functions"], {"name", "old.self", "new.self"}),
+                 "get(long) 30000 null, get(int) 20000 45000, put null 25000, main 10000 10000, copy 45000 45000, work "
+                 "95000 95000");
+        const QString text = runCapview({"diff", old_, new_}).out.simplified();
+        for (const char* line : {"Change: +20.0 µs (+10.0 %)", "-30.0 µs gone", "+25.0 µs new", "+25.0 µs +125 %"})
+            QVERIFY2(text.contains(line), line);
+        QCOMPARE(runCapview({"diff", old_, new_, "--format", "csv", "--top", "1"}).out.split('\n')[1],
+                 "shop,get(long),1,,-1,30000,,-30000,30000,,-30000");
+        QCOMPARE(rows(json({"diff", old_, new_, "--view", "tree", "--min-percent", "5"})["nodes"], {"depth", "name"}),
+                 "0 shop, 1 main, 2 get(long), 2 get(int), 2 put");
+        QCOMPARE(rows(json({"diff", old_, old_, "--section", "1", "--section", "2", "--view", "callers", "--function",
+                            "copy"})["edges"],
+                      {"name", "old.calls", "new.calls"}),
+                 "get(int) 400 null, work null 50, copy 400 50");
+    }
+
+    void diffTakesTheLastRun() {
+        const QString runs = writeFile("runs.cap", capDump({kMain, kWorker}) + capDump({kWorker}));
+        QCOMPARE(json({"diff", old_, runs})["change"], -100'000);
+    }
+
+    void diffFailsAboveALimit() {
+        const auto status = [&](const QStringList& options) {
+            return runCapview(QStringList{"diff", old_, new_, "--fail-above"} + options).status;
+        };
+        QCOMPARE(status({"10"}), 0);
+        QCOMPARE(status({"9.9%"}), 3);
+        QCOMPARE(status({"41", "--function", "get(int)"}), 3);
+        QCOMPARE(status({"42", "--function", "get(int)"}), 0);
+        QCOMPARE(status({"1000", "--function", "put"}), 3);
+        QCOMPARE(status({"0", "--function", "get(long)"}), 0);
+    }
+
+    void exportGoesByExtension() {
+        for (const char* extension : {".cap", ".folded", ".speedscope.json", ".pb.gz", ".callgrind"}) {
+            const QString path = new_ + extension;
+            QCOMPARE(runCapview({"export", old_, new_, "-o", path}).status, 0);
+            QCOMPARE(json({"report", path})["total"], 420'000);
+        }
+    }
+
+    void exportPutsTimeFirst() {
+        const QString events = writeFile("events", "# callgrind format\nevents: Ir cpu(ms)\nfn=a\n1 7 2\n");
+        QCOMPARE(runCapview({"export", events, "-o", events + ".callgrind"}).status, 0);
+        QCOMPARE(rows(QJsonArray{json({"report", events + ".callgrind"})}, {"metric", "unit", "total"}),
+                 "cpu ns 2000000");
+        QCOMPARE(runCapview({"export", events, "--metric", "Ir", "-o", events + ".folded"}).status, 0);
+        QCOMPARE(json({"report", events + ".folded"})["total"], 7);
+    }
+};
+
+QTEST_GUILESS_MAIN(ReportsTest)
+#include "reports_test.moc"

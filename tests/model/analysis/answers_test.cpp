@@ -1,0 +1,275 @@
+// Findings, callers, search, modules, names and the outline model.
+
+#include "model/analysis/callers.h"
+#include "model/analysis/findings.h"
+#include "model/analysis/lookup.h"
+#include "model/analysis/modules.h"
+#include "model/analysis/search.h"
+#include "model/analysis/waits.h"
+#include "model/items/call_tree_model.h"
+#include "tests/support/profiles.h"
+#include "tests/support/stacks.h"
+
+#include <QAbstractItemModelTester>
+#include <QTest>
+
+using namespace capview;
+using namespace capview::test;
+
+namespace {
+
+using Direction = CallTreeModel::Direction;
+
+const QByteArray kMainThread = R"(
+    0 shop:main 1 100000 1000
+    1 libc:pthread_join 1 50000 50000
+    1 shop:dedupe 1 30000 20000
+    2 shop:same 40000 10000 10000
+    1 shop:load 11 19000 1000 17000 100 300
+    2 shop:open 11 18000 18000 16900 100 120)";
+const QByteArray kWorker = "0 shop:work 1 40000 10000\n1 libc:nanosleep 3 30000 30000";
+
+QStringList sentences(const Slice& slice) {
+    QStringList all;
+    for (const Finding& finding : findingsOf(slice))
+        all += QString::fromStdString(finding.title + ": " + finding.sentence);
+    return all;
+}
+
+QString described(const Slice& slice, const std::vector<Edge>& edges) {
+    QStringList all;
+    for (const Edge& edge : edges)
+        all += QString("%1 x%2 %3")
+                   .arg(QString::fromUtf8(slice.names().name(edge.function)))
+                   .arg(edge.calls)
+                   .arg(edge.cost);
+    return all.join(", ");
+}
+
+QString cells(const QModelIndex& index) {
+    QStringList all;
+    for (int column = 0; column < CallTreeModel::ColumnCount; ++column)
+        all += index.siblingAtColumn(column).data().toString();
+    return all.join('|');
+}
+
+} // namespace
+
+class AnswersTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void findingsNameTheLoopTheSlowCallAndTheJoin() {
+        const SharedSlice slice = sliceOf(capDump({kMainThread}));
+        QCOMPARE(sentences(*slice).join('\n'),
+                 "Critical path: The heaviest calls lead along main (100 %) › pthread_join, which waits for 50.0 ms "
+                 "(50.0 %).\n"
+                 "Heaviest work: Apart from waiting, the heaviest calls lead along main (100 %) › dedupe (30.0 %) › "
+                 "same, which costs 10.0 ms (10.0 %).\n"
+                 "Called very often: dedupe calls same 40,000 times in a single call, at a cost of 10.0 ms (10.0 %).\n"
+                 "Slow first call: The first call of open took 16.9 ms (16.9 %), where the other 10 took 110 µs on "
+                 "average.\n"
+                 "Waits for others: 50.0 ms (50.0 %) goes to waiting for threads or processes to end, in pthread_join "
+                 "called by main.\n"
+                 "High self cost: dedupe costs 20.0 ms (20.0 %) by itself.\n"
+                 "High self cost: open costs 18.0 ms (18.0 %) by itself, over 11 calls.");
+        QCOMPARE(findingsOf(*slice)[2].node, nodeOf(*slice, "same"));
+        QCOMPARE(openingPaths(*slice), (std::vector{nodeOf(*slice, "pthread_join"), nodeOf(*slice, "same")}));
+    }
+
+    void aLaterSlowCallIsToldFromTheFirst() {
+        const QStringList found = sentences(*sliceOf(capDump({"0 shop:get 5 1040 1040 10 10 1000"})));
+        QVERIFY(found.contains(
+            "One slow call: One later call of get took 1.00 ms (96.2 %), where the other 4 took 10.0 µs on average."));
+    }
+
+    void otherThreadsAreMentioned() {
+        const SharedProfile profile = load(capDump({kMainThread, kWorker}));
+        const std::vector<FindingElsewhere> found = findingsElsewhere({profile, sectionScope(*profile, 0), 0});
+        QCOMPARE(found.size(), 1U);
+        QCOMPARE(found[0].finding.title, "Sleeps (Thread 2)");
+        QCOMPARE(Slice(profile, sectionScope(*profile, found[0].section), 0).nameOf(found[0].finding.node),
+                 "nanosleep");
+    }
+
+    void nothingIsSaidWithoutCause() {
+        QVERIFY(findingsOf(*sliceOf("a;b 0\n")).empty());
+        QVERIFY(openingPaths(*sliceOf("a;b 0\n")).empty());
+        const SharedSlice onlyWaits = sliceOf("main;sleep;nanosleep;schedule 9\n");
+        QCOMPARE(openingPaths(*onlyWaits), std::vector{nodeOf(*onlyWaits, "sleep")});
+        QCOMPARE(findingsOf(*onlyWaits).size(), 2U);
+        QCOMPARE(findingsOf(*onlyWaits)[1].cost, 9);
+        // Instructions stand still during a wait.
+        QVERIFY(Waits(*sliceOf(QByteArray(kGraphProfile).replace("copy", "read"))).nodes().empty());
+    }
+
+    void aPathEndsWhereOnlyRecursionFollows() {
+        const SharedSlice slice = sliceOf("main;fib;fib;fib 9\n");
+        QCOMPARE(openingPaths(*slice), std::vector{nodeOf(*slice, "fib")});
+    }
+
+    void findingsOfGraphsSayWhatIsEstimated() {
+        const QStringList found = sentences(*sliceOf(kGraphProfile));
+        QVERIFY(found[0].endsWith("by an estimate from the call graph."));
+        QCOMPARE(found[1],
+                 "Called very often: parse calls copy 500 times in a single call, at a cost of 60 Ir (60.0 %).");
+        QCOMPARE(sentences(*sliceOf(kFlatProfile)),
+                 QStringList({"High self cost: hot costs 70 Ir (70.0 %) by itself.",
+                              "High self cost: warm costs 27 Ir (27.0 %) by itself."}));
+    }
+
+    void waitsAreKnownByName() {
+        QCOMPARE(waitOf("std::thread::join()"), Wait::Join);
+        QCOMPARE(waitOf("_Sleep@4"), Wait::Sleep);
+        QCOMPARE(waitOf("__GI___libc_read"), Wait::InputOutput);
+        QCOMPARE(waitOf("___pthread_cond_wait@@GLIBC_2.3.2"), Wait::Lock);
+        for (const char* name : {"Parser::read(int)", "read_config", "read write", "", "_"})
+            QCOMPARE(waitOf(name), Wait::None);
+    }
+
+    void edgesCountRecursionOnce() {
+        const SharedSlice slice =
+            sliceOf(capDump({"0 m:main 1 10 1\n1 m:fib 1 9 1\n2 m:fib 2 8 2\n3 m:fib 4 6 5\n4 m:add 7 1 1"}));
+        const Neighbours fib = neighboursOf(*slice, functionOf(*slice, "fib"));
+        QCOMPARE(described(*slice, fib.callers), "main x1 9000, fib x6 8000");
+        QCOMPARE(described(*slice, fib.callees), "fib x6 8000, add x7 1000");
+        QCOMPARE(fib.callees[1].node, nodeOf(*slice, "add"));
+        QCOMPARE(neighboursOf(*slice, functionOf(*slice, "main")).callers[0].function, kProgramFunction);
+    }
+
+    void edgesOfAGraphAreItsArcs() {
+        const SharedSlice graph = sliceOf(kGraphProfile), flat = sliceOf(kFlatProfile);
+        QCOMPARE(described(*graph, neighboursOf(*graph, functionOf(*graph, "copy")).callers),
+                 "parse x500 60, print x4 5");
+        QVERIFY(neighboursOf(*flat, functionOf(*flat, "hot")).callers.empty());
+    }
+
+    void edgesAndMatchesAgreeWithTheSamples() {
+        for (unsigned seed = 0; seed < 100; ++seed) {
+            const Stacks stacks = randomStacks(seed);
+            const SharedSlice slice = sliceOf(foldedText(stacks));
+            const auto name = [&](FunctionId function) { return QString::fromUtf8(slice->names().name(function)); };
+            for (const FunctionCost& row : slice->functions()) {
+                const Neighbours neighbours = neighboursOf(*slice, row.function);
+                for (const Edge& edge : neighbours.callees)
+                    QCOMPARE(edge.cost, costWith(stacks, name(row.function) + name(edge.function)));
+                for (const Edge& edge : neighbours.callers)
+                    if (edge.function != kProgramFunction)
+                        QCOMPARE(edge.cost, costWith(stacks, name(edge.function) + name(row.function)));
+            }
+            Cost either = 0;
+            for (const auto& [path, cost] : stacks)
+                either += path.contains('a') || path.contains('b') ? cost : 0;
+            QCOMPARE(SearchIndex(slice).search("^[ab]$", SearchSyntax::RegularExpression).total, either);
+        }
+    }
+
+    void searchReadsDemangledNamesInAnyCase() {
+        const SharedSlice slice =
+            sliceOf("main;_ZN4Shop5parseEi;parse_line 5\nmain;_ZN4Shop5parseEi 2\nmain;Größe 1\n");
+        const SearchIndex index(slice);
+        const Matches matches = index.search("PARSE");
+        QCOMPARE(matches.nodes, (std::vector{nodeOf(*slice, "Shop::parse(int)"), nodeOf(*slice, "parse_line")}));
+        QCOMPARE(matches.count, 2U);
+        QCOMPARE(matches.total, 7);
+        QVERIFY(matches.functions[functionOf(*slice, "parse_line")] && !matches.functions[functionOf(*slice, "main")]);
+        QCOMPARE(index.search("GRÖ").total, 1);
+        QCOMPARE(index.search("::parse(").count, 1U);
+        for (const char* nothing : {"", "mainShop", "p.rse"})
+            QCOMPARE(index.search(nothing).count, 0U);
+        const Matches bad = index.search("parse(", SearchSyntax::RegularExpression);
+        QVERIFY(bad.error.contains("parenthesis") && bad.nodes.empty());
+    }
+
+    void searchOfAGraphIsExactForOneFunction() {
+        const SearchIndex index(sliceOf(kGraphProfile));
+        QCOMPARE(index.search("parse").total, 80);
+        QVERIFY(!index.search("parse").isTotalEstimated && index.search("p").isTotalEstimated);
+    }
+
+    void modulesCountCallbacksOnce() {
+        const SharedSlice slice = sliceOf(
+            capDump({"0 shop:main 1 100 10\n1 libc:qsort 1 90 20\n2 shop:less 9 70 40\n3 libc:strcmp 8 30 30"}));
+        const std::vector<ModuleCost> modules = moduleCosts(*slice);
+        const auto figures = [](const ModuleCost& row) {
+            return std::tuple(std::string(row.name), row.self, row.total, row.calls, row.functions);
+        };
+        QCOMPARE(modules.size(), 2U);
+        QVERIFY(figures(modules[0]) == std::tuple("shop", 50'000, 100'000, 10, 2U));
+        QVERIFY(figures(modules[1]) == std::tuple("libc", 50'000, 90'000, 9, 2U));
+        QCOMPARE(moduleCosts(*sliceOf(kFlatProfile))[0].self, 73);
+        QCOMPARE(moduleCosts(*sliceOf(kFlatProfile))[0].total, kUnknown);
+        QCOMPARE(moduleCosts(*sliceOf(kGraphProfile))[0].total, 65);
+    }
+
+    void functionsAreFoundByShorterNames() {
+        const SharedSlice slice = sliceOf("get(int);get(long);Shop::put<int>(int);put_all;x;Shop::x() 1\n");
+        const auto count = [&](std::string_view name) {
+            return functionsNamed(slice->names(), functionsOf(*slice), name).size();
+        };
+        QCOMPARE(count("get"), 2U);
+        for (const char* name : {"get(int)", "Shop::put<int>", "Shop::put", "put", "x"})
+            QCOMPARE(count(name), 1U);
+        QCOMPARE(count("pu"), 0U);
+    }
+
+    void theOutlineKeepsTheRulesOfAModel() {
+        CallTreeModel model;
+        const QAbstractItemModelTester tester(&model);
+        for (const QByteArray& profile : {capDump({kMainThread, kWorker}), capDump({""}), foldedText(randomStacks(3)),
+                                          QByteArray(kGraphProfile), QByteArray(kFlatProfile)}) {
+            for (const Direction direction : {Direction::TopDown, Direction::BottomUp}) {
+                model.setSlice(sliceOf(profile), direction);
+                for (int column = CallTreeModel::ColumnCount - 1; column >= -1; --column)
+                    model.sort(column);
+            }
+        }
+        model.setSlice(nullptr);
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void theOutlineShowsAndSortsNodes() {
+        CallTreeModel model;
+        const SharedSlice slice = sliceOf(capDump({kMainThread}));
+        model.setSlice(slice);
+        const QPersistentModelIndex dedupe = model.indexOf(nodeOf(*slice, "dedupe"));
+        QCOMPARE(cells(dedupe), "dedupe|1|20.0 ms|30.0 ms|30.0 %");
+        QCOMPARE(dedupe.data(CallTreeModel::FunctionRole).toUInt(), functionOf(*slice, "dedupe"));
+        QCOMPARE(dedupe.data(CallTreeModel::ShareRole).toDouble(), 30.0);
+        QVERIFY(dedupe.sibling(0, CallTreeModel::Self).data(Qt::TextAlignmentRole).value<Qt::Alignment>() &
+                Qt::AlignRight);
+        QCOMPARE(dedupe.row(), 1);
+        model.sort(CallTreeModel::Name);
+        QCOMPARE(dedupe.row(), 0);
+        QCOMPARE(dedupe.data(CallTreeModel::NodeRole).toUInt(), nodeOf(*slice, "dedupe"));
+    }
+
+    void bottomUpRowsAgreeWithTheSamples() {
+        for (unsigned seed = 0; seed < 40; ++seed) {
+            const Stacks stacks = randomStacks(seed);
+            CallTreeModel model;
+            model.setSlice(sliceOf(foldedText(stacks)), Direction::BottomUp);
+            std::vector<std::pair<QModelIndex, QString>> pending{{}};
+            while (!pending.empty()) {
+                const auto [parent, callees] = pending.back();
+                pending.pop_back();
+                for (int row = 0; row < model.rowCount(parent); ++row) {
+                    const QModelIndex index = model.index(row, 0, parent);
+                    const QString chain = index.data().toString() + callees;
+                    Cost self = 0;
+                    for (const auto& [path, cost] : stacks)
+                        self += path.endsWith(chain) ? cost : 0;
+                    const auto figure = [&](int column) {
+                        return index.siblingAtColumn(column).data().toString().remove(',').toLongLong();
+                    };
+                    QCOMPARE(figure(CallTreeModel::Self), self);
+                    QCOMPARE(figure(CallTreeModel::Total), costWith(stacks, chain));
+                    pending.emplace_back(index, chain);
+                }
+            }
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(AnswersTest)
+#include "answers_test.moc"

@@ -1,0 +1,241 @@
+// Transforms and comparison.
+
+#include "model/analysis/callers.h"
+#include "model/analysis/comparison.h"
+#include "model/analysis/findings.h"
+#include "model/analysis/transforms.h"
+#include "model/error.h"
+#include "tests/support/profiles.h"
+#include "tests/support/stacks.h"
+
+#include <QTest>
+
+using namespace capview;
+using namespace capview::test;
+
+namespace {
+
+const QByteArray kShop = R"(
+    0 shop:main 1 100 10
+    1 lib:_ZSt4sortv 2 60 15
+    2 shop:less 30 45 45
+    1 shop:less 5 30 30)";
+
+SharedSlice with(const SharedSlice& slice, const Transform& transform) {
+    return applied(slice, {&transform, 1});
+}
+
+/// The samples with each path changed; one that becomes null is dropped.
+template <typename Change>
+Stacks changed(const Stacks& stacks, Change change) {
+    Stacks result;
+    for (const auto& [path, cost] : stacks)
+        if (const QString now = change(path); !now.isNull())
+            result[now] += cost;
+    return result;
+}
+
+QString withoutLoops(const QString& path) {
+    QString result;
+    for (const QChar call : path)
+        result = result.left(result.indexOf(call)) + call;
+    return result;
+}
+
+bool totalsAreSumsHeaviestFirst(const Slice& slice) {
+    const CostColumns& costs = slice.costs();
+    for (NodeId node = kRoot; node < slice.tree().size(); ++node) {
+        Cost sum = costs.self[node], previous = costs.total[node];
+        for (const NodeId child : slice.tree().children(node)) {
+            if (costs.total[child] > std::exchange(previous, costs.total[child]))
+                return false;
+            sum += costs.total[child];
+        }
+        if (sum != costs.total[node])
+            return false;
+    }
+    return true;
+}
+
+} // namespace
+
+class ReshapingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void foldedCostGoesToTheCaller() {
+        const SharedSlice slice = sliceOf(capDump({kShop}));
+        for (const Transform& transform : {Transform::foldNamespace("std::"), Transform::foldModule("lib"),
+                                           Transform::hideFunction(*slice, functionOf(*slice, "std::sort()"))})
+            QCOMPARE(outline(*with(slice, transform)), "main 25000 100000 x1\n less 75000 75000 x35\n");
+    }
+
+    void costWithoutACallerStaysInTheList() {
+        const SharedSlice slice = with(sliceOf(capDump({kShop})), Transform::foldModule("shop"));
+        QCOMPARE(outline(*slice), "std::sort() 60000 60000 x2\n");
+        QCOMPARE(slice->costOf(kProgramFunction)->self, 40'000);
+        QCOMPARE(slice->costs().total[kRoot], 100'000);
+    }
+
+    void focusKeepsProgramTimeAsTheBase() {
+        const SharedSlice slice = sliceOf(capDump({kShop}));
+        const SharedSlice subtree = with(slice, Transform::focusSubtree(*slice, nodeOf(*slice, "less")));
+        QCOMPARE(outline(*subtree), "less 45000 45000 x30\n");
+        QCOMPARE(subtree->share(subtree->costs().total[kRoot]), Share(45));
+        QCOMPARE(outline(*with(slice, Transform::focusFunction(*slice, functionOf(*slice, "less")))),
+                 "less 75000 75000 x35\n");
+        QCOMPARE(with(slice, Transform::focusSubtree(*slice, kRoot)), slice);
+    }
+
+    void aFilesOwnTotalsSurvive() {
+        const SharedSlice slice = sliceOf(capDump({"0 m:f 1 10 2\n1 m:f 2 9 3\n2 m:g 1 4 4"}));
+        QCOMPARE(outline(*with(slice, Transform::collapseRecursion())), "f 5000 10000 x3\n g 4000 4000 x1\n");
+    }
+
+    void unknownFunctionsAreNoRecursion() {
+        const SharedSlice slice = sliceOf("???;??? 1\n");
+        QCOMPARE(outline(*with(slice, Transform::collapseRecursion())), outline(*slice));
+    }
+
+    void transformsFindTheirFunctionInAnotherBuild() {
+        const SharedSlice slice = sliceOf(capDump({kShop}));
+        const Transform focus = Transform::focusSubtree(*slice, nodeOf(*slice, "std::sort()"));
+        QCOMPARE(focus.label(), "Focus on std::sort");
+        const SharedSlice renamed =
+            sliceOf(capDump({QByteArray(kShop).replace("shop:", "shop2:").prepend("0 x:first 1 1 1")}));
+        QCOMPARE(outline(*with(renamed, focus)), outline(*with(slice, focus)));
+        QCOMPARE(outline(*with(sliceOf("other 1\n"), focus)), "");
+        const SharedSlice twins = sliceOf(capDump({"0 a:init 1 3 1\n1 b:init 1 2 2"}));
+        QCOMPARE(outline(*with(twins, Transform::hideFunction(*twins, twins->tree().function[2]))),
+                 "init 3000 3000 x1\n");
+    }
+
+    void transformedGraphsAreEstimatesAndFlatListsHaveNoHeadings() {
+        const SharedSlice graph = with(sliceOf(kGraphProfile), Transform::foldModule("libc"));
+        QVERIFY(graph->isListEstimated());
+        QCOMPARE(rowOf(*graph, "parse").self, 80);
+        QCOMPARE(with(sliceOf(kFlatProfile), Transform::collapseRecursion())->functions().size(), 3U);
+    }
+
+    void namespacesAreOffered() {
+        QCOMPARE(outermostNamespace("void std::sort<a::b*>(a::b*)"), "std::");
+        QCOMPARE(outermostNamespace("runtime.mallocgc"), "runtime.");
+        for (const char* name :
+             {"std::string name(int)", "main", "parse.part.0", "f(std::string)", "<T as a::B>::c", ""})
+            QCOMPARE(outermostNamespace(name), "");
+    }
+
+    void transformsAgreeWithTheSamples() {
+        for (unsigned seed = 0; seed < 200; ++seed) {
+            const Stacks stacks = randomStacks(seed);
+            const SharedSlice slice = sliceOf(foldedText(stacks));
+            const NodeId node = 1 + seed % (slice->tree().size() - 1);
+            const FunctionId function = slice->tree().function[node];
+            QString route;
+            for (const NodeId step : slice->tree().pathTo(node))
+                route += step == kRoot ? "" : QString::fromUtf8(slice->nameOf(step));
+            const QChar name = route.back();
+            const std::pair<Transform, Stacks> cases[] = {
+                {Transform::collapseRecursion(), changed(stacks, withoutLoops)},
+                {Transform::hideFunction(*slice, function),
+                 changed(stacks, [&](QString path) { return path.remove(name); })},
+                {Transform::focusFunction(*slice, function), changed(stacks,
+                                                                     [&](const QString& path) {
+                                                                         return path.contains(name)
+                                                                                    ? path.mid(path.indexOf(name))
+                                                                                    : QString();
+                                                                     })},
+                {Transform::focusSubtree(*slice, node), changed(stacks, [&](const QString& path) {
+                     return path.startsWith(route) ? path.mid(route.size() - 1) : QString();
+                 })}};
+            for (const auto& [transform, expected] : cases) {
+                const SharedSlice result = with(slice, transform);
+                QCOMPARE(stacksOf(*result), expected);
+                QVERIFY(totalsAreSumsHeaviestFirst(*result));
+                QCOMPARE(result->total(), slice->total());
+            }
+        }
+    }
+
+    void comparisonLinesUpBothTrees() {
+        const Comparison comparison =
+            compare(*sliceOf(capDump({"0 old:main 1 100 10\n1 old:slow 9 70 70\n1 libc:put 1 20 20"})),
+                    *sliceOf(capDump({"0 new:main 1 45 10\n1 libc:put 3 30 30\n1 new:fast 1 5 5"})));
+        const Slice &before = *comparison.before, &after = *comparison.after;
+        QCOMPARE(outline(before), "main 10000 100000 x1\n slow 70000 70000 x9\n put 20000 20000 x1\n fast 0 0 x0\n");
+        QCOMPARE(outline(after), "main 10000 45000 x1\n slow 0 0 x0\n put 30000 30000 x3\n fast 5000 5000 x1\n");
+        using enum Presence;
+        QCOMPARE(comparison.nodes, (std::vector{Both, Both, Gone, Both, New}));
+        QStringList rows;
+        for (const FunctionChange& row : comparison.rows)
+            rows += QString("%1 %2 %3 %4")
+                        .arg(QString::fromUtf8(after.names().name(row.function)))
+                        .arg(row.selfChange())
+                        .arg(row.totalChange())
+                        .arg(row.callsChange());
+        QCOMPARE(rows.join(", "), "slow -70000 -70000 -9, put 10000 10000 2, fast 5000 5000 1, main 0 -55000 0");
+        QCOMPARE(comparison.presenceOfFunction(functionOf(before, "slow")), Gone);
+        QCOMPARE(before.names().module(functionOf(before, "main")), "new");
+        QCOMPARE(neighboursOf(after, functionOf(after, "main")).callees.size(), 2U);
+        QCOMPARE(growthOf(before.total(), after.total()), Share(-55));
+    }
+
+    void functionsThatShareANameStayApart() {
+        const Comparison comparison =
+            compare(*sliceOf(capDump({"0 a:init 1 1 1\n0 b:init 1 2 2"})), *sliceOf(capDump({"0 b:init 1 7 7"})));
+        QCOMPARE(comparison.rows.size(), 2U);
+        QCOMPARE(comparison.rows[0].selfChange(), 5000);
+        QCOMPARE(comparison.rows[1].presence(), Presence::Gone);
+        QCOMPARE(compare(*sliceOf("_Z3fibi 1\n"), *sliceOf("fib(int) 2\n")).rows.size(), 1U);
+    }
+
+    void comparisonAlignsFractionsAndRefusesOtherUnits() {
+        const Comparison comparison = compare(*sliceOf("a 2\n"), *sliceOf("a 2.25\n"));
+        QCOMPARE(outline(*comparison.before), "a 2 2\n");
+        QCOMPARE(comparison.rows[0].selfChange(), 25);
+        QVERIFY_THROWS_EXCEPTION(Error, compare(*sliceOf("a 2\n"), *sliceOf(capDump({kShop}))));
+    }
+
+    void comparedGraphsKeepTheirOwnFigures() {
+        const Comparison comparison =
+            compare(*sliceOf(kGraphProfile), *sliceOf(QByteArray(kGraphProfile).replace("calls=500", "calls=7")));
+        const FunctionId copy = functionOf(*comparison.after, "copy");
+        QVERIFY(comparison.after->isTreeEstimated() && !comparison.after->isListEstimated());
+        QCOMPARE(comparison.before->costOf(copy)->calls, 504);
+        QCOMPARE(neighboursOf(*comparison.after, copy).callers[0].calls, 7);
+        QCOMPARE(compare(*sliceOf(kFlatProfile), *sliceOf(kGraphProfile)).rows.size(), 7U);
+    }
+
+    void comparisonAgreesWithTheSamples() {
+        for (unsigned seed = 0; seed < 100; ++seed) {
+            const Stacks old = randomStacks(seed), now = randomStacks(seed + 1000);
+            const Comparison comparison = compare(*sliceOf(foldedText(old)), *sliceOf(foldedText(now)));
+            const CallTree& tree = comparison.after->tree();
+            QCOMPARE(stacksOf(*comparison.before), old);
+            QCOMPARE(stacksOf(*comparison.after), now);
+            QCOMPARE(comparison.before->tree().function, tree.function);
+            QCOMPARE(comparison.before->tree().parent, tree.parent);
+            const auto weight = [&](NodeId node) {
+                return std::max(comparison.before->costs().total[node], comparison.after->costs().total[node]);
+            };
+            for (NodeId node = 1; node < tree.size(); ++node) {
+                QCOMPARE(comparison.nodes[node] == Presence::New, comparison.before->costs().total[node] == 0);
+                QVERIFY(tree.end[node] == tree.end[tree.parent[node]] || weight(node) >= weight(tree.end[node]));
+            }
+            for (const FunctionChange& row : comparison.rows) {
+                const QString name = QString::fromUtf8(comparison.after->names().name(row.function));
+                QCOMPARE(row.totalChange(), costWith(now, name) - costWith(old, name));
+            }
+        }
+    }
+
+    void depthNeedsNoStack() {
+        const SharedSlice slice = sliceOf(QByteArray("a;b;").repeated(100'000) + "c 1\n");
+        QCOMPARE(outline(*with(slice, Transform::collapseRecursion())), "a 0 1\n b 0 1\n  c 1 1\n");
+        QCOMPARE(compare(*slice, *slice).nodes.size(), 200'002U);
+        QCOMPARE(findingsOf(*slice).front().node, 200'001U);
+    }
+};
+
+QTEST_GUILESS_MAIN(ReshapingTest)
+#include "reshaping_test.moc"
