@@ -34,7 +34,8 @@ NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
                 most = weight;
             }
         }
-        if (next == kNoNode || (at != kRoot && static_cast<double>(most) < least))
+        const bool isMinor = static_cast<double>(most) < least || most < slice.costs().self[at] / 4;
+        if (next == kNoNode || (at != kRoot && isMinor))
             break;
         at = next;
         // Recursion that leads to no new function adds nothing.
@@ -120,7 +121,7 @@ private:
         double factor() const {
             return static_cast<double>(calls) / static_cast<double>(std::max<Count>(callerCalls, 1));
         }
-        double weight() const { return factor() * static_cast<double>(cost); }
+        double weight() const { return static_cast<double>(calls) * static_cast<double>(cost); }
     };
 
     std::vector<Explosion> explosions() const {

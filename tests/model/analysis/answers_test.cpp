@@ -108,6 +108,11 @@ private slots:
         QCOMPARE(openingPaths(*slice), std::vector{nodeOf(*slice, "fib")});
     }
 
+    void aPathEndsWhereTheCostStays() {
+        const SharedSlice slice = sliceOf("main;slug 90\nmain;slug;malloc 10\n");
+        QCOMPARE(openingPaths(*slice), std::vector{nodeOf(*slice, "slug")});
+    }
+
     void findingsOfGraphsSayWhatIsEstimated() {
         const QStringList found = sentences(*sliceOf(kGraphProfile));
         QVERIFY(found[0].endsWith("by an estimate from the call graph."));
