@@ -94,7 +94,7 @@ void Child::passOnSignals() const {
     while (read(signals_.get(), &signal, sizeof signal) == sizeof signal) {
         // The terminal signals the program itself, but for a hang-up, which only a session's leader gets.
         const bool isFromTerminal =
-            signal.ssi_code == SI_KERNEL && !(signal.ssi_signo == SIGHUP && getsid(0) == getpid());
+            signal.ssi_code == SI_KERNEL && (signal.ssi_signo != SIGHUP || getsid(0) != getpid());
         if (signal.ssi_signo != SIGCHLD && !isFromTerminal && static_cast<int>(signal.ssi_pid) != id_)
             kill(id_, static_cast<int>(signal.ssi_signo));
     }

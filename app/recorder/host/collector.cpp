@@ -5,7 +5,6 @@
 #include "app/recorder/shared/snapshot.h"
 #include "app/recorder/shared/symbols.h"
 
-#include <algorithm>
 #include <random>
 #include <system_error>
 
@@ -39,12 +38,14 @@ void Collector::acceptWaiting() {
 
 void Collector::serve() {
     acceptWaiting();
-    const auto ended = std::ranges::stable_partition(segments_, &Segment::isShared);
+    std::vector<Segment> ended;
+    for (Segment& segment : std::exchange(segments_, {}))
+        (segment.isShared() ? segments_ : ended).push_back(std::move(segment));
+    // All first, since a dump takes time.
     for (const Segment& segment : ended)
         segment->stop();
     for (const Segment& segment : ended)
         dump(segment);
-    segments_.erase(ended.begin(), ended.end());
 
     // A killed process cannot tell its threads' names any more.
     if (const auto now = std::chrono::steady_clock::now(); now - namesRead_ > std::chrono::milliseconds(250)) {
@@ -61,12 +62,16 @@ Collector::Summary Collector::finish(int mainProcess) {
         if (segment->process == mainProcess || !segment.isShared())
             segment->stop();
     }
-    std::ranges::stable_partition(segments_, [&](const Segment& segment) { return segment->process != mainProcess; });
     for (const Segment& segment : segments_) {
         // One that outlives the program adds a later dump of its own when it ends, which then replaces this one.
         segment->collected = false;
-        const bool runsOn = segment->process != mainProcess && segment.isShared();
-        dump(segment, runsOn ? "Process " + std::to_string(segment->process) + " was still running." : "");
+        if (segment->process != mainProcess)
+            dump(segment,
+                 segment.isShared() ? "Process " + std::to_string(segment->process) + " was still running." : "");
+    }
+    for (const Segment& segment : segments_) {
+        if (segment->process == mainProcess)
+            dump(segment);
     }
     segments_.clear();
     return summary_;

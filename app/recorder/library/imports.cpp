@@ -84,7 +84,7 @@ private:
     /// For an unbound slot this is a forecast. It picks the label only: the dynamic linker still does the binding.
     const LoadedModule* calleeOf(const char* name, Address value) const {
         for (const LoadedModule& other : loaded_) {
-            if (&other != &module_ && other.contains(value) && !(other.isProgram() && !other.definition(name)))
+            if (&other != &module_ && other.contains(value) && (!other.isProgram() || other.definition(name)))
                 return &other;
         }
         const auto definer = [&](std::span<const LoadedModule> modules) {

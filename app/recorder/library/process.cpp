@@ -93,6 +93,8 @@ void adoptFork() {
     *own.notForked = ~0U;
     own.wasForked = true;
     publishRecording();
+    // The wait for `capview record` is not the program's time.
+    recording().restartedAt = recording().stoppedAt = readClock(recording().program.clock);
 }
 
 void noteErrorOutput() {

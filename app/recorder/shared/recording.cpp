@@ -70,14 +70,12 @@ std::string_view Recording::textAt(TextOffset offset) const {
 
 void Recording::inherit(const Recording& parent) {
     program = parent.program;
-    restartedAt = readClock(program.clock);
-    stoppedAt = restartedAt;
     stateWord = State::of(0, parent.state().running()).word;
     // The parent runs on and may add more. Whatever a count covers is complete, and so is the text it refers to.
     noteCount = parent.noteCount.load();
     notes = parent.notes;
     const auto parentModules = parent.usedModules();
-    std::memcpy(static_cast<void*>(modules.data()), parentModules.data(), parentModules.size_bytes());
+    std::ranges::copy(parentModules, modules.begin());
     moduleCount = parentModules.size();
     textSize = parent.textSize.load();
     std::copy_n(parent.text.begin(), textSize.load(), text.begin());

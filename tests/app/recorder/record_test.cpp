@@ -46,16 +46,10 @@ private slots:
 
     void leavesTheProgramItsSurroundings() {
         const Workspace here;
-        const QStringList command{
-            "sh",
-            "-c",
+        const QString script =
             "cat; printf '[%s]' \"$@\"; ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; "
-            "env | grep -vE '^(CAP_|LD_PRELOAD|ASAN_OPTIONS)' | sort; echo oh >&2; exit 42",
-            "sh",
-            "--help",
-            "",
-            "a b",
-            "-o"};
+            "env | grep -vE '^(CAP_|LD_PRELOAD|ASAN_OPTIONS)' | sort; echo oh >&2; exit 42";
+        const QStringList command{"sh", "-c", script, "sh", "--help", "", "a b", "-o"};
         const QStringList ignoring{"env", "--ignore-signal=HUP", "LC_ALL=C"};
         const Outcome bare = here.run(ignoring + command, "input\n");
         const Outcome recorded = here.run(ignoring + Workspace::recording(command, {"--imports", "*"}), "input\n");
@@ -125,6 +119,20 @@ private slots:
             QCOMPARE(shapes(here.load()), {"serves!(between)"});
             QCOMPARE(sharedMemoryOf(id), {});
         }
+    }
+
+    void keepsTheProfileAfterControlC() {
+        QFile terminal("/dev/ptmx");
+        QVERIFY(terminal.open(QIODevice::ReadWrite | QIODevice::Unbuffered) && unlockpt(terminal.handle()) == 0);
+        const Workspace here;
+        QProcess process;
+        const QStringList onTerminal{"sh", "-c", "exec setsid --ctty \"$@\" <\"$0\"", ptsname(terminal.handle())};
+        here.start(process, onTerminal + Workspace::recording({program("lives"), "serves"}));
+        QVERIFY(nextLine(process).toInt() > 0);
+        terminal.write("\x03");
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(process.exitStatus(), QProcess::CrashExit);
+        QCOMPARE(shapes(here.load()), {"serves!(between)"});
     }
 
     void givesEachProcessItsOwnDump() {

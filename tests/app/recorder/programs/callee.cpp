@@ -58,7 +58,7 @@ UNTIMED static int chosen() {
     return 42;
 }
 
-UNTIMED [[gnu::used]] static auto choose() {
+[[gnu::used]] UNTIMED static auto choose() {
     return chosen;
 }
 

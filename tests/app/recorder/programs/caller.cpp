@@ -27,7 +27,7 @@ struct Witness {
     UNTIMED ~Witness() { std::puts("unwound"); }
 };
 
-UNTIMED [[gnu::target("avx")]] void passVectors() {
+[[gnu::target("avx")]] UNTIMED void passVectors() {
     const __m256d sum = addVectors(__m256d{1, 2, 3, 4}, __m256d{10, 20, 30, 40});
     std::printf("%g %g %g %g\n", sum[0], sum[1], sum[2], sum[3]);
 }
@@ -122,7 +122,7 @@ UNTIMED void unwind() {
     traced();
 }
 
-UNTIMED [[gnu::noinline]] void callFromDeeper() {
+[[gnu::noinline]] UNTIMED void callFromDeeper() {
     volatile char room[1000];
     room[0] = 0;
     twoWords(room[0]);
@@ -134,7 +134,7 @@ UNTIMED void* resumeFiber(void* /*unused*/) {
     return nullptr;
 }
 
-UNTIMED [[gnu::noinline]] void spawnChild() {
+[[gnu::noinline]] UNTIMED void spawnChild() {
     if (vfork() == 0) // NOLINT(bugprone-unsafe-functions)
         _exit(9);
     int status = 0;

@@ -83,7 +83,7 @@ FUNCTION void escape() {
 #define GUARDED(call)                                                                                                  \
     try {                                                                                                              \
         if (sigsetjmp(landing, 0) == 0)                                                                                \
-            call;                                                                                                      \
+            (call);                                                                                                    \
     } catch (int) {                                                                                                    \
         KEEP;                                                                                                          \
     }
