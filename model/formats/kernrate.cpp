@@ -15,9 +15,13 @@ namespace {
 constexpr std::string_view kEventMark = " events per hit --";
 constexpr auto npos = std::string_view::npos;
 
+bool isHeading(std::string_view line) {
+    return line.starts_with("Module ") && line.ends_with("Events/Sec");
+}
+
 bool recognises(std::string_view head) {
-    return hasPrintedLine(head, "events",
-                          [](std::string_view line) { return contains(line, kEventMark) && line.ends_with('-'); });
+    const auto namesEvent = [](std::string_view line) { return contains(line, kEventMark) && line.ends_with('-'); };
+    return hasPrintedLine(head, "Events/Sec", isHeading) || hasPrintedLine(head, "events", namesEvent);
 }
 
 /// A zoomed module is named by its file, and in the table of modules without the extension.
@@ -64,7 +68,11 @@ private:
             line.remove_prefix(at + std::size("Zoomed module"));
             zoom_ = trimmed(line.substr(0, line.find(" (")));
             isTableNew_ = true;
-        } else if (line.starts_with("Module ") && contains(line, "Hits")) {
+        } else if (isHeading(line)) {
+            if (!event_) {
+                profile_.notices.add(lines_.number(), "no line before this table gives its event and its total");
+                startEvent("Time", {});
+            }
             isInTable_ = true;
         } else if (contains(line, "END OF RUN") || line.starts_with("---")) {
             isInTable_ = false;
@@ -85,26 +93,30 @@ private:
 
     /// `Time 3814 hits, 25000 events per hit`. Under a zoomed module it counts that module alone.
     void readEvent(std::string_view line) {
-        constexpr std::size_t kMostEvents = 200;
         line = line.substr(0, line.find(kEventMark));
         const std::string_view interval = takeLastWord(line);
         takeLastWord(line);
         const auto hits = parseInteger(takeLastWord(line));
         if (!hits)
             profile_.notices.add(lines_.number(), "the number of hits cannot be read");
-        const std::string name(trimmed(line));
+        startEvent(std::string(trimmed(line)), interval);
+        if (zoom_.empty())
+            addTo(event_->total, hits.value_or(0));
+    }
+
+    void startEvent(const std::string& name, std::string_view interval) {
+        constexpr std::size_t kMostEvents = 200;
         const std::size_t metric = std::ranges::find(profile_.metrics, name, &Metric::name) - profile_.metrics.begin();
         if (metric == kMostEvents)
             limits::refuse(kMostEvents, "events");
         if (metric == profile_.metrics.size()) {
             profile_.metrics.push_back({name, "hits"});
-            facts_.emplace_back(name + " events per hit", interval);
+            if (!interval.empty())
+                facts_.emplace_back(name + " events per hit", interval);
         }
         if (results_.empty())
             results_.emplace_back();
         event_ = &results_.back().events[metric];
-        if (zoom_.empty())
-            addTo(event_->total, hits.value_or(0));
         isTableNew_ = true;
     }
 

@@ -317,6 +317,9 @@ private slots:
                  "line 16: skipped, because it is not a row of a module or a function");
         QCOMPARE(noticesOf(*load(QByteArray(kKernrate).replace("  20    ", "  2?    "))),
                  "line 12: skipped, because it is not a row of Kernrate's table");
+        const SharedProfile bare = load("Module Hits msec %Total Events/Sec\nDISK 20 2000 20 % 250000\n");
+        QCOMPARE(noticesOf(*bare), "line 1: no line before this table gives its event and its total");
+        QCOMPARE(listing(*sliceOf(bare)), "DISK!(not listed) 20 20\n");
         const SharedProfile flawed = load(QByteArray(kFprof).replace("70.00 20", "70.00 2x"));
         QCOMPARE(noticesOf(*flawed), "line 43: skipped, because it is not a row of its table");
         QCOMPARE(sliceOf(flawed)->total(), 250);
