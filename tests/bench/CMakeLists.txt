@@ -1,5 +1,5 @@
 # Benchmarks, which run.sh runs. They are no tests: nothing here fails for being slow.
-add_library(capview_bench_inputs STATIC inputs.cpp)
+add_library(capview_bench_inputs STATIC callgrind_input.cpp inputs.cpp)
 target_include_directories(capview_bench_inputs PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(capview_bench_inputs SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
