@@ -41,10 +41,6 @@ void complete(Profile& profile, const std::string& fileName) {
     bool hasCost = false;
     for (Section& section : profile.sections) {
         section.name = section.name.empty() ? profile.dumps[section.dump].program : section.name;
-        if (profile.shape != Shape::Tree) {
-            section.graph.costs.resize(profile.metrics.size());
-            section.graph.arcs.costs.resize(profile.metrics.size());
-        }
         section.label = section.label.empty() ? section.name : section.label;
         while (profile.shape != Shape::Tree && section.graph.costs.size() < profile.metrics.size())
             section.graph.addMetric();
