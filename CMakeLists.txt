@@ -5,6 +5,7 @@ include(CMakeDependentOption)
 include(GNUInstallDirs)
 
 option(CAPVIEW_TESTS "Build the tests" ON)
+option(CAPVIEW_FUZZ "Instrument all code, and build the fuzzer; needs Clang" OFF)
 cmake_dependent_option(CAPVIEW_RECORDER "Build the recorder" ON
     "CMAKE_SYSTEM_NAME STREQUAL Linux;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
 
@@ -26,6 +27,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(NOT MSVC)
     add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
     set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+endif()
+if(CAPVIEW_FUZZ)
+    string(APPEND CMAKE_CXX_FLAGS " -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
 endif()
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Charts)

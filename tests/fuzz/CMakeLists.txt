@@ -1,0 +1,11 @@
+# The target is built and tested in every build; only CAPVIEW_FUZZ links it to libFuzzer.
+add_library(capview_fuzz_target OBJECT target.cpp)
+target_link_libraries(capview_fuzz_target PUBLIC capview_test_support $<TARGET_NAME_IF_EXISTS:capview_recorder>)
+target_compile_definitions(capview_fuzz_target INTERFACE SEEDS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
+capview_tests(. capview_fuzz_target)
+
+if(CAPVIEW_FUZZ)
+    add_executable(capview_fuzz)
+    target_link_libraries(capview_fuzz PRIVATE capview_fuzz_target -fsanitize=fuzzer)
+    set_target_properties(capview_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
