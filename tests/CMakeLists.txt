@@ -25,6 +25,7 @@ capview_tests(app/cli capview_model)
 capview_tests(app/window capview_app)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 if(CAPVIEW_RECORDER)
     add_subdirectory(app/recorder)

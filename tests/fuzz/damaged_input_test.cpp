@@ -26,9 +26,7 @@ QByteArray damaged(QByteArray bytes, std::mt19937& random) {
 }
 
 /// Whether the bytes are a profile. A fault fails the test, and shows them.
-bool reads(const QByteArray& bytes) try {
-    return exercise(bytes);
-} catch (const std::exception& fault) {
+bool reads(const QByteArray& bytes) try { return exercise(bytes); } catch (const std::exception& fault) {
     QTest::qFail(fault.what() + (" on:\n" + bytes.toPercentEncoding(" \n\":,;{}[]()")), __FILE__, __LINE__);
     return false;
 }

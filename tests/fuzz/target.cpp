@@ -15,9 +15,7 @@ namespace capview::test {
 namespace {
 
 /// An `Error` is a proper answer to bad input. Any other exception is a fault, and passes through.
-void allowingRefusal(const std::function<void()>& work) try {
-    work();
-} catch (const Error&) {
+void allowingRefusal(const std::function<void()>& work) try { work(); } catch (const Error&) {
     return;
 }
 
