@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "app/cli/platform.h"
 #include "app/window/launch.h"
 
 #include <QCommandLineParser>
@@ -29,15 +30,6 @@ void printHelp() {
         std::printf("  %-9s%s\n", std::string(command.name).c_str(), std::string(command.summary).c_str());
 }
 
-bool hasDisplay() {
-#if defined(Q_OS_UNIX) && !defined(Q_OS_DARWIN)
-    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
-           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
-#else
-    return true;
-#endif
-}
-
 int runWithoutCommand(int argc, char** argv) {
     QCommandLineParser parser;
     parser.addOptions({QCommandLineOption(QStringList{"h", "help"}), QCommandLineOption(QStringList{"v", "version"}),
@@ -56,7 +48,7 @@ int runWithoutCommand(int argc, char** argv) {
         printHelp();
     else if (parser.isSet("version"))
         std::puts("capview " CAPVIEW_VERSION);
-    else if (hasDisplay())
+    else if (cli::hasDisplay())
         return runWindow(argv[0], launch);
     else
         cli::tell("there is no display for the window; 'capview report FILE' works without one");

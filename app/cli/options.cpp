@@ -1,13 +1,11 @@
 #include "app/cli/options.h"
 
+#include "app/cli/platform.h"
 #include "model/analysis/lookup.h"
 #include "model/formats/load.h"
 #include "model/io/quoting.h"
 
 #include <QFile>
-
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <cmath>
 
@@ -28,14 +26,6 @@ std::size_t wholeNumber(const QString& option, const QString& value, std::size_t
     if (!isNumber || number < least)
         refuse(option, value, expected);
     return number;
-}
-
-/// None if standard output is not a terminal.
-std::optional<std::size_t> terminalWidth() {
-    winsize size{};
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
-        return std::nullopt;
-    return size.ws_col > 0 ? size.ws_col : kAnyWidth;
 }
 
 std::size_t metricNamed(const Profile& profile, const std::string& name) {
