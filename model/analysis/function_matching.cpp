@@ -60,7 +60,8 @@ CommonIds matchFunctions(const Slice& before, const Slice& after, FunctionTable&
 
     std::vector<bool> isTaken(common.size());
     const auto pair = [&](FunctionId oldOne, FunctionId commonOne) {
-        if ((ids.before[oldOne] = commonOne) != kNoFunction)
+        ids.before[oldOne] = commonOne;
+        if (commonOne != kNoFunction)
             isTaken[commonOne] = true;
     };
     for (const FunctionId id : oldOnes)

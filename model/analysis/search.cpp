@@ -58,7 +58,7 @@ SearchIndex::SearchIndex(SharedSlice slice) : slice_(std::move(slice)), foldedSt
     names.demangleAll();
     for (FunctionId function = 0; function < names.size(); ++function) {
         const std::string_view name = names.name(function);
-        const QString text = QString::fromUtf8(name.data(), std::ssize(name));
+        const QString text = QString::fromUtf8(name);
         plain_ += text;
         folded_ += text.toCaseFolded().toStdString();
         plainStarts_.push_back(plain_.size());

@@ -99,7 +99,7 @@ enum class Step { Keep, Enter, Skip };
 
 /// Keeps the subtrees at which `stepAt` says so, as children of the program node.
 template <typename StepAt>
-CallTree focused(const Slice& slice, StepAt stepAt) {
+CallTree focused(const Slice& slice, const StepAt& stepAt) {
     const CallTree& tree = slice.tree();
     Rebuilder rebuilder(slice);
     for (NodeId top = 1; top < tree.size();) {

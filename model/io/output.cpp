@@ -20,7 +20,7 @@ bool isSameFile(const QString& path, const QString& input) {
 
 Output::Output(QFileDevice& file)
     : sink_([&file](std::string_view text) {
-          if (file.write(text.data(), std::ssize(text)) != std::ssize(text) || !file.flush())
+          if (file.write(text.data(), text.size()) != std::ssize(text) || !file.flush())
               throw Error(file.errorString());
       }) {}
 

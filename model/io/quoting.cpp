@@ -26,7 +26,7 @@ std::string printable(std::string_view text) {
     if (isPlain(text))
         return std::string(text);
     QString result;
-    for (const QChar c : QString::fromUtf8(text.data(), std::ssize(text))) {
+    for (const QChar c : QString::fromUtf8(text)) {
         if (isControl(c))
             result += QString::asprintf(c.unicode() > 0xff ? "\\u%04x" : "\\x%02x", c.unicode());
         else

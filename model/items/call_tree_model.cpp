@@ -140,7 +140,7 @@ bool CallTreeModel::hasChildren(const QModelIndex& parent) const {
 QString CallTreeModel::nameOf(const Item& item) const {
     const FunctionId function = item.figures.function;
     const std::string_view name = function == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function);
-    return QString::fromUtf8(name.data(), std::ssize(name));
+    return QString::fromUtf8(name);
 }
 
 QVariant CallTreeModel::data(const QModelIndex& index, int role) const {

@@ -41,7 +41,7 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
 void addColumns(Table& table, const Rows& rows, const Comparison& comparison, Figure figure) {
     const Metric& metric = comparison.after->metric();
     const std::string what = figure == &Figures::self ? " self" : " total";
-    const auto add = [&](const std::string& heading, auto textOf) {
+    const auto add = [&](const std::string& heading, const auto& textOf) {
         table.columns.push_back({heading, [=](std::size_t row) -> std::string { return textOf((*rows)[row]); }});
     };
     add("Change", [=](const Change& change) { return formatChange(change.of(figure), metric); });

@@ -136,8 +136,8 @@ Report callersReport(const Slice& slice, const RowChoice& choice) {
 }
 
 Report findingsReport(const Slice& slice, const RowChoice& choice) {
-    constexpr const char* kKinds[] = {"critical-path", "working-path", "call-explosion", "slow-call", "join",
-                                      "sleep",         "lock",         "input-output",   "self-cost"};
+    static constexpr const char* kKinds[] = {"critical-path", "working-path", "call-explosion", "slow-call", "join",
+                                             "sleep",         "lock",         "input-output",   "self-cost"};
     const auto rows = std::make_shared<std::vector<Finding>>(findingsOf(slice));
     std::erase_if(*rows, [&](const Finding& finding) {
         return slice.share(finding.cost).value_or(0) < choice.minPercent ||
@@ -149,7 +149,7 @@ Report findingsReport(const Slice& slice, const RowChoice& choice) {
     table.rows = std::min(rows->size(), choice.top);
     table.footer = rows->empty() ? "Nothing stands out." : "";
     table.fields = {
-        {"kind", [rows, kKinds](std::size_t row) { return Value::of(kKinds[static_cast<int>((*rows)[row].kind)]); }},
+        {"kind", [rows](std::size_t row) { return Value::of(kKinds[static_cast<int>((*rows)[row].kind)]); }},
         {"title", [rows](std::size_t row) { return Value::of((*rows)[row].title); }},
         {"text", [rows](std::size_t row) { return Value::of((*rows)[row].sentence); }},
         {"cost", [rows, &slice](std::size_t row) { return Value::of((*rows)[row].cost, slice.metric().decimals); }},

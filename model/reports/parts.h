@@ -77,7 +77,7 @@ std::string keepChosen(std::vector<Row>& rows, const Slice& slice, const RowChoi
         const Figures figures = figuresOfRow(row);
         const Share share = slice.share(choice.sort == SortKey::Total ? figures.total : figures.self);
         const bool isWanted = kept < choice.top && std::abs(share.value_or(0)) >= choice.minPercent &&
-                              !(choice.cumulative && slice.share(listed).value_or(0) >= *choice.cumulative);
+                              (!choice.cumulative || slice.share(listed).value_or(0) < *choice.cumulative);
         addTo(isWanted ? listed : unlisted, figures.self == kUnknown ? 0 : figures.self);
         if (isWanted)
             rows[kept++] = row;

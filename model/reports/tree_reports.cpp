@@ -13,7 +13,7 @@ namespace {
 
 /// All of a report on nodes but the names.
 template <typename NodeOf>
-Report nodesReport(const Slice& slice, std::size_t rows, NodeOf nodeOf) {
+Report nodesReport(const Slice& slice, std::size_t rows, const NodeOf& nodeOf) {
     Report report = headed(slice, slice.isTreeEstimated());
     Table& table = report.table;
     table.key = "nodes";

@@ -114,7 +114,8 @@ private slots:
 
     void everyViewWorksOnEveryShape() {
         const QString empty = writeFile("empty", "# callgrind format\nevents: Ir\n");
-        for (const QString& file : {old_, graph_, flat_, empty}) {
+        const QString noSections = writeFile("banner", "HP Caliper 4.3.0 Report Summary for Flat Profile\n");
+        for (const QString& file : {old_, graph_, flat_, empty, noSections}) {
             for (const char* view : {"functions", "tree", "modules", "path"}) {
                 QVERIFY(json({"report", file, "--view", view}).contains("total"));
                 QCOMPARE(json({"diff", file, file, "--view", view})["change"], 0);
