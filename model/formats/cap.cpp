@@ -2,7 +2,7 @@
 
 #include "model/formats/cap_row.h"
 #include "model/formats/format.h"
-#include "model/io/line_reader.h"
+#include "model/io/line_batches.h"
 #include "model/io/scan.h"
 
 #include <algorithm>
@@ -26,24 +26,47 @@ bool startsThread(std::string_view line) {
     return (line.starts_with("T h r e a d") || line.starts_with("S e c t i o n")) && contains(line, "#");
 }
 
+/// Lines, with those that start with a depth parsed as rows.
+struct Batch {
+    struct Line {
+        std::string_view text;
+        bool isRow = false;
+        const char* damage = nullptr;
+        cap::Row row;
+    };
+
+    std::string text;
+    cap::RowParser parser;
+    std::vector<Line> lines;
+
+    void parse() {
+        lines.clear();
+        parser.forgetRows();
+        LineReader reader(text);
+        for (std::string_view line; reader.next(line);)
+            parse(lines.emplace_back(Line{line}));
+    }
+
+    void parse(Line& line) {
+        std::string_view rest = line.text;
+        const std::optional<std::uint64_t> depth = parser.takeDepth(rest);
+        line.isRow = depth.has_value();
+        line.damage = depth ? parser.parse(rest, line.row) : nullptr;
+        line.row.figures.depth = depth.value_or(0);
+    }
+};
+
 class CapReader {
 public:
     explicit CapReader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {
-        parser_.dialect = cap::dialectOf(reading.input.head());
+        dialect_ = cap::dialectOf(reading.input.head());
         profile_.metrics = {{"time", "ns"}};
     }
 
     void read() {
-        for (std::string_view line; lines_.next(line);) {
-            std::string_view rest = line;
-            const auto depth = inSection() ? parser_.takeDepth(rest) : std::nullopt;
-            if (depth)
-                readRow(*depth, rest);
-            else if (parser_.dialect.adoptHeading(line))
-                readHeading();
-            else
-                readText(unquoted(line, scratch_));
-        }
+        readInBatches<Batch>(
+            lines_, [this](Batch& batch) { batch.parser.dialect = dialect_; },
+            [this](Batch& batch) { readBatch(batch); });
         finishDump();
     }
 
@@ -58,7 +81,27 @@ private:
     };
 
     bool inSection() const { return place_ == Place::Headings || place_ == Place::Rows || place_ == Place::AfterRows; }
-    void notice(std::string_view cause) { profile_.notices.add(lines_.number(), cause); }
+    void notice(std::string_view cause) { profile_.notices.add(lineNumber_, cause); }
+
+    void readBatch(Batch& batch) {
+        // Lookups that follow each other closely wait for memory together.
+        for (Batch::Line& line : batch.lines)
+            line.row.figures.function = profile_.functions.find(line.row.key);
+        const cap::Dialect parsedAs = batch.parser.dialect;
+        for (Batch::Line& line : batch.lines) {
+            ++lineNumber_;
+            if (parsedAs != dialect_) {
+                batch.parser.dialect = dialect_;
+                batch.parse(line = {line.text});
+            }
+            if (line.isRow && inSection())
+                readRow(line.row, line.damage);
+            else if (dialect_.adoptHeading(line.text))
+                readHeading();
+            else
+                readText(unquoted(line.text, scratch_));
+        }
+    }
 
     void readText(std::string_view line) {
         if (line.empty()) {
@@ -101,7 +144,7 @@ private:
         constexpr std::size_t kMostFacts = 200;
         for (const auto& [unit, exponent] : {std::pair{"nanoseconds", 0}, {"microseconds", 3}, {"milliseconds", 6}})
             if (line.starts_with("All times are in") && contains(line, unit))
-                parser_.dialect.nanosecondExponent = exponent;
+                dialect_.nanosecondExponent = exponent;
         if (profile_.dumps.empty() || line.starts_with('('))
             return;
         skipPrefix(line, "Profiler routine's calibration times:");
@@ -132,7 +175,7 @@ private:
         else if (key == "Unit")
             metric.unit = value;
         else if (key == "Decimals")
-            parser_.dialect.nanosecondExponent = metric.decimals =
+            dialect_.nanosecondExponent = metric.decimals =
                 std::min(parseInteger<unsigned>(value).value_or(0), kMostDecimals);
         else if (key == "Uncounted calls")
             isZeroUncounted_ = true;
@@ -170,10 +213,10 @@ private:
                             threadName.empty() ? "Thread " + number : number + " " + threadName);
     }
 
-    void readRow(std::uint64_t depth, std::string_view rest) {
+    void readRow(cap::Row& row, const char* damage) {
         place_ = Place::Rows;
-        cap::Row row;
-        if (const char* damage = parser_.parse(rest, row)) {
+        const std::uint64_t depth = row.figures.depth;
+        if (damage) {
             notice(std::string("skipped, because ") + damage);
             builder_.closeFrom(depth);
             return;
@@ -184,10 +227,11 @@ private:
         }
         if (row.figures.self == kUnknown || row.figures.total == kUnknown)
             notice("the timer did not measure this row, so sums that include it are too low");
-        row.figures.depth = depth;
         if (isZeroUncounted_ && row.figures.calls == 0)
             row.figures.calls = kUnknown;
-        if (!row.moduleMayBeCut)
+        if (row.moduleMayBeCut)
+            row.figures.function = kNoFunction;
+        else if (row.figures.function == kNoFunction)
             row.figures.function = profile_.functions.intern(row.module, row.name);
         const NodeId node = builder_.add(row.figures);
         if (row.moduleMayBeCut)
@@ -232,7 +276,8 @@ private:
 
     Profile& profile_;
     LineReader lines_;
-    cap::RowParser parser_;
+    cap::Dialect dialect_;
+    std::uint64_t lineNumber_ = 0;
     RowBuilder builder_;
     Place place_ = Place::Preamble;
     bool isZeroUncounted_ = false;

@@ -4,7 +4,6 @@
 #include "model/io/scan.h"
 
 #include <algorithm>
-#include <array>
 
 namespace capview::cap {
 namespace {
@@ -125,13 +124,45 @@ std::optional<Cost> RowParser::parseTime(std::string_view text) const {
     return multiplied(number->scaled(dialect.nanosecondExponent), factor);
 }
 
+/// Takes the last field if it is digits with or without a decimal mark, as nearly all are, in one pass over it.
+[[gnu::always_inline]] inline std::optional<Decimal> RowParser::takePlainNumber(std::string_view& line) const {
+    constexpr std::ptrdiff_t kMostDigits = 18;
+    const char *const first = line.data(), *end = first + line.size();
+    while (end > first && separates(end[-1]))
+        --end;
+    const char* at = end;
+    std::uint64_t digits = 0, weight = 1;
+    const auto takeDigits = [&] {
+        for (; at > first && isDigit(at[-1]); weight *= 10)
+            digits += weight * static_cast<unsigned char>(*--at - '0');
+    };
+    takeDigits();
+    if (at == end || at == first)
+        return std::nullopt;
+    int exponent = 0;
+    if (at[-1] == dialect.point && at[-1] != dialect.separator) {
+        exponent = static_cast<int>(at-- - end);
+        takeDigits();
+    }
+    if (at == first || !separates(at[-1]) || end - at > kMostDigits)
+        return std::nullopt;
+    line = {first, at};
+    return Decimal{static_cast<Cost>(digits), exponent};
+}
+
+[[gnu::always_inline]] inline std::optional<Cost> RowParser::takeTime(std::string_view& line) const {
+    if (const std::optional<Decimal> number = takePlainNumber(line))
+        return number->scaled(dialect.nanosecondExponent);
+    return parseTime(takeLastField(line));
+}
+
 void RowParser::parseRoutine(std::string_view routine, Row& row) {
     while (!routine.empty() && separates(routine.front()))
         routine.remove_prefix(1);
     while (!routine.empty() && separates(routine.back()))
         routine.remove_suffix(1);
     if (routine.starts_with('"'))
-        routine = unquoted(routine, scratch_);
+        routine = unquoted(routine, unquoted_.emplace_back());
     row.figures.incomplete = skipPrefix(routine, "*");
     row.moduleMayBeCut = row.figures.incomplete && !routine.empty() && !isBlank(routine.front());
     const std::size_t colon = routine.find(':');
@@ -141,28 +172,31 @@ void RowParser::parseRoutine(std::string_view routine, Row& row) {
 
 const char* RowParser::parse(std::string_view rest, Row& row) {
     // A routine's name can hold any separator, so the figures are taken from the right.
-    enum Field { Calls, Total, TotalPerCall, Self, SelfPerCall, First, Shortest, Longest, FieldCount };
-    std::array<std::string_view, FieldCount> fields;
-    for (std::size_t field = FieldCount; field-- > 0;)
-        fields[field] = takeLastField(rest);
+    const std::optional<Cost> longest = takeTime(rest);
+    const std::optional<Cost> shortest = takeTime(rest);
+    const std::optional<Cost> first = takeTime(rest);
+    takeLastField(rest);
+    const std::optional<Cost> self = takeTime(rest);
+    row.perCall = takeLastField(rest);
+    const std::optional<Cost> total = takeTime(rest);
+    std::optional<Decimal> calls = takePlainNumber(rest);
+    if (!calls)
+        calls = parseGroupedDecimal(takeLastField(rest), dialect.point);
     parseRoutine(rest, row);
     if (row.name.empty() && (row.module == kUnknownName || row.module.empty()))
         return "the row has too few fields";
     if (row.name.empty())
         row.name = kUnknownName;
 
-    const std::optional<Decimal> calls = parseGroupedDecimal(fields[Calls], dialect.point);
     if (!calls || calls->digits < 0)
         return "the row has too few fields, or its calls are not a number";
-    const auto total = parseTime(fields[Total]), self = parseTime(fields[Self]), first = parseTime(fields[First]),
-               shortest = parseTime(fields[Shortest]), longest = parseTime(fields[Longest]);
     if (!total || !self || !first || !shortest || !longest)
         return "a time in the row is not a number";
     row.figures.calls = calls->scaled(0);
     row.figures.total = *total;
     row.figures.self = *self;
     row.figures.lengths = includingFirstCall(*first, *shortest, *longest, row.figures.calls);
-    row.perCall = fields[TotalPerCall];
+    row.key = FunctionTable::keyOf(row.module, row.name);
     return nullptr;
 }
 

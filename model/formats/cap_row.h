@@ -1,7 +1,9 @@
 #pragma once
 
+#include "model/io/scan.h"
 #include "model/profile/row_builder.h"
 
+#include <deque>
 #include <string>
 
 namespace capview::cap {
@@ -14,6 +16,7 @@ struct Dialect {
 
     /// Takes the separator from the line if that is the column heading, and says whether it is.
     bool adoptHeading(std::string_view line);
+    bool operator==(const Dialect&) const = default;
 };
 
 /// The dialect of the rows in a file's head. Throws an `Error` if its numbers can be read in two ways.
@@ -25,6 +28,7 @@ struct Row {
     /// The mark of an incomplete call touched the module, so it may have replaced its first letter.
     bool moduleMayBeCut = false;
     std::string_view perCall;
+    FunctionTable::Key key{};
 };
 
 class RowParser {
@@ -33,17 +37,22 @@ public:
 
     /// The depth that starts a row, even a damaged one.
     std::optional<std::uint64_t> takeDepth(std::string_view& line) const;
-    /// Reads the rest of a row, which stays valid until the next call. Returns the cause if it is damaged.
+    /// Reads the rest of a row, which is valid while the line is, and until `forgetRows`. Returns the cause of any
+    /// damage.
     const char* parse(std::string_view rest, Row& row);
     /// None if the text is no time; `kUnknown` if it is marked as not measured.
     std::optional<Cost> parseTime(std::string_view text) const;
 
+    void forgetRows() { unquoted_.clear(); }
+
 private:
     bool separates(char c) const { return c == ' ' || c == '\t' || c == dialect.separator; }
     std::string_view takeLastField(std::string_view& line) const;
+    std::optional<Decimal> takePlainNumber(std::string_view& line) const;
+    std::optional<Cost> takeTime(std::string_view& line) const;
     void parseRoutine(std::string_view routine, Row& row);
 
-    std::string scratch_;
+    std::deque<std::string> unquoted_;
 };
 
 } // namespace capview::cap

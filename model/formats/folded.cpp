@@ -16,8 +16,12 @@ bool holdsStack(std::string_view line) {
     return !line.empty() && !line.starts_with('#');
 }
 
+bool looksLikeTable(std::string_view line) {
+    return contains(line, "  ") || std::ranges::none_of(line, [](unsigned char c) { return c >= 'A'; });
+}
+
 struct Survey {
-    std::size_t lines = 0, withCount = 0, withTwoCounts = 0;
+    std::size_t lines = 0, withCount = 0, withTwoCounts = 0, withCaller = 0, tableRows = 0;
     bool endsInLongStack = false;
 };
 
@@ -40,6 +44,8 @@ Survey survey(std::string_view head) {
         if (!parseDecimal(takeLastWord(line)) || trimmed(line).empty())
             continue;
         ++found.withCount;
+        found.withCaller += contains(line, ";");
+        found.tableRows += !contains(line, ";") && looksLikeTable(trimmed(line));
         found.withTwoCounts += parseDecimal(takeLastWord(line)) && !trimmed(line).empty();
     }
     return found;
@@ -47,8 +53,9 @@ Survey survey(std::string_view head) {
 
 bool recognises(std::string_view head) {
     const Survey found = survey(head);
-    const bool mostlyStacks =
-        found.withCount * 2 > found.lines || (found.withCount * 2 == found.lines && contains(head, ";"));
+    // Many tables and logs end their lines in numbers, so a file with no calls in it must have nothing else.
+    const bool mostlyStacks = found.withCaller > 0 ? (found.withCount - found.tableRows) * 2 >= found.lines
+                                                   : found.withCount - found.tableRows == found.lines;
     return head.find('\0') == npos && (found.lines == 0 ? found.endsInLongStack : mostlyStacks);
 }
 

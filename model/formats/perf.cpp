@@ -129,7 +129,7 @@ private:
     }
 
     FunctionId functionOf(std::string_view path, std::string_view symbol) {
-        return profile_.functions.intern(path == "[unknown]" ? "" : lastPathPart(path),
+        return profile_.functions.intern(path == "[unknown]" ? "" : path.substr(findLast(path, '/') + 1),
                                          symbol.empty() || symbol == "[unknown]" ? kUnknownName : symbol);
     }
 

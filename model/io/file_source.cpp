@@ -1,89 +1,141 @@
 #include "model/io/file_source.h"
 
+#include "model/io/unpacking.h"
 #include "model/limits.h"
 
 #include <QFile>
+#include <QFileInfo>
 
-#include <archive.h>
-
-#include <cerrno>
+#include <future>
+#include <utility>
 
 namespace capview {
 namespace {
 
-constexpr std::size_t kBlockBytes = 256 << 10;
+constexpr qint64 kBlockBytes = 256 << 10;
 
-class FileSource : public ByteSource {
+/// A file's bytes as they are stored.
+class StoredBytes : public ByteSource {
 public:
-    FileSource(const QString& path, Progress& progress, Notices& notices)
-        : file_(path), progress_(progress), notices_(notices) {
+    explicit StoredBytes(const QString& path) : file_(path) {
+        if (path != "-" && QFileInfo(path).isDir())
+            throw Error("this is a folder, not a file");
         const auto mode = QIODevice::ReadOnly | QIODevice::Unbuffered;
         if (!(path == "-" ? file_.open(stdin, mode) : file_.open(mode)))
             throw Error(file_.errorString());
         size_ = file_.size();
-        for (const auto support :
-             {archive_read_support_filter_gzip, archive_read_support_filter_zstd, archive_read_support_filter_xz,
-              archive_read_support_filter_bzip2, archive_read_support_format_raw, archive_read_support_format_empty})
-            support(archive_.get());
-        archive_entry* entry = nullptr;
-        int status = archive_read_open(archive_.get(), this, nullptr, &FileSource::readFile, nullptr);
-        if (status == ARCHIVE_OK)
-            status = archive_read_next_header(archive_.get(), &entry);
-        if (status < ARCHIVE_WARN)
-            throw Error("it cannot be read: " + cause());
-        ended_ = status == ARCHIVE_EOF;
+        first_ = readBlock();
+    }
+
+    std::string_view read() override { return first_.empty() ? readBlock() : std::exchange(first_, {}); }
+
+    /// Only before the first `read`.
+    std::string_view start() const { return first_; }
+    /// 0 for a pipe.
+    std::uint64_t size() const { return size_; }
+    std::uint64_t position() const { return position_; }
+
+private:
+    std::string_view readBlock() {
+        const qint64 size = ended_ ? 0 : file_.read(buffer_.get(), kBlockBytes);
+        if (size < 0)
+            throw Error(file_.errorString());
+        ended_ = size == 0;
+        position_ += size;
+        return {buffer_.get(), static_cast<std::size_t>(size)};
+    }
+
+    QFile file_;
+    std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBlockBytes);
+    std::string_view first_;
+    std::uint64_t size_ = 0;
+    std::atomic<std::uint64_t> position_ = 0;
+    bool ended_ = false;
+};
+
+/// Fetches the next block on another core while the last one is parsed.
+class ReadAhead : public ByteSource {
+public:
+    explicit ReadAhead(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+
+    std::string_view read() override {
+        if (fetched_.valid())
+            fetched_.get();
+        else
+            fetch();
+        given_.swap(next_);
+        if (given_.empty() && failure_)
+            std::rethrow_exception(std::exchange(failure_, {}));
+        if (given_.size() >= kAheadBytes)
+            fetched_ = std::async(std::launch::async, [this] { fetch(); });
+        return given_;
+    }
+
+private:
+    static constexpr std::size_t kAheadBytes = 1 << 20;
+
+    void fetch() {
+        next_.clear();
+        try {
+            while (!ended_ && next_.size() < kAheadBytes) {
+                const std::string_view block = source_->read();
+                next_ += block;
+                ended_ = block.empty();
+            }
+        } catch (const Error&) {
+            // What came before the failure is given first.
+            failure_ = std::current_exception();
+            ended_ = true;
+        }
+    }
+
+    std::unique_ptr<ByteSource> source_;
+    std::string given_, next_;
+    std::exception_ptr failure_;
+    bool ended_ = false;
+    std::future<void> fetched_; ///< Last, so that it is waited for before the rest goes.
+};
+
+/// Unpacks a file if need be, keeps it within the limits, and reports progress and damage.
+class FileSource : public ByteSource {
+public:
+    FileSource(const QString& path, Progress& progress, Notices& notices)
+        : stored_(path), progress_(progress), notices_(notices), unpacked_(unpackerFor(stored_.start(), stored_)) {
+        // A pipe may stall, and reading ahead would then hold up cancelling.
+        if (unpacked_ && stored_.size() > 0)
+            unpacked_ = std::make_unique<ReadAhead>(std::move(unpacked_));
     }
 
     std::string_view read() override {
-        std::string_view block;
-        while (block.empty() && !ended_)
-            block = unpacked();
+        const std::string_view block = ended_ ? std::string_view() : readUpToDamage();
+        ended_ = block.empty();
+        bytes_ += block.size();
+        if (std::max(bytes_, stored_.size()) > limits::kInputBytes)
+            limits::refuse(limits::kInputBytes >> 30, "GiB of input");
+        if (bytes_ > limits::kFreelyUnpackedBytes && bytes_ / limits::kUnpackRatio > stored_.position())
+            limits::refuse(limits::kUnpackRatio,
+                           "unpacked bytes for each packed byte; unpack it first if you trust it");
+        progress_.report(stored_.size() > 0 ? static_cast<double>(stored_.position()) / stored_.size() : 0);
         return block;
     }
 
 private:
-    static la_ssize_t readFile(archive* reader, void* self, const void** block) {
-        auto& source = *static_cast<FileSource*>(self);
-        *block = source.buffer_.get();
-        const qint64 size = source.file_.read(source.buffer_.get(), kBlockBytes);
-        if (size < 0)
-            archive_set_error(reader, EIO, "%s", qUtf8Printable(source.file_.errorString()));
-        return size;
-    }
-
-    std::string cause() const {
-        const char* text = archive_error_string(archive_.get());
-        return text ? text : "the compressed data is cut off";
-    }
-
-    std::string_view unpacked() {
-        const void* block = nullptr;
-        std::size_t size = 0;
-        la_int64_t offset = 0;
-        const int status = archive_read_data_block(archive_.get(), &block, &size, &offset);
-        ended_ = status == ARCHIVE_EOF || status < ARCHIVE_WARN;
-        if (status < ARCHIVE_WARN)
-            notices_.add("reading stopped after " + std::to_string(unpackedBytes_) + " bytes: " + cause());
-        if (ended_)
+    std::string_view readUpToDamage() {
+        try {
+            return unpacked_ ? unpacked_->read() : stored_.read();
+        } catch (const Error& damage) {
+            if (bytes_ == 0)
+                throw Error(std::string("it cannot be read: ") + damage.what());
+            notices_.add("reading stopped after " + std::to_string(bytes_) + " bytes: " + damage.what());
             return {};
-        unpackedBytes_ += size;
-        const auto packedBytes = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
-        if (std::max<std::uint64_t>(unpackedBytes_, size_) > limits::kInputBytes)
-            limits::refuse(limits::kInputBytes >> 30, "GiB of input");
-        if (unpackedBytes_ > limits::kFreelyUnpackedBytes && unpackedBytes_ / limits::kUnpackRatio > packedBytes)
-            limits::refuse(limits::kUnpackRatio,
-                           "unpacked bytes for each packed byte; unpack it first if you trust it");
-        progress_.report(size_ > 0 ? static_cast<double>(packedBytes) / size_ : 0);
-        return {static_cast<const char*>(block), size};
+        }
     }
 
-    QFile file_;
+    StoredBytes stored_;
     Progress& progress_;
     Notices& notices_;
-    qint64 size_ = 0;
-    std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBlockBytes);
-    std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), &archive_read_free};
-    std::uint64_t unpackedBytes_ = 0;
+    std::unique_ptr<ByteSource> unpacked_; ///< Null if the file is not packed.
+    std::uint64_t bytes_ = 0;
     bool ended_ = false;
 };
 

@@ -1,103 +1,43 @@
 #include "model/io/json_reader.h"
 
-#include "model/limits.h"
+#include "model/io/byte_cursor.h"
 
 #include <nlohmann/json.hpp>
+
+#include <memory_resource>
 
 namespace capview {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 
+/// The parser appends to its string byte by byte, which for `std::string` would be a call into the library each time.
+using Text = std::pmr::string;
+using Json = nlohmann::basic_json<std::map, std::vector, Text>;
+
 bool isSpace(int c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-/// An input's bytes one at a time, with room to put some text in front of them.
-class Cursor {
-public:
-    explicit Cursor(Input& input) : input_(&input) {}
-    explicit Cursor(std::string_view text) : start_(text.data()), at_(start_), end_(at_ + text.size()) {}
-
-    bool hasMore() { return at_ != end_ || refill(); }
-    char peek() const { return *at_; }
-    void advance() { ++at_; }
-    bool hasEnded() const { return ended_; }
-    void noteValue() { bytesSinceValue_ = 0; }
-
-    std::uint64_t line() {
-        countLines();
-        return line_;
-    }
-
-    void prepend(std::string text) {
-        countLines();
-        if (!inPrefix_)
-            rest_ = {at_, end_};
-        prefix_ = std::move(text);
-        inPrefix_ = true;
-        show(prefix_);
-    }
-
-    struct Iterator {
-        using iterator_category = std::input_iterator_tag;
-        using value_type = char;
-        using difference_type = std::ptrdiff_t;
-        using pointer = const char*;
-        using reference = char;
-
-        Cursor* cursor;
-        char operator*() const { return cursor->peek(); }
-        Iterator& operator++() {
-            cursor->advance();
-            return *this;
-        }
-        bool operator==(const Iterator&) const { return !cursor->hasMore(); }
-    };
-
-private:
-    void show(std::string_view text) {
-        start_ = at_ = text.data();
-        end_ = at_ + text.size();
-    }
-
-    void countLines() {
-        const std::string_view passed(std::exchange(start_, at_), at_);
-        for (std::size_t at = passed.find('\n'); at != npos; at = passed.find('\n', at + 1))
-            ++line_;
-    }
-
-    [[gnu::noinline]] bool refill() {
-        countLines();
-        std::string_view next = std::exchange(inPrefix_, false) ? rest_ : std::string_view();
-        if (next.empty() && input_)
-            next = input_->read();
-        if ((bytesSinceValue_ += next.size()) > limits::kJsonValueBytes)
-            limits::refuse(limits::kJsonValueBytes >> 20, "MiB in one JSON value");
-        show(next);
-        ended_ = next.empty();
-        return !ended_;
-    }
-
-    Input* input_ = nullptr;
-    const char *start_ = nullptr, *at_ = nullptr, *end_ = nullptr;
-    std::string prefix_;
-    std::string_view rest_;
-    bool inPrefix_ = false, ended_ = false;
-    std::uint64_t line_ = 1, bytesSinceValue_ = 0;
-};
-
 /// Takes the parser's events to their places. After a flaw it starts a new parser on text that reopens the brackets.
 class Walker {
 public:
-    Walker(Cursor& cursor, const JsonPlace& root) : cursor_(cursor), next_(&root) {}
+    Walker(ByteCursor& cursor, const JsonPlace& root) : cursor_(cursor), next_(&root) {}
 
-    void parse() { hasFlaw_ = !nlohmann::json::sax_parse(Cursor::Iterator{&cursor_}, {&cursor_}, this); }
+    void walk(Notices& notices) {
+        while (!parse() && recover(notices)) {
+        }
+    }
 
-    /// Reports the flaw that stopped the parser, if any, and says whether parsing can go on.
+    /// Parses to the end of the document or to a flaw, and says which.
+    bool parse() {
+        constexpr bool kStrict = true, kIgnoreComments = true;
+        return Json::sax_parse(ByteCursor::Iterator{&cursor_}, {&cursor_}, this, Json::input_format_t::json, kStrict,
+                               kIgnoreComments);
+    }
+
+    /// Reports the flaw that stopped the parser, and says whether parsing can go on.
     bool recover(Notices& notices) {
-        if (!hasFlaw_)
-            return false;
         const std::uint64_t line = cursor_.line();
         if (cursor_.hasEnded()) {
             // A writer that appends to an array may never close it.
@@ -108,6 +48,16 @@ public:
         const bool inArray = !open_.empty() && open_.back().isArray;
         if (inArray && cause_.starts_with("unexpected ']'"))
             return reopen("]");
+        if (!open_.empty() && cause_.starts_with("unexpected '}'; expected string"))
+            return reopen("null}");
+        if (!open_.empty() && skipNotANumber()) {
+            if (next_ && next_->onValue)
+                notices.add(line, "a value is not a number");
+            const JsonPlace* place = next_;
+            reopen("null");
+            next_ = place;
+            return true;
+        }
         if (inArray && cause_.starts_with("unexpected '{'")) {
             notices.add(line, "a comma is missing");
             return reopen("{");
@@ -118,15 +68,15 @@ public:
     }
 
     // The parser's interface.
-    bool null() { return true; }
+    bool null() { return value(JsonValue("")); }
     bool boolean(bool) { return true; }
-    bool binary(nlohmann::json::binary_t&) { return true; }
-    bool string(std::string& text) { return value(JsonValue(text)); }
+    bool binary(Json::binary_t&) { return true; }
+    bool string(std::string_view text) { return value(JsonValue(text)); }
     bool number_integer(std::int64_t number) { return value(JsonValue(Decimal{number})); }
     bool number_unsigned(std::uint64_t number) {
         return std::in_range<Cost>(number) ? number_integer(number) : value(JsonValue(std::to_string(number)));
     }
-    bool number_float(double, const std::string& text) {
+    bool number_float(double, std::string_view text) {
         // The text has every digit, which a double would round, but it has the locale's decimal mark.
         const auto number = next_ ? parseDecimal(text, contains(text, ",") ? ',' : '.') : std::nullopt;
         return !number || value(JsonValue(*number));
@@ -136,12 +86,12 @@ public:
     bool end_object() { return end(); }
     bool end_array() { return end(); }
 
-    bool key(std::string& name) {
+    bool key(std::string_view name) {
         if (reopening_ > 0)
             return true;
         const JsonPlace* object = open_.back().place;
         if (std::exchange(startsEntry_, false) && firstKeys_.size() < kMostFirstKeys && !isFirstKey(name))
-            firstKeys_.push_back(name);
+            firstKeys_.emplace_back(name);
         if (object && object->onKey)
             object->onKey(name);
         next_ = object ? object->find(name) : nullptr;
@@ -245,6 +195,14 @@ private:
         return false;
     }
 
+    /// Python writes `NaN`, `Infinity` and `-Infinity`, at whose first letter the parser stops.
+    bool skipNotANumber() {
+        const auto skipAll = [this](std::string_view rest) {
+            return std::ranges::all_of(rest, [this](char c) { return skip(c); });
+        };
+        return cause_.starts_with("invalid") && (skipAll("aN") || skipAll("nfinity"));
+    }
+
     bool skip(char c) {
         const bool found = cursor_.hasMore() && cursor_.peek() == c;
         if (found)
@@ -252,24 +210,21 @@ private:
         return found;
     }
 
-    Cursor& cursor_;
+    ByteCursor& cursor_;
     const JsonPlace* next_; ///< Where the next value goes; null if nowhere.
     std::vector<Open> open_;
     std::size_t list_ = npos; ///< The outermost open array that can be resumed.
     std::vector<std::string> firstKeys_;
     std::size_t reopening_ = 0;
-    bool startsEntry_ = false, hasFlaw_ = false;
+    bool startsEntry_ = false;
     std::string cause_;
 };
 
 } // namespace
 
 void readJson(Input& input, const JsonPlace& root, Notices& notices) {
-    Cursor cursor(input);
-    Walker walker(cursor, root);
-    do
-        walker.parse();
-    while (walker.recover(notices));
+    ByteCursor cursor(input);
+    Walker(cursor, root).walk(notices);
 }
 
 bool hasJsonPath(std::string_view head, std::initializer_list<std::string_view> paths) {
@@ -282,8 +237,9 @@ bool hasJsonPath(std::string_view head, std::initializer_list<std::string_view> 
         place->onBegin = [&] { found = true; };
         place->onValue = [&](const JsonValue&) { found = true; };
     }
-    Cursor cursor(head);
-    Walker(cursor, root).parse();
+    ByteCursor cursor(head);
+    Notices unwanted;
+    Walker(cursor, root).walk(unwanted);
     return found;
 }
 

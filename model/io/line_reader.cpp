@@ -2,6 +2,8 @@
 
 #include "model/limits.h"
 
+#include <utility>
+
 namespace capview {
 namespace {
 
@@ -15,10 +17,31 @@ LineReader::LineReader(Input& input) : input_(&input), separator_(separatorOf(in
 
 LineReader::LineReader(std::string_view text) : block_(text), separator_(separatorOf(text)) {}
 
+bool LineReader::nextRun(std::string& text) {
+    constexpr std::size_t kRunBytes = 1 << 20;
+    text.clear();
+    while (input_ && text.size() + block_.size() < kRunBytes) {
+        text += block_;
+        if ((block_ = input_->read()).empty())
+            return !text.empty();
+    }
+    const std::size_t whole = block_.rfind(separator_) + 1;
+    text += block_.substr(0, whole);
+    block_.remove_prefix(whole);
+    if (std::string_view line; whole == 0 && joinAcrossBlocks(line))
+        text.append(line).push_back(separator_);
+    return !text.empty();
+}
+
 bool LineReader::joinAcrossBlocks(std::string_view& line) {
+    if (!input_) {
+        line = std::exchange(block_, {});
+        unterminated_ |= !line.empty();
+        return !line.empty();
+    }
     joined_ = block_;
     for (;;) {
-        block_ = input_ ? input_->read() : std::string_view();
+        block_ = input_->read();
         const std::size_t end = block_.find(separator_);
         joined_ += block_.substr(0, end);
         if (joined_.size() > limits::kLineBytes)

@@ -8,7 +8,7 @@ namespace capview {
 class LineReader {
 public:
     explicit LineReader(Input& input);
-    /// Over text that is already in memory, such as an input's head.
+    /// Over text that is already in memory, such as an input's head. Its lines are valid while the text is.
     explicit LineReader(std::string_view text);
 
     /// The next line without its ending, valid until the next call. False at the end.
@@ -25,6 +25,9 @@ public:
         ++number_;
         return true;
     }
+
+    /// The next lines, about a megabyte of them, with their endings. They are not counted. False at the end.
+    bool nextRun(std::string& text);
 
     /// The number of the line last given, from 1.
     std::uint64_t number() const { return number_; }

@@ -2,9 +2,8 @@
 
 #include "model/profile/cost.h"
 
-#include <QByteArrayView>
-
 #include <charconv>
+#include <cstring>
 #include <string_view>
 
 /// Taking words and numbers from a line of text.
@@ -70,7 +69,12 @@ inline std::string_view takeLastWord(std::string_view& text) {
 
 /// `rfind`, which the standard library does a byte at a time.
 inline std::size_t findLast(std::string_view text, char c) {
-    return static_cast<std::size_t>(QByteArrayView(text.data(), text.size()).lastIndexOf(c));
+#ifdef __GLIBC__
+    const void* found = text.empty() ? nullptr : memrchr(text.data(), c, text.size());
+    return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
+#else
+    return text.rfind(c);
+#endif
 }
 
 /// The last part of a path or an address, whichever system wrote it.

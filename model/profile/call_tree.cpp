@@ -3,6 +3,7 @@
 #include "model/limits.h"
 
 #include <algorithm>
+#include <future>
 
 namespace capview {
 namespace {
@@ -39,12 +40,28 @@ std::vector<NodeId> CallTree::pathTo(NodeId node) const {
     return path;
 }
 
+void CallTree::reserve(std::size_t nodes) {
+    for (std::vector<std::uint32_t>* column : {&function, &parent, &end, &depth})
+        column->reserve(nodes);
+    marks.reserve(nodes);
+    for (CostColumns& cost : costs) {
+        cost.self.reserve(nodes);
+        cost.total.reserve(nodes);
+    }
+    calls.reserve(calls.empty() ? 0 : nodes);
+    lengths.reserve(lengths.empty() ? 0 : nodes);
+}
+
 NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {
     const NodeId node = size();
     if (node > limits::kNodes)
         limits::refuse(limits::kNodes, "nodes in a tree");
     if (depth[parentNode] >= limits::kDepth)
         limits::refuse(limits::kDepth, "nested calls");
+    // Memory that a large column has not touched yet costs nothing, so it grows in large steps.
+    constexpr std::size_t kLarge = 64 << 10;
+    if (node == function.capacity())
+        reserve(std::min<std::size_t>(node < kLarge ? 2 * node + 6 : 4 * node, limits::kNodes + 1));
     function.push_back(nodeFunction);
     parent.push_back(parentNode);
     end.push_back(node + 1);
@@ -88,19 +105,27 @@ CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* 
     }
 
     CallTree result(columns());
-    result.parent = gathered(parent, sources);
-    result.end = gathered(extent, sources);
-    for (NodeId node = 1; node < size(); ++node) {
-        result.parent[node] = place[result.parent[node]];
-        result.end[node] += node;
-    }
-    result.function = gathered(function, sources);
-    result.depth = gathered(depth, sources);
-    result.marks = gathered(marks, sources);
-    for (std::size_t metric = 0; metric < costs.size(); ++metric)
-        result.costs[metric] = {gathered(costs[metric].self, sources), gathered(costs[metric].total, sources)};
-    result.calls = gathered(calls, sources);
-    result.lengths = gathered(lengths, sources);
+    const auto gatherShape = [&] {
+        result.parent = gathered(parent, sources);
+        result.end = gathered(extent, sources);
+        for (NodeId node = 1; node < size(); ++node) {
+            result.parent[node] = place[result.parent[node]];
+            result.end[node] += node;
+        }
+        result.function = gathered(function, sources);
+        result.depth = gathered(depth, sources);
+        result.marks = gathered(marks, sources);
+        result.calls = gathered(calls, sources);
+    };
+    const auto gatherCosts = [&] {
+        for (std::size_t metric = 0; metric < costs.size(); ++metric)
+            result.costs[metric] = {gathered(costs[metric].self, sources), gathered(costs[metric].total, sources)};
+        result.lengths = gathered(lengths, sources);
+    };
+    constexpr NodeId kWorthAThread = 50'000;
+    auto shape = std::async(size() < kWorthAThread ? std::launch::deferred : std::launch::async, gatherShape);
+    gatherCosts();
+    shape.get();
     if (places)
         *places = std::move(place);
     return result;

@@ -83,6 +83,8 @@ struct CallTree {
     /// From the root down to `node`, both included.
     std::vector<NodeId> pathTo(NodeId node) const;
 
+    /// For builders: makes room for this many nodes.
+    void reserve(std::size_t nodes);
     /// For builders: adds a row with no cost, whose `end` is still to be set.
     NodeId append(NodeId parentNode, FunctionId nodeFunction);
     /// For builders: makes every total the sum of the self costs below it. Parents must precede their children.

@@ -15,21 +15,9 @@
 namespace capview {
 namespace {
 
-/// 128 bits tell functions apart without reading the stored text, which would be a cache miss per lookup.
-struct Fingerprint {
-    std::uint64_t low, high;
-    bool operator==(const Fingerprint&) const = default;
+struct KeyHash {
+    std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
 };
-
-struct LowHalf {
-    std::size_t operator()(const Fingerprint& fingerprint) const { return fingerprint.low; }
-};
-
-Fingerprint fingerprintOf(std::string_view module, std::string_view linkerName, std::string_view file) {
-    const XXH128_hash_t name = XXH3_128bits(linkerName.data(), linkerName.size());
-    const auto hash = [](std::string_view text) { return text.empty() ? 0 : XXH3_64bits(text.data(), text.size()); };
-    return {name.low64 + hash(module) + 3 * hash(file), name.high64 + hash(file)};
-}
 
 struct Entry {
     std::string_view module, linkerName, file;
@@ -42,7 +30,7 @@ struct Entry {
 struct FunctionTable::Storage {
     std::pmr::monotonic_buffer_resource text;
     std::deque<Entry> entries;
-    tsl::robin_map<Fingerprint, FunctionId, LowHalf> ids;
+    tsl::robin_map<Key, FunctionId, KeyHash> ids;
     tsl::robin_map<std::string_view, bool> places;
 
     std::string_view keep(std::string_view name) {
@@ -69,19 +57,31 @@ FunctionTable::FunctionTable(FunctionTable&&) noexcept = default;
 FunctionTable& FunctionTable::operator=(FunctionTable&&) noexcept = default;
 FunctionTable::~FunctionTable() = default;
 
+FunctionTable::Key FunctionTable::keyOf(std::string_view module, std::string_view linkerName, std::string_view file) {
+    const XXH128_hash_t name = XXH3_128bits(linkerName.data(), linkerName.size());
+    const auto hash = [](std::string_view text) { return text.empty() ? 0 : XXH3_64bits(text.data(), text.size()); };
+    const std::uint64_t low = name.low64 + hash(module) + 3 * hash(file);
+    return {{static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(low >> 32),
+             static_cast<std::uint32_t>(name.high64)}};
+}
+
 FunctionId FunctionTable::intern(std::string_view module, std::string_view linkerName, std::string_view file) {
-    const Fingerprint fingerprint = fingerprintOf(module, linkerName, file);
-    if (const auto found = storage_->ids.find(fingerprint); found != storage_->ids.end())
-        return found->second;
+    const Key key = keyOf(module, linkerName, file);
+    if (const FunctionId known = find(key); known != kNoFunction)
+        return known;
     if (size() > limits::kFunctions)
         limits::refuse(limits::kFunctions, "functions");
     storage_->entries.emplace_back(storage_->keepPlace(module), storage_->keep(linkerName), storage_->keepPlace(file));
-    return storage_->ids.emplace(fingerprint, size() - 1).first->second;
+    return storage_->ids.emplace(key, size() - 1).first->second;
+}
+
+FunctionId FunctionTable::find(const Key& key) const {
+    const auto found = storage_->ids.find(key);
+    return found == storage_->ids.end() ? kNoFunction : found->second;
 }
 
 FunctionId FunctionTable::find(std::string_view module, std::string_view linkerName, std::string_view file) const {
-    const auto found = storage_->ids.find(fingerprintOf(module, linkerName, file));
-    return found == storage_->ids.end() ? kNoFunction : found->second;
+    return find(keyOf(module, linkerName, file));
 }
 
 std::size_t FunctionTable::size() const {

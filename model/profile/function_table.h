@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -28,6 +29,14 @@ public:
     ~FunctionTable();
 
     FunctionId intern(std::string_view module, std::string_view linkerName, std::string_view file = {});
+    /// Tells functions apart without reading their stored text, which would be a cache miss for each lookup.
+    struct Key {
+        std::uint32_t bits[3];
+        bool operator==(const Key& other) const { return std::memcmp(bits, other.bits, sizeof bits) == 0; }
+    };
+    /// For readers that hash on one thread and look up on another.
+    static Key keyOf(std::string_view module, std::string_view linkerName, std::string_view file = {});
+    FunctionId find(const Key& key) const;
     /// `kNoFunction` if there is no such function.
     FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {}) const;
 

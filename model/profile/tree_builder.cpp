@@ -5,18 +5,18 @@
 namespace capview {
 
 NodeId TreeBuilder::child(NodeId parent, FunctionId function) {
-    const NodeId first = firstChild_[parent];
-    if (first == kNoNode) {
-        firstChild_[parent] = rows_.size();
-    } else if (rows_.function[first] == function) {
-        return first;
-    } else {
-        const auto [found, isNew] = laterChildren_.try_emplace(std::uint64_t{parent} << 32 | function, rows_.size());
-        if (!isNew)
-            return found->second;
+    FirstChild& first = firstChild_[parent];
+    if (first.node == kNoNode) {
+        first = {function, rows_.size()};
+    } else if (first.function == function) {
+        return first.node;
+    } else if (const auto [found, isNew] = laterChildren_.try_emplace({parent, function}, rows_.size()); !isNew) {
+        return found->second;
     }
-    firstChild_.push_back(kNoNode);
-    return rows_.append(parent, function);
+    const NodeId node = rows_.append(parent, function);
+    firstChild_.reserve(rows_.function.capacity());
+    firstChild_.emplace_back();
+    return node;
 }
 
 NodeId TreeBuilder::path(std::span<const FunctionId> functions) {
@@ -60,11 +60,11 @@ std::size_t TreeBuilder::addMetric() {
 }
 
 CallTree TreeBuilder::finish(Totals totals) {
-    laterChildren_ = {};
+    decltype(laterChildren_)().swap(laterChildren_);
+    firstChild_ = decltype(firstChild_)();
     if (totals == Totals::SumOfSelf)
         rows_.sumTotals();
-    std::vector<NodeId> nodes = std::move(firstChild_);
-    nodes.pop_back();
+    std::vector<NodeId> nodes(rows_.size() - 1, 0);
     std::iota(nodes.begin(), nodes.end(), 1);
     const CallTree unordered = std::move(rows_);
     return unordered.arranged(nodes);

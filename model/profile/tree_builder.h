@@ -41,10 +41,24 @@ public:
     CallTree finish(Totals totals = Totals::SumOfSelf);
 
 private:
+    /// A child by its parent and function. Two halves, so that the table needs no padding.
+    struct Link {
+        NodeId parent;
+        FunctionId function;
+        bool operator==(const Link&) const = default;
+    };
+    struct LinkHash {
+        std::size_t operator()(Link link) const { return Scramble()(std::uint64_t{link.parent} << 32 | link.function); }
+    };
+    struct FirstChild {
+        FunctionId function = kNoFunction;
+        NodeId node = kNoNode;
+    };
+
     CallTree rows_;
     /// The first child is found without hashing: most nodes have at most one.
-    std::vector<NodeId> firstChild_{kNoNode};
-    tsl::robin_map<std::uint64_t, NodeId, Scramble> laterChildren_;
+    std::vector<FirstChild> firstChild_{1};
+    tsl::robin_map<Link, NodeId, LinkHash> laterChildren_;
     std::vector<NodeId> lastPath_;
 };
 
