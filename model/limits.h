@@ -20,7 +20,7 @@ constexpr std::uint64_t kInputBytes = 64ULL << 30;
 
 /// A file that has unpacked to more than `kFreelyUnpackedBytes`, at more than this ratio, is a decompression bomb.
 constexpr std::uint64_t kUnpackRatio = 500;
-constexpr std::uint64_t kFreelyUnpackedBytes = 512 << 20;
+constexpr std::uint64_t kFreelyUnpackedBytes = 256 << 20;
 
 /// Throws an `Error` that names the limit.
 [[noreturn]] void refuse(std::uint64_t limit, const char* what);

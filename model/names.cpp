@@ -32,11 +32,12 @@ std::optional<std::string> demangleMicrosoft(std::string_view name) {
 /// Rust's older scheme is an Itanium name that ends in a hash, with punctuation spelt as `$LT$` and the like.
 std::string unescapeRust(std::string name) {
     constexpr std::size_t kHashLength = 19;
-    const std::size_t hash = name.size() - kHashLength;
-    if (name.size() <= kHashLength || name.compare(hash, 3, "::h") != 0 ||
-        !std::all_of(name.begin() + hash + 3, name.end(), [](unsigned char c) { return std::isxdigit(c); }))
+    const std::size_t end = std::min(name.find(" (."), name.size());
+    const std::size_t hash = end - kHashLength;
+    if (end <= kHashLength || name.compare(hash, 3, "::h") != 0 ||
+        !std::all_of(name.begin() + hash + 3, name.begin() + end, [](unsigned char c) { return std::isxdigit(c); }))
         return name;
-    name.resize(hash);
+    name.erase(hash, kHashLength);
     static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
         {"::_$", "::$"}, {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},  {"$RF$", "&"},
         {"$BP$", "*"},   {"$SP$", "@"},  {"$C$", ","},   {"$u20$", " "}, {"$u21$", "!"}, {"$u27$", "'"}, {"$u2b$", "+"},
@@ -184,6 +185,8 @@ std::string shorten(std::string_view name, Shortening step) {
     const std::size_t keptScopes = step == Shortening::OneScope ? 1 : 0;
     if (step >= Shortening::OneScope && scopeEnds.size() > keptScopes)
         text.erase(0, scopeEnds[scopeEnds.size() - 1 - keptScopes]);
+    if (step >= Shortening::NoTemplateArguments)
+        text.erase(text.find_last_not_of(' ') + 1);
     return text.empty() ? std::string(name) : text;
 }
 

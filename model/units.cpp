@@ -38,6 +38,8 @@ std::string fixed(double value, int decimals) {
 
 std::string threeDigits(double value) {
     const double size = std::abs(value);
+    if (size < 0.0005)
+        return value > 0 ? "<0.001" : ">-0.001";
     return grouped(fixed(value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.1 ? 2 : 3));
 }
 
@@ -76,8 +78,8 @@ std::string formatShare(Share share) {
     if (!share)
         return kDash;
     const double size = std::abs(*share);
-    if (*share > 0 && size < 0.005)
-        return "<0.01 %";
+    if (size > 0 && size < 0.005)
+        return *share > 0 ? "<0.01 %" : ">-0.01 %";
     return fixed(size == 0 ? 0 : *share, size == 0 || size >= 99.95 ? 0 : size >= 0.995 ? 1 : 2) + " %";
 }
 

@@ -97,7 +97,7 @@ private:
             if (line.isRow && inSection())
                 readRow(line.row, line.damage);
             else if (dialect_.adoptHeading(line.text))
-                readHeading();
+                readHeading(line.text);
             else
                 readText(unquoted(line.text, scratch_));
         }
@@ -128,7 +128,9 @@ private:
         }
     }
 
-    void readHeading() {
+    void readHeading(std::string_view line) {
+        if (!cap::hasUsualColumns(line))
+            notice("columns have been added, removed or moved, so the figures below may be wrong");
         if (!inSection())
             startSection();
     }
@@ -169,7 +171,7 @@ private:
     /// What an export says if its profile is not one of timed and counted calls.
     bool readExportFact(std::string_view key, std::string_view value) {
         constexpr unsigned kMostDecimals = 18;
-        Metric& metric = profile_.metrics.front();
+        Metric& metric = dumpsMetric_;
         if (key == "Metric")
             metric.name = value;
         else if (key == "Unit")
@@ -187,6 +189,7 @@ private:
     void startDump(std::string_view title) {
         finishDump();
         isZeroUncounted_ = false;
+        dumpsMetric_ = {"time", "ns"};
         const std::string text = simplified(title);
         const std::size_t dash = text.rfind(" - ");
         Dump& dump = profile_.dumps.emplace_back();
@@ -200,6 +203,11 @@ private:
 
     void startSection() {
         finishSection(Place::Headings);
+        Metric& metric = profile_.metrics.front();
+        if (profile_.sections.empty())
+            metric = dumpsMetric_;
+        else if (metric.unit != dumpsMetric_.unit || metric.decimals != dumpsMetric_.decimals)
+            throw Error("line " + std::to_string(lineNumber_) + ": this dump is in another unit than those before it");
         constexpr std::string_view kNameKey = "Name: ";
         const std::string line = std::exchange(threadLine_, {});
         const std::size_t start = line.find('#') + 1;
@@ -281,6 +289,7 @@ private:
     RowBuilder builder_;
     Place place_ = Place::Preamble;
     bool isZeroUncounted_ = false;
+    Metric dumpsMetric_{"time", "ns"};
     std::string threadLine_, scratch_;
     std::map<std::string, int> occurrences_;
     std::vector<CutRow> cutRows_;

@@ -4,6 +4,7 @@
 #include "model/io/scan.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace capview::cap {
 namespace {
@@ -42,6 +43,12 @@ bool Dialect::adoptHeading(std::string_view line) {
     return true;
 }
 
+bool hasUsualColumns(std::string_view heading) {
+    std::string letters(heading);
+    std::erase_if(letters, [](unsigned char c) { return !std::isalpha(c); });
+    return letters.starts_with("DepthRoutineCalls") && (letters.ends_with("MaxTime") || letters.ends_with("Max"));
+}
+
 Dialect dialectOf(std::string_view head) {
     RowParser withPoint, withComma;
     withComma.dialect.point = ',';
@@ -67,7 +74,7 @@ Dialect dialectOf(std::string_view head) {
         throw Error("line " + std::to_string(firstUnclear) +
                     ": cannot tell decimal marks from thousands separators in " + unclearValue +
                     ". Save the file with a decimal point and no thousands separators");
-    return {.point = forComma > forPoint ? ',' : '.'};
+    return {.separator = withPoint.dialect.separator, .point = forComma > forPoint ? ',' : '.'};
 }
 
 std::optional<std::uint64_t> RowParser::takeDepth(std::string_view& line) const {

@@ -22,6 +22,9 @@ struct Dialect {
 /// The dialect of the rows in a file's head. Throws an `Error` if its numbers can be read in two ways.
 Dialect dialectOf(std::string_view head);
 
+/// Whether a column heading names the usual columns first and last, as one with columns added or moved does not.
+bool hasUsualColumns(std::string_view heading);
+
 struct Row {
     RowBuilder::Row figures; ///< With no function yet.
     std::string_view module, name;

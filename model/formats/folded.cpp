@@ -32,6 +32,7 @@ Survey survey(std::string_view head) {
     std::string scratch;
     LineReader lines(head);
     for (std::string_view line; found.lines < kEnoughLines && lines.next(line);) {
+        const bool endsLikeCode = line.ends_with(';');
         line = unquoted(line, scratch);
         if (!holdsStack(line))
             continue;
@@ -45,7 +46,7 @@ Survey survey(std::string_view head) {
             continue;
         ++found.withCount;
         found.withCaller += contains(line, ";");
-        found.tableRows += !contains(line, ";") && looksLikeTable(trimmed(line));
+        found.tableRows += !contains(line, ";") && (endsLikeCode || looksLikeTable(trimmed(line)));
         found.withTwoCounts += parseDecimal(takeLastWord(line)) && !trimmed(line).empty();
     }
     return found;
@@ -100,7 +101,9 @@ private:
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
     const Survey found = survey(reading.input.head());
-    const std::size_t counts = found.withCount > 0 && found.withTwoCounts == found.withCount ? 2 : 1;
+    // A name can end in a number, and a line can be damaged, so nearly all lines must have two counts.
+    const std::size_t exceptions = found.withCount < 5 ? 0 : 1 + found.withCount / 50;
+    const std::size_t counts = found.withCount > 0 && found.withTwoCounts + exceptions >= found.withCount ? 2 : 1;
     if (counts == 2)
         profile.metrics = {{"before", "samples"}, {"after", "samples"}};
     else

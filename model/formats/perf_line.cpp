@@ -103,7 +103,7 @@ std::optional<Header> untimedHeader(std::string_view before, std::string_view ev
         }
     }
     takeThread(before, header);
-    return header.thread.empty() ? std::nullopt : std::optional(header);
+    return header.thread.empty() || header.command.empty() ? std::nullopt : std::optional(header);
 }
 
 /// Where the bracket opens that ends the text; a path can hold brackets too, as in `(/tmp/a (deleted))`.

@@ -1,20 +1,26 @@
 #include "model/io/json_place.h"
 
+#include <QByteArray>
+
 namespace capview {
 
 std::int64_t JsonValue::integer() const {
     const std::optional<Decimal> value = number();
     if (!value || value->exponent > 0)
         return kUnknown;
+    if (value->exponent == 0)
+        return value->digits;
     const Cost whole = value->scaled(0);
-    return value->exponent == 0 || static_cast<double>(whole) == value->toDouble() ? whole : kUnknown;
+    return shifted(whole, -value->exponent) == value->digits ? whole : kUnknown;
 }
 
 void JsonValue::copyTo(std::string& text) const {
-    if (number_)
-        text = number_->exponent == 0 ? std::to_string(number_->digits) : std::to_string(number_->toDouble());
-    else
+    if (!number_)
         text = text_;
+    else if (const std::int64_t whole = integer(); whole != kUnknown)
+        text = std::to_string(whole);
+    else
+        text = QByteArray::number(number_->toDouble(), 'g', 15).toStdString();
 }
 
 JsonPlace& JsonPlace::operator[](std::string_view key) {

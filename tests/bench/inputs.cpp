@@ -1,5 +1,6 @@
 #include "tests/bench/inputs.h"
 
+#include "tests/bench/callgrind_input.h"
 #include "tests/bench/made_up_program.h"
 
 #include <protozero/pbf_writer.hpp>
@@ -190,6 +191,7 @@ void trace(std::ostream& out, std::size_t size, unsigned seed) {
 }
 
 constexpr NamedInput kInputs[] = {
+    {"callgrind-cycle", "callgrind, mostly one cycle: functions", 100'000, writeCallgrindCycle},
     {"cap", "a CAP dump: nodes, of up to 100,000 functions", 2'000'000, cap},
     {"cap-deep", "a CAP dump: nested calls", 1'000'000, capDeep},
     {"cap-wide", "a CAP dump: callees of one function", 1'000'000, capWide},

@@ -11,6 +11,8 @@ namespace capview::test {
 QString writeFile(const QString& name, const QByteArray& content) {
     static const QTemporaryDir folder;
     QFile file(folder.filePath(name));
+    // Some file systems flush a file that is written over, which is slow.
+    file.remove();
     if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size())
         throw Error(file.errorString());
     return file.fileName();

@@ -1,0 +1,232 @@
+// Chrome trace events, V8 profiles and speedscope files. The JSON here is written with single quotes.
+
+#include "tests/support/profiles.h"
+
+#include <QTest>
+
+using namespace capview;
+using namespace capview::test;
+
+namespace {
+
+QByteArray json(QByteArray text) {
+    return text.replace('\'', '"');
+}
+
+/// `X name start length`, `B name time` or `E name time`, parted by commas, as events on a line each.
+QByteArray events(const QByteArray& list, const QByteArray& thread = "1") {
+    QByteArrayList lines;
+    for (const QByteArray& event : list.split(',')) {
+        const QByteArrayList words = event.trimmed().split(' ');
+        lines += json("{'ph':'" + words[0] + "','name':'" + words[1] + "','pid':1,'tid':" + thread +
+                      ",'ts':" + words[2] + (words.size() > 3 ? ",'dur':" + words[3] : "") + "}");
+    }
+    return lines.join(",\n");
+}
+
+const QByteArray kNodes =
+    "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[20,5]},"
+    "{'id':20,'callFrame':{'functionName':'run','url':'file:///x/a.js'},'hitCount':9,'children':[3]},"
+    "{'id':3,'callFrame':{'functionName':'','url':'file:///x/a.js','lineNumber':6,'columnNumber':1},'hitCount':2},"
+    "{'id':5,'callFrame':{'functionName':'(idle)'}}]";
+const QByteArray kSamples = "'samples':[20,3,3,5,20],'timeDeltas':[500,1,2,4,8]";
+const QString kSampledTree = "(idle) 8000 8000\nrun 1000 7000\n (anonymous):7:2 6000 6000\n";
+
+QByteArray speedscope(const QByteArray& profiles) {
+    return json("{'profiles':[" + profiles +
+                "],'shared':{'frames':[{'name':'a','file':null},{'name':'b'},{'name':'c'},"
+                "{'name':'b','line':9}]},'exporter':'mill 1.0'}");
+}
+
+QByteArray evented(const QByteArray& list) {
+    QByteArrayList objects;
+    for (const QByteArray& event : list.split(' '))
+        objects += "{'type':'" + event.left(1) + "','frame':" + event.mid(1, 1) + ",'at':" + event.mid(3) + "}";
+    return "{'events':[" + objects.join(",\n") + "],'type':'evented','unit':'none'}";
+}
+
+} // namespace
+
+class JsonFormatsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void spansNest_data() {
+        QTest::addColumn<QByteArray>("list");
+        QTest::addColumn<QString>("tree");
+        QTest::addColumn<QString>("notice");
+        const auto row = [](const char* name, const char* list, const char* tree, const char* notice = "") {
+            QTest::newRow(name) << QByteArray(list) << QString(tree) << QString(notice);
+        };
+        row("out of order", "X b 6 1, X b 1 2, X a 0 9", "a 6000 9000 x1\n b 3000 3000 x2\n");
+        row("starting and ending together", "X c 0 2, X b 2 3, X a 0 5",
+            "a 0 5000 x1\n b 3000 3000 x1\n c 2000 2000 x1\n");
+        row("the same times, callers first", "X a 0 9, X b 1 2, X c 1 2",
+            "a 7000 9000 x1\n b 0 2000 x1\n  c 2000 2000 x1\n");
+        row("the same times, callers last", "X c 1 2, X b 1 2, X a 0 9",
+            "a 7000 9000 x1\n b 0 2000 x1\n  c 2000 2000 x1\n");
+        row("begin and end around a span", "E a 9, X b 1 2, B a 0", "a 7000 9000 x1\n b 2000 2000 x1\n");
+        row("an empty call at its caller's end", "B a 0, B b 4, E b 4, E a 4, B c 4, E c 5",
+            "a 4000 4000 x1\n b 0 0 x1\nc 1000 1000 x1\n");
+        row("times since 1970", "X a 1767325615896926.964 0.01, X b 1767325615896926.965 0.002",
+            "a 8 10 x1\n b 2 2 x1\n");
+        row("a callee too long by rounding", "X a 0 9, X b 5 5", "a 5000 9000 x1\n b 4000 4000 x1\n");
+        row("async and instant events", "X a 0 9, b io 1, e io 5, i mark 2", "a 9000 9000 x1\n");
+        row("overlap", "X a 0 90, X b 80 50", "a 90000 90000 x1\nb 40000 40000 x1\n",
+            "spans that overlap without nesting are cut to fit (1)");
+        row("no begin", "E z 0, X a 1 2", "a 2000 2000 x1\n", "end events with no begin are left out (1)");
+        row("no end", "B a 0, X b 1 2", "a 1000 3000 x1\n b 2000 2000 x1\n",
+            "spans with no end last until their thread's last event (1)");
+        row("no length", "X a 0 2, X b 1", "a 2000 2000 x1\n", "spans without a time or a length are left out (1)");
+    }
+    void spansNest() {
+        QFETCH(QByteArray, list);
+        const SharedSlice slice = sliceOf("[" + events(list) + "]");
+        QTEST(outline(*slice), "tree");
+        QTEST(noticesOf(slice->profile()), "notice");
+    }
+
+    void spansGiveFirstShortestAndLongestCall() {
+        const CallLengths lengths = rowOf(*sliceOf("[" + events("X a 20 7, X a 10 1, X a 0 3") + "]"), "a").lengths;
+        QCOMPARE(QList<Cost>({lengths.first, lengths.shortest, lengths.longest}), QList<Cost>({3000, 1000, 7000}));
+    }
+
+    void threadsAreNamedSectionsAndDetailsFollowNames() {
+        const SharedProfile profile = load(
+            json("{'otherData':{'version':'7'},'traceEvents':[" + events("X a 0 9") +
+                 ",{'ph':'X','name':'Source','pid':'1','tid':'io','ts':'1','dur':'2','args':{'detail':'x.h','dur':5}},"
+                 "{'ph':'M','name':'thread_name','pid':1,'tid':1.0,'args':{'name':'main'}},"
+                 "{'ph':'M','name':'process_name','pid':1,'args':{'name':'mill'}}]}"));
+        QCOMPARE(profile->sections.size(), 2U);
+        QCOMPARE(profile->sections[0].name, "mill 1: 1 main");
+        QCOMPARE(profile->sections[1].label, "Thread io");
+        QCOMPARE(outline(*sliceOf(profile)), "a 9000 9000 x1\nSource x.h 2000 2000 x1\n");
+        QVERIFY(profile->dumps[0].facts == Facts({{"version", "7"}}));
+    }
+
+    void aTraceOfInstantsSaysThatItHasNoDurations() {
+        QVERIFY(noticesOf(*load("[" + events("i a 1, i b 2") + "]")).contains("no durations"));
+        QVERIFY(noticesOf(*load(json("{'traceEvents':[]}"))).contains("the profile is empty"));
+    }
+
+    void flawedJson_data() {
+        const QByteArray a = events("X a 0 9"), b = events("X b 1 2");
+        QTest::addColumn<QByteArray>("file");
+        QTest::addColumn<QString>("notice");
+        const auto row = [](const char* name, const QByteArray& file, const char* notice) {
+            QTest::newRow(name) << json(file) << QString(notice);
+        };
+        row("no closing bracket", "[" + a + "," + b, "");
+        row("no closing bracket, after a comma", "[" + a + "," + b + ",\n", "");
+        row("trailing commas", "{'traceEvents':[" + a + "," + b.chopped(1) + ",},\n],}", "");
+        row("not numbers", "[" + a + "," + b.chopped(1) + ",'args':{'x':NaN,'y':[-Infinity,Infinity]}}]", "");
+        row("a comment", "// by hand\n[" + a + "," + b + "]", "");
+        row("no comma", "[" + a + "\n" + b + "]", "line 2: a comma is missing");
+        row("a bad escape",
+            "{'traceEvents':[" + a + ",\n{'ph':'X','name':'c:\\work','args':{'x':[{'y':1},{'y':2}]}},\n" + b + "]}",
+            "line 2: skipped to the next entry, because of invalid string: forbidden character after backslash");
+        row("cut off in a number", "[" + a + ",\n" + b + ",\n" + events("X c 3 1234").chopped(3),
+            "line 3: the file is cut off");
+        row("text after the end", "[" + a + "," + b + "]\nDone", "line 2: reading stopped, because of invalid literal");
+    }
+    void flawedJson() {
+        QFETCH(QByteArray, file);
+        const SharedSlice slice = sliceOf(file);
+        QCOMPARE(outline(*slice), "a 7000 9000 x1\n b 2000 2000 x1\n");
+        QTEST(noticesOf(slice->profile()), "notice");
+    }
+
+    void samplesInEveryForm_data() {
+        QTest::addColumn<QByteArray>("file");
+        QTest::newRow("cpuprofile") << "{" + kNodes + "," + kSamples + "}";
+        QTest::newRow("nodes last") << "{" + kSamples + "," + kNodes + "}";
+        QTest::newRow("a protocol reply") << "{'profile':{" + kNodes + "," + kSamples + "}}";
+        QTest::newRow("a negative gap") << "{" + kNodes + ",'samples':[20,3,5,3,20],'timeDeltas':[500,1,6,-4,12]}";
+        QTest::newRow("one event") << "[{'ph':'I','name':'CpuProfile','args':{'data':{'cpuProfile':{" + kNodes + "," +
+                                          kSamples + "}}}}]";
+        QTest::newRow("chunks") << QByteArray(
+            "[{'ph':'P','name':'ProfileChunk','id':'0x1','tid':9,'ts':20,'args':{'data':{'timeDeltas':[4,8],'"
+            "cpuProfile':{"
+            "'nodes':[{'id':5,'parent':1,'callFrame':{'functionName':'(idle)'}}],'samples':[5,20]}}}},"
+            "{'ph':'P','name':'Profile','id':'0x1','tid':1,'ts':0},"
+            "{'ph':'P','name':'ProfileChunk','id':'0x1','tid':9,'ts':10,'args':{'data':{'timeDeltas':[500,1,2],'"
+            "cpuProfile':{"
+            "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'}},{'id':20,'parent':1,'callFrame':{'functionName':'"
+            "run'}},"
+            "{'id':3,'parent':20,'callFrame':{'url':'a.js','lineNumber':6,'columnNumber':1}}],'samples':[20,3,3]}}}}]");
+    }
+    void samplesInEveryForm() {
+        QFETCH(QByteArray, file);
+        const SharedSlice slice = sliceOf(json(file));
+        QCOMPARE(outline(*slice), kSampledTree);
+        QCOMPARE(slice->metric().unit, "ns");
+        QCOMPARE(slice->profile().sections.size(), 1U);
+        QCOMPARE(noticesOf(slice->profile()), "");
+    }
+
+    void samplesWithoutTimesAreCounted() {
+        QCOMPARE(outline(*sliceOf(json("{" + kNodes + "}"))), "run 9 11\n (anonymous):7:2 2 2\n");
+        QCOMPARE(
+            outline(*sliceOf(json("{'head':{'functionName':'(root)','id':1,'children':[{'children':[{'functionName':"
+                                  "'g','id':3,'hitCount':50}],'functionName':'f','id':2}]},'samples':[3,3,2]}"))),
+            "f 1 3\n g 2 2\n");
+    }
+
+    void samplesAndSpansAreNeverAdded() {
+        const SharedProfile profile = load(json("{'traceEvents':[" + events("X a 0 9") +
+                                                "],'samples':[{'tid':1,'sf':'x'},{'tid':1,'sf':7}],"
+                                                "'stackFrames':{'7':{'name':'g','parent':'x'},'x':{'name':'f'}}}"));
+        QCOMPARE(profile->sections.size(), 1U);
+        QCOMPARE(outline(*sliceOf(profile)), "f 1 2\n g 1 1\na 0 0 x1\n");
+        QCOMPARE(profile->sections[0].total(0), 9000);
+    }
+
+    void missingAndCircularNodesKeepTheirSamples() {
+        const SharedSlice slice =
+            sliceOf(json("{'nodes':[{'id':1,'parent':2,'callFrame':{'functionName':'f'}},"
+                         "{'id':2,'parent':1,'callFrame':{'functionName':'g'}}],'samples':[1,404]}"));
+        QCOMPARE(outline(*slice), "??? 1 2\n g 0 1\n  f 1 1\n");
+        QVERIFY(noticesOf(slice->profile()).endsWith("??? (2)"));
+    }
+
+    void aDeepNestedProfileNeedsNoRecursion() {
+        constexpr std::uint32_t kDepth = 100'000;
+        const SharedSlice slice =
+            sliceOf(json("{'head':" + QByteArray("{'functionName':'f','hitCount':1,'children':[").repeated(kDepth) +
+                         QByteArray("]}").repeated(kDepth) + "}"));
+        QCOMPARE(slice->tree().depth.back(), kDepth);
+        QCOMPARE(rowOf(*slice, "f").total, kDepth);
+    }
+
+    void speedscopeAddsTimesAndKeepsOtherUnitsApart() {
+        const SharedProfile profile = load(speedscope(
+            "{'samples':[[0,1],[0,3],[]],'weights':[0.5,1,0.25],'name':'one','unit':'milliseconds'},"
+            "{'unit':'seconds','weights':[2],'samples':[[0]]},{'unit':'bytes','weights':[64],'samples':[[2]]}"));
+        QCOMPARE(outline(*sliceOf(profile)),
+                 "a 2000000000 2001500000\n b 1500000 1500000\n(no stack) 250000 250000\nc 0 0\n");
+        QCOMPARE(profile->metrics.at(1).unit, "bytes");
+        QCOMPARE(profile->sections.at(2).total(1), 64);
+        QCOMPARE(profile->sections[0].name, "one");
+        QCOMPARE(noticesOf(*profile), "");
+    }
+
+    void speedscopeEventsGiveCalls() {
+        const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 C1@2.5 O1@3 C1@7 C0@9")));
+        QCOMPARE(outline(*slice), "a 3.5 9 x1\n b 5.5 5.5 x2\n");
+        QCOMPARE(noticesOf(slice->profile()), "");
+    }
+
+    void speedscopeFrameClosedOutOfTurnIsRepaired() {
+        const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 O2@2 C1@5 C2@6 C0@9")));
+        QCOMPARE(outline(*slice), "a 5 9 x1\n b 1 4 x1\n  c 3 3 x1\n");
+        QVERIFY(noticesOf(slice->profile()).contains("closed out of turn"));
+    }
+
+    void speedscopeDamagedFrameDoesNotRenameTheOthers() {
+        const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 O2@2 C2@3 C1@5 C0@9")).replace("\"b\"}", "b}"));
+        QCOMPARE(outline(*slice), "a 5 9 x1\n ??? 3 4 x1\n  c 1 1 x1\n");
+    }
+};
+
+QTEST_GUILESS_MAIN(JsonFormatsTest)
+#include "json_formats_test.moc"

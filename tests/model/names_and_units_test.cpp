@@ -1,0 +1,125 @@
+#include "model/names.h"
+#include "model/units.h"
+
+#include <QTest>
+
+#include <random>
+
+using namespace capview;
+
+class NamesAndUnitsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void demangling_data() {
+        QTest::addColumn<QString>("readable");
+        const auto row = [](const char* linkerName, const char* readable) { QTest::newRow(linkerName) << readable; };
+        row("_ZN4mill5Wheel4turnEic", "mill::Wheel::turn(int, char)");
+        row("__Z4siftv", "sift()");
+        row("_Z4siftv+0x1c", "sift()+0x1c");
+        row("_Z4siftv@plt", "sift()@plt");
+        row("_Z4siftv.cold", "sift() (.cold)");
+        row("?Grind@CStone@@QAEHH@Z", "CStone::Grind(int)");
+        row("_RNvCs1234_4mill4turn", "mill::turn");
+        row("_ZN4mill4turn17h0123456789abcdefE", "mill::turn");
+        row("_ZN4mill4turn17h0123456789abcdefE.llvm.123", "mill::turn (.llvm.123)");
+        row("_ZN33_$LT$mill..Wheel$u20$as$u20$X$GT$4turn17h0123456789abcdefE", "<mill::Wheel as X>::turn");
+        for (const char* plain : {"", "main", "i", "_WinMain@16", "???", "?Grind@CSto", "_ZN4mill5Whe", "_Run", "_Zap"})
+            row(plain, "");
+    }
+    void demangling() { QTEST(QString::fromStdString(demangle(QTest::currentDataTag()).value_or("")), "readable"); }
+
+    void aDeeplyNestedNameDoesNotOverflowTheStack() {
+        for (const std::size_t depth : {1'000, 16'000, 500'000})
+            QVERIFY(!demangle("_Z1f" + std::string(depth, 'P')));
+    }
+
+    void shortening_data() {
+        QTest::addColumn<QString>("steps");
+        const auto row = [](const char* name, const char* steps) { QTest::newRow(name) << steps; };
+        row("std::vector<int> a::b::C<x::Y>::get<long>(int, z::W) const",
+            "a::b::C<x::Y>::get<long>(int, z::W) const|a::b::C<x::Y>::get<long>|a::b::C::get|C::get|get");
+        row("(anonymous namespace)::f(int)", "(anonymous namespace)::f|f");
+        row("bool a::operator< <int>(B, B)", "a::operator< <int>(B, B)|a::operator< <int>|a::operator<|operator<");
+        row("a::B::operator()(int) const", "a::B::operator()|B::operator()|operator()");
+        row("a::operator<<(S&, int)", "a::operator<<|operator<<");
+        row("operator new(unsigned long)", "operator new");
+        row("B::operator std::string() const", "B::operator std::string|operator std::string");
+        row("f(int)::{lambda(char)#1}::operator()(char) const",
+            "f::{lambda(char)#1}::operator()|{lambda(char)#1}::operator()|operator()");
+        row("e<(k)0>::bar[abi:cxx11](int)", "e<(k)0>::bar|e::bar|bar");
+        row("<a::B as c::D>::run", "run");
+        row("char* a::cooperator(int)", "a::cooperator(int)|a::cooperator|cooperator");
+        row("int a::operator_table::get(int)",
+            "a::operator_table::get(int)|a::operator_table::get|operator_table::get|get");
+        row("join (threading.py:1115)", "");
+        row("net/http.(*conn).serve", "");
+        row("a::cut<std::vec", "");
+    }
+    void shortening() {
+        const std::string name = QTest::currentDataTag();
+        QStringList steps;
+        for (int step = 0; step <= static_cast<int>(Shortening::NoScopes); ++step)
+            steps += QString::fromStdString(shorten(name, static_cast<Shortening>(step)));
+        steps.removeDuplicates();
+        QCOMPARE(steps.takeFirst().toStdString(), name);
+        QTEST(steps.join('|'), "steps");
+    }
+
+    void shorteningStopsOnceTheNameFits() {
+        QCOMPARE(shortenUntil("a::b::c<int>(char)", [](const std::string& text) { return text.size() <= 8; }),
+                 "a::b::c");
+        QCOMPARE(shortenUntil("a::long_name()", [](const std::string&) { return false; }), "long_name");
+    }
+
+    void anyTextShortensToSomethingNoLonger() {
+        const char* pieces[] = {"a", "::", "<", ">", "(", ")", " ", "operator", "[", "]", " const", "->", "[abi:x]"};
+        std::mt19937 random(3);
+        for (int round = 0; round < 20'000; ++round) {
+            std::string name;
+            for (unsigned count = 1 + random() % 8; count > 0; --count)
+                name += pieces[random() % std::size(pieces)];
+            const std::string shorter = shorten(name, static_cast<Shortening>(random() % 6));
+            QVERIFY2(!shorter.empty() && shorter.size() <= name.size(), name.c_str());
+        }
+    }
+
+    void costsHaveThreeDigitsInAFittingUnit() {
+        const Metric time{"time", "ns"}, bytes{"heap", "bytes"}, samples{"samples", "samples", 2};
+        const std::pair<Cost, const char*> times[] = {
+            {0, "0 ns"},         {999, "999 ns"},      {1000, "1.00 µs"},         {9996, "10.0 µs"},
+            {999'499, "999 µs"}, {999'600, "1.00 ms"}, {-241'400'000, "-241 ms"}, {5'120'000'000'000, "5,120 s"},
+            {kUnknown, "–"}};
+        for (const auto& [cost, text] : times)
+            QCOMPARE(formatCost(cost, time), text);
+        QCOMPARE(formatCost(1023, bytes), "1,023 B");
+        QCOMPARE(formatCost(3 << 19, bytes), "1.50 MiB");
+        QCOMPARE(formatCostWithUnit(123'456'780, samples), "1,234,567.8 samples");
+        QCOMPARE(formatCostWithUnit(5, time), "5 ns");
+        QCOMPARE(formatMean(2.5, time), "2.50 ns");
+        QCOMPARE(formatMean(std::nullopt, time), "–");
+    }
+
+    void whatIsNotZeroNeverShowsAsZero() {
+        QCOMPARE(formatMean(0.0001, {"samples", "samples"}), "<0.001");
+        QCOMPARE(formatShare(0.001), "<0.01 %");
+        QCOMPARE(formatShare(-0.001), ">-0.01 %");
+    }
+
+    void countsSharesAndExactFigures() {
+        QCOMPARE(formatCount(-123'456), "-123,456");
+        QCOMPARE(formatCount(std::numeric_limits<Count>::max()), "9,223,372,036,854,775,807");
+        QCOMPARE(formatCount(kUnknown), "–");
+        QCOMPARE(formatShare(shareOf(1, 0)), "–");
+        QCOMPARE(formatShare(-0.0), "0 %");
+        QCOMPARE(formatShare(0.25), "0.25 %");
+        QCOMPARE(formatShare(12.34), "12.3 %");
+        QCOMPARE(formatShare(100), "100 %");
+        QCOMPARE(formatExact(-5, 3), "-0.005");
+        QCOMPARE(formatExact(100'000, 3), "100");
+        QCOMPARE(formatExact(0, 3), "0");
+    }
+};
+
+QTEST_GUILESS_MAIN(NamesAndUnitsTest)
+#include "names_and_units_test.moc"
