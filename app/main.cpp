@@ -4,6 +4,7 @@
 
 #include <QCommandLineParser>
 #include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include <cstdio>
 
@@ -15,9 +16,12 @@ int runCommand(const cli::Command& command, char* programName, const cli::Argume
     // Qt is not shown the arguments: it would take options such as -style out of a recorded program's.
     char option[] = "-platform", platform[] = "offscreen";
     char* words[] = {programName, option, platform};
-    int count = command.usesFonts ? 3 : 1;
-    const auto application = command.usesFonts ? std::make_unique<QGuiApplication>(count, words)
-                                               : std::make_unique<QCoreApplication>(count, words);
+    const bool draws = command.draws && command.draws(arguments);
+    int count = draws ? 3 : 1;
+    // Starting Qt's graphics warns about a desktop session, which a command does not need.
+    QLoggingCategory::setFilterRules(draws ? "default.warning=false" : "");
+    const auto application =
+        draws ? std::make_unique<QGuiApplication>(count, words) : std::make_unique<QCoreApplication>(count, words);
     return cli::run(command, arguments);
 }
 

@@ -14,6 +14,7 @@ struct Unit {
 };
 
 constexpr Unit kTimeUnits[] = {{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+constexpr Unit kLargeNumbers[] = {{"P", 1e15}, {"T", 1e12}, {"G", 1e9}, {"M", 1e6}};
 constexpr Unit kByteUnits[] = {{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
 
 std::span<const Unit> unitsOf(const Metric& metric) {
@@ -53,6 +54,15 @@ std::string formatCost(Cost cost, const Metric& metric) {
     if (cost == kUnknown)
         return kDash;
     return unitsOf(metric).empty() ? grouped(formatExact(cost, metric.decimals)) : formatMean(cost, metric);
+}
+
+std::string formatBriefCost(Cost cost, const Metric& metric) {
+    const double value = static_cast<double>(cost) / std::pow(10, metric.decimals);
+    if (cost != kUnknown && unitsOf(metric).empty())
+        for (const Unit& unit : kLargeNumbers)
+            if (std::abs(value) >= unit.size * 0.9995)
+                return threeDigits(value / unit.size) + " " + unit.name;
+    return formatCost(cost, metric);
 }
 
 std::string formatMean(std::optional<double> cost, const Metric& metric) {

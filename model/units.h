@@ -14,7 +14,9 @@ constexpr const char* kDash = "–";
 std::string formatCount(Count count);
 /// `241 ms`, `1.50 MiB`, or a plain number in a unit that has no larger ones.
 std::string formatCost(Cost cost, const Metric& metric);
-/// The same for a mean, which need not be whole.
+/// `formatCost` for little room: a plain number of a million or more is rounded, as in `9.60 G`.
+std::string formatBriefCost(Cost cost, const Metric& metric);
+/// `formatCost` for a mean, which need not be whole.
 std::string formatMean(std::optional<double> cost, const Metric& metric);
 /// `formatCost`, with the unit named even where that leaves it out: `285 samples`.
 std::string formatCostWithUnit(Cost cost, const Metric& metric);

@@ -26,7 +26,8 @@ struct Command {
     std::string_view name;
     std::string_view summary;
     int (*run)(const Arguments&);
-    bool usesFonts = false;
+    /// Whether these arguments ask for something drawn, which takes fonts. Null for never.
+    bool (*draws)(const Arguments&) = nullptr;
 };
 
 std::span<const Command> commands();

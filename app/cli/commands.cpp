@@ -5,6 +5,7 @@ namespace capview::cli {
 int report(const Arguments&);
 int diff(const Arguments&);
 int exportTo(const Arguments&);
+bool exportsPicture(const Arguments&);
 int record(const Arguments&);
 int control(const Arguments&);
 int setup(const Arguments&);
@@ -13,7 +14,7 @@ std::span<const Command> commands() {
     static const std::vector<Command> all{
         {"report", "Print a profile's functions, tree, callers or findings", report},
         {"diff", "Compare two profiles", diff},
-        {"export", "Save a profile in another format", exportTo},
+        {"export", "Save a profile in another format, or as a picture", exportTo, exportsPicture},
 #ifdef CAPVIEW_RECORDER
         {"record", "Run a program and record its profile", record},
         {"control", "Stop, restart or dump the recording of running programs", control},

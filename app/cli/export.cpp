@@ -1,5 +1,10 @@
 #include "app/cli/options.h"
+#include "model/analysis/tree_order.h"
 #include "model/writers/writers.h"
+#include "views/common/text.h"
+#include "views/export/picture.h"
+
+#include <QGuiApplication>
 
 namespace capview::cli {
 namespace {
@@ -8,7 +13,7 @@ QString extensions() {
     QStringList all;
     for (const Writer* writer : writers())
         all += QString::fromUtf8(writer->extension);
-    return all.join(' ');
+    return all.join(' ') + " .svg .png";
 }
 
 /// The profile's default metric, unless that is no time and another is.
@@ -19,24 +24,58 @@ std::size_t timeMetricOf(const Profile& profile) {
                : time - profile.metrics.begin();
 }
 
+/// `leastPercent` leaves small boxes out of a tree, which is otherwise fully expanded.
+QByteArray pictureOf(const SharedSlice& slice, PictureFormat format, bool isFlame, double leastPercent) {
+    const Scene scene{.slice = slice,
+                      .scale = std::make_shared<ColourScale>(presets().front().ranges),
+                      .font = QGuiApplication::font(),
+                      .pruneBelow = leastPercent > 0 ? std::optional(leastPercent) : std::nullopt};
+    const QString title = toQString(slice->scope().name);
+    if (isFlame)
+        return flamePicture(scene, title, format);
+    TreeContent content;
+    content.setTree(scene);
+    content.setSubtreeExpanded(kRoot, true);
+    content.markPath(criticalPath(slice->tree(), slice->metricIndex()).back());
+    return treePicture(content, title, format);
+}
+
 } // namespace
+
+bool exportsPicture(const Arguments& arguments) {
+    return std::ranges::any_of(arguments,
+                               [](const std::string& word) { return pictureFormatOf(toQString(word)).has_value(); });
+}
 
 int exportTo(const Arguments& arguments) {
     QCommandLineParser parser;
-    parser.setApplicationDescription("Saves profiles in another format. Several files are merged.");
+    parser.setApplicationDescription("Saves profiles in another format, or as a picture. Several files are merged.");
     parser.addPositionalArgument("FILE", "A profile, or - for standard input.", "FILE...");
     parser.addOption({{"o", "output"}, "The file to write. Its name ends in one of: " + extensions(), "OUT"});
+    parser.addOption({"view", "What a picture shows: tree (the default) or flame.", "VIEW"});
+    parser.addOption({"min-percent", "Leave smaller boxes out of a picture of the tree. The default is 1.", "P"});
     addSliceOptions(parser);
     parse(parser, "export", arguments);
     const SliceOptions slices(parser);
     const QString path = parser.value("output");
     const Writer* writer = writerFor(path);
-    if (!writer)
+    const std::optional<PictureFormat> picture = pictureFormatOf(path);
+    const std::optional<std::size_t> view = choiceOf(parser, "view", {"tree", "flame"});
+    const std::optional<double> leastPercent = percentOf(parser, "min-percent");
+    if (!picture && (view || leastPercent))
+        throw UsageError("--view and --min-percent are for pictures: .svg or .png");
+    if (!writer && !picture)
         throw UsageError("-o takes a file name that ends in one of: " + extensions());
 
     const SharedProfile profile = load(sourcesOf(parser));
-    const SharedSlice slice = slices.sliceOf(profile, wholeScope(*profile),
-                                             writer->putsTimeFirst ? timeMetricOf(*profile) : profile->defaultMetric);
+    const SharedSlice slice =
+        slices.sliceOf(profile, wholeScope(*profile),
+                       writer && writer->putsTimeFirst ? timeMetricOf(*profile) : profile->defaultMetric);
+    if (picture) {
+        const QByteArray content = pictureOf(slice, *picture, view == 1U, leastPercent.value_or(1));
+        writeWhole(path, parser.positionalArguments(), [&](Output& out) { out << content.toStdString(); });
+        return Done;
+    }
     for (const std::string& note : exportProfile(*slice, *writer, path, parser.positionalArguments()))
         tell(note);
     return Done;

@@ -72,15 +72,21 @@ QWidget* DocumentPage::makeWaitingPage() {
 }
 
 void DocumentPage::showProfile() {
-    progressTimer_.stop();
     messages_->tell({});
     notices_->tell(noticesOf(*document_.profile()));
     if (workspace_)
         return workspace_->setProfile(document_.profile());
     workspace_ = new Workspace(document_.profile(), settings_);
-    pages_->setCurrentIndex(pages_->addWidget(workspace_));
-    setFocusProxy(workspace_);
-    workspace_->setFocus();
+    pages_->addWidget(workspace_);
+    connect(workspace_, &Workspace::changed, this, [this] {
+        if (workspace_->pane().state().isBusy() || pages_->currentWidget() == workspace_)
+            return;
+        progressTimer_.stop();
+        pages_->setCurrentWidget(workspace_);
+        setFocusProxy(workspace_);
+        if (isVisible())
+            setFocus();
+    });
     connect(workspace_, &Workspace::changed, this, &DocumentPage::changed);
     connect(workspace_, &Workspace::menuRequested, this, &DocumentPage::menuRequested);
     connect(workspace_, &Workspace::failed, this, &DocumentPage::showFailure);

@@ -4,6 +4,7 @@
 #include "app/window/main_window.h"
 #include "app/window/section_pane.h"
 #include "model/reports/reports.h"
+#include "model/writers/writers.h"
 #include "views/common/text.h"
 #include "views/export/picture.h"
 #include "views/tree/tree_view.h"
@@ -15,8 +16,17 @@
 namespace capview {
 namespace {
 
-Writing bytes(const QByteArray& content) {
-    return [content](Output& out) { out << std::string_view(content.constData(), content.size()); };
+using Saving = Export::Saving;
+
+Saving saving(Writing write) {
+    return [write = std::move(write)](const QString& path, const QStringList& inputs) {
+        writeWhole(path, inputs, write);
+        return std::vector<std::string>();
+    };
+}
+
+Saving bytes(const QByteArray& content) {
+    return saving([content](Output& out) { out << content.toStdString(); });
 }
 
 QString titleOf(SectionPane& pane) {
@@ -29,16 +39,16 @@ QString titleOf(SectionPane& pane) {
     return parts.join(" · ");
 }
 
-Writing tree(SectionPane& pane, const QString& path) {
+Saving tree(SectionPane& pane, const QString& path) {
     return bytes(treePicture(pane.tree().content(), titleOf(pane), pictureFormatOf(path).value_or(PictureFormat::Svg)));
 }
 
-Writing flame(SectionPane& pane, const QString& path) {
+Saving flame(SectionPane& pane, const QString& path) {
     return bytes(flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(path).value_or(PictureFormat::Svg)));
 }
 
-Writing list(SectionPane& pane, const QString& /*path*/) {
-    return [snapshot = pane.state().snapshot()](Output& out) {
+Saving list(SectionPane& pane, const QString& /*path*/) {
+    return saving([snapshot = pane.state().snapshot()](Output& out) {
         if (const Comparison* comparison = snapshot->comparison.get())
             writeReport(out, diffReport(*comparison->before, *comparison->after, *comparison, DiffView::Functions, {}),
                         ReportFormat::Csv);
@@ -46,14 +56,14 @@ Writing list(SectionPane& pane, const QString& /*path*/) {
             writeReport(out, modulesReport(*snapshot->slice), ReportFormat::Csv);
         else
             writeFunctionList(out, *snapshot->slice);
-    };
+    });
 }
 
 std::string callPathOf(SectionPane& pane) {
     return callPathText(*pane.state().snapshot()->slice, pane.state().selection().node);
 }
 
-Writing callPath(SectionPane& pane, const QString& /*path*/) {
+Saving callPath(SectionPane& pane, const QString& /*path*/) {
     return bytes(QByteArray::fromStdString(callPathOf(pane)));
 }
 
@@ -80,6 +90,14 @@ std::vector<Export> exportsOffered() {
                             {"&Flame Graph as a Picture…", {".svg", ".png"}, flame},
                             {"&List as CSV…", {".csv"}, list},
                             {"Call &Path as Text…", {".txt"}, callPath, true}};
+    for (const Writer* writer : writers()) {
+        const auto prepare = [writer](SectionPane& pane, const QString&) -> Saving {
+            return [writer, slice = pane.state().snapshot()->subject](const QString& path, const QStringList& inputs) {
+                return exportProfile(*slice, *writer, path, inputs);
+            };
+        };
+        all.push_back({"Section as " + toQString(writer->title) + "…", {toQString(writer->extension)}, prepare});
+    }
     return all;
 }
 
@@ -91,9 +109,11 @@ void runExport(MainWindow& window, const Export& chosen) {
     QStringList inputs = window.page()->document().paths();
     if (const std::optional<Baseline>& baseline = pane->state().snapshot()->recipe.baseline)
         inputs += baseline->paths;
-    window.page()->runTask("Writing " + path + "…", [path, inputs, write = chosen.prepare(*pane, path)] {
-        writeWhole(path, inputs, write);
-        return "Wrote " + path + ".";
+    window.page()->runTask("Writing " + path + "…", [path, inputs, save = chosen.prepare(*pane, path)] {
+        QString answer = "Wrote " + path;
+        for (const std::string& note : save(path, inputs))
+            answer += "; " + toQString(note);
+        return answer + ".";
     });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "model/io/output.h"
+#include <QStringList>
+
+#include <functional>
 
 namespace capview {
 
@@ -9,10 +11,12 @@ class SectionPane;
 
 /// One item of the Export menu.
 struct Export {
+    /// Writes the file, never over one of the inputs, and returns what the user should know about it.
+    using Saving = std::function<std::vector<std::string>(const QString& path, const QStringList& inputs)>;
     QString title;
     QStringList extensions;
-    /// Takes what it needs from the pane, on the GUI thread. The writing that it returns runs off that thread.
-    std::function<Writing(SectionPane& pane, const QString& path)> prepare;
+    /// Takes what it needs from the pane, on the GUI thread. The saving that it returns runs off that thread.
+    std::function<Saving(SectionPane& pane, const QString& path)> prepare;
     bool needsBox = false;
 };
 

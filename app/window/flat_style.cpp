@@ -2,7 +2,9 @@
 
 #include "views/common/colour_scale.h"
 #include "views/common/icons.h"
+#include "views/common/widgets.h"
 
+#include <QAbstractScrollArea>
 #include <QPainter>
 #include <QStyleOption>
 
@@ -35,6 +37,23 @@ void drawButton(QPainter& painter, const QStyleOption& option) {
     drawRounded(painter, option.rect.adjusted(0, 1, 0, -1), 4,
                 isLit ? shade(option, isPressed ? 0.14 : 0.06) : option.palette.button(),
                 hasKeyFocus ? option.palette.highlight().color() : shade(option, 0.22));
+}
+
+/// The sort mark sits over the heading, which so lines up with the figures under it.
+void drawHeading(QPainter& painter, const QStyleOptionHeader& option) {
+    const bool isSorted = option.sortIndicator != QStyleOptionHeader::None;
+    painter.fillRect(option.rect, option.palette.window());
+    underline(painter, option.rect, 1, option.palette.mid());
+    painter.setPen((isSorted ? option.palette.text() : option.palette.placeholderText()).color());
+    QRect text;
+    painter.drawText(option.rect.adjusted(kCellPadding, 0, -kCellPadding, 0), option.textAlignment | Qt::TextSingleLine,
+                     option.text, &text);
+    if (!isSorted)
+        return;
+    // Qt's names are the other way round: SortUp is for a descending order.
+    const bool isAtRight = option.textAlignment & Qt::AlignRight;
+    lineIcon(option.sortIndicator == QStyleOptionHeader::SortUp ? "down" : "up")
+        .paint(&painter, isAtRight ? text.left() - 14 : text.right() + 2, option.rect.center().y() - 5, 12, 12);
 }
 
 void drawCheckBox(QPainter& painter, const QStyleOption& option) {
@@ -78,6 +97,9 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_IndicatorToolBarSeparator:
         return painter->fillRect(option->rect.center().x(), option->rect.top() + 6, 1, option->rect.height() - 12,
                                  option->palette.mid());
+    case PE_PanelScrollAreaCorner:
+        return painter->fillRect(option->rect, option->palette.base());
+
     case PE_FrameTabBarBase:
     case PE_FrameTabWidget:
         return;
@@ -95,10 +117,12 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
                       option->state & State_Selected ? option->palette.highlight() : option->palette.mid());
         return;
     case CE_ToolBar:
-    case CE_HeaderSection:
+
     case CE_HeaderEmptyArea:
         painter->fillRect(option->rect, option->palette.window());
         return underline(*painter, option->rect, 1, option->palette.mid());
+    case CE_Header:
+        return drawHeading(*painter, *qstyleoption_cast<const QStyleOptionHeader*>(option));
     case CE_MenuBarEmptyArea:
         return painter->fillRect(option->rect, option->palette.window());
     case CE_MenuBarItem:
@@ -115,9 +139,16 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
 
 void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
                                    const QWidget* widget) const {
+    if (const auto* button = qstyleoption_cast<const QStyleOptionToolButton*>(option)) {
+        QStyleOptionToolButton withoutArrow = *button;
+        withoutArrow.features &= ~QStyleOptionToolButton::HasMenu;
+        return QProxyStyle::drawComplexControl(control, &withoutArrow, painter, widget);
+    }
     if (control != CC_ScrollBar)
         return QProxyStyle::drawComplexControl(control, option, painter, widget);
-    painter->fillRect(option->rect, option->palette.base());
+    const auto* area =
+        widget && widget->parent() ? qobject_cast<const QAbstractScrollArea*>(widget->parent()->parent()) : nullptr;
+    painter->fillRect(option->rect, option->palette.brush(area ? area->viewport()->backgroundRole() : QPalette::Base));
     drawRounded(*painter, subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2), 3.5,
                 shade(*option, option->state & (State_MouseOver | State_Sunken) ? 0.42 : 0.24));
 }
@@ -156,6 +187,7 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
     switch (metric) {
     case PM_ScrollBarExtent:
         return 12;
+
     case PM_SplitterWidth:
         return 1;
     case PM_ToolBarIconSize:

@@ -25,6 +25,7 @@ public:
         if (type != QTextDocument::ImageResource)
             return QTextBrowser::loadResource(type, name);
         QImage image(":/docs/images/" + name.fileName());
+
         image = image.scaledToWidth(std::min(image.width(), qRound(kPictureWidth * devicePixelRatioF())),
                                     Qt::SmoothTransformation);
         image.setDevicePixelRatio(std::max(1.0, image.width() / kPictureWidth));

@@ -66,7 +66,7 @@ SectionPane::SectionPane(Recipe recipe, Settings& settings, QWidget* parent)
     stack(upper, {makeHeader(), new Breadcrumbs(state_), rule(), views_, rule(), makeFooter()}, 3);
     lowerColumns_->addWidget(list_);
     lowerColumns_->addWidget(callers_);
-    lowerColumns_->setSizes({7300, 2700});
+    lowerColumns_->setSizes({7450, 2550});
     rows_->addWidget(upper);
     rows_->addWidget(lowerColumns_);
     rows_->setSizes({6300, 3700});
@@ -103,6 +103,7 @@ QWidget* SectionPane::makeHeader() {
     tabs_->setAccessibleName("Views");
     tabs_->setExpanding(false);
     tabs_->setDrawBase(false);
+    tabs_->setUsesScrollButtons(false);
     title_->setForegroundRole(QPalette::PlaceholderText);
     QWidget* header = strip({tabs_, nullptr, title_});
     header->layout()->setContentsMargins(4, 0, 10, 0);

@@ -43,7 +43,7 @@ Workspace::Workspace(SharedProfile profile, Settings& settings, QWidget* parent)
     addWidget(sides);
     setCollapsible(1, false);
     setStretchFactor(1, 1);
-    setSizes({fontMetrics().height() * 16, 1});
+    setSizes({fontMetrics().height() * 15, 1});
     if (const auto saved = settings.get().layout.find("sidebar"); saved != settings.get().layout.end())
         restoreState(saved->second);
 
@@ -175,6 +175,9 @@ void Workspace::activate(int side) {
         }
     }
     setFocusProxy(&pane());
+    // The focus would otherwise bring the other side back when a dialog or a menu closes.
+    if (sides_[1 - side]->isAncestorOf(window()->focusWidget()))
+        pane().setFocus();
     showSidebar();
     emit changed();
 }

@@ -5,3 +5,6 @@ target_include_directories(capview_bench_inputs SYSTEM PRIVATE ${PROTOZERO_INCLU
 
 add_executable(bench_generate generate.cpp)
 target_link_libraries(bench_generate PRIVATE capview_bench_inputs)
+
+add_executable(window_bench window_bench.cpp)
+target_link_libraries(window_bench PRIVATE capview_app)

@@ -20,6 +20,8 @@ constexpr double kAxisReach = 1.3;
 BarChart::BarChart(QWidget* parent) : QChartView(parent) {
     setAccessibleName("Bar chart");
     setFrameShape(NoFrame);
+    viewport()->setBackgroundRole(QPalette::Base);
+    setBackgroundBrush(Qt::NoBrush);
     setFocusPolicy(Qt::StrongFocus);
     chart()->legend()->hide();
     chart()->setBackgroundVisible(false);

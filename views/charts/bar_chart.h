@@ -3,7 +3,7 @@
 #include "model/analysis/chart_bars.h"
 #include "views/common/colour_scale.h"
 
-#include <QChartView>
+#include <QtCharts/QChartView>
 
 namespace capview {
 

@@ -18,7 +18,7 @@ ChartsView::ChartsView(SectionState& state, QWidget* parent)
     area_->setFrameShape(QFrame::NoFrame);
     area_->setWidgetResizable(true);
     area_->setFocusPolicy(Qt::NoFocus);
-    area_->setBackgroundRole(QPalette::Base);
+    area_->viewport()->setBackgroundRole(QPalette::Base);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     setFocusProxy(kinds_);

@@ -33,6 +33,7 @@ public:
     const Swatch& swatch(Tone tone) const { return swatches_[tone]; }
     const Swatch& swatch(Share share) const { return swatches_[tone(share)]; }
     std::size_t size() const { return swatches_.size(); }
+    bool operator==(const ColourScale& other) const { return ranges_ == other.ranges_ && isChange_ == other.isChange_; }
     /// From the least to the most, without the unknown.
     std::vector<Swatch> legend() const;
 

@@ -8,6 +8,9 @@ class QToolButton;
 /// Small widgets that several panels are made of.
 namespace capview {
 
+/// To each side of the text in a table's cells and headings.
+constexpr int kCellPadding = 7;
+
 /// One line of plain text that gives way when room is short, and is then whole in its tooltip.
 class ElidedLabel : public QLabel {
 public:

@@ -71,6 +71,7 @@ QByteArray framed(const Scene& scene, const QString& title, const std::string& c
     if (format == PictureFormat::Svg) {
         QSvgGenerator svg;
         svg.setOutputDevice(&file);
+        svg.setResolution(96);
         svg.setSize(size);
         svg.setViewBox(QRect({}, size));
         svg.setTitle("CapView");
@@ -100,7 +101,7 @@ QByteArray treePicture(const TreeContent& content, const QString& title, Picture
                              std::sqrt(kMostPixels / full.width() / full.height())});
     camera.leastPitch =
         QSizeF(kLeastWidth / cells.width(), kLeastWidth / cells.height()).boundedTo(camera.fullPitch() * 0.3);
-    const QSize body(static_cast<int>(cells.width() * camera.pitch().width() + camera.em * 4) + 2 * kMargin,
+    const QSize body(static_cast<int>(cells.width() * camera.pitch().width()) + 2 * kMargin,
                      static_cast<int>(cells.height() * camera.pitch().height()) + 2 * kMargin);
     const std::optional<double> pruned = content.scene().pruneBelow;
     const std::string caption =

@@ -1,6 +1,7 @@
 #include "views/list/listing_table.h"
 
 #include "views/common/lettering.h"
+#include "views/common/widgets.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -74,17 +75,19 @@ int ListingTable::widthFor(int column) const {
     }
     if (!cells.value)
         widest = std::min(widest, lettering.height() * 5.5);
-    const double sortMark = lettering.height() * 0.6;
-    return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + sortMark)) +
-           2 * RowDelegate::kPadding;
+    constexpr double kSortMark = 7;
+    return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + kSortMark)) + 2 * kCellPadding;
 }
 
 void ListingTable::fitNameColumn() {
     if (model_.columnCount() == 0)
         return;
-    const int others = horizontalHeader()->length() - columnWidth(0);
-    const int least = fontMetrics().height() * (model_.columnCount() > 3 ? 12 : 5);
-    setColumnWidth(0, std::max(viewport()->width() - others, least));
+    // The name takes what the last whole column leaves, so that no figure is cut by the edge.
+    int room = viewport()->width();
+    const int least = fontMetrics().height() * (model_.columnCount() > 3 ? 10 : 4);
+    for (int column = 1; column < model_.columnCount() && room - columnWidth(column) >= least; ++column)
+        room -= columnWidth(column);
+    setColumnWidth(0, std::max(room, least));
 }
 
 void ListingTable::copy() const {

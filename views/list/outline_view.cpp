@@ -47,13 +47,14 @@ void OutlineView::refresh() {
         return;
     setFont(state_.look().tree.font);
     const NodeId node = state_.selection().node;
-    if (node != kNoNode && currentIndex().data(CallTreeModel::NodeRole) != node)
+    if (node != kNoNode && selectedIndexes().value(0).data(CallTreeModel::NodeRole) != node)
         setCurrentIndex(model_.indexOf(node));
     viewport()->update();
 }
 
-void OutlineView::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
-    QTreeView::currentChanged(current, previous);
+void OutlineView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
+    QTreeView::selectionChanged(selected, deselected);
+    const QModelIndex current = selected.indexes().value(0);
     if (isSelecting_ || !current.isValid())
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
@@ -64,7 +65,7 @@ void OutlineView::currentChanged(const QModelIndex& current, const QModelIndex& 
 }
 
 void OutlineView::drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const {
-    // The selection is an outline, so the style's highlight behind the branches goes.
+    // The selection is an outline, so the style's highlight behind the branches is painted over.
     painter->fillRect(rect, palette().base());
     QTreeView::drawBranches(painter, rect, index);
 }

@@ -3,6 +3,7 @@
 #include "model/items/call_tree_model.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
+#include "views/common/widgets.h"
 
 #include <QAbstractItemView>
 #include <QHelpEvent>
@@ -41,7 +42,7 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
                           !matches->functions[index.data(CallTreeModel::FunctionRole).toUInt()];
     const bool isSelected = option.state & QStyle::State_Selected;
     const std::string text = index.data().toString().toStdString();
-    const QRectF room = option.rect.adjusted(kPadding, 0, -kPadding, 0);
+    const QRectF room = option.rect.adjusted(kCellPadding, 0, -kCellPadding, 0);
 
     painter->fillRect(option.rect, isSelected ? palette.alternateBase() : palette.base());
     painter->setPen((isDimmed ? palette.placeholderText() : palette.text()).color());
@@ -65,7 +66,7 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
 
 QSize RowDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const {
     const double width = Lettering::of(option.font).width(index.data().toString().toStdString());
-    return {static_cast<int>(width) + 1 + 2 * kPadding, rowHeight(option.font)};
+    return {static_cast<int>(width) + 1 + 2 * kCellPadding, rowHeight(option.font)};
 }
 
 bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem& option,

@@ -10,8 +10,6 @@ namespace capview {
 /// Draws the rows of every list: the name on its range's colour, figures to the right, and the selection as an outline.
 class RowDelegate : public QStyledItemDelegate {
 public:
-    static constexpr int kPadding = 7;
-
     /// The rows take the colours of the state's tree or of its list.
     enum class Colours { OfTree, OfList };
     RowDelegate(const SectionState& state, Colours colours, QObject* parent);

@@ -35,7 +35,7 @@ void CallersPanel::refresh() {
     if (isNewSlice || function == kNoFunction) {
         job_.cancel();
         title_->setText("Callers and callees");
-        present({}, "Select a function to see who calls it,", "and what it calls.");
+        present({}, "Select a function to see who calls it.", "Select a function to see what it calls.");
     }
     if (function == kNoFunction)
         return;

@@ -4,6 +4,7 @@
 #include "views/common/widgets.h"
 
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <QTextLayout>
@@ -93,14 +94,17 @@ void FindingsPanel::present(const SectionState& state) {
     emptyText_ = state.snapshot()->comparison ? "Nothing changed."
                                               : "Nothing stands out here. The list shows where the cost is.";
     for (const Finding& finding : insights->findings)
-        add(finding, {}, finding.title);
+        add(finding, {});
     for (const auto& [section, finding] : insights->elsewhere)
-        add(finding, section, state.snapshot()->recipe.profile->sections[section].label + " · " + finding.title);
+        add(finding, section);
 }
 
-void FindingsPanel::add(const Finding& finding, std::optional<std::size_t> section, const std::string& title) {
+void FindingsPanel::add(const Finding& finding, std::optional<std::size_t> section) {
     findings_.emplace_back(finding, section);
-    (new QListWidgetItem(toQString(title), this))->setData(Qt::AccessibleDescriptionRole, toQString(finding.sentence));
+    // A figure and its unit stay on one line.
+    static const QRegularExpression unit(R"((\d) (%|[nµm]?s\b))");
+    (new QListWidgetItem(toQString(finding.title), this))
+        ->setData(Qt::AccessibleDescriptionRole, toQString(finding.sentence).replace(unit, "\\1\u00a0\\2"));
 }
 
 void FindingsPanel::paintEvent(QPaintEvent* event) {

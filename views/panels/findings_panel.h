@@ -22,7 +22,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    void add(const Finding& finding, std::optional<std::size_t> section, const std::string& title);
+    void add(const Finding& finding, std::optional<std::size_t> section);
 
     std::vector<std::pair<Finding, std::optional<std::size_t>>> findings_;
     QString emptyText_;

@@ -18,6 +18,7 @@ public:
     std::optional<Scope> scopeOf(const QListWidgetItem* item) const;
 
     QSize sizeHint() const override;
+    QSize minimumSizeHint() const override { return {0, sizeHint().height() / std::max(1, count())}; }
 
 signals:
     void scopeChosen(const capview::Scope& scope);

@@ -18,11 +18,12 @@ QString costRows(const Slice& slice, NodeId node) {
     const BoxFields box(slice, tree, node);
     const auto cost = [&](Cost value) { return formatCostWithUnit(value, slice.metric()); };
     const auto of = [](Share share, const char* whole) { return formatShare(share) + " of " + whole; };
-    QString html = row("Self", {cost(box.self), of(box.selfOfProgram, "program"), of(box.selfOfTotal, "its total")});
-    html += row("Total", {cost(box.total), of(box.totalOfProgram, "program"),
-                          node == kRoot ? "" : of(box.totalOfParent, "parent")});
-    if (box.calls != kUnknown)
-        html += row("Calls", {formatCount(box.calls)});
+    QString html =
+        row("Self", {cost(box.self()), of(box.selfOfProgram(), "program"), of(box.selfOfTotal(), "its total")});
+    html += row("Total", {cost(box.total()), of(box.totalOfProgram(), "program"),
+                          node == kRoot ? "" : of(box.totalOfParent(), "parent")});
+    if (box.calls() != kUnknown)
+        html += row("Calls", {formatCount(box.calls())});
     if (node != kRoot && slice.hasCallLengths() && !tree.lengths.empty()) {
         const CallLengths& lengths = tree.lengths[node];
         html += row("First call", {cost(lengths.first)}) + row("Shortest", {cost(lengths.shortest)}) +
@@ -32,17 +33,16 @@ QString costRows(const Slice& slice, NodeId node) {
 }
 
 QString changeRows(const Comparison& comparison, NodeId node) {
-    const BoxFields before(*comparison.before, comparison.before->tree(), node),
-        after(*comparison.after, comparison.after->tree(), node);
+    const BoxFields before(*comparison.before, node), after(*comparison.after, node);
     const auto sides = [](const char* label, Cost earlier, Cost later, const Metric& metric) {
         return row(label, {formatCost(earlier, metric), formatCost(later, metric),
                            formatChange(changeOf(earlier, later), metric)});
     };
     const Metric& cost = comparison.after->metric();
-    const bool hasCalls = before.calls != kUnknown || after.calls != kUnknown;
-    return row("", {"Before", "After", "Change"}) + sides("Self", before.self, after.self, cost) +
-           sides("Total", before.total, after.total, cost) +
-           (hasCalls ? sides("Calls", before.calls, after.calls, {}) : "");
+    const bool hasCalls = before.calls() != kUnknown || after.calls() != kUnknown;
+    return row("", {"Before", "After", "Change"}) + sides("Self", before.self(), after.self(), cost) +
+           sides("Total", before.total(), after.total(), cost) +
+           (hasCalls ? sides("Calls", before.calls(), after.calls(), {}) : "");
 }
 
 } // namespace

@@ -7,14 +7,19 @@
 
 namespace capview {
 
-std::pair<Tone, Tone> Scene::tonesOf(const CallTree& tree, NodeId node) const {
-    if (comparison) {
-        const Tone frame = totalTone(node);
-        return {frame,
-                fields.parentRelative ? scale->tone(comparison->before->share(comparison->selfChange(node))) : frame};
-    }
-    const BoxFields box(*slice, tree, node);
-    return {scale->tone(fields.frame(box)), scale->tone(fields.fill(box))};
+Tone Scene::frameTone(NodeId node) const {
+    return comparison ? totalTone(node) : scale->tone(fields.frame({*slice, node}));
+}
+
+inline Tone Scene::fillTone(const CallTree& tree, NodeId node) const {
+    if (!comparison)
+        return scale->tone(fields.fill({*slice, tree, node}));
+    return fields.parentRelative ? scale->tone(comparison->before->share(comparison->selfChange(node)))
+                                 : totalTone(node);
+}
+
+Tone Scene::fillTone(NodeId node) const {
+    return fillTone(slice->tree(), node);
 }
 
 Tone Scene::totalTone(NodeId node) const {
@@ -29,7 +34,7 @@ std::vector<Tone> Scene::fillTones() const {
     parallelFor((tones.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
         for (NodeId node = batch * kBatch; node < std::min(tones.size(), (batch + 1) * kBatch); ++node)
             if (!matches || matches->functions[tree.function[node]])
-                tones[node] = tonesOf(tree, node).second;
+                tones[node] = fillTone(tree, node);
     });
     return tones;
 }
@@ -37,30 +42,33 @@ std::vector<Tone> Scene::fillTones() const {
 BoxText Scene::textOf(NodeId node) const {
     if (comparison)
         return changeTextOf(node);
-    const BoxFields box(*slice, slice->tree(), node);
-    const std::string share = formatShare(box.totalOfProgram), cost = formatCost(box.total, slice->metric());
-    return {
-        node == kRoot ? "program" : std::string(slice->names().module(slice->tree().function[node])),
-        box.calls == kUnknown ? "" : formatCount(box.calls) + "×",
-        {"self", {formatShare(box.selfOfTotal), formatShare(box.selfOfProgram), formatCost(box.self, slice->metric())}},
-        {"total", {formatShare(box.totalOfParent), share, cost}},
-        share,
-        cost};
+    const BoxFields box(*slice, node);
+    const std::string share = formatShare(box.totalOfProgram()), cost = formatBriefCost(box.total(), slice->metric());
+    return {node == kRoot ? "program" : std::string(slice->names().module(slice->tree().function[node])),
+            box.calls() == kUnknown ? "" : formatCount(box.calls()) + "×",
+            {"self",
+             {formatShare(box.selfOfTotal()), formatShare(box.selfOfProgram()),
+              formatBriefCost(box.self(), slice->metric())}},
+            {"total", {formatShare(box.totalOfParent()), share, cost}},
+            share,
+            cost};
 }
 
 BoxText Scene::changeTextOf(NodeId node) const {
-    const BoxFields before(*comparison->before, comparison->before->tree(), node), after(*slice, slice->tree(), node);
-    const auto cost = [this](Cost value) { return formatCost(value, slice->metric()); };
+    const BoxFields before(*comparison->before, node), after(*slice, node);
+    const auto cost = [this](Cost value) { return formatBriefCost(value, slice->metric()); };
     const std::string change = formatChange(comparison->totalChange(node), slice->metric());
     const Presence presence = comparison->presenceOfNode(node);
     const std::string status = presence == Presence::New ? "new" : presence == Presence::Gone ? "gone" : "";
-    const std::string growth = status.empty() ? formatGrowth(growthOf(before.total, after.total)) : status;
-    const bool hasCalls = before.calls != kUnknown && after.calls != kUnknown;
-    return {status.empty() ? std::string(slice->names().module(slice->tree().function[node])) : status,
+    const std::string growth = status.empty() ? formatGrowth(growthOf(before.total(), after.total())) : status;
+    const bool hasCalls = before.calls() != kUnknown && after.calls() != kUnknown;
+    return {node == kRoot    ? "program"
+            : status.empty() ? std::string(slice->names().module(slice->tree().function[node]))
+                             : status,
             !hasCalls ? ""
-                      : (before.calls == after.calls ? "" : formatCount(before.calls) + " → ") +
-                            formatCount(after.calls) + "×",
-            {"total", {"", "", cost(before.total) + " → " + cost(after.total)}},
+                      : (before.calls() == after.calls() ? "" : formatCount(before.calls()) + " → ") +
+                            formatCount(after.calls()) + "×",
+            {"total", {"", "", cost(before.total()) + " → " + cost(after.total())}},
             {"change", {"", growth, change}},
             status.empty() ? change : status + " " + change,
             status.empty() ? growth : ""};

@@ -44,8 +44,8 @@ struct Scene {
     std::shared_ptr<const Matches> matches; ///< Null while there is no search.
     Selection selection;
 
-    /// The frame's and the fill's.
-    std::pair<Tone, Tone> tonesOf(NodeId node) const { return tonesOf(slice->tree(), node); }
+    Tone frameTone(NodeId node) const;
+    Tone fillTone(NodeId node) const;
     /// By the total's share of program time, whatever `fields` say.
     Tone totalTone(NodeId node) const;
     /// Every node's fill, with those that a search dims as unknown.
@@ -56,7 +56,7 @@ struct Scene {
     BoxText textOf(NodeId node) const;
 
 private:
-    std::pair<Tone, Tone> tonesOf(const CallTree& tree, NodeId node) const;
+    Tone fillTone(const CallTree& tree, NodeId node) const;
     BoxText changeTextOf(NodeId node) const;
 };
 

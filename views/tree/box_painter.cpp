@@ -65,14 +65,15 @@ BoxPainter::BoxPainter(QPainter& painter, const Scene& scene, const TreeCamera& 
     if (height >= 8)
         frame_ = std::max(frame_, 2.0);
     radius_ = height / 16;
+    overhang_ = std::max(1.0, std::floor((camera.pitch().width() - camera.boxSize().width()) * 0.35));
     padding_ = frame_ + std::max(1.0, em * camera.scale * 0.35);
     const double size = em * (detail_ == Detail::Full ? camera.scale : std::clamp(camera.scale * 1.7, 0.77, 0.93));
     name_ = letteringOf(scene.font, size, detail_ == Detail::Full ? QFont::DemiBold : QFont::Normal);
     small_ = letteringOf(scene.font, std::max(size * 0.86, em * 0.77), QFont::Normal);
 }
 
-void BoxPainter::paint(NodeId node, const QRectF& box) {
-    const auto [frameTone, fillTone] = scene_.tonesOf(node);
+void BoxPainter::paint(NodeId node, const QRectF& box, bool isCollapsed) {
+    const Tone frameTone = scene_.frameTone(node), fillTone = scene_.fillTone(node);
     QColor frame = scene_.scale->swatch(frameTone).colour;
     QColor fill = scene_.scale->swatch(fillTone).colour;
     text_ = scene_.scale->swatch(fillTone).text;
@@ -88,51 +89,44 @@ void BoxPainter::paint(NodeId node, const QRectF& box) {
     } else {
         stampRounded(painter_, box, radius_, frame_, frame, fill);
     }
-    if (detail_ == Detail::None)
+    if (detail_ == Detail::None) {
+        if (isCollapsed)
+            painter_.fillRect(QRectF(box.right(), std::floor(box.center().y()), overhang_, 1), palette_.text());
         return;
-    quietText_ = mixed(text_, fill, 0.22);
-    const QRectF inside = box.adjusted(padding_, frame_, -padding_, -frame_);
-    if (detail_ == Detail::Full)
-        paintFields(node, inside);
-    else
-        paintBrief(node, inside);
-}
-
-void BoxPainter::paintBrief(NodeId node, const QRectF& inside) {
-    QRectF line = inside;
-    if (detail_ == Detail::Brief) {
-        line = {inside.left(), inside.center().y(), inside.width(), small_->height()};
-        const BoxText text = scene_.textOf(node);
-        painter_.setPen(quietText_);
-        const bool bothFit = small_->width(text.cost) + small_->width(text.share) + 4 <= line.width();
-        if (bothFit)
-            small_->draw(painter_, line, Qt::AlignRight, text.cost);
-        small_->draw(painter_, line, Qt::AlignLeft, text.share);
-        line.translate(0, -small_->height());
     }
+    quietText_ = mixed(text_, fill, 0.2);
+    QRectF line = box.adjusted(padding_, frame_, -padding_, -frame_);
+    if (detail_ != Detail::Name)
+        line = detail_ == Detail::Full ? paintFields(node, line) : paintBrief(node, line);
+    if (isCollapsed)
+        line.setRight(std::min(line.right(), paintBadge(node, {box.right(), line.center().y()}) - 2));
     painter_.setPen(text_);
     const std::string mark = scene_.isIncomplete(node) ? "* " : "";
     name_->draw(painter_, line, Qt::AlignLeft,
                 mark + name_->fittedName(scene_.slice->nameOf(node), line.width() - name_->width(mark)));
 }
 
-void BoxPainter::paintFields(NodeId node, const QRectF& inside) {
+QRectF BoxPainter::paintBrief(NodeId node, const QRectF& inside) {
+    const QRectF line(inside.left(), inside.center().y(), inside.width(), small_->height());
+    const BoxText text = scene_.textOf(node);
+    painter_.setPen(quietText_);
+    if (small_->width(text.cost) + small_->width(text.share) + 4 <= line.width())
+        small_->draw(painter_, line, Qt::AlignRight, text.cost);
+    small_->draw(painter_, line, Qt::AlignLeft, text.share);
+    return line.translated(0, -line.height());
+}
+
+QRectF BoxPainter::paintFields(NodeId node, const QRectF& inside) {
     const BoxText text = scene_.textOf(node);
     const double unit = inside.height() / 4.3;
-    QRectF line(inside.left(), inside.top() + unit * 0.05, inside.width(), unit);
+    const QRectF top(inside.left(), inside.top() + unit * 0.05, inside.width(), unit);
     painter_.setPen(quietText_);
-    small_->draw(painter_, line, Qt::AlignRight, text.calls);
-    small_->draw(painter_, line, Qt::AlignLeft,
-                 small_->elided(text.module, line.width() - small_->width(text.calls) - 6));
-
-    line.translate(0, unit * 1.05);
-    painter_.setPen(text_);
-    const std::string mark = scene_.isIncomplete(node) ? "* " : "";
-    name_->draw(painter_, line, Qt::AlignLeft,
-                mark + name_->fittedName(scene_.slice->nameOf(node), line.width() - name_->width(mark)));
-    line.translate(0, unit * 1.15);
-    paintFigures(line, text.upper);
-    paintFigures(line.translated(0, unit), text.lower);
+    small_->draw(painter_, top, Qt::AlignRight, text.calls);
+    small_->draw(painter_, top, Qt::AlignLeft,
+                 small_->elided(text.module, top.width() - small_->width(text.calls) - 6));
+    paintFigures(top.translated(0, unit * 2.2), text.upper);
+    paintFigures(top.translated(0, unit * 3.2), text.lower);
+    return top.translated(0, unit * 1.05);
 }
 
 void BoxPainter::paintFigures(const QRectF& line, const FigureLine& figures) {
@@ -156,15 +150,15 @@ void BoxPainter::paintFigures(const QRectF& line, const FigureLine& figures) {
         small_->draw(painter_, line, Qt::AlignLeft, figures.label);
 }
 
-void BoxPainter::paintBadge(NodeId node, const QRectF& box) {
-    const QColor colour = palette_.placeholderText().color();
-    if (detail_ == Detail::None) {
-        painter_.fillRect(QRectF(box.right(), std::floor(box.center().y()), std::ceil(box.width() / 6), 1), colour);
-        return;
-    }
-    painter_.setPen(colour);
-    small_->draw(painter_, box.translated(box.width() + padding_, 0), Qt::AlignLeft,
-                 "+" + formatCount(scene_.slice->tree().end[node] - node - 1));
+double BoxPainter::paintBadge(NodeId node, QPointF edge) {
+    const std::string count = "+" + formatCount(scene_.slice->tree().end[node] - node - 1);
+    const double height = std::floor(small_->height()) - 1, width = std::ceil(small_->width(count) + height / 2);
+    const QRectF badge(edge.x() + overhang_ - width, std::round(edge.y() - height / 2), width, height);
+    stampRounded(painter_, badge, height / 2.5, 1, mixed(palette_.base().color(), palette_.text().color(), 0.3),
+                 palette_.base().color());
+    painter_.setPen(palette_.text().color());
+    small_->draw(painter_, badge, Qt::AlignHCenter, count);
+    return badge.left();
 }
 
 } // namespace capview

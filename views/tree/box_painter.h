@@ -13,22 +13,23 @@ class BoxPainter {
 public:
     BoxPainter(QPainter& painter, const Scene& scene, const TreeCamera& camera, const QPalette& palette);
 
-    void paint(NodeId node, const QRectF& box);
-    /// The count of boxes that a collapsed one hides, to its right.
-    void paintBadge(NodeId node, const QRectF& box);
+    void paint(NodeId node, const QRectF& box, bool isCollapsed);
 
 private:
     enum class Detail { None, Name, Brief, Full };
 
-    void paintFields(NodeId node, const QRectF& inside);
-    void paintBrief(NodeId node, const QRectF& inside);
+    /// These two return the line that they leave for the name.
+    QRectF paintFields(NodeId node, const QRectF& inside);
+    QRectF paintBrief(NodeId node, const QRectF& inside);
+    /// The count of boxes that a collapsed one hides, over its right edge. Returns where that starts.
+    double paintBadge(NodeId node, QPointF edge);
     void paintFigures(const QRectF& line, const FigureLine& figures);
 
     QPainter& painter_;
     const Scene& scene_;
     const QPalette& palette_;
     Detail detail_;
-    double frame_, radius_, padding_;
+    double frame_, radius_, padding_, overhang_;
     const Lettering *name_, *small_;
     QColor text_, quietText_;
 };

@@ -71,14 +71,13 @@ QSizeF TreeCanvas::room() const {
 }
 
 QSizeF TreeCanvas::extent() const {
-    // The last column's boxes may have badges.
-    const double badge = camera_.showsText() ? camera_.em * 2 : 0;
-    return {content_.layout().columnCount() * camera_.pitch().width() + badge,
+
+    return {content_.layout().columnCount() * camera_.pitch().width(),
             content_.layout().rowCount() * camera_.pitch().height()};
 }
 
 double TreeCanvas::fittingScale() const {
-    return std::min((room().width() - camera_.em * 2) / content_.layout().columnCount() / camera_.fullPitch().width(),
+    return std::min(room().width() / content_.layout().columnCount() / camera_.fullPitch().width(),
                     room().height() / content_.layout().rowCount() / camera_.fullPitch().height());
 }
 
@@ -114,7 +113,7 @@ void TreeCanvas::fitToWindow() {
 void TreeCanvas::frameColumns(std::uint32_t columns) {
     constexpr double kLeastReadable = 0.5;
     setScale(1);
-    setScale(std::clamp((room().width() - kMargin) / columns / camera_.fullPitch().width(), kLeastReadable, 1.0));
+    setScale(std::clamp(room().width() / columns / camera_.fullPitch().width(), kLeastReadable, 1.0));
     camera_.origin = {kMargin, kMargin};
     cameraChanged();
 }

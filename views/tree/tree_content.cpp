@@ -17,7 +17,7 @@ void TreeContent::setTree(const Scene& scene, std::span<const NodeId> carried) {
 
 void TreeContent::setLook(const Scene& scene) {
     const bool prunesAlike = scene.pruneBelow == scene_.pruneBelow;
-    if (scene.scale != scene_.scale || scene.fields != scene_.fields || scene.matches != scene_.matches)
+    if (*scene.scale != *scene_.scale || scene.fields != scene_.fields || scene.matches != scene_.matches)
         tones_.clear();
     scene_ = scene;
     if (!prunesAlike)
@@ -29,7 +29,7 @@ void TreeContent::prune() {
     pruned_.assign(scene_.pruneBelow ? tree_->size() : 0, false);
     const Slice& slice = *scene_.slice;
     const Slice* before = scene_.comparison ? scene_.comparison->before.get() : nullptr;
-    for (NodeId node = 1; node < pruned_.size(); ++node) {
+    for (NodeId node = 1; node < pruned_.size(); node = pruned_[node] ? tree_->end[node] : node + 1) {
         const auto isSmall = [&](Share share) { return share && *share < *scene_.pruneBelow; };
         // What was big before a change stays in view.
         pruned_[node] = isSmall(slice.share(tree_->shownTotal(node, slice.metricIndex()))) &&

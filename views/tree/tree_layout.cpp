@@ -10,23 +10,35 @@ void TreeLayout::rebuild(const CallTree& tree, const std::vector<std::uint8_t>& 
     for (std::vector<Box>& boxes : columns_)
         boxes.clear();
     rows_.assign(tree.size(), kNoRow);
-    std::uint32_t row = 0, lastDepth = 0;
-    columnCount_ = 0;
+    rowCount_ = columnCount_ = 0;
+    std::vector<NodeId> chain;
     for (NodeId node = kRoot; node < tree.size();) {
         if (!pruned.empty() && pruned[node]) {
             node = tree.end[node];
             continue;
         }
-        const std::uint32_t depth = tree.depth[node];
-        row += node != kRoot && depth <= lastDepth;
-        lastDepth = depth;
-        if (depth == columnCount_ && ++columnCount_ > columns_.size())
-            columns_.emplace_back();
-        columns_[depth].push_back({node, row});
-        rows_[node] = row;
+        if (!chain.empty() && tree.parent[node] != chain.back())
+            place(chain, tree.depth[chain.front()]);
+        chain.push_back(node);
         node = expanded[node] ? node + 1 : tree.end[node];
     }
-    rowCount_ = row + 1;
+    place(chain, tree.depth[chain.front()]);
+}
+
+void TreeLayout::place(std::vector<NodeId>& chain, std::uint32_t firstColumn) {
+    columnCount_ = std::max<std::uint32_t>(columnCount_, firstColumn + chain.size());
+    if (columns_.size() < columnCount_)
+        columns_.resize(columnCount_);
+    const std::span columns = std::span(columns_).subspan(firstColumn, chain.size());
+    std::uint32_t row = 0;
+    for (const std::vector<Box>& boxes : columns)
+        row = boxes.empty() ? row : std::max(row, boxes.back().row + 1);
+    for (std::size_t index = 0; index < chain.size(); ++index) {
+        columns[index].push_back({chain[index], row});
+        rows_[chain[index]] = row;
+    }
+    rowCount_ = std::max(rowCount_, row + 1);
+    chain.clear();
 }
 
 std::span<const TreeLayout::Box> TreeLayout::columnFrom(std::uint32_t index, std::uint32_t row) const {

@@ -4,7 +4,8 @@
 
 namespace capview {
 
-/// Places the visible boxes of a tree on a grid: the column is the depth, and a parent shares its first child's row.
+/// Places the visible boxes of a tree on a grid. The column is the depth, a parent shares its first child's row, and
+/// each such chain of boxes takes the first row that is free in all its columns. So no lines cross.
 class TreeLayout {
 public:
     struct Box {
@@ -29,6 +30,8 @@ public:
     NodeId nodeAt(std::uint32_t index, std::uint32_t row) const;
 
 private:
+    /// Empties the chain.
+    void place(std::vector<NodeId>& chain, std::uint32_t firstColumn);
     std::vector<std::vector<Box>> columns_;
     std::vector<std::uint32_t> rows_;
     std::uint32_t rowCount_ = 0, columnCount_ = 0;

@@ -17,7 +17,7 @@ public:
         : painter_(painter), content_(content), tree_(content.tree()), layout_(content.layout()), camera_(camera),
           size_(size), palette_(palette), boxSize_(camera.boxSize().toSize()) {
         const QPointF first = camera.cellAt({0, 0}), last = camera.cellAt(QPointF(size.width(), size.height()));
-        // One more on each side, for badges and lines that reach in from there.
+        // One more on each side, for lines that reach in from there.
         columns_ = CellSpan::within(first.x() - 1, last.x() + 1, layout_.columnCount());
         rows_ = CellSpan::within(first.y(), last.y(), layout_.rowCount());
     }
@@ -92,9 +92,7 @@ private:
                 if (box.row >= rows_.last)
                     break;
                 const QRectF rect = boxOf(column, box.row);
-                boxes.paint(box.node, rect);
-                if (content_.isCollapsed(box.node))
-                    boxes.paintBadge(box.node, rect);
+                boxes.paint(box.node, rect, content_.isCollapsed(box.node));
                 if (tree_.function[box.node] == scene.selection.function && box.node != scene.selection.node)
                     outline(box.node, QPen(palette_.text(), 1, Qt::DashLine));
             }

@@ -12,6 +12,7 @@ namespace capview {
 TreeView::TreeView(SectionState& state, QWidget* parent) : TreeCanvas(parent), state_(state) {
     setAccessibleName("Call tree");
     setFocusPolicy(Qt::StrongFocus);
+    connect(this, &TreeView::cameraMoved, this, [this] { isFramed_ = false; });
     connect(&state, &SectionState::snapshotChanged, this, &TreeView::showTree);
     connect(&state, &SectionState::lookChanged, this, &TreeView::showLook);
     connect(&state, &SectionState::searchChanged, this, &TreeView::showLook);
@@ -37,25 +38,26 @@ void TreeView::showTree() {
 }
 
 void TreeView::frameOpeningPaths() {
-    needsFraming_ = !isVisible();
+
     const std::vector<NodeId>& ends = state_.snapshot()->openingEnds;
-    if (needsFraming_ || ends.empty())
-        return;
+
     const CallTree& tree = content().tree();
     std::uint32_t deepest = 0;
     for (const NodeId end : ends)
         deepest = std::max(deepest, tree.depth[content().shownFor(end)]);
     frameColumns(deepest + 1);
     // If a path is too long even so, the place on it where most is spent matters more than its start.
-    const std::vector<NodeId> path = tree.pathTo(ends.back());
+    const std::vector<NodeId> path = tree.pathTo(ends.empty() ? kRoot : ends.back());
     const std::vector<Cost>& self = content().scene().slice->costs().self;
     scrollTo(*std::ranges::max_element(path, {}, [&](NodeId node) { return self[node]; }));
+    isFramed_ = true;
 }
 
-void TreeView::showEvent(QShowEvent* /*event*/) {
-    // Queued, so that the layouts around have given the view its size.
-    if (needsFraming_)
-        QMetaObject::invokeMethod(this, &TreeView::frameOpeningPaths, Qt::QueuedConnection);
+void TreeView::resizeEvent(QResizeEvent* event) {
+    if (isFramed_)
+        frameOpeningPaths();
+    else
+        TreeCanvas::resizeEvent(event);
 }
 
 void TreeView::showLook() {
@@ -64,6 +66,7 @@ void TreeView::showLook() {
 }
 
 void TreeView::showSelection() {
+    isFramed_ = false;
     editContent().setLook(state_.scene());
     viewport()->update();
     const NodeId node = state_.selection().node;
@@ -188,7 +191,10 @@ void TreeView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Right:
         if (content().isCollapsed(node))
             toggle(node);
-        return go(content().layout().nodeAt(content().tree().depth[node] + 1, content().layout().rowOf(node)));
+        for (const NodeId child : content().tree().children(node))
+            if (content().layout().isVisible(child))
+                return go(child);
+        return go(node);
     case Qt::Key_Up:
         return go(neighbour(node, -1));
     case Qt::Key_Down:

@@ -27,7 +27,7 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
-    void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     bool viewportEvent(QEvent* event) override;
 
 private:
@@ -44,7 +44,9 @@ private:
     NodeId neighbour(NodeId node, int step) const;
 
     SectionState& state_;
-    bool needsFraming_ = false, isClicking_ = false;
+    /// Nothing has moved since the opening paths were framed, so a new size may frame them again.
+    bool isFramed_ = false;
+    bool isClicking_ = false;
 };
 
 } // namespace capview

@@ -58,6 +58,24 @@ class ReportsTest : public QObject {
     const QString graph_ = writeFile("graph", kGraphProfile), flat_ = writeFile("flat", kFlatProfile);
 
 private slots:
+    void picturesNeedNoDisplay() {
+        const QString input = writeFile("pictured", capDump({kMain}));
+        for (const QString view : {"tree", "flame"}) {
+            const Outcome outcome = runCapview({"export", input, "--view", view, "-o", input + ".svg"});
+            QCOMPARE(outcome.err, "");
+            QFile picture(input + ".svg");
+            QVERIFY(picture.open(QIODevice::ReadOnly) && picture.readAll().contains(">get(int)</text>"));
+        }
+        QCOMPARE(runCapview({"export", input, "--view", "flame", "-o", input + ".folded"}).status, 2);
+    }
+
+    void helpVersionAndAWindowWithoutDisplay() {
+        QVERIFY(runCapview({"--help"}).out.contains("  report "));
+        QCOMPARE(runCapview({"--version"}).out, "capview " CAPVIEW_VERSION "\n");
+        QCOMPARE(runCapview({"--nonsense"}).status, 2);
+        QVERIFY(runCapview({"--demo"}).err.contains("no display"));
+    }
+
     void theListAsText() {
         const Outcome run = runCapview({"report", old_, "--top", "2"});
         QCOMPARE(run.status, 0);

@@ -1,0 +1,159 @@
+// Times the window at 1920x1080 on a profile, with all of its tree expanded. Usage: window_bench FILE
+
+#include "app/window/main_window.h"
+#include "app/window/settings.h"
+#include "app/window/theme.h"
+#include "app/window/workspace.h"
+#include "views/flame/flame_view.h"
+#include "views/list/list_view.h"
+#include "views/list/outline_view.h"
+#include "views/tree/tree_view.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QLineEdit>
+#include <QScrollBar>
+#include <QTemporaryDir>
+
+#include <cmath>
+#include <cstdio>
+
+using namespace capview;
+
+namespace {
+
+constexpr double kFrameMs = 8, kEditMs = 50, kRebuildMs = 1000;
+
+void waitUntil(const std::function<bool()>& isDone) {
+    while (!isDone())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+/// Each round includes the painting that it causes.
+void measure(const std::string& name, double budgetMs, int rounds, const std::function<void(int)>& act) {
+    std::vector<double> times;
+    for (int round = 0; round < rounds; ++round) {
+        QElapsedTimer timer;
+        timer.start();
+        act(round);
+        QApplication::processEvents();
+        times.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
+    }
+    std::ranges::sort(times);
+    const double median = times[times.size() / 2];
+    std::printf("| %-36s | %8.1f | %8.1f | %8.2f |\n", name.c_str(), median, times.back(), median / budgetMs);
+    std::fflush(stdout);
+}
+
+/// Jumps about, so that no frame shows what the one before did.
+void scroll(const std::string& name, QAbstractScrollArea& view) {
+    QScrollBar* bar = view.verticalScrollBar();
+    measure(name, kFrameMs, 41, [&](int round) {
+        bar->setValue(static_cast<int>(bar->maximum() * ((round * 17 % 41) / 41.0)));
+        view.viewport()->update();
+    });
+}
+
+/// Most of a large tree's picture is empty, and quick to paint.
+void centreFullestColumn(TreeView& tree) {
+    const TreeLayout& layout = tree.content().layout();
+    std::uint32_t fullest = 0;
+    for (std::uint32_t column = 0; column < layout.columnCount(); ++column)
+        fullest = layout.column(column).size() > layout.column(fullest).size() ? column : fullest;
+    QScrollBar* bar = tree.horizontalScrollBar();
+    bar->setValue(bar->value() + static_cast<int>(tree.camera().box(fullest, 0).center().x()) - tree.width() / 2);
+}
+
+void timeTree(SectionPane& pane) {
+    TreeView& tree = pane.tree();
+    SectionState& state = pane.state();
+    tree.expandAll();
+    for (const double scale : {1.0, 0.5, 0.25, 0.15, 0.06, 0.01, 1e-3}) {
+        tree.zoomTo(scale, {0, 0});
+        centreFullestColumn(tree);
+        scroll("Tree: scroll at scale " + QString::number(scale).toStdString(), tree);
+    }
+    tree.fitToWindow();
+    scroll("Tree: all in view", tree);
+    const double least = tree.camera().scale;
+    measure("Tree: zoom from all to full boxes", kFrameMs, 61,
+            [&](int round) { tree.zoomTo(least * std::pow(1 / least, round / 60.0), {800, 300}); });
+    measure("Collapse all, expand all", kEditMs, 9, [&](int round) {
+        tree.collapseAll();
+        if (round > 0)
+            tree.expandAll();
+    });
+    measure("Recolour", kEditMs, 10,
+            [&](int) { state.changeLook([](Look& look) { look.fields.parentRelative ^= true; }); });
+    measure("Prune off", kEditMs, 9, [&](int) {
+        for (const bool prunes : {true, false})
+            state.changeLook([prunes](Look& look) { look.prunes = prunes; });
+    });
+    measure("Select a function", kEditMs, 9, [&](int round) { state.selectFunction(round + 1); });
+}
+
+void timeOtherViews(SectionPane& pane) {
+    scroll("List: scroll", pane.list().table());
+    measure("List: sort by a new column", kEditMs, pane.list().table().rows().columnCount(),
+            [&](int round) { pane.list().table().sortByColumn(round, Qt::DescendingOrder); });
+    const Slice& slice = *pane.state().snapshot()->slice;
+    const QString name = QString::fromUtf8(slice.nameOf(slice.tree().size() / 2));
+    measure("List: a keystroke of the filter", kEditMs, 9,
+            [&](int round) { pane.list().findChild<QLineEdit*>()->setText(name.left(8 - round)); });
+    measure("A keystroke of search", kEditMs, 9,
+            [&](int round) { pane.state().search(name.left(8 - round), SearchSyntax::Text); });
+    measure("Flame: open", kRebuildMs, 1, [&](int) { pane.setTab(SectionPane::Tab::Flame); });
+    measure("Flame: zoom", kFrameMs, 41, [&](int) { pane.flame().zoomBy(1.25); });
+    measure("Bottom-up: open", kRebuildMs, 1, [&](int) { pane.setTab(SectionPane::Tab::BottomUp); });
+    for (OutlineView* outline : pane.findChildren<OutlineView*>())
+        if (outline->isVisible())
+            scroll("Bottom-up: scroll", *outline);
+    pane.setTab(SectionPane::Tab::Tree);
+}
+
+void timeRebuilds(Workspace& workspace) {
+    SectionState& state = workspace.pane().state();
+    const auto rebuild = [&](const std::string& name, const std::function<void()>& edit) {
+        measure(name, kRebuildMs, 1, [&](int) {
+            edit();
+            waitUntil([&] { return !state.isBusy(); });
+        });
+        state.undo();
+        waitUntil([&] { return !state.isBusy() && state.insights(); });
+    };
+    const SharedSlice slice = state.snapshot()->slice;
+    rebuild("Focus on the heaviest subtree", [&] { state.addTransform(Transform::focusSubtree(*slice, 1)); });
+    rebuild("Collapse recursion", [&] { state.addTransform(Transform::collapseRecursion()); });
+    rebuild("Compare with itself", [&] { workspace.compareWithSection(slice->scope()); });
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const QApplication application(argc, argv);
+    if (argc != 2) {
+        std::fputs("Usage: window_bench FILE\n", stderr);
+        return 2;
+    }
+    installStyle();
+    applyTheme("light");
+    const QTemporaryDir folder;
+    Settings settings(folder.filePath("settings.json"));
+    MainWindow window(settings);
+    window.resize(1920, 1080);
+    window.show();
+    std::printf("| %-36s | %8s | %8s | %8s |\n|---|--:|--:|--:|\n", "Action", "Median ms", "Worst ms", "Of budget");
+    measure("Open, to the first picture", kRebuildMs, 1, [&](int) {
+        window.open({argv[1]});
+        waitUntil([&] { return window.pane(); });
+    });
+    waitUntil([&] { return window.pane()->state().insights(); });
+    measure("Merge all threads", kRebuildMs, 1, [&](int) {
+        window.workspace()->showScope(wholeScope(*window.workspace()->profile()));
+        waitUntil([&] { return window.pane(); });
+    });
+    waitUntil([&] { return window.pane()->state().insights(); });
+    timeTree(*window.pane());
+    timeOtherViews(*window.pane());
+    timeRebuilds(*window.workspace());
+}

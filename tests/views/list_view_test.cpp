@@ -1,0 +1,193 @@
+#include "tests/support/window_fixture.h"
+#include "views/charts/bar_chart.h"
+#include "views/charts/charts_view.h"
+#include "views/list/list_view.h"
+#include "views/list/outline_view.h"
+#include "views/panels/callers_panel.h"
+
+#include <QAbstractItemModelTester>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLineEdit>
+
+using namespace capview;
+using namespace capview::test;
+using Sort = ListView::Sort;
+
+namespace {
+
+QString cellsOf(const QAbstractItemModel& model, int firstRow, int lastRow, int firstColumn, int lastColumn) {
+    QStringList cells;
+    for (int row = firstRow; row <= lastRow; ++row)
+        for (int column = firstColumn; column <= lastColumn; ++column)
+            cells += model.index(row, column).data().toString();
+    return cells.join('|');
+}
+
+struct List : Shown<ListView> {
+    using Shown::Shown;
+    QAbstractItemModelTester tester{&view.table().rows()};
+
+    ListingModel& rows() { return view.table().rows(); }
+    QString names() { return cellsOf(rows(), 0, rows().rowCount() - 1, 0, 0); }
+    int rowOf(const QString& name) { return static_cast<int>(names().split('|').indexOf(name)); }
+    QRect cell(const QString& name) { return view.table().visualRect(rows().index(rowOf(name), 0)); }
+    void click(const QString& name, Qt::KeyboardModifiers keys = {}) {
+        QTest::mouseClick(view.table().viewport(), Qt::LeftButton, keys, cell(name).center());
+    }
+    void clickHeading(FunctionColumn column) {
+        QHeaderView* header = view.table().horizontalHeader();
+        QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
+                          {header->sectionViewportPosition(rows().columnOf(column)) + 15, 5});
+    }
+};
+
+} // namespace
+
+class ListViewTest : public QObject {
+    Q_OBJECT
+private slots:
+    void rowHasEveryColumn() {
+        List list;
+        const int walk = list.rowOf("walk");
+        // Three calls: 200 ms once, and within it 75 ms twice. The total counts that once; a call's mean is 350 / 3.
+        QCOMPARE(cellsOf(list.rows(), walk, walk, 0, list.rows().columnCount() - 1),
+                 "walk|shop|3|195 ms|19.5 %|65.0 ms|6.5 %|200 ms|20.0 %|117 ms|11.7 %|200 ms|75.0 ms|200 ms");
+    }
+
+    void columnsThatCannotBeFilledAreAbsent() {
+        List list("a;b 3\na 1\n");
+        QCOMPARE(cellsOf(list.rows(), 0, 0, 0, list.rows().columnCount() - 1), "b|3|75.0 %|3|75.0 %");
+        QVERIFY(!list.view.canSort(Sort::Calls));
+    }
+
+    void theFourSortsAndIncludeChildren() {
+        List list;
+        QCOMPARE(list.names(), "query|walk|listen|serve|render|copy|main|init");
+        list.view.setIncludesChildren(true);
+        QCOMPARE(list.names(), "main|serve|query|walk|listen|render|copy|init");
+        list.view.setSort(Sort::PerCall);
+        QVERIFY(list.names().startsWith("main|walk|serve|listen|init"));
+        list.view.setIncludesChildren(false);
+        QVERIFY(list.names().startsWith("walk|listen|main|init|serve"));
+        list.view.setSort(Sort::Calls);
+        QVERIFY(list.names().startsWith("copy|query|render|serve"));
+        list.view.setSort(Sort::Alpha);
+        QCOMPARE(list.names(), "copy|init|listen|main|query|render|serve|walk");
+    }
+
+    void headingsSortAndKeepTheMenuInStep() {
+        List list;
+        list.clickHeading(FunctionColumn::TotalShare);
+        QVERIFY(list.names().startsWith("main|serve"));
+        QVERIFY(list.view.sort() == Sort::Time && list.view.includesChildren());
+        list.clickHeading(FunctionColumn::TotalShare);
+        QVERIFY(list.names().startsWith("init|copy"));
+        list.clickHeading(FunctionColumn::Longest);
+        QVERIFY(list.names().startsWith("main") && !list.view.sort());
+    }
+
+    void rowsTakeTheColourOfTheirSelfShare() {
+        List list;
+        list.view.setIncludesChildren(true);
+        list.state->changeLook([](Look& look) { look.prunes = true; });
+        for (const auto& [name, range] : {std::pair{"query", Red}, {"walk", Yellow}, {"render", Cyan}, {"main", Green}})
+            QCOMPARE(paintedAt(list.view.table().viewport(), list.cell(name).topLeft() + QPoint(3, 3)),
+                     colourOf(range));
+    }
+
+    void selectionIsShared() {
+        List list;
+        list.click("copy");
+        QCOMPARE(list.slice().nameOf(list.slice().tree().parent[list.state->selection().node]), "query");
+        QTest::keyClick(&list.view.table(), Qt::Key_Up);
+        QCOMPARE(list.selected(), "render");
+        list.state->selectNode(list.node("listen"));
+        QCOMPARE(list.view.table().selectionModel()->selectedRows().value(0).data().toString(), "listen");
+        list.state->go(-1);
+        QCOMPARE(list.view.table().currentIndex().data().toString(), "render");
+    }
+
+    void filterKeepsNamesAndModulesThatMatch() {
+        List list;
+        QTest::keyClicks(list.view.findChild<QLineEdit*>(), "LI");
+        QCOMPARE(list.names(), "listen|copy|init");
+    }
+
+    void copiedRowsStayText() {
+        List list("=cmd() 3\nb 2\nc 1\n");
+        list.click("=cmd()");
+        list.click("c", Qt::ControlModifier);
+        QTest::keyClick(&list.view.table(), Qt::Key_C, Qt::ControlModifier);
+        QCOMPARE(QApplication::clipboard()->text(),
+                 "Function\tSelf\tSelf %\tTotal\tTotal %\n'=cmd()\t3\t50.0 %\t3\t50.0 %\nc\t1\t16.7 %\t1\t16.7 %\n");
+    }
+
+    void groupsByModule() {
+        List list;
+        list.view.findChild<QCheckBox*>()->click();
+        settle(*list.state);
+        QCOMPARE(cellsOf(list.rows(), 0, 2, 0, 3), "db|1|400|590 ms|shop|5|37|385 ms|libc|2|806|25.0 ms");
+    }
+
+    void comparisonListsBiggestChangeFirst() {
+        List list("a;slow 30\na;added 5\na;same 1\n");
+        const SharedProfile before = load("a;slow 20\na;dropped 40\na;same 1\n");
+        list.state->change([&](Recipe& recipe) { recipe.baseline = {before, wholeScope(*before)}; });
+        settle(*list.state);
+        QCOMPARE(cellsOf(list.rows(), 0, 2, 0, 2), "dropped|gone|-40|slow||+10|added|new|+5");
+        const QColor less = paintedAt(list.view.table().viewport(), list.cell("dropped").topLeft() + QPoint(3, 3));
+        const QColor more = paintedAt(list.view.table().viewport(), list.cell("slow").topLeft() + QPoint(3, 3));
+        QVERIFY(less.blue() > less.red() && more.red() > more.blue());
+    }
+
+    void callersShowEachEdgeAndLeadThere() {
+        Shown<CallersPanel> panel;
+        panel.state->selectNode(panel.node("copy"));
+        auto* callers = named<ListingTable>(panel.view, "Callers");
+        QTRY_COMPARE(cellsOf(callers->rows(), 0, 1, 0, 2), "query|800|10.0 ms|walk|5|5.00 ms");
+        callers->setCurrentIndex(callers->rows().index(1, 0));
+        QTest::keyClick(callers, Qt::Key_Return);
+        QCOMPARE(panel.state->selection().node, panel.node("walk") + 1);
+    }
+
+    void bottomUpRowsSelectTheirFunction() {
+        Shown<OutlineView> outline(shopDump(), CallTreeModel::Direction::BottomUp);
+        const QModelIndex caller = outline.view.model()->index(0, 0, outline.view.model()->index(0, 0));
+        QTest::mouseClick(outline.view.viewport(), Qt::LeftButton, {}, outline.view.visualRect(caller).center());
+        QCOMPARE(outline.selected(), "serve");
+    }
+
+    void clickOnABarSelectsIt() {
+        Shown<ChartsView> charts;
+        auto* chart = charts.view.findChild<BarChart*>();
+        QTRY_COMPARE(chart->bars().size(), 8);
+        QTRY_COMPARE(paintedAt(chart->viewport(), chart->rowOf(1).center() - QPointF(500, 0)), colourOf(Yellow));
+        QTest::mouseClick(chart->viewport(), Qt::LeftButton, {}, chart->rowOf(1).center().toPoint());
+        QCOMPARE(charts.selected(), "walk");
+    }
+
+    void chartsFollowAFunctionAcrossDumps() {
+        const SharedSlice slice = sliceOf(capDump({"0 m:f 1 10 10", "0 m:g 1 30 30"}) + capDump({"0 m:f 1 5 5"}));
+        const Chart chart = chartOf(ChartKind::AcrossDumps, *slice, rowOf(*slice, "f").function);
+        QCOMPARE(chart.bars.size(), 2);
+        QCOMPARE(chart.bars[0].figure, "10.0 µs · 25.0 %");
+        QCOMPARE(chart.bars[1].figure, "5.00 µs · 100 %");
+    }
+
+    void aLateAnswerIsDropped() {
+        List list;
+        const FunctionId query = rowOf(list.slice(), "query").function;
+        list.state->addTransform(Transform::hideFunction(list.slice(), query));
+        list.state->undo();
+        int snapshots = 0;
+        connect(list.state.get(), &SectionState::snapshotChanged, this, [&] { ++snapshots; });
+        settle(*list.state);
+        QCOMPARE(snapshots, 1);
+        QVERIFY(list.names().startsWith("query"));
+    }
+};
+
+QTEST_MAIN(ListViewTest)
+#include "list_view_test.moc"
