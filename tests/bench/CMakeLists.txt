@@ -8,3 +8,10 @@ target_link_libraries(bench_generate PRIVATE capview_bench_inputs)
 
 add_executable(window_bench window_bench.cpp)
 target_link_libraries(window_bench PRIVATE capview_app)
+
+# One program, to be sampled and to be recorded. Only run.sh builds it.
+foreach(variant plain hooked)
+    add_executable(bench_workload_${variant} EXCLUDE_FROM_ALL workload.cpp)
+    target_compile_options(bench_workload_${variant} PRIVATE -O0 -fno-omit-frame-pointer)
+endforeach()
+target_compile_options(bench_workload_hooked PRIVATE -finstrument-functions)

@@ -1,0 +1,163 @@
+#!/bin/bash
+# Times CapView and the peers that are installed on the same inputs, and prints a Markdown table.
+#
+#     tests/bench/run.sh [ROW...]     every row if none is named; --list names them
+#
+# BUILD is the build folder (build), and RUNS the number of runs of which the quickest counts (5).
+# Inputs are kept in $BUILD/bench-inputs, about 1.5 GB; delete that folder to have them made again.
+set -euo pipefail
+export LC_ALL=C
+
+here=$(cd "$(dirname "$0")" && pwd)
+build=$(realpath "${BUILD:-$here/../../build}")
+runs=${RUNS:-5}
+capview=$build/bin/capview
+programs=$build/tests/bench
+inputs=$build/bench-inputs
+flamegraph=$(command -v flamegraph.pl || echo /usr/share/perl5/Devel/NYTProf/flamegraph.pl)
+rows=(callgrind-clang callgrind-cycle callgrind-small folded perf-script pprof trace cap
+    cap-recorded perf-recorded folded-unsorted folded-templates folded-gzip cap-deep cap-wide cap-threads cap-tenth
+    thousand-files)
+
+has() { command -v "$1" >/dev/null; }
+
+# Writes a row's input to the given path. Fails if a tool that it takes is missing or not allowed.
+make_input() {
+    local generate=$programs/bench_generate
+    case $1 in
+    callgrind-clang)
+        valgrind --tool=callgrind --dump-instr=yes --separate-callers=3 --callgrind-out-file="$2" \
+            clang++-19 -O2 -c -x c++ -o "$scratch/clang.o" - <<<'#include <map>
+                #include <string>
+                int count(std::map<std::string, int>& counts) { return ++counts["word"]; }'
+        ;;
+    callgrind-small) valgrind --tool=callgrind --callgrind-out-file="$2" "$programs/bench_workload_plain" ;;
+    cap-recorded) "$capview" record -o "$2" -- "$programs/bench_workload_hooked" 300 ;;
+    perf-recorded)
+        perf record --no-buildid-cache -e cpu-clock:u -F 10000 -g -o "$scratch/perf.data" \
+            "$programs/bench_workload_plain" 10000 &&
+            DEBUGINFOD_URLS='' perf script -i "$scratch/perf.data" >"$2"
+        ;;
+    pprof) "$generate" pprof | gzip >"$2" ;;
+    folded-gzip) "$generate" folded-unsorted | gzip >"$2" ;;
+    cap-tenth) "$generate" cap 200000 >"$2" ;;
+    thousand-files) mkdir -p "$2" && for seed in {1..1000}; do "$generate" cap 1000 "$seed" >"$2/$seed.cap"; done ;;
+    *) "$generate" "$1" >"$2" ;;
+    esac
+}
+
+# Prints the microseconds and the peak kilobytes of a command.
+to_exit() {
+    local start=${EPOCHREALTIME/./}
+    /usr/bin/time -f %M -o "$scratch/peak" "$@" >/dev/null 2>>"$scratch/log" || return
+    echo "$((${EPOCHREALTIME/./} - start)) $(<"$scratch/peak")"
+}
+
+# The same for a window, up to the last moment at which it worked before resting for half a second.
+to_idle() {
+    local start=${EPOCHREALTIME/./} now busy ticks=0 stat peak pid
+    DISPLAY=:$display QT_QPA_PLATFORM=xcb XDG_CONFIG_HOME=$scratch/config DBUS_SESSION_BUS_ADDRESS=$bus \
+        "$@" >/dev/null 2>>"$scratch/log" &
+    pid=$! now=$start busy=$start
+    while ((now - busy < 500000)); do
+        sleep 0.01
+        if ! read -ra stat 2>/dev/null <"/proc/$pid/stat"; then
+            wait "$pid"
+            echo "$1 ended by itself, with status $?" >>"$scratch/log"
+            return 1
+        fi
+        now=${EPOCHREALTIME/./}
+        if ((stat[13] + stat[14] != ticks)) || [[ ${stat[2]} != S ]]; then
+            ticks=$((stat[13] + stat[14])) busy=$now
+        fi
+    done
+    peak=$(awk '/^VmHWM/ { print $2 }' "/proc/$pid/status")
+    kill "$pid"
+    echo "$((busy - start)) $peak"
+}
+
+# The quickest of some runs. What takes over two seconds runs once.
+quickest() {
+    local run result results=()
+    for ((run = 0; run < runs; run++)); do
+        result=$("$@") || { tail -n 1 "$scratch/log" >&2 && return 1; }
+        results+=("$result")
+        ((${result% *} < 2000000)) || break
+    done
+    printf '%s\n' "${results[@]}" | sort -n | sed -n 1p
+}
+
+# Takes the input's name and bytes, how CapView ran, its result, and optionally a peer's name and result.
+print_line() {
+    awk -v name="$1" -v bytes="$2" -v how="$3" -v ours="$4" -v peer="${5:-}" -v theirs="${6:-}" 'BEGIN {
+        split(ours, our); split(theirs, their)
+        printf "| %s | %.1f MB | %s | %.2f s | %.0f MB/s | %.0f MB |", name, bytes / 1e6, how, our[1] / 1e6,
+            bytes / our[1], our[2] * 1024 / 1e6
+        if (theirs == "")
+            print peer == "" ? " | | | | |" : " " peer " | failed | | | |"
+        else
+            printf " %s | %.2f s | %.0f MB | %.1f | %.2f |\n", peer, their[1] / 1e6, their[2] * 1024 / 1e6,
+                their[1] / our[1], our[2] / their[2]
+    }'
+}
+
+# A screen of its own, and a message bus, without which KCachegrind does not start.
+start_display() {
+    [[ -z ${display:-} ]] || return 0
+    mkfifo "$scratch/display"
+    Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 1920x1080x24 3>"$scratch/display" 2>>"$scratch/log" &
+    servers+=($!)
+    read -r display <"$scratch/display"
+    bus=unix:path=$scratch/bus
+    if has dbus-daemon; then
+        mkfifo "$scratch/address"
+        dbus-daemon --session --nofork --address="$bus" --print-address >"$scratch/address" 2>>"$scratch/log" &
+        servers+=($!)
+        read -r bus <"$scratch/address"
+    fi
+}
+
+run_row() {
+    local input=$inputs/$1 files bytes ours peer='' theirs=''
+    if [[ ! -e $input ]] && ! { make_input "$1" "$input.part" >"$scratch/log" 2>&1 && mv "$input.part" "$input"; }; then
+        echo "$1 is left out: $(tail -n 1 "$scratch/log")" >&2
+        return
+    fi
+    mapfile -t files < <(find "$input" -type f)
+    bytes=$(cat "${files[@]}" | wc -c)
+    ours=$(quickest to_exit "$capview" report --top 5 "${files[@]}")
+    if [[ $1 == folded && -e $flamegraph ]]; then
+        peer=flamegraph.pl theirs=$(quickest to_exit perl "$flamegraph" "$input") || true
+    elif [[ $1 == pprof ]] && has go; then
+        peer='pprof -top' theirs=$(quickest to_exit go tool pprof -top -symbolize=none "$input") || true
+    fi
+    print_line "$1" "$bytes" report "$ours" "$peer" "$theirs"
+
+    [[ $1 == callgrind-* || $1 == cap ]] && has Xvfb || return 0
+    start_display
+    ours=$(quickest to_idle "$capview" "$input")
+    if [[ $1 != cap ]] && has kcachegrind && has dbus-daemon; then
+        peer=KCachegrind theirs=$(quickest to_idle kcachegrind "$input") || true
+    fi
+    print_line "$1" "$bytes" window "$ours" "$peer" "$theirs"
+}
+
+for row in "$@"; do
+    if [[ " ${rows[*]} " != *" $row "* ]]; then
+        echo "Rows: ${rows[*]}"
+        [[ $row == --list ]] && exit 0 || exit 2
+    fi
+done
+(($# == 0)) || rows=("$@")
+
+scratch=$(mktemp -d)
+servers=()
+trap '((${#servers[@]} == 0)) || kill "${servers[@]}"; rm -rf "$scratch"' EXIT
+cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked >&2
+mkdir -p "$inputs"
+
+echo '| Input | Size | Run as | Time | Rate | Memory | Peer | Its time | Its memory | Times as fast | Share of memory |'
+echo '|---|---|---|---|---|---|---|---|---|---|---|'
+for row in "${rows[@]}"; do
+    run_row "$row"
+done
