@@ -27,7 +27,11 @@ ListingTable::ListingTable(const SectionState& state, const QString& name)
     horizontalHeader()->setHighlightSections(false);
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(1);
-    connect(&state, &SectionState::lookChanged, this, &ListingTable::applyLook);
+    connect(&state, &SectionState::lookChanged, this, [this] {
+        if (font() != state_.look().list.font)
+            applyLook();
+        viewport()->update();
+    });
     connect(&state, &SectionState::searchChanged, viewport(), qOverload<>(&QWidget::update));
     applyLook();
 }
