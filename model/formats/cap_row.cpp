@@ -55,7 +55,8 @@ Dialect dialectOf(std::string_view head) {
     std::uint64_t forPoint = 0, forComma = 0, firstUnclear = 0;
     std::string unclearValue;
     LineReader lines(head);
-    for (std::string_view line; lines.next(line);) {
+    constexpr std::uint64_t kConvincing = 100;
+    for (std::string_view line; (forPoint < kConvincing || forComma > 0) && lines.next(line);) {
         if (withPoint.dialect.adoptHeading(line))
             withComma.dialect.adoptHeading(line);
         Row pointRow, commaRow;

@@ -101,7 +101,7 @@ private slots:
         QTest::addColumn<QByteArray>("frame");
         QTest::addColumn<QString>("read");
         const auto row = [](const char* frame, const char* read) {
-            QTest::newRow(frame) << QByteArray(frame) << QString(read);
+            QTest::newRow(QByteArray(frame).simplified()) << QByteArray(frame) << QString(read);
         };
         row("\t1a foo<(some_enum)0>::bar(int)+0x1f (/lib/a.so)", "a.so|foo<(some_enum)0>::bar(int)");
         row("\t1a f<1+0x2>::g (/lib/a.so)", "a.so|f<1+0x2>::g");
