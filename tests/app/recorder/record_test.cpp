@@ -302,7 +302,8 @@ private slots:
 
     void servesProjectsFromAMovedInstallation() {
         const Workspace here;
-        QCOMPARE(here.run({CMAKE_PROGRAM, "--install", BUILD_FOLDER "/app", "--prefix", here.path("first")}).status, 0);
+        const QString built = BUILD_FOLDER "/app";
+        QCOMPARE(here.run({CMAKE_PROGRAM, "--install", built, "--prefix", here.path("first")}).status, 0);
         QVERIFY(QDir(here.path()).rename("first", "moved"));
         here.write("main.c", "#include <capview/cap.h>\n#include <byteswap.h>\n"
                              "__attribute__((noinline)) int work(int n) { return bswap_32(n); }\n"
@@ -316,7 +317,7 @@ private slots:
                       "\"$0\" --build b; b/p;"
                       "gcc -o q main.c $(pkg-config --cflags --libs $(find \"$PWD/moved\" -name capprof.pc))",
                       CMAKE_PROGRAM});
-        QVERIFY2(built.status == 0, built.err);
+        QVERIFY2(project.status == 0, project.err);
         QCOMPARE(shape(here.load("p.end")), "main(work)");
         QVERIFY(QDir(here.path()).rename("moved", "moved again"));
         QCOMPARE(here.run({"moved again/bin/capview", "record", "./q"}).status, 0);

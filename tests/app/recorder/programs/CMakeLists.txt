@@ -36,6 +36,8 @@ recorded(own_malloc SOURCES own_malloc.cpp FLAGS ${hooks} -fno-builtin LINK -rdy
 recorded(assembly SOURCES assembly_main.cpp assembly.S FLAGS ${hooks} LINK capprof)
 recorded(plugin_one KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=one)
 recorded(plugin_two KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=two)
+# The demo is recorded by its own script; this keeps its program compiling.
+recorded(sitegen SOURCES ${PROJECT_SOURCE_DIR}/resources/demo/sitegen.cpp)
 
 set(versions -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/callee.map)
 recorded(callee KIND SHARED SOURCES callee.cpp FLAGS -fno-plt LINK ${versions})
