@@ -311,7 +311,7 @@ private slots:
         here.write("CMakeLists.txt",
                    "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nfind_package(CapView 1 REQUIRED)\n"
                    "add_executable(p main.c)\ntarget_link_libraries(p CapView::instrument)\n");
-        const Outcome built =
+        const Outcome project =
             here.run({"sh", "-ec",
                       "\"$0\" -B b -DCMAKE_PREFIX_PATH=\"$PWD/moved\" -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS=; "
                       "\"$0\" --build b; b/p;"
