@@ -164,7 +164,7 @@ struct Result {
 Result timeCalls(const Request& request, const fs::path& output) {
     Collector collector(output);
     Child child(request.command, variablesFor(request, collector, output));
-    const int status = child.wait(collector.socket(), [&] { collector.serve(); });
+    const int status = child.wait(collector.socket(), [&] { collector.serve(child.id()); });
     const Collector::Summary summary = collector.finish(child.id());
 
     for (const std::string& notice : summary.notices)

@@ -36,16 +36,19 @@ void Collector::acceptWaiting() {
     }
 }
 
-void Collector::serve() {
+void Collector::serve(int mainProcess) {
     acceptWaiting();
-    std::vector<Segment> ended;
-    for (Segment& segment : std::exchange(segments_, {}))
-        (segment.isShared() ? segments_ : ended).push_back(std::move(segment));
     // All first, since a dump takes time.
-    for (const Segment& segment : ended)
-        segment->stop();
-    for (const Segment& segment : ended)
-        dump(segment);
+    for (const Segment& segment : segments_) {
+        if (!segment.isShared())
+            segment->stop();
+    }
+    for (Segment& segment : std::exchange(segments_, {})) {
+        if (segment->process == mainProcess || segment->state().running() || segment.isShared())
+            segments_.push_back(std::move(segment));
+        else
+            dump(segment);
+    }
 
     // A killed process cannot tell its threads' names any more.
     if (const auto now = std::chrono::steady_clock::now(); now - namesRead_ > std::chrono::milliseconds(250)) {

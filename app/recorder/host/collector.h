@@ -30,9 +30,9 @@ public:
     /// Readable when a process is waiting for `serve`.
     int socket() const { return socket_.get(); }
 
-    /// Takes on new processes and dumps those that have ended. To be called often: a process that is killed is taken
-    /// to have ended when this notices.
-    void serve();
+    /// Takes on new processes and dumps those that have ended, but for the main one. To be called often: a process that
+    /// is killed is taken to have ended when this notices.
+    void serve(int mainProcess);
 
     /// Dumps what is left, the given process last, since the viewer opens on the last dump.
     Summary finish(int mainProcess);
