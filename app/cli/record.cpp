@@ -69,16 +69,20 @@ Request parseRequest(const Arguments& arguments) {
     return request;
 }
 
-/// The file to write, with the previous one set aside as `.old`, and put back if nothing takes its place.
+/// The file to write, with the previous one set aside as `.old`. If nothing takes its place, both are put back.
 class FreshOutput {
 public:
-    explicit FreshOutput(const fs::path& path) : path_(fs::weakly_canonical(fs::absolute(path))), old_(path_) {
-        old_ += ".old";
+    explicit FreshOutput(const fs::path& path)
+        : path_(fs::weakly_canonical(fs::absolute(path))), old_(path_.string() + ".old"),
+          older_(old_.string() + ".replaced") {
         if (exists(path_) && !is_regular_file(path_))
             throw Error("cannot write " + path.string() + ": it is not an ordinary file");
         if (access(path_.parent_path().c_str(), W_OK | X_OK) != 0)
             throw Error("cannot write " + path.string() + ": " + std::strerror(errno));
         hadPrevious_ = exists(path_);
+        hadOlder_ = hadPrevious_ && is_regular_file(old_);
+        if (hadOlder_)
+            fs::rename(old_, older_);
         if (hadPrevious_)
             fs::rename(path_, old_);
     }
@@ -87,11 +91,16 @@ public:
 
     ~FreshOutput() {
         std::error_code ignored;
-        if (isWritten())
+        if (isWritten()) {
+            if (hadOlder_)
+                fs::remove(older_, ignored);
             return;
+        }
         fs::remove(path_, ignored);
         if (hadPrevious_)
             fs::rename(old_, path_, ignored);
+        if (hadOlder_)
+            fs::rename(older_, old_, ignored);
     }
 
     const fs::path& path() const { return path_; }
@@ -102,8 +111,8 @@ public:
 
 private:
     fs::path path_;
-    fs::path old_;
-    bool hadPrevious_;
+    fs::path old_, older_;
+    bool hadPrevious_, hadOlder_;
 };
 
 std::string joined(const Patterns& parts, char separator) {

@@ -28,7 +28,7 @@ void Collector::acceptWaiting() {
             continue;
         // In another IPC namespace the number means other memory. That process then writes its own dump.
         if (auto segment = Segment::attach(static_cast<int>(message.segment));
-            segment && (*segment)->run == message.run) {
+            segment && (*segment)->token == message.token) {
             (*segment)->collected = true;
             segments_.push_back(std::move(*segment));
             ++summary_.seen;

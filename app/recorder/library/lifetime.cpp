@@ -54,7 +54,9 @@ void describeProgram(const std::string& name, const Settings& settings) {
     const std::string output = environmentValue(kOutputVariable);
     const std::string base = resolvedPath(".") + '/' + name;
     const Clock clock = chooseClock();
-    shared.program = {.clock = clock,
+    const std::string collector = environmentValue(kCollectorVariable);
+    shared.program = {.run = collector.empty() ? shared.token : std::hash<std::string>()(collector),
+                      .clock = clock,
                       .anchor = readAnchor(clock),
                       .nameLength = settings.nameLength,
                       .name = shared.addText(name),

@@ -35,7 +35,7 @@ void announceTo(const SocketAddress& collector) {
     const Descriptor connection(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
     for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
         setsockopt(connection.get(), SOL_SOCKET, option, &patience, sizeof patience);
-    Announcement message{recording().run, segment().id()};
+    Announcement message{recording().token, segment().id()};
     if (connect(connection.get(), collector.get(), collector.size) == 0 && isSameUser(connection.get()) &&
         send(connection.get(), &message, sizeof message, MSG_NOSIGNAL) > 0)
         TEMP_FAILURE_RETRY(recv(connection.get(), &message, sizeof message, 0));

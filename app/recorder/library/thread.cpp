@@ -132,7 +132,7 @@ bool Thread::join() {
     const std::uint64_t number = recording_->threadCount++;
     if (number >= recording_->threads.size())
         return false;
-    run_ = recording_->run;
+    token_ = recording_->token;
     record_ = &recording_->threads[number];
     record_->id = gettid();
     nextNode_ = nodesEnd_ = nodeCount_ = hiddenRoot_ = 0;

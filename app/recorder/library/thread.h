@@ -133,7 +133,7 @@ private:
         record_->current = frame->node;
     }
 
-    bool isInRecording() const { return *notForked_ && run_ == recording_->run; }
+    bool isInRecording() const { return *notForked_ && token_ == recording_->token; }
 
     static Thread* create();
     static void onThreadEnd(void* thread);
@@ -164,7 +164,7 @@ private:
     std::uint32_t nodeCount_;
     Address stackLow_;
     Address stackSize_;
-    std::uint64_t run_;
+    std::uint64_t token_;
     NodeIndex nextNode_;
     NodeIndex nodesEnd_;
     int endRounds_;

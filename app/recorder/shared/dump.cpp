@@ -79,8 +79,8 @@ private:
         line("Call Profile of " + std::string(recording_.textAt(program.name)) + "  -  " + localTime());
         text_ += "\nAll times are in microseconds.\n";
         line("Command: " + std::string(recording_.textAt(program.command)));
-        line("Run: " + hexadecimal(recording_.run).substr(2));
-        line("Process: " + std::to_string(recording_.process));
+        line("Run: " + hexadecimal(program.run).substr(2));
+        line("Process: " + std::to_string(recording_.process) + " (" + hexadecimal(recording_.token).substr(2) + ")");
         line("Restarts: " + std::to_string(snapshot_.state.restarts()));
         line(program.clock == Clock::Counter ? "Clock: time stamp counter" : "Clock: monotonic");
         line("Probe cost: " + std::to_string(nanoseconds(program.costs.compiled.whole)) + " ns per compiled call and " +

@@ -22,7 +22,7 @@ constexpr const char* kCallersVariable = "CAP_CALLERS";
 constexpr char kNameSeparator = '/';
 
 struct Announcement {
-    std::uint64_t run;
+    std::uint64_t token;
     std::int64_t segment;
 };
 

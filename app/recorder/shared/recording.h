@@ -113,6 +113,7 @@ struct Recording {
 
     /// The part that a forked child inherits.
     struct Program {
+        std::uint64_t run; ///< Shared by all processes of one `capview record`, or by a program and its forks.
         Clock clock;
         ClockAnchor anchor;
         ProbeCosts costs; ///< As last measured.
@@ -124,7 +125,7 @@ struct Recording {
     };
 
     std::uint64_t magic;
-    std::uint64_t run;
+    std::uint64_t token; ///< Tells this process image from every other, also after a fork or an exec.
     std::int32_t process;
     NodeIndex nodeCapacity;
     Program program;

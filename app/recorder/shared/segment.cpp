@@ -25,7 +25,7 @@ bool failed(const void* address) {
     return reinterpret_cast<std::intptr_t>(address) == -1;
 }
 
-std::uint64_t newRunToken() {
+std::uint64_t newToken() {
     std::uint64_t token = 0;
     if (getrandom(&token, sizeof token, GRND_NONBLOCK) != sizeof token)
         token = static_cast<std::uint64_t>(getpid()) << 40 ^ readClock(Clock::Monotonic);
@@ -66,7 +66,7 @@ std::optional<Segment> Segment::create(NodeIndex nodeCapacity) {
     if (failed(address))
         return std::nullopt;
     Segment segment(id, address, size);
-    segment->run = newRunToken();
+    segment->token = newToken();
     segment->process = getpid();
     segment->nodeCapacity = nodeCapacity;
     segment->nodeCount = kLostNode + 1;

@@ -1,5 +1,6 @@
 // `capview record`, `control` and `setup`, CAP.INI, and the calls of cap.h.
 
+#include "model/analysis/scope.h"
 #include "tests/app/recorder/workspace.h"
 #include "tests/support/profiles.h"
 
@@ -62,10 +63,12 @@ private slots:
     void saysWhenNothingWasTimed() {
         const Workspace here;
         here.write("out.cap", "earlier");
+        here.write("out.cap.old", "earliest");
         const Outcome outcome = here.record({"true"}, {"--callers", "libnone"});
         QVERIFY(outcome.err.contains("no module named libnone was loaded"));
         QVERIFY(outcome.err.contains("-finstrument-functions") && outcome.err.contains("--imports true"));
         QCOMPARE(here.read("out.cap"), "earlier");
+        QCOMPARE(here.read("out.cap.old"), "earliest");
 
         here.write("my.ini", "[EXES]\ncaller_lazy");
         QVERIFY(here.run({"CAP_INI=my.ini", kPreload, program("caller_lazy"), "mixed"})
@@ -146,7 +149,8 @@ private slots:
         here.record({"sh", "-c", "\"$0\" execs; \"$0\" wanders", program("lives")});
         const Profile profile = here.load();
         QCOMPARE(shapes(profile), QStringList({"execs!(before)", kSimple, "wanders(after)"}));
-        QVERIFY(profile.dumps[0].run != profile.dumps[1].run);
+        // They are one run, so a comparison takes them all, and none stands in for another.
+        QCOMPARE(lastRunScope(profile).sections.size(), profile.sections.size());
     }
 
     void countsAChildThatRunsOnOnce() {
