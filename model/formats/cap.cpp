@@ -119,12 +119,11 @@ private:
             readAngleNotice(line);
         } else if (place_ == Place::Preamble) {
             readFact(line);
-        } else if (line.starts_with("CHRONO") || line.starts_with("Chrono")) {
+        } else if (line.starts_with("CHRONO") || line.starts_with("Chrono") ||
+                   (place_ == Place::AfterRows && !contains(line, ":"))) {
             finishSection(Place::OtherListing);
         } else if (place_ == Place::Rows && !line.starts_with("===")) {
             notice("skipped, because the row does not start with a depth");
-        } else if (place_ == Place::AfterRows && !contains(line, ":")) {
-            finishSection(Place::OtherListing);
         }
     }
 

@@ -19,7 +19,9 @@ struct Line {
     std::optional<perf::Frame> frame;
 
     Line(std::string_view text, bool inSample) {
-        if (text.starts_with('\t') && (frame = perf::parseFrame(text)))
+        if (text.starts_with('\t'))
+            frame = perf::parseFrame(text);
+        if (frame)
             return;
         if (!inSample || contains(text, ": ") || text.ends_with(':') || contains(text, ":\t"))
             header = perf::parseHeader(text);
@@ -79,8 +81,8 @@ private:
         } else if (line.frame) {
             if (!std::exchange(isSkipping_, true))
                 profile_.notices.add(lines_.number(), "skipped, because these frames have no sample's header");
-        } else if (!sample_ || !text.starts_with("  ")) {
-            // Indented lines within a sample are source places, registers and the like.
+        } else if (!sample_ || text.find_first_not_of(' ') != 2) {
+            // A line indented by two blanks gives the source place of the frame above it.
             profile_.notices.add(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
             isSkipping_ = !sample_;
         }

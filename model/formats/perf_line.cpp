@@ -112,9 +112,11 @@ std::size_t openingBracket(std::string_view text) {
     if (last == npos || text.find(')', last) == text.size() - 1)
         return last;
     int depth = 0;
-    for (std::size_t at = text.size(); at-- > 0;)
-        if ((depth += (text[at] == ')') - (text[at] == '(')) == 0)
+    for (std::size_t at = text.size(); at-- > 0;) {
+        depth += (text[at] == ')') - (text[at] == '(');
+        if (depth == 0)
             return at;
+    }
     return npos;
 }
 

@@ -10,6 +10,7 @@
 #include <protozero/pbf_reader.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace capview {
 namespace {
@@ -202,8 +203,8 @@ private:
             return;
         }
         path_.clear();
-        for (auto id = ids_.rbegin(); id != ids_.rend(); ++id) {
-            const Frames frames = framesAt(*id);
+        for (const std::uint64_t id : std::views::reverse(ids_)) {
+            const Frames frames = framesAt(id);
             for (std::uint32_t frame = frames.count; frame-- > 0;)
                 path_.push_back(frames_[frames.first + frame]);
             if (frames.count == 0) {

@@ -67,7 +67,8 @@ private:
         std::string_view next = std::exchange(inPrefix_, false) ? rest_ : std::string_view();
         if (next.empty() && input_)
             next = input_->read();
-        if ((bytesSinceValue_ += next.size()) > limits::kJsonValueBytes)
+        bytesSinceValue_ += next.size();
+        if (bytesSinceValue_ > limits::kJsonValueBytes)
             limits::refuse(limits::kJsonValueBytes >> 20, "MiB in one JSON value");
         show(next);
         ended_ = next.empty();

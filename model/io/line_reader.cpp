@@ -22,7 +22,8 @@ bool LineReader::nextRun(std::string& text) {
     text.clear();
     while (input_ && text.size() + block_.size() < kRunBytes) {
         text += block_;
-        if ((block_ = input_->read()).empty())
+        block_ = input_->read();
+        if (block_.empty())
             return !text.empty();
     }
     const std::size_t whole = block_.rfind(separator_) + 1;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdarg>
+#include <ranges>
 #include <utility>
 
 namespace capview::bench {
@@ -124,10 +125,10 @@ void perfScript(std::ostream& out, std::size_t size, unsigned seed) {
         print(out, "shop %7" PRIu64 " %5zu.%06zu: %10" PRIu64 " cycles:u: \n", 4000 + program.below(8),
               1000 + sample / 1000, sample % 1000 * 1000, 900'000 + program.below(200'000));
         const MadeUpProgram::Stack stack = program.stack();
-        for (auto function = stack.rbegin(); function != stack.rend(); ++function) {
+        for (const std::uint32_t function : std::views::reverse(stack)) {
             const std::uint64_t offset = program.below(256);
-            print(out, "\t%16" PRIx64 " %s+0x%" PRIx64 " (/usr/lib/%s)\n", 0x7f0000400000 + *function * 256 + offset,
-                  program.name(*function).c_str(), offset, program.module(*function).c_str());
+            print(out, "\t%16" PRIx64 " %s+0x%" PRIx64 " (/usr/lib/%s)\n", 0x7f0000400000 + function * 256 + offset,
+                  program.name(function).c_str(), offset, program.module(function).c_str());
         }
         out << '\n';
     }

@@ -15,7 +15,7 @@ QString outlineOf(const SharedProfile& profile, std::size_t metric) {
 }
 
 QString text(std::string_view view) {
-    return QString::fromUtf8(view.data(), std::ssize(view));
+    return QString::fromStdString(std::string(view));
 }
 
 const QByteArray kFrames = "\t    4005d0 leaf+0x1f (/opt/mill)\n\t    400400 main+0x8 (/opt/mill)\n";
