@@ -36,7 +36,7 @@ QByteArray pictureOf(const SharedSlice& slice, PictureFormat format, bool isFlam
     TreeContent content;
     content.setTree(scene);
     content.setSubtreeExpanded(kRoot, true);
-    content.markPath(criticalPath(slice->tree(), slice->metricIndex()).back());
+    content.markPath(criticalPath(*slice).back());
     return treePicture(content, title, format);
 }
 

@@ -72,7 +72,9 @@ QWidget* DocumentPage::makeWaitingPage() {
 }
 
 void DocumentPage::showProfile() {
-    messages_->tell({});
+    // What became of a file to compare with, which may have loaded first, is still worth reading.
+    if (workspace_ || !other_)
+        messages_->tell({});
     notices_->tell(noticesOf(*document_.profile()));
     if (workspace_)
         return workspace_->setProfile(document_.profile());
@@ -99,7 +101,7 @@ void DocumentPage::showProfile() {
 
 void DocumentPage::showFailure(const QString& message) {
     if (workspace_)
-        return messages_->tell({message});
+        return messages_->warn(message);
     progressTimer_.stop();
     progress_->hide();
     status_->setText(message);
@@ -115,8 +117,7 @@ void DocumentPage::reload() {
 void DocumentPage::compareWith(const Source& source, Earlier earlier) {
     earlier_ = earlier;
     other_ = std::make_unique<Document>(std::vector{source});
-    connect(other_.get(), &Document::failed, this,
-            [this](const QString& message) { (workspace_ ? messages_ : notices_)->tell({message}); });
+    connect(other_.get(), &Document::failed, this, [this](const QString& message) { messages_->warn(message); });
     connect(other_.get(), &Document::loaded, this, [this] {
         if (workspace_)
             compareWith(*other_, earlier_);
@@ -145,7 +146,7 @@ void DocumentPage::runTask(const QString& doing, std::function<QString()> work) 
     tasks_.push_back(std::make_unique<LatestJob>());
     tasks_.back()->start(
         [this, work = std::move(work)](Progress&) { return [this, answer = work()] { messages_->tell({answer}); }; },
-        [this](const QString& message) { messages_->tell({message}); });
+        [this](const QString& message) { messages_->warn(message); });
 }
 
 } // namespace capview

@@ -12,6 +12,7 @@
 #include <QClipboard>
 #include <QFileDialog>
 #include <QGuiApplication>
+#include <QPointer>
 
 namespace capview {
 namespace {
@@ -102,14 +103,16 @@ std::vector<Export> exportsOffered() {
 }
 
 void runExport(MainWindow& window, const Export& chosen) {
+    // A recording that ends brings another tab to the front, even under the dialog.
+    DocumentPage* page = window.page();
+    const QPointer pane = window.pane();
     const QString path = askForPath(window, chosen);
-    SectionPane* pane = window.pane();
     if (path.isEmpty() || !pane || (chosen.needsBox && pane->state().selection().node == kNoNode))
         return;
-    QStringList inputs = window.page()->document().paths();
+    QStringList inputs = page->document().paths();
     if (const std::optional<Baseline>& baseline = pane->state().snapshot()->recipe.baseline)
         inputs += baseline->paths;
-    window.page()->runTask("Writing " + path + "…", [path, inputs, save = chosen.prepare(*pane, path)] {
+    page->runTask("Writing " + path + "…", [path, inputs, save = chosen.prepare(*pane, path)] {
         QString answer = "Wrote " + path;
         for (const std::string& note : save(path, inputs))
             answer += "; " + toQString(note);

@@ -48,7 +48,11 @@ void listSections(Workspace& workspace, QMenu& menu) {
     for (const Scope& scope : scopes)
         if (scope != shown && !scope.sections.empty())
             menu.addAction(menuText(toQString(scope.name).left(80)), &workspace,
-                           [&workspace, scope] { workspace.compareWithSection(scope); });
+                           [&workspace, scope, offered = std::weak_ptr(workspace.profile())] {
+                               // A reload may have ended while the menu was open.
+                               if (offered.lock() == workspace.profile())
+                                   workspace.compareWithSection(scope);
+                           });
 }
 
 } // namespace

@@ -72,6 +72,26 @@ void drawCheckBox(QPainter& painter, const QStyleOption& option) {
     painter.restore();
 }
 
+void drawRadioButton(QPainter& painter, const QStyleOption& option) {
+    const QRectF box = option.rect;
+    const bool isOn = option.state & QStyle::State_On;
+    const QColor accent =
+        option.state & QStyle::State_Enabled ? option.palette.highlight().color() : shade(option, 0.25);
+    drawRounded(painter, box, box.width() / 2, isOn ? accent : option.palette.base(),
+                isOn ? accent : shade(option, 0.45));
+    if (const double inset = box.width() / 4; isOn)
+        drawRounded(painter, box.adjusted(inset, inset, -inset, -inset), inset, option.palette.base());
+}
+
+/// A line between groups of a menu, after the group's name if it has one.
+void drawSeparator(QPainter& painter, const QStyleOptionMenuItem& option) {
+    const QRect room = option.rect.adjusted(8, 0, -8, 0);
+    const int gap = option.text.isEmpty() ? 0 : painter.fontMetrics().horizontalAdvance(option.text) + 8;
+    painter.setPen(option.palette.placeholderText().color());
+    painter.drawText(room, Qt::AlignVCenter, option.text);
+    painter.fillRect(room.left() + gap, room.center().y(), room.width() - gap, 1, option.palette.mid());
+}
+
 } // namespace
 
 FlatStyle::FlatStyle() : QProxyStyle("Fusion") {}
@@ -91,6 +111,10 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
                            option->state & State_HasFocus ? option->palette.highlight().color() : shade(*option, 0.22));
     case PE_IndicatorCheckBox:
         return drawCheckBox(*painter, *option);
+    case PE_IndicatorRadioButton:
+        return drawRadioButton(*painter, *option);
+    case PE_FrameMenu:
+        return painter->fillRect(option->rect, shade(*option, 0.25));
     case PE_IndicatorTabClose:
         return lineIcon("close").paint(painter, option->rect.adjusted(2, 2, -2, -2), Qt::AlignCenter,
                                        option->state & State_MouseOver ? QIcon::Normal : QIcon::Disabled);
@@ -99,7 +123,6 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
                                  option->palette.mid());
     case PE_PanelScrollAreaCorner:
         return painter->fillRect(option->rect, option->palette.base());
-
     case PE_FrameTabBarBase:
     case PE_FrameTabWidget:
         return;
@@ -116,8 +139,12 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
             underline(*painter, option->rect.adjusted(4, 0, -4, 0), 2,
                       option->state & State_Selected ? option->palette.highlight() : option->palette.mid());
         return;
+    case CE_MenuItem:
+        if (const auto* item = qstyleoption_cast<const QStyleOptionMenuItem*>(option);
+            item && item->menuItemType == QStyleOptionMenuItem::Separator)
+            return drawSeparator(*painter, *item);
+        return QProxyStyle::drawControl(element, option, painter, widget);
     case CE_ToolBar:
-
     case CE_HeaderEmptyArea:
         painter->fillRect(option->rect, option->palette.window());
         return underline(*painter, option->rect, 1, option->palette.mid());
@@ -187,7 +214,7 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
     switch (metric) {
     case PM_ScrollBarExtent:
         return 12;
-
+    case PM_MenuPanelWidth:
     case PM_SplitterWidth:
         return 1;
     case PM_ToolBarIconSize:

@@ -1,6 +1,7 @@
 #include "app/window/main_window.h"
 
 #include "app/window/document_page.h"
+#include "app/window/keyboard_focus.h"
 #include "app/window/menus.h"
 #include "app/window/notice_bar.h"
 #include "app/window/settings.h"
@@ -58,6 +59,7 @@ MainWindow::MainWindow(Settings& settings)
     connect(&settings, &Settings::troubled, troubles,
             [troubles](const QString& message) { troubles->tell({message}); });
     connect(start, &StartPage::fileChosen, this, [this](const QString& path) { open({path}); });
+    connect(searchBar_, &SearchBar::dismissed, this, [this] { page()->setFocus(); });
     connect(tabs_, &QTabWidget::tabCloseRequested, this, &MainWindow::closePage);
     connect(tabs_, &QTabWidget::currentChanged, this, &MainWindow::refresh);
     const auto saved = settings.get().layout.find("window");
@@ -200,6 +202,11 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         workspace()->saveLayout();
     settings_.change([this](Preferences& preferences) { preferences.layout["window"] = saveGeometry(); });
     QMainWindow::closeEvent(event);
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+    stepFocus(*this, next);
+    return true;
 }
 
 } // namespace capview

@@ -37,6 +37,9 @@ private:
     QAction* addForPane(QMenu* menu, const QString& text, const QKeySequence& key, PaneAct act, PaneTest canAct = {},
                         PaneTest isChecked = {});
     QMenu* addSubmenu(QMenu* menu, const QString& text, Test isEnabled);
+    /// For the toolbar, which shows the short text beside the icon.
+    static QAction* withIcon(QAction* action, const QString& icon, const QString& shortText = {});
+    static bool hasBox(SectionPane& pane);
 
     void addFileMenu(QMenu* menu);
     void addEditMenu(QMenu* menu);

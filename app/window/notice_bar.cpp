@@ -7,6 +7,7 @@
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QToolButton>
 
 namespace capview {
@@ -36,6 +37,7 @@ NoticeBar::NoticeBar(QWidget* parent)
 
 void NoticeBar::tell(const QStringList& lines) {
     message_->setText(lines.value(0));
+    message_->setForegroundRole(QPalette::WindowText);
     all_->setPlainText(lines.join('\n'));
     all_->hide();
     action_->hide();
@@ -43,6 +45,14 @@ void NoticeBar::tell(const QStringList& lines) {
     more_->setText(QString("%1 more").arg(lines.size() - 1));
     more_->setVisible(lines.size() > 1);
     setVisible(!lines.isEmpty());
+}
+
+void NoticeBar::warn(QString message) {
+    // A first word gets a capital, but a file's name stays as it is.
+    if (message.contains(QRegularExpression("^[a-z]+ ")))
+        message[0] = message[0].toUpper();
+    tell({message});
+    message_->setForegroundRole(QPalette::BrightText);
 }
 
 void NoticeBar::offer(const QString& message, const QString& action, std::function<void()> act) {
@@ -53,7 +63,9 @@ void NoticeBar::offer(const QString& message, const QString& action, std::functi
 }
 
 void NoticeBar::paintEvent(QPaintEvent* /*event*/) {
-    QPainter(this).fillRect(rect(), mixed(palette().window().color(), palette().highlight().color(), 0.12));
+    const QBrush& tint =
+        message_->foregroundRole() == QPalette::BrightText ? palette().brightText() : palette().highlight();
+    QPainter(this).fillRect(rect(), mixed(palette().window().color(), tint.color(), 0.12));
 }
 
 } // namespace capview

@@ -19,6 +19,8 @@ public:
 
     /// Shows the first line, and offers the rest. With no lines the bar goes.
     void tell(const QStringList& lines);
+    /// Says that something failed.
+    void warn(QString message);
     /// A message with one thing to do about it.
     void offer(const QString& message, const QString& action, std::function<void()> act);
 

@@ -252,6 +252,9 @@ void RecordDialog::onRecordFinished() {
     // After Dump and Stop, the last dump only repeats the one that is open.
     if (isNew && !isDumpShown_)
         emit recorded(path_);
+    // It would cover the profile. After a failure it stays, for its output.
+    if (isNew && record_.exitStatus() == QProcess::NormalExit && record_.exitCode() == 0)
+        hide();
 }
 
 bool RecordDialog::takeChange() {

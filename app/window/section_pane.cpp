@@ -162,8 +162,9 @@ void SectionPane::showLook() {
     prune_->setEnabled(state_.look().tree.ranges.size() > 1);
     prune_->setVisible(tab() == Tab::Tree);
     treeButtons_->setVisible(tab() == Tab::Tree);
-    estimate_->setText(
-        snapshot && snapshot->slice->isTreeEstimated() && tab() != Tab::Charts ? "Estimated from the call graph" : "");
+    const bool isEstimated =
+        snapshot && (tab() == Tab::Charts ? snapshot->slice->isListEstimated() : snapshot->slice->isTreeEstimated());
+    estimate_->setText(isEstimated ? "Estimated from the call graph" : "");
     emit changed();
 }
 
@@ -193,8 +194,14 @@ void SectionPane::setMarked(bool marked) {
     title_->setFont(marked ? bolder(font()) : font());
 }
 
-void SectionPane::setShowsCallers(bool shows) {
-    callers_->setVisible(shows);
+void SectionPane::setBesideAnother(bool isBeside) {
+    callers_->setVisible(!isBeside && state_.recipe().profile->shape != Shape::Flat);
+    // The title alone tells two panes apart, so it gets a line of its own.
+    auto* header = static_cast<QBoxLayout*>(title_->parentWidget()->layout());
+    header->setDirection(isBeside ? QBoxLayout::BottomToTop : QBoxLayout::LeftToRight);
+    header->setSpacing(isBeside ? 0 : 6);
+    title_->setContentsMargins(isBeside ? QMargins(10, 6, 0, 0) : QMargins());
+    tabs_->setUsesScrollButtons(isBeside);
 }
 
 void SectionPane::goTo(const Finding& finding) {

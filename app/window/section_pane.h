@@ -47,7 +47,8 @@ public:
     void zoomBy(double factor);
     /// Marks this as the one of two panes that the menus act on.
     void setMarked(bool marked);
-    void setShowsCallers(bool shows);
+    /// Makes do with half the window.
+    void setBesideAnother(bool isBeside);
 
     void goTo(const Finding& finding);
     void editRanges(Window window);

@@ -110,13 +110,22 @@ SectionPane* Workspace::paneFor(const Scope& scope) {
     connect(&made->state(), &SectionState::selectionChanged, this,
             whileActive([this] { details_->present(pane().state()); }));
     connect(&made->state(), &SectionState::failed, this, &Workspace::failed);
+    // The chooser must name the metric that is on screen, also when another was refused.
+    connect(&made->state(), &SectionState::failed, this,
+            whileActive([this] { setMetric(pane().state().recipe().metric); }));
     connect(made, &SectionPane::menuRequested, this, &Workspace::menuRequested);
     connect(made, &SectionPane::scopeChosen, this, [this, made](const Scope& chosen) {
+        if (!isUpToDate(*made))
+            return;
         showScope(chosen);
         pane().setTab(SectionPane::Tab::Charts);
         pane().charts().setKind(made->charts().kind());
     });
     return made;
+}
+
+bool Workspace::isUpToDate(SectionPane& pane) const {
+    return pane.state().snapshot() && pane.state().snapshot()->recipe.profile == profile_;
 }
 
 void Workspace::showScope(const Scope& scope) {
@@ -170,8 +179,7 @@ void Workspace::activate(int side) {
     for (const QStackedWidget* each : sides_) {
         if (auto* shown = static_cast<SectionPane*>(each->currentWidget())) {
             shown->setMarked(isSideBySide() && shown == &pane());
-            // Half a window has no room for both, and a flat profile has no callers.
-            shown->setShowsCallers(!isSideBySide() && profile_->shape != capview::Shape::Flat);
+            shown->setBesideAnother(isSideBySide());
         }
     }
     setFocusProxy(&pane());
@@ -213,6 +221,15 @@ void Workspace::setProfile(SharedProfile profile) {
             continue;
         }
         each->state().change([&](Recipe& recipe) {
+            // A section of the same file to compare with is reloaded too.
+            if (recipe.baseline && recipe.baseline->profile == recipe.profile) {
+                if (const std::optional<Scope> other = scopeNamed(*profile_, recipe.baseline->scope)) {
+                    recipe.baseline->profile = profile_;
+                    recipe.baseline->scope = *other;
+                } else {
+                    recipe.baseline.reset();
+                }
+            }
             recipe.profile = profile_;
             recipe.scope = same ? *same : openingScope(*profile_);
             recipe.metric = metric_;
@@ -233,6 +250,8 @@ void Workspace::compareWithSection(const Scope& scope) {
 }
 
 void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section) {
+    if (!isUpToDate(pane()))
+        return;
     const ChildOrder order = pane().state().recipe().order;
     if (section)
         showScope(sectionScope(*profile_, *section));
@@ -255,12 +274,20 @@ void Workspace::offerSectionMenu(QPoint point) {
     const std::optional<Scope> scope = sections_->scopeOf(sections_->itemAt(point));
     if (!scope)
         return;
+    const SharedProfile offered = profile_;
     QMenu menu;
-    menu.addAction("Show Beside", this, [&] { showScopeBeside(*scope); });
-    menu.addAction("Compare with the One Shown", this, [&] { compareWithSection(*scope); });
+    const QAction* beside = menu.addAction("Show &Beside");
+    menu.addAction("&Compare with the One Shown");
     for (QAction* action : menu.actions())
         action->setEnabled(*scope != pane().state().recipe().scope);
-    menu.exec(sections_->viewport()->mapToGlobal(point));
+    const QAction* chosen = menu.exec(sections_->viewport()->mapToGlobal(point));
+    // A reload may have ended while the menu was open.
+    if (!chosen || offered != profile_)
+        return;
+    if (chosen == beside)
+        showScopeBeside(*scope);
+    else
+        compareWithSection(*scope);
 }
 
 void Workspace::saveLayout() {

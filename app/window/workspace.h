@@ -53,6 +53,8 @@ private:
     SectionPane* paneFor(const Scope& scope);
     std::map<std::string, QSplitter*> splittersOf(SectionPane& pane);
     void activate(int side);
+    /// False from a reload until the pane has caught up. The sections that it names are another profile's till then.
+    bool isUpToDate(SectionPane& pane) const;
     void showSidebar();
     void goTo(const Finding& finding, std::optional<std::size_t> section);
     void offerSectionMenu(QPoint point);

@@ -1,5 +1,6 @@
 #include "model/analysis/change_findings.h"
 
+#include "model/analysis/graph_trees.h"
 #include "model/names.h"
 #include "model/units.h"
 
@@ -48,6 +49,9 @@ Finding findingOf(const Comparison& comparison, const FunctionChange& row) {
         finding.sentence +=
             " went from " + cost(row.before) + calls(row.before) + " to " + cost(row.after) + calls(row.after) + ".";
     }
+    finding.isEstimated = comparison.before->isListEstimated() || after.isListEstimated();
+    if (finding.isEstimated)
+        finding.sentence += " This is an estimate from the call graph.";
     return finding;
 }
 
@@ -62,7 +66,8 @@ std::vector<Finding> findingsOf(const Comparison& comparison) {
                                        formatGrowth(growthOf(from, to)) + ").",
                                    endOfBiggestChange(comparison)}};
     for (const FunctionChange& row : std::span(comparison.rows).first(std::min(comparison.rows.size(), kMostFunctions)))
-        if (sizeOf(row.selfChange()) > 0 && before.share(sizeOf(row.selfChange())).value_or(100) >= kLeastShare)
+        if (sizeOf(row.selfChange()) > 0 && before.share(sizeOf(row.selfChange())).value_or(100) >= kLeastShare &&
+            !isSmallerCalls(after.names(), row.function))
             findings.push_back(findingOf(comparison, row));
     return findings;
 }
@@ -74,7 +79,8 @@ NodeId endOfBiggestChange(const Comparison& comparison) {
     for (NodeId next = kRoot; next != kNoNode;) {
         end = std::exchange(next, kNoNode);
         for (const NodeId child : tree.children(end))
-            if (size(child) > (next == kNoNode ? size(end) / 5 : size(next)))
+            if (size(child) > (next == kNoNode ? size(end) / 5 : size(next)) &&
+                !isSmallerCalls(comparison.after->names(), tree.function[child]))
                 next = child;
     }
     return end;

@@ -1,6 +1,7 @@
 #include "model/analysis/chart_bars.h"
 
 #include "model/analysis/function_columns.h"
+#include "model/analysis/graph_trees.h"
 #include "model/analysis/modules.h"
 #include "model/names.h"
 #include "model/units.h"
@@ -31,6 +32,8 @@ Chart topFunctions(const Slice& slice) {
         const FunctionCost& cost = slice.functions()[row];
         if (chart.bars.size() == kTopBars || cost.self == 0)
             break;
+        if (isSmallerCalls(slice.names(), cost.function))
+            continue;
         chart.bars.push_back(
             costBar(slice.names().name(cost.function), cost.shownSelf(), slice.total(), slice.metric()));
         chart.bars.back().function = cost.function;
@@ -68,7 +71,7 @@ Chart sections(const Slice& slice) {
 
 Chart acrossDumps(const Slice& slice, FunctionId function, const std::string& name) {
     const Profile& profile = slice.profile();
-    Chart chart{"Total of " + name + " in each dump"};
+    Chart chart{(slice.areTotalsEstimated() ? "Estimated total of " : "Total of ") + name + " in each dump"};
     for (std::size_t dump = profile.dumps.size() - std::min(profile.dumps.size(), kMostBars);
          dump < profile.dumps.size(); ++dump) {
         const Slice part(slice.sharedProfile(), dumpScope(profile, dump), slice.metricIndex());
@@ -136,7 +139,8 @@ Chart chartOf(const Comparison& comparison) {
     Chart chart{"Biggest changes in self cost"};
     for (const FunctionChange& row : comparison.rows) {
         const Cost change = row.selfChange();
-        if (change != 0 && change != kUnknown && chart.bars.size() < kTopBars)
+        if (change != 0 && change != kUnknown && chart.bars.size() < kTopBars &&
+            !isSmallerCalls(after.names(), row.function))
             chart.bars.push_back({std::string(after.names().name(row.function)), formatChange(change, after.metric()),
                                   std::abs(static_cast<double>(change)), comparison.before->share(change),
                                   row.function});

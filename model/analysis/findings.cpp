@@ -1,5 +1,6 @@
 #include "model/analysis/findings.h"
 
+#include "model/analysis/graph_trees.h"
 #include "model/analysis/lookup.h"
 #include "model/analysis/waits.h"
 #include "model/names.h"
@@ -29,7 +30,8 @@ NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
         NodeId next = kNoNode;
         Cost most = 0;
         for (const NodeId child : tree.children(at)) {
-            if (const Cost weight = weightOf(child); weight > most) {
+            if (const Cost weight = weightOf(child);
+                weight > most && !isSmallerCalls(slice.names(), tree.function[child])) {
                 next = child;
                 most = weight;
             }
@@ -240,7 +242,8 @@ private:
             const bool isExplained = std::ranges::any_of(found_, [&](const Finding& finding) {
                 return finding.kind == Kind::CallExplosion && finding.function == row->function;
             });
-            if (name == kNotListedName || name == kNoStackName || isInsideWait(node) || (isExplained && count > 0))
+            if (name == kNotListedName || name == kNoStackName || name == kSmallerCallsName || isInsideWait(node) ||
+                (isExplained && count > 0))
                 continue;
             const std::string calls = row->calls > 1 ? ", over " + formatCount(row->calls) + " calls" : "";
             add({Kind::SelfCost, "High self cost",

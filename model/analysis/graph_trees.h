@@ -7,6 +7,10 @@ namespace capview {
 
 /// Holds the cost of the calls that an estimated tree has no room for.
 constexpr std::string_view kSmallerCallsName = "(smaller calls)";
+/// It is no function, so no path leads to it and no finding names it.
+inline bool isSmallerCalls(const FunctionTable& names, FunctionId function) {
+    return names.linkerName(function) == kSmallerCallsName;
+}
 
 /// Adds the names that these trees need besides the functions', while the profile can still change.
 void addTreeNames(Profile& profile);

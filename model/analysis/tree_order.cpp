@@ -1,5 +1,8 @@
 #include "model/analysis/tree_order.h"
 
+#include "model/analysis/graph_trees.h"
+#include "model/analysis/slice.h"
+
 #include <numeric>
 
 namespace capview {
@@ -35,6 +38,17 @@ std::vector<NodeId> criticalPath(const CallTree& tree, const std::vector<Cost>& 
                 next = child;
     }
     return path;
+}
+
+std::vector<NodeId> criticalPath(const Slice& slice, NodeId start) {
+    const CallTree& tree = slice.tree();
+    if (!slice.isTreeEstimated())
+        return criticalPath(tree, slice.costs().total, start);
+    std::vector<Cost> total = slice.costs().total;
+    for (NodeId node = 1; node < tree.size(); ++node)
+        if (isSmallerCalls(slice.names(), tree.function[node]))
+            total[node] = 0;
+    return criticalPath(tree, total, start);
 }
 
 std::vector<NodeId> matchNodes(const CallTree& from, const FunctionTable& fromFunctions, const CallTree& to,

@@ -1,5 +1,6 @@
 #include "model/items/call_tree_model.h"
 
+#include "model/analysis/comparison.h"
 #include "model/units.h"
 
 #include <algorithm>
@@ -23,8 +24,9 @@ QVariant alignmentOf(int column) {
 
 } // namespace
 
-void CallTreeModel::setSlice(SharedSlice slice, Direction direction) {
+void CallTreeModel::setSlice(SharedSlice slice, Direction direction, SharedSlice before) {
     beginResetModel();
+    before_ = std::move(before);
     slice_ = std::move(slice);
     direction_ = direction;
     items_.assign(1, {{.hasCallers = slice_ && (direction == Direction::TopDown || !slice_->functions().empty())}});
@@ -53,16 +55,30 @@ std::vector<BottomUpRow> CallTreeModel::rowsBelow(const Item& item) const {
 }
 
 const std::vector<CallTreeModel::Item*>& CallTreeModel::childrenOf(Item& item) const {
-    if (item.figures.hasCallers && item.children.empty()) {
+    if (item.figures.hasCallers && item.level < kMostLevels && item.children.empty()) {
         for (BottomUpRow& row : rowsBelow(item))
-            item.children.push_back(&items_.emplace_back(Item{std::move(row), &item}));
+            item.children.push_back(&items_.emplace_back(Item{std::move(row), &item, item.level + 1}));
         sortChildren(item);
     }
     return item.children;
 }
 
 Cost CallTreeModel::sharedCost(const Item& item) const {
-    return direction_ == Direction::TopDown ? item.figures.total : item.figures.self;
+    const Cost cost = direction_ == Direction::TopDown ? item.figures.total : item.figures.self;
+    return before_ ? changeOf(costBefore(item.figures), cost) : cost;
+}
+
+Cost CallTreeModel::costBefore(const BottomUpRow& row) const {
+    if (direction_ == Direction::TopDown)
+        return before_->tree().shownTotal(row.node, before_->metricIndex());
+    if (row.trails.empty()) {
+        const FunctionCost* function = before_->costOf(row.function);
+        return function ? function->shownSelf() : 0;
+    }
+    Cost sum = 0;
+    for (const BottomUpRow::Trail& trail : row.trails)
+        addOrUnknown(sum, before_->tree().shownSelf(trail.origin, before_->metricIndex()));
+    return sum;
 }
 
 void CallTreeModel::sortChildren(Item& item) const {
@@ -105,6 +121,8 @@ QModelIndex CallTreeModel::indexOf(NodeId node) const {
     const bool isTopDown = direction_ == Direction::TopDown;
     Item* item = &items_.front();
     for (const NodeId step : isTopDown ? slice_->tree().pathTo(node) : std::vector{node}) {
+        if (item->level == kMostLevels)
+            break;
         const std::vector<Item*>& children = childrenOf(*item);
         const auto found = std::ranges::find_if(children, [&](const Item* child) {
             return isTopDown ? child->figures.node == step : child->figures.function == slice_->tree().function[step];
@@ -134,29 +152,38 @@ int CallTreeModel::columnCount(const QModelIndex&) const {
 }
 
 bool CallTreeModel::hasChildren(const QModelIndex& parent) const {
-    return parent.column() <= Name && itemAt(parent).figures.hasCallers;
+    return parent.column() <= Name && itemAt(parent).figures.hasCallers && itemAt(parent).level < kMostLevels;
 }
 
 QString CallTreeModel::nameOf(const Item& item) const {
     const FunctionId function = item.figures.function;
     const std::string_view name = function == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function);
-    return QString::fromUtf8(name);
+    return QString::fromUtf8(name) +
+           (item.level == kMostLevels && item.figures.hasCallers ? " … goes on in the Tree" : "");
+}
+
+QString CallTreeModel::textOf(const Item& item, int column) const {
+    switch (column) {
+    case Name:
+        return nameOf(item);
+    case Calls:
+        return QString::fromStdString(formatCount(item.figures.calls));
+    case ShareColumn:
+        return QString::fromStdString(before_ ? formatChange(sharedCost(item), slice_->metric())
+                                              : formatShare(slice_->share(sharedCost(item))));
+    default:
+        return QString::fromStdString(
+            formatCost(column == Self ? item.figures.self : item.figures.total, slice_->metric()));
+    }
 }
 
 QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const Item& item = itemAt(index);
-    const Share share = slice_->share(sharedCost(item));
     switch (role) {
     case Qt::DisplayRole:
-        if (index.column() == Name)
-            return nameOf(item);
-        return QString::fromStdString(
-            index.column() == Calls ? formatCount(item.figures.calls)
-            : index.column() == ShareColumn
-                ? formatShare(share)
-                : formatCost(index.column() == Self ? item.figures.self : item.figures.total, slice_->metric()));
+        return textOf(item, index.column());
     case Qt::ToolTipRole:
         // Marked as rich text, so that Qt never has to guess whether a name is markup.
         return index.column() == Name ? "<p>" + nameOf(item).toHtmlEscaped() + "</p>" : QVariant();
@@ -167,7 +194,9 @@ QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
     case NodeRole:
         return item.figures.node;
     case ShareRole:
-        return share ? QVariant(*share) : QVariant();
+        if (const Share share = (before_ ? before_ : slice_)->share(sharedCost(item)))
+            return *share;
+        return {};
     default:
         return {};
     }
@@ -176,9 +205,12 @@ QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
 QVariant CallTreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
         return {};
-    const char* share = direction_ == Direction::TopDown ? "Total %" : "Self %";
+    const QString shared = direction_ == Direction::TopDown ? "Total" : "Self";
+    if (role == Qt::DisplayRole && section == ShareColumn)
+        return shared + (before_ ? " change" : " %");
     if (role == Qt::DisplayRole)
-        return QString(std::array{"Function", "Calls", "Self", "Total", share}[section]);
+        return QString(std::array{"Function", "Calls", "Self", "Total"}[section]) +
+               (before_ && section != Name ? " after" : "");
     return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
 }
 

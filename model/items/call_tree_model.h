@@ -20,18 +20,23 @@ public:
         FunctionRole = Qt::UserRole, ///< A `FunctionId`.
         NodeRole,                    ///< A `NodeId` that stands for the row, or `kNoNode`.
         /// In percent of program time, or invalid: of the total top-down, and of the self cost bottom-up.
+        /// In a comparison, of their change.
         ShareRole,
     };
+
+    /// Rows end at this level, since Qt's tree view recurses once for each.
+    static constexpr int kMostLevels = 500;
 
     explicit CallTreeModel(QObject* parent = nullptr) : QAbstractItemModel(parent) {}
 
     /// The slice may be null. Its tree and list should already be worked out, since that can take long.
-    void setSlice(SharedSlice slice, Direction direction = Direction::TopDown);
+    /// With `before`, the two are the sides of a comparison, and the last column is the change.
+    void setSlice(SharedSlice slice, Direction direction = Direction::TopDown, SharedSlice before = {});
     const SharedSlice& slice() const { return slice_; }
     Direction direction() const { return direction_; }
     /// Whether the input can fill a column. Views hide the others.
     bool isFilled(Column column) const;
-    /// The node's own row top-down, and its function's top row bottom-up.
+    /// The node's own row or the last on the way to it top-down, and its function's top row bottom-up.
     QModelIndex indexOf(NodeId node) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
@@ -48,7 +53,7 @@ private:
     struct Item {
         BottomUpRow figures; ///< Top-down, `hasCallers` stands for callees.
         Item* parent = nullptr;
-        int row = 0;
+        int level = 0, row = 0;
         std::vector<Item*> children; ///< Empty until it is opened.
     };
 
@@ -58,8 +63,10 @@ private:
     void sortChildren(Item& item) const;
     QString nameOf(const Item& item) const;
     Cost sharedCost(const Item& item) const;
+    Cost costBefore(const BottomUpRow& row) const;
+    QString textOf(const Item& item, int column) const;
 
-    SharedSlice slice_;
+    SharedSlice slice_, before_;
     Direction direction_ = Direction::TopDown;
     int sortColumn_ = -1;
     Qt::SortOrder sortOrder_ = Qt::DescendingOrder;

@@ -5,6 +5,8 @@
 #include "model/io/scan.h"
 #include "model/units.h"
 
+#include <tsl/robin_map.h>
+
 namespace capview {
 namespace {
 
@@ -28,6 +30,21 @@ Wording asCost(const SharedSlice& slice) {
 
 Wording asShare(const SharedSlice& slice) {
     return [slice](Cost cost) { return formatShare(slice->share(cost)); };
+}
+
+/// The edges by name, coloured by their cost as a share of `slice`.
+std::shared_ptr<Listing> namedEdges(const SharedSlice& slice, const std::shared_ptr<const std::vector<Edge>>& all,
+                                    std::string heading) {
+    auto listing = std::make_shared<Listing>();
+    listing->rows = all->size();
+    listing->function = [all](std::size_t row) { return (*all)[row].function; };
+    listing->share = [=](std::size_t row) { return slice->share((*all)[row].cost); };
+    listing->columns.push_back({std::move(heading), "Double-click one to go there.", [=](std::size_t row) {
+                                    const FunctionId function = (*all)[row].function;
+                                    return std::string(function == kProgramFunction ? slice->nameOf(kRoot)
+                                                                                    : slice->names().name(function));
+                                }});
+    return listing;
 }
 
 } // namespace
@@ -150,23 +167,43 @@ SharedListing changeListing(const std::shared_ptr<const Comparison>& comparison)
 }
 
 SharedListing edgeListing(const SharedSlice& slice, std::vector<Edge> edges, std::string heading) {
-    auto listing = std::make_shared<Listing>();
     const auto all = std::make_shared<const std::vector<Edge>>(std::move(edges));
-    const auto cost = [all](std::size_t row) { return (*all)[row].cost; };
-    listing->rows = all->size();
-    listing->function = [all](std::size_t row) { return (*all)[row].function; };
-    listing->share = [=](std::size_t row) { return slice->share(cost(row)); };
-    listing->columns.push_back({std::move(heading), "Double-click one to go there.", [=](std::size_t row) {
-                                    const FunctionId function = (*all)[row].function;
-                                    return std::string(function == kProgramFunction ? slice->nameOf(kRoot)
-                                                                                    : slice->names().name(function));
-                                }});
+    const auto listing = namedEdges(slice, all, std::move(heading));
     if (slice->hasCalls())
         listing->columns.push_back(figureColumn(
             "Calls", "Between these two functions.", [all](std::size_t row) { return (*all)[row].calls; },
             formatCount));
-    listing->columns.push_back(
-        figureColumn("Total", "The cost of these calls, with callees.", cost, asCost(slice), Self));
+    listing->columns.push_back(figureColumn(
+        slice->isListEstimated() || slice->areTotalsEstimated() ? "Estimate" : "Total",
+        "The cost of these calls, with callees.", [all](std::size_t row) { return (*all)[row].cost; }, asCost(slice),
+        Self));
+    return listing;
+}
+
+std::vector<Edge> edgeChanges(const std::vector<Edge>& before, std::vector<Edge> after) {
+    tsl::robin_map<FunctionId, std::size_t> places;
+    for (const Edge& edge : after)
+        places.emplace(edge.function, places.size());
+    for (const Edge& edge : before) {
+        const auto [place, isGone] = places.try_emplace(edge.function, after.size());
+        Edge& change = isGone ? after.emplace_back(edge.function, 0, 0, edge.node) : after[place->second];
+        change.calls = changeOf(edge.calls, change.calls);
+        change.cost = changeOf(edge.cost, change.cost);
+    }
+    return after;
+}
+
+SharedListing edgeChangeListing(const Comparison& comparison, std::vector<Edge> changes, std::string heading) {
+    const auto all = std::make_shared<const std::vector<Edge>>(std::move(changes));
+    const auto listing = namedEdges(comparison.before, all, std::move(heading));
+    if (comparison.before->hasCalls() && comparison.after->hasCalls())
+        listing->columns.push_back(figureColumn(
+            "Calls", "After less before.", [all](std::size_t row) { return (*all)[row].calls; },
+            [](Cost calls) { return formatChange(calls, {}); }, {}, true));
+    listing->columns.push_back(figureColumn(
+        "Change", "In the cost of these calls, with callees: after less before.",
+        [all](std::size_t row) { return (*all)[row].cost; },
+        [metric = comparison.after->metric()](Cost cost) { return formatChange(cost, metric); }, Self, true));
     return listing;
 }
 

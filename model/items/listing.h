@@ -45,5 +45,9 @@ SharedListing moduleListing(const SharedSlice& slice);
 /// Its change columns sort by size, whether up or down.
 SharedListing changeListing(const std::shared_ptr<const Comparison>& comparison);
 SharedListing edgeListing(const SharedSlice& slice, std::vector<Edge> edges, std::string heading);
+/// Every edge of either side, with after less before as its calls and its cost.
+std::vector<Edge> edgeChanges(const std::vector<Edge>& before, std::vector<Edge> after);
+/// For the edges that `edgeChanges` gives.
+SharedListing edgeChangeListing(const Comparison& comparison, std::vector<Edge> changes, std::string heading);
 
 } // namespace capview

@@ -52,7 +52,7 @@ Report pathReport(const Slice& slice, const RowChoice& choice) {
     const NodeId through = choice.function == kNoFunction ? kRoot : heaviestNode(slice, choice.function);
     if (through == kNoNode)
         throw Error("the estimated tree has no call of " + std::string(slice.names().name(choice.function)));
-    std::vector<NodeId> path = slice.tree().pathTo(criticalPath(slice.tree(), slice.metricIndex(), through).back());
+    std::vector<NodeId> path = slice.tree().pathTo(criticalPath(slice, through).back());
     const std::size_t whole = path.size();
     while (path.size() > 1 && (path.size() - 1 > choice.top ||
                                slice.share(slice.costs().total[path.back()]).value_or(0) < choice.minPercent))

@@ -1,6 +1,7 @@
 #include "tests/support/window_fixture.h"
 #include "views/charts/bar_chart.h"
 #include "views/charts/charts_view.h"
+#include "views/common/lettering.h"
 #include "views/list/list_view.h"
 #include "views/list/outline_view.h"
 #include "views/panels/callers_panel.h"
@@ -23,6 +24,12 @@ QString cellsOf(const QAbstractItemModel& model, int firstRow, int lastRow, int 
         for (int column = firstColumn; column <= lastColumn; ++column)
             cells += model.index(row, column).data().toString();
     return cells.join('|');
+}
+
+void compareWith(SectionState& state, const QByteArray& content) {
+    const SharedProfile before = load(content);
+    state.change([&](Recipe& recipe) { recipe.baseline = {before, wholeScope(*before)}; });
+    settle(state);
 }
 
 struct List : Shown<ListView> {
@@ -133,13 +140,65 @@ private slots:
 
     void comparisonListsBiggestChangeFirst() {
         List list("a;slow 30\na;added 5\na;same 1\n");
-        const SharedProfile before = load("a;slow 20\na;dropped 40\na;same 1\n");
-        list.state->change([&](Recipe& recipe) { recipe.baseline = {before, wholeScope(*before)}; });
-        settle(*list.state);
+        compareWith(*list.state, "a;slow 20\na;dropped 40\na;same 1\n");
         QCOMPARE(cellsOf(list.rows(), 0, 2, 0, 2), "dropped|gone|-40|slow||+10|added|new|+5");
         const QColor less = paintedAt(list.view.table().viewport(), list.cell("dropped").topLeft() + QPoint(3, 3));
         const QColor more = paintedAt(list.view.table().viewport(), list.cell("slow").topLeft() + QPoint(3, 3));
         QVERIFY(less.blue() > less.red() && more.red() > more.blue());
+    }
+
+    void outlinesShowAndColourTheChangeInAComparison() {
+        using enum CallTreeModel::Direction;
+        Shown<OutlineView> down("a;b 30\n", TopDown), up("a;b 30\nc;b 1\n", BottomUp);
+        for (SectionState* state : {down.state.get(), up.state.get()})
+            compareWith(*state, "a;b 50\n");
+        const QAbstractItemModel &top = *down.view.model(), &bottom = *up.view.model();
+        QCOMPARE(cellsOf(top, 0, 0, CallTreeModel::Total, CallTreeModel::ShareColumn), "30|-20");
+        QCOMPARE(top.headerData(CallTreeModel::Total, Qt::Horizontal), "Total after");
+        const QColor less = paintedAt(down.view.viewport(), down.view.visualRect(top.index(0, 0)).center());
+        QVERIFY(less.blue() > less.red());
+        QCOMPARE(bottom.index(0, CallTreeModel::ShareColumn).data(), "-19");
+        QCOMPARE(bottom.index(0, CallTreeModel::ShareColumn, bottom.index(0, 0)).data(), "-20");
+        QCOMPARE(bottom.index(1, CallTreeModel::ShareColumn, bottom.index(0, 0)).data(), "+1");
+    }
+
+    void callersShowTheChangeInAComparison() {
+        Shown<CallersPanel> panel("a;f 30\nadded;f 5\n");
+        compareWith(*panel.state, "a;f 50\ndropped;f 10\n");
+        panel.state->selectNode(panel.node("f"));
+        auto* callers = named<ListingTable>(panel.view, "Callers");
+        QTRY_COMPARE(cellsOf(callers->rows(), 0, 2, 0, 1), "a|-20|dropped|-10|added|+5");
+        QCOMPARE(callers->rows().index(0, 0).data(CallTreeModel::ShareRole).toInt(), -33);
+    }
+
+    void outlineOfADeepTreeKeepsItsNamesInView() {
+        Shown<OutlineView> outline(QByteArray("a;b;").repeated(50'000) + "leaf 1\n", CallTreeModel::Direction::TopDown);
+        outline.view.setCurrentIndex(outline.view.model()->index(0, 0));
+        QTest::keyClick(&outline.view, Qt::Key_Asterisk);
+        QVERIFY(outline.view.isExpanded(outline.view.model()->index(0, 0, outline.view.currentIndex())));
+        outline.state->selectNode(outline.node("leaf"));
+        QVERIFY(outline.view.currentIndex().data().toString().endsWith("goes on in the Tree"));
+        outline.view.grab();
+        QVERIFY(outline.view.visualRect(outline.view.currentIndex()).width() > 100);
+    }
+
+    void theFilterHandsOverToTheRows() {
+        List list;
+        QVERIFY(QTest::qWaitForWindowActive(&list.view));
+        list.view.focusFilter();
+        QTest::keyClicks(QApplication::focusWidget(), "rend\r");
+        QVERIFY(list.view.table().hasFocus());
+        QCOMPARE(list.selected(), "render");
+        list.view.focusFilter();
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Escape);
+        QCOMPARE(list.rows().rowCount(), 8);
+    }
+
+    void namesThatStartWithAPathKeepTheirEnd() {
+        const Lettering& lettering = Lettering::of(QApplication::font());
+        const char* name = "example.org/net/http.(*conn).serve";
+        QCOMPARE(lettering.fittedName(name, lettering.width("…http.(*conn).serve")), "…http.(*conn).serve");
+        QCOMPARE(lettering.fittedName(name, lettering.width("…serve") + 2), "…serve");
     }
 
     void callersShowEachEdgeAndLeadThere() {

@@ -45,12 +45,15 @@ double Legend::widthOf(const std::vector<Swatch>& entries, const QFont& font) {
 void Legend::paint(QPainter& painter, QRectF rect, const std::vector<Swatch>& entries, const QFont& font) {
     // Short of room, the colours all stay and the labels go.
     const double squeeze = std::min(1.0, rect.width() / widthOf(entries, font));
+    const bool hasLabels = std::ranges::all_of(entries, [&](const Swatch& entry) {
+        return Lettering::of(font).width(entry.label.toStdString()) + 2 < entryWidth(entry, font) * squeeze;
+    });
     for (const Swatch& entry : entries) {
         rect.setWidth(entryWidth(entry, font) * squeeze);
         painter.fillRect(rect.adjusted(0, 0, -1, 0), entry.colour);
         painter.setPen(entry.text);
-        if (const std::string label = entry.label.toStdString(); Lettering::of(font).width(label) < rect.width())
-            Lettering::of(font).draw(painter, rect, Qt::AlignHCenter, label);
+        if (hasLabels)
+            Lettering::of(font).draw(painter, rect, Qt::AlignHCenter, entry.label.toStdString());
         rect.moveLeft(rect.right());
     }
 }

@@ -106,7 +106,16 @@ std::string Lettering::fittedName(std::string_view name, double room) const {
         return std::string(name);
     const NameForms& forms = formsOf(name);
     const auto form = std::find_if(forms.begin() + 1, forms.end(), fits);
-    return form != forms.end() ? *form : elided(forms.back(), room);
+    if (form != forms.end())
+        return *form;
+    // Names that start with a path, as Go's and Java's do, differ at their end.
+    const std::string_view shortest = forms.back();
+    if (const std::size_t slash = shortest.rfind('/'); slash != std::string_view::npos && slash + 2 < shortest.size())
+        for (std::size_t cut = slash; cut < shortest.size() - 1; cut = shortest.find('.', cut + 1))
+            if (const std::string end = std::string(kEllipsis).append(shortest.substr(cut + 1));
+                fits(end) || shortest.find('.', cut + 1) >= shortest.size() - 4)
+                return elided(end, room);
+    return elided(shortest, room);
 }
 
 void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment alignment, std::string_view text) const {

@@ -7,7 +7,8 @@ QString escaped(std::string_view text) {
 }
 
 QString wrappableName(std::string_view name) {
-    constexpr qsizetype kLongest = 3000, kPiece = 30;
+    // More would push the figures under a name off the screen.
+    constexpr qsizetype kLongest = 900, kPiece = 30;
     const QString text = toQString(name);
     if (text.size() <= kPiece * 2)
         return text.toHtmlEscaped();

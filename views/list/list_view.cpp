@@ -11,6 +11,7 @@
 #include <QCheckBox>
 #include <QGuiApplication>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QScopedValueRollback>
 #include <QScrollBar>
@@ -21,7 +22,7 @@ using enum FunctionColumn;
 
 ListView::ListView(SectionState& state, QWidget* parent)
     : QWidget(parent), state_(state), table_(new ListingTable(state, "Function list")), filter_(new QLineEdit),
-      count_(new ElidedLabel), byModule_(new QCheckBox("By module")), legend_(new Legend) {
+      count_(new ElidedLabel), caveat_(new ElidedLabel), byModule_(new QCheckBox("By module")), legend_(new Legend) {
     filter_->setPlaceholderText("Filter");
     filter_->setAccessibleName("Filter the list");
     filter_->setClearButtonEnabled(true);
@@ -30,7 +31,13 @@ ListView::ListView(SectionState& state, QWidget* parent)
     filter_->setMinimumWidth(fontMetrics().height() * 5);
     count_->setForegroundRole(QPalette::PlaceholderText);
     legend_->setToolTip("Rows are coloured by their self cost, as a share of the program's. Click to set the ranges.");
-    stack(this, {strip({filter_, byModule_, count_, nullptr, legend_}), table_}, 1);
+    // The count takes only the room that is left over.
+    count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    byModule_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    caveat_->setForegroundRole(QPalette::BrightText);
+    caveat_->setContentsMargins(8, 0, 8, 2);
+    stack(this, {strip({filter_, byModule_, count_, legend_}), caveat_, table_}, 2);
+    caveat_->hide();
     setFocusProxy(table_);
 
     connect(&state, &SectionState::snapshotChanged, this, &ListView::showSnapshot);
@@ -64,6 +71,17 @@ void ListView::focusFilter() {
     filter_->selectAll();
 }
 
+void ListView::keyPressEvent(QKeyEvent* event) {
+    const int key = filter_->hasFocus() ? event->key() : 0;
+    if (key == Qt::Key_Escape)
+        filter_->clear();
+    else if (key != Qt::Key_Return && key != Qt::Key_Enter && key != Qt::Key_Down)
+        return QWidget::keyPressEvent(event);
+    else if (!table_->selectionModel()->hasSelection())
+        table_->selectRow(0);
+    table_->setFocus();
+}
+
 void ListView::showSnapshot() {
     const Snapshot& snapshot = *state_.snapshot();
     const bool isByModule = snapshot.recipe.groupsByModule && !snapshot.comparison;
@@ -73,6 +91,9 @@ void ListView::showSnapshot() {
     byModule_->setVisible(!snapshot.comparison && hasChart(*snapshot.recipe.profile, ChartKind::Modules));
     legend_->setScale(state_.listScale());
     legend_->setEnabled(!snapshot.comparison);
+    caveat_->setText(snapshot.slice->isListEstimated() ? "Estimated from the call graph"
+                                                       : toQString(snapshot.slice->totalsCaveat()));
+    caveat_->setVisible(!caveat_->text().isEmpty());
     showSelection();
     showCount();
 }
@@ -81,15 +102,11 @@ void ListView::showCount() {
     const std::size_t all = table_->rows().listing().rows;
     const auto shown = static_cast<std::size_t>(table_->rows().rowCount());
     const std::string noun = byModule_->isChecked() ? " module" : " function";
-    std::string text = (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
-                       formatCount(static_cast<Count>(all)) + noun + (all == 1 ? "" : "s");
-    if (const Snapshot* snapshot = state_.snapshot().get(); snapshot && snapshot->slice->isListEstimated())
-        text.insert(0, "Estimated · ");
-    else if (snapshot && !snapshot->slice->totalsCaveat().empty())
-        text = std::string(snapshot->slice->totalsCaveat()) + " · " + text;
+    const std::string text = (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
+                             formatCount(static_cast<Count>(all)) + noun + (all == 1 ? "" : "s");
     count_->setText(toQString(text));
     table_->setEmptyText(all ? "No name holds this text. Clear the filter to see all."
-                             : "This section has no functions. Choose another.");
+                             : "There are no functions here. Choose another thread, or open another file.");
 }
 
 void ListView::showSelection() {

@@ -33,6 +33,9 @@ signals:
     void sortChanged();
     void rangesRequested();
 
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
 private:
     int columnFor(Sort sort) const;
     void showSnapshot();
@@ -44,7 +47,7 @@ private:
     SectionState& state_;
     ListingTable* table_;
     QLineEdit* filter_;
-    QLabel* count_;
+    QLabel *count_, *caveat_;
     QCheckBox* byModule_;
     Legend* legend_;
     bool includesChildren_ = false, isSelecting_ = false;

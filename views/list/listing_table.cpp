@@ -52,6 +52,7 @@ void ListingTable::applyLook() {
     verticalHeader()->setDefaultSectionSize(RowDelegate::rowHeight(font()));
     for (int column = 1; column < model_.columnCount(); ++column)
         setColumnWidth(column, widthFor(column));
+    widestName_ = model_.columnCount() > 0 ? widthFor(0) : 0;
     fitNameColumn();
     viewport()->update();
 }
@@ -77,7 +78,7 @@ int ListingTable::widthFor(int column) const {
         measure(least.second);
         measure(most.second);
     }
-    if (!cells.value)
+    if (!cells.value && column > 0)
         widest = std::min(widest, lettering.height() * 5.5);
     constexpr double kSortMark = 7;
     return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + kSortMark)) + 2 * kCellPadding;
@@ -88,9 +89,12 @@ void ListingTable::fitNameColumn() {
         return;
     // The name takes what the last whole column leaves, so that no figure is cut by the edge.
     int room = viewport()->width();
-    const int least = fontMetrics().height() * (model_.columnCount() > 3 ? 10 : 4);
+    const int least = std::min(fontMetrics().height() * (model_.columnCount() > 3 ? 10 : 3), room / 2);
     for (int column = 1; column < model_.columnCount() && room - columnWidth(column) >= least; ++column)
         room -= columnWidth(column);
+    // A name column wider than the names would only part them from their figures.
+    if (horizontalHeader()->length() - columnWidth(0) + room <= viewport()->width())
+        room = std::min(room, std::max(widestName_, fontMetrics().height() * 20));
     setColumnWidth(0, std::max(room, least));
 }
 

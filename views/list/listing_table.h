@@ -36,6 +36,7 @@ private:
     ListingModel model_;
     RowDelegate delegate_;
     QString emptyText_;
+    int widestName_ = 0;
 };
 
 } // namespace capview

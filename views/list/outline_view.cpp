@@ -3,6 +3,7 @@
 #include "views/list/row_delegate.h"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 
@@ -38,7 +39,8 @@ void OutlineView::refresh() {
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
     if (const SharedSlice& slice = state_.snapshot()->slice; model_.slice() != slice) {
-        model_.setSlice(isVisible() ? slice : nullptr, direction_);
+        const Comparison* comparison = isVisible() ? state_.snapshot()->comparison.get() : nullptr;
+        model_.setSlice(isVisible() ? slice : nullptr, direction_, comparison ? comparison->before : nullptr);
         for (int column = 0; column < CallTreeModel::ColumnCount && isVisible(); ++column)
             setColumnHidden(column, !model_.isFilled(static_cast<CallTreeModel::Column>(column)));
         expand(model_.index(0, 0));
@@ -50,6 +52,41 @@ void OutlineView::refresh() {
     if (node != kNoNode && selectedIndexes().value(0).data(CallTreeModel::NodeRole) != node)
         setCurrentIndex(model_.indexOf(node));
     viewport()->update();
+}
+
+void OutlineView::expandBelow(const QModelIndex& top) {
+    constexpr std::size_t kMostRows = 5000;
+    // With a layout pending, Qt only notes each row, and does not lay all out again.
+    scheduleDelayedItemsLayout();
+    std::vector rows{top.siblingAtColumn(0)};
+    for (std::size_t next = 0; next < rows.size() && rows.size() < kMostRows; ++next) {
+        const QModelIndex parent = rows[next];
+        expand(parent);
+        for (int row = 0; row < model_.rowCount(parent) && rows.size() < kMostRows; ++row)
+            rows.push_back(model_.index(row, 0, parent));
+    }
+}
+
+void OutlineView::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Asterisk)
+        expandBelow(currentIndex());
+    else
+        QTreeView::keyPressEvent(event);
+}
+
+void OutlineView::paintEvent(QPaintEvent* event) {
+    // Deep rows are indented less, so that their names stay in view.
+    int deepest = 1;
+    for (QModelIndex row = indexAt({0, 0}); row.isValid() && visualRect(row).top() < viewport()->height();
+         row = indexBelow(row)) {
+        int level = 0;
+        for (QModelIndex above = row; above.isValid(); above = above.parent())
+            ++level;
+        deepest = std::max(deepest, level);
+    }
+    const int em = fontMetrics().height();
+    setIndentation(std::clamp((columnWidth(CallTreeModel::Name) - em * 10) / deepest, 0, em));
+    QTreeView::paintEvent(event);
 }
 
 void OutlineView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {

@@ -16,12 +16,16 @@ public:
 
 protected:
     void showEvent(QShowEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
     void drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const override;
 
 private:
     /// Catches up with the state; a hidden view sleeps until it is shown.
     void refresh();
+    /// Opens the rows below one, level by level, until there are more than anybody reads.
+    void expandBelow(const QModelIndex& top);
 
     SectionState& state_;
     CallTreeModel::Direction direction_;

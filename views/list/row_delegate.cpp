@@ -72,8 +72,14 @@ QSize RowDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelInde
 bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem& option,
                             const QModelIndex& index) {
     const bool isCut = index.isValid() && sizeHint(option, index).width() > option.rect.width();
-    QToolTip::showText(event->globalPos(),
-                       isCut ? "<qt>" + wrappableName(index.data().toString().toStdString()) + "</qt>" : "", view);
+    QString html = isCut ? wrappableName(index.data().toString().toStdString()) : "";
+    // Its file is all that tells a function from another of the same name.
+    if (index.column() == 0 && rowsAreFunctions_)
+        if (const std::string_view file =
+                state_.snapshot()->slice->names().file(index.data(CallTreeModel::FunctionRole).toUInt());
+            !file.empty())
+            html += (isCut ? "<br>" : "") + wrappableName(file);
+    QToolTip::showText(event->globalPos(), html.isEmpty() ? html : "<qt>" + html + "</qt>", view);
     return true;
 }
 

@@ -51,7 +51,8 @@ void Breadcrumbs::refresh() {
                  [index](Recipe& edited) { edited.transforms.erase(edited.transforms.begin() + index); });
     if (const Slice& slice = *snapshot.subject; !recipe.transforms.empty()) {
         const Cost shown = slice.costs().total[kRoot];
-        auto* label = new QLabel(toQString(formatCostWithUnit(shown, slice.metric()) + " in view, " +
+        auto* label = new QLabel(toQString((slice.isListEstimated() ? "An estimated " : "") +
+                                           formatCostWithUnit(shown, slice.metric()) + " in view, " +
                                            formatShare(slice.share(shown)) + " of the program"));
         label->setTextFormat(Qt::PlainText);
         label->setForegroundRole(QPalette::PlaceholderText);

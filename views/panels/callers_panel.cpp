@@ -6,11 +6,25 @@
 #include "views/common/widgets.h"
 
 namespace capview {
+namespace {
+
+/// In a comparison, how each edge changed.
+Neighbours neighboursIn(const Snapshot& snapshot, FunctionId function) {
+    Neighbours after = neighboursOf(*snapshot.slice, function);
+    if (!snapshot.comparison)
+        return after;
+    const Neighbours before = neighboursOf(*snapshot.comparison->before, function);
+    return {edgeChanges(before.callers, std::move(after.callers)),
+            edgeChanges(before.callees, std::move(after.callees))};
+}
+
+} // namespace
 
 CallersPanel::CallersPanel(SectionState& state, QWidget* parent)
     : QWidget(parent), state_(state), title_(new ElidedLabel), callers_(new ListingTable(state, "Callers")),
       callees_(new ListingTable(state, "Callees")) {
     title_->setFont(bolder(font()));
+    setMinimumWidth(fontMetrics().height() * 12);
     stack(this, {strip({title_}), callers_, rule(), callees_}, 1)->setStretch(3, 1);
     for (ListingTable* table : {callers_, callees_}) {
         table->setMinimumHeight(fontMetrics().height() * 3);
@@ -40,12 +54,11 @@ void CallersPanel::refresh() {
     if (function == kNoFunction)
         return;
     job_.start(
-        [this, slice, function](Progress&) {
-            return [this, neighbours = neighboursOf(*slice, function)] {
+        [this, snapshot = state_.snapshot(), function](Progress&) {
+            return [this, neighbours = neighboursIn(*snapshot, function)] {
                 const std::string_view name =
                     function_ == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function_);
-                title_->setText(toQString(shorten(name, Shortening::NoTemplateArguments)) +
-                                (state_.snapshot()->comparison ? " (after)" : ""));
+                title_->setText(toQString(briefName(name)));
                 present(neighbours, "No caller is known.", "It calls nothing that the profile has.");
             };
         },
@@ -54,8 +67,12 @@ void CallersPanel::refresh() {
 
 void CallersPanel::present(Neighbours neighbours, const QString& noCallers, const QString& noCallees) {
     neighbours_ = std::move(neighbours);
-    callers_->setListing(edgeListing(slice_, neighbours_.callers, "Callers"));
-    callees_->setListing(edgeListing(slice_, neighbours_.callees, "Callees"));
+    const auto listingOf = [this](const std::vector<Edge>& edges, const char* heading) {
+        const auto& comparison = state_.snapshot()->comparison;
+        return comparison ? edgeChangeListing(*comparison, edges, heading) : edgeListing(slice_, edges, heading);
+    };
+    callers_->setListing(listingOf(neighbours_.callers, "Callers"));
+    callees_->setListing(listingOf(neighbours_.callees, "Callees"));
     callers_->setEmptyText(noCallers);
     callees_->setEmptyText(noCallees);
 }

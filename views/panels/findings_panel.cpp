@@ -91,8 +91,8 @@ void FindingsPanel::present(const SectionState& state) {
     const Insights* insights = state.insights();
     if (!insights)
         return;
-    emptyText_ = state.snapshot()->comparison ? "Nothing changed."
-                                              : "Nothing stands out here. The list shows where the cost is.";
+    emptyText_ = state.snapshot()->slice->total() == 0 ? "There is no cost here, and so nothing to find."
+                                                       : "Nothing stands out here. The list shows where the cost is.";
     for (const Finding& finding : insights->findings)
         add(finding, {});
     for (const auto& [section, finding] : insights->elsewhere)

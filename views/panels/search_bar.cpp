@@ -25,7 +25,7 @@ QString summaryOf(const SectionState& state) {
                      formatCount(std::ssize(matches.nodes)) + (matches.nodes.size() == 1 ? " box · " : " boxes · ") +
                      (matches.isTotalEstimated ? "estimated " : "") +
                      formatCostWithUnit(matches.total, slice.metric()) + " · " +
-                     formatShare(slice.share(matches.total)));
+                     formatShare(slice.share(matches.total)) + (state.snapshot()->comparison ? " (after)" : ""));
 }
 
 } // namespace
@@ -39,6 +39,7 @@ SearchBar::SearchBar(QWidget* parent)
     field_->setClearButtonEnabled(true);
     field_->addAction(lineIcon("search"), QLineEdit::LeadingPosition);
     field_->setMaximumWidth(fontMetrics().height() * 15);
+    field_->setMinimumWidth(fontMetrics().height() * 7);
     expression_->setCheckable(true);
     result_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     result_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -72,6 +73,8 @@ void SearchBar::present(SectionState* state) {
         field_->setText(pattern);
     const Matches* matches = state ? state->matches() : nullptr;
     result_->setText(matches ? summaryOf(*state) : QString());
+    // Short of room, the answer matters more than a wide field.
+    static_cast<QHBoxLayout*>(layout())->setStretchFactor(result_, matches ? 4 : 1);
     result_->setForegroundRole(matches && !matches->error.isEmpty() ? QPalette::BrightText : QPalette::PlaceholderText);
     for (QToolButton* button : {previous_, next_})
         button->setEnabled(matches && !matches->nodes.empty());
@@ -83,12 +86,14 @@ void SearchBar::focusField() {
 }
 
 void SearchBar::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
         (event->modifiers() & Qt::ShiftModifier ? previous_ : next_)->click();
-    else if (event->key() == Qt::Key_Escape)
+    } else if (event->key() == Qt::Key_Escape) {
         field_->clear();
-    else
+        emit dismissed();
+    } else {
         QWidget::keyPressEvent(event);
+    }
 }
 
 } // namespace capview

@@ -21,6 +21,10 @@ public:
     void present(SectionState* state);
     void focusField();
 
+signals:
+    /// Escape ended the search, and the focus can go back to the views.
+    void dismissed();
+
 protected:
     void keyPressEvent(QKeyEvent* event) override;
 

@@ -40,12 +40,18 @@ public:
             painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), palette.highlight());
         }
         const Lettering& lettering = Lettering::of(option.font);
-        const std::string figures = index.data(CostRole).toString().toStdString();
+        // The bar shows the share too, so that gives way to the name.
+        const QString both = index.data(CostRole).toString();
+        const bool fits = lettering.width(label) + lettering.width(both.toStdString()) + 8 <= line.width();
+        const std::string figures = (fits ? both : both.section(" · ", 0, 0)).toStdString();
         painter->setPen(quiet);
         lettering.draw(*painter, line, Qt::AlignRight, figures);
         painter->setPen(palette.text().color());
+        // Threads of one process differ at the end of their names.
+        const int room = static_cast<int>(line.width() - lettering.width(figures)) - 6;
         lettering.draw(*painter, line, Qt::AlignLeft,
-                       lettering.elided(label, line.width() - lettering.width(figures) - 8));
+                       fits ? label
+                            : option.fontMetrics.elidedText(toQString(label), Qt::ElideMiddle, room).toStdString());
         QRectF bar(line.left(), line.bottom() + 1, line.width(), 3);
         painter->fillRect(bar, mixed(palette.window().color(), quiet, 0.2));
         bar.setWidth(bar.width() * std::clamp(index.data(ShareRole).toDouble() / 100, 0.0, 1.0));

@@ -1,5 +1,6 @@
 #include "views/state/node_tooltip.h"
 
+#include "model/analysis/graph_trees.h"
 #include "model/units.h"
 #include "views/common/text.h"
 
@@ -58,6 +59,8 @@ QString nodeTooltip(const Scene& scene, NodeId node) {
             (scene.comparison ? changeRows(*scene.comparison, node) : costRows(slice, node)) + "</table>";
     if (scene.isIncomplete(node))
         html += "<p>* Its last call had not returned when the profile was taken.</p>";
+    if (isSmallerCalls(slice.names(), function))
+        html += "<p>Not a function: the sum of the calls that have no box here.</p>";
     if (slice.isTreeEstimated())
         html += "<p>Estimated from the call graph.</p>";
     return "<qt>" + html + "</qt>";
@@ -66,7 +69,7 @@ QString nodeTooltip(const Scene& scene, NodeId node) {
 QString spokenNode(const Scene& scene, NodeId node) {
     const BoxText text = scene.textOf(node);
     return toQString(scene.slice->nameOf(node)) + toQString(", " + text.share + ", " + text.cost + ", level ") +
-           QString::number(scene.slice->tree().depth[node]);
+           QString::number(scene.slice->tree().depth[node]) + (scene.slice->isTreeEstimated() ? ", estimated" : "");
 }
 
 } // namespace capview

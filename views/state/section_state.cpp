@@ -52,14 +52,15 @@ void SectionState::rebuild() {
             };
         },
         [this](const QString& message) {
-            if (snapshot_)
+            const bool isNewProfile = !snapshot_ || snapshot_->recipe.profile != recipe_.profile;
+            if (!isNewProfile)
                 recipe_ = snapshot_->recipe;
             if (canUndo() && undone_.back() == std::pair(recipe_.transforms, recipe_.baseline))
                 undone_.pop_back();
             emit busyChanged();
             emit failed(message);
-            // A comparison that is refused at the very start still leaves its own side to show.
-            if (!snapshot_ && std::exchange(recipe_.baseline, std::nullopt))
+            // A comparison that is refused at the very start, or after a reload, still leaves its own side to show.
+            if (isNewProfile && std::exchange(recipe_.baseline, std::nullopt))
                 rebuild();
         });
     emit busyChanged();

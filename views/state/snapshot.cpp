@@ -2,16 +2,27 @@
 
 #include "model/analysis/change_findings.h"
 #include "model/analysis/tree_order.h"
+#include "model/error.h"
 
 namespace capview {
 namespace {
 
+/// The baseline's metric of the same name. Formats name one thing differently, so its default one may stand in, but
+/// not if this profile has that one too: then the two are known to be different things.
+std::size_t baselineMetric(const Recipe& recipe) {
+    const Profile &own = *recipe.profile, &other = *recipe.baseline->profile;
+    const std::string& wanted = own.metrics[recipe.metric].name;
+    if (const auto same = std::ranges::find(other.metrics, wanted, &Metric::name); same != other.metrics.end())
+        return same - other.metrics.begin();
+    if (std::ranges::count(own.metrics, other.metrics[other.defaultMetric].name, &Metric::name) > 0)
+        throw Error("the other profile does not measure " + wanted + ", so that cannot be compared");
+    return other.defaultMetric;
+}
+
 SharedSlice baselineSlice(const Recipe& recipe) {
     const Baseline& baseline = *recipe.baseline;
-    const std::vector<Metric>& metrics = baseline.profile->metrics;
-    const auto same = std::ranges::find(metrics, recipe.profile->metrics[recipe.metric].name, &Metric::name);
-    const std::size_t metric = same == metrics.end() ? baseline.profile->defaultMetric : same - metrics.begin();
-    return applied(std::make_shared<Slice>(baseline.profile, baseline.scope, metric), recipe.transforms);
+    return applied(std::make_shared<Slice>(baseline.profile, baseline.scope, baselineMetric(recipe)),
+                   recipe.transforms);
 }
 
 } // namespace

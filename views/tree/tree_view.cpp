@@ -38,9 +38,7 @@ void TreeView::showTree() {
 }
 
 void TreeView::frameOpeningPaths() {
-
     const std::vector<NodeId>& ends = state_.snapshot()->openingEnds;
-
     const CallTree& tree = content().tree();
     std::uint32_t deepest = 0;
     for (const NodeId end : ends)
@@ -139,7 +137,7 @@ void TreeView::expandHotPath() {
     const NodeId start = state_.selection().node == kNoNode ? kRoot : state_.selection().node;
     if (content().isEmpty())
         return;
-    const NodeId end = criticalPath(content().tree(), content().scene().slice->metricIndex(), start).back();
+    const NodeId end = criticalPath(*content().scene().slice, start).back();
     editAround(content().shownFor(start), [end](TreeContent& content) {
         content.reveal(end);
         content.markPath(end);

@@ -64,7 +64,9 @@ private slots:
         QVERIFY(session.recorded.wait(kPatience));
         QCOMPARE(shape(session.here.load(session.recorded[0][0].toString())), "simple(aFunctionWithARatherLongName)");
         QVERIFY(session.output().startsWith("done\n"));
+        QVERIFY(!session.dialog.isVisible());
 
+        session.dialog.show();
         session.press("Also the program's calls");
         session.press("Record");
         QVERIFY(session.recorded.wait(kPatience));
@@ -77,7 +79,7 @@ private slots:
         session.press("Record");
         QTRY_VERIFY_WITH_TIMEOUT(session.status().contains("There is no profile"), kPatience);
         QVERIFY(session.output().contains("-finstrument-functions"));
-        QVERIFY(session.recorded.empty());
+        QVERIFY(session.recorded.empty() && session.dialog.isVisible());
 
         session.type("Folder", session.here.path("missing"));
         session.press("Record");

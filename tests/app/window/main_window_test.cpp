@@ -5,6 +5,8 @@
 #include "app/window/settings.h"
 #include "app/window/theme.h"
 #include "app/window/workspace.h"
+#include "model/analysis/chart_bars.h"
+#include "model/analysis/graph_trees.h"
 #include "model/formats/load.h"
 #include "tests/support/window_fixture.h"
 #include "views/list/list_view.h"
@@ -20,6 +22,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QPushButton>
+#include <QSet>
 #include <QTabWidget>
 #include <QTemporaryDir>
 #include <QTextBrowser>
@@ -41,6 +44,23 @@ const QByteArray kVersionOneSettings = R"({"version": 1, "theme": "dark", "font"
                                        R"([{"from": 0, "color": "#010203", "text": "white"}]}})";
 
 const QByteArray kTwoThreads = capDump({"0 m:main 1 100 40\n1 m:a 2 60 60", "0 m:worker 1 300 100\n1 m:a 5 200 200"});
+
+/// Six layers of 12 functions, each calling all of the next: far more paths than an estimated tree has room for.
+QByteArray layeredGraph() {
+    constexpr int kWidth = 12, kLayers = 6;
+    QString text = "events: Ir\n";
+    for (int layer = 0; layer <= kLayers; ++layer) {
+        for (int caller = 0; caller < (layer == 0 ? 1 : kWidth); ++caller) {
+            text += QString("fn=f%1_%2\n1 %3\n").arg(layer).arg(caller).arg(layer == kLayers ? 1'200'000 : 0);
+            for (int callee = 0; callee < kWidth && layer < kLayers; ++callee)
+                text += QString("cfn=f%1_%2\ncalls=1 1\n1 %3\n")
+                            .arg(layer + 1)
+                            .arg(callee)
+                            .arg(layer == 0 ? 1'200'000 : 100'000);
+        }
+    }
+    return text.toUtf8();
+}
 
 struct Window {
     QTemporaryDir folder;
@@ -256,6 +276,99 @@ private slots:
         window.main.page()->compareWith(Source{writeFile("timed", shopDump())});
         QTRY_VERIFY(window.says("cannot be compared"));
         QVERIFY(window.says("30 → 50 samples"));
+    }
+
+    void aMetricThatTheOtherSideLacksIsRefused() {
+        Window window("events: Ir Dr\nfn=f\n1 30 7\n");
+        window.main.page()->compareWith(Source{writeFile("one", "events: Ir\nfn=f\n1 50\n")},
+                                        DocumentPage::Earlier::Other);
+        QTRY_VERIFY(window.says("50 → 30"));
+        auto* chooser = named<QComboBox>(window.main, "Metric");
+        QTest::keyClick(chooser, Qt::Key_Down);
+        QTRY_VERIFY(window.says("The other profile does not measure Dr"));
+        QCOMPARE(chooser->currentText(), "Ir");
+        QVERIFY(window.says("50 → 30"));
+    }
+
+    void reloadRenewsBothSectionsOfAComparison() {
+        Window window(kTwoThreads, "threads");
+        window.main.workspace()->compareWithSection(sectionScope(window.slice().profile(), 0));
+        QTRY_VERIFY(window.says("100 µs → 300 µs"));
+        writeFile("threads", capDump({"0 m:main 1 200 200", "0 m:worker 1 700 700"}));
+        window.action("Reload")->trigger();
+        QTRY_VERIFY(window.says("200 µs → 700 µs"));
+    }
+
+    void reloadEndsAComparisonThatIsNoLongerPossible() {
+        Window window(kTwoThreads, "replaced");
+        window.main.page()->compareWith(Source{writeFile("timed", shopDump())});
+        QTRY_VERIFY(window.says("→"));
+        writeFile("replaced", "a;b 30\n");
+        window.action("Reload")->trigger();
+        QTRY_VERIFY(window.says("cannot be compared") && window.says("· 30 samples"));
+    }
+
+    void findingsOfTheProfileBeforeAReloadLeadNowhere() {
+        Window window(capDump({"0 m:a 1 300 300", "0 m:b 1 200 200"}));
+        auto* findings = named<FindingsPanel>(window.main, "Findings");
+        const QListWidgetItem* last = findings->item(findings->count() - 1);
+        QVERIFY(last->text().contains("Thread 2"));
+        window.main.workspace()->setProfile(load(capDump({"0 m:a 1 7 7"})));
+        QTest::mouseClick(findings->viewport(), Qt::LeftButton, {},
+                          findings->visualItemRect(findings->item(findings->count() - 1)).center());
+        window.wait();
+        QCOMPARE(window.slice().total(), 7000);
+    }
+
+    void smallerCallsAreNoHotFunction() {
+        Window window(layeredGraph());
+        QVERIFY(nodeOf(window.slice(), kSmallerCallsName) != kNoNode);
+        window.choose("Expand Hot Path");
+        QVERIFY(window.slice().nameOf(window.main.pane()->tree().content().markedPath().back()) != kSmallerCallsName);
+        window.state().selectNode(nodeOf(window.slice(), "f1_3"));
+        window.choose("Focus on This Subtree");
+        QVERIFY(window.says("An estimated"));
+        QVERIFY(rowOf(window.slice(), kSmallerCallsName).self > 600'000);
+        for (const Finding& finding : window.state().insights()->findings)
+            QVERIFY(finding.sentence.find(kSmallerCallsName) == std::string::npos);
+        for (const Bar& bar : chartOf(ChartKind::TopFunctions, window.slice(), kNoFunction).bars)
+            QVERIFY(bar.label != kSmallerCallsName);
+    }
+
+    void tabGoesRoundEveryControlAndShowsWhereItIs() {
+        Window window(kTwoThreads);
+        QVERIFY(QTest::qWaitForWindowActive(&window.main));
+        QStringList visited;
+        do {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            visited += QApplication::focusWidget()->accessibleName();
+        } while (visited.back() != "Call tree" && visited.size() < 50);
+        visited.removeAll(QString());
+        QCOMPARE(visited.join('|'), "Colour ranges|Filter the list|Colour ranges|Function list|Callers|Callees|"
+                                    "Search functions|Regular expression|Dumps and threads|Findings|Views|Call tree");
+        QCOMPARE(paintedAt(&window.main.pane()->tree(), {1, 1}), window.main.palette().highlight().color());
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Backtab);
+        QCOMPARE(QApplication::focusWidget()->accessibleName(), "Views");
+        window.choose("Search");
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Escape);
+        QVERIFY(window.main.pane()->tree().hasFocus());
+    }
+
+    void noTwoCommandsShareAKey() {
+        const Window window(shopDump());
+        QSet<QString> taken;
+        for (const QMenu* menu : window.main.findChildren<QMenu*>()) {
+            for (const QAction* action : menu->title().isEmpty() ? QList<QAction*>() : menu->actions()) {
+                QStringList keys{action->shortcut().toString()};
+                if (const QKeySequence letter = QKeySequence::mnemonic(action->text()); !letter.isEmpty())
+                    keys += menu->title() + letter.toString();
+                for (const QString& key : keys) {
+                    QVERIFY2(key.isEmpty() || !taken.contains(key), qPrintable(key));
+                    taken += key;
+                }
+            }
+        }
+        QVERIFY(taken.size() > 80);
     }
 
     void exportsReadBackAndNeverReplaceTheInput() {

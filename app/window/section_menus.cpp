@@ -1,0 +1,184 @@
+// The menus whose commands act on the section in front.
+
+#include "app/window/exports.h"
+#include "app/window/main_window.h"
+#include "app/window/menus.h"
+#include "app/window/workspace.h"
+#include "views/common/text.h"
+#include "views/list/list_view.h"
+#include "views/panels/search_bar.h"
+#include "views/tree/tree_view.h"
+
+#include <QActionGroup>
+#include <QMenu>
+
+namespace capview {
+namespace {
+
+using Tab = SectionPane::Tab;
+using Window = SectionPane::Window;
+
+const Slice& sliceOf(SectionPane& pane) {
+    return *pane.state().snapshot()->slice;
+}
+
+bool hasFunction(SectionPane& pane) {
+    const FunctionId function = pane.state().selection().function;
+    return function != kNoFunction && function != kProgramFunction;
+}
+
+std::string moduleOf(SectionPane& pane) {
+    return std::string(hasFunction(pane) ? sliceOf(pane).names().module(pane.state().selection().function) : "");
+}
+
+std::string namespaceOf(SectionPane& pane) {
+    return hasFunction(pane) ? outermostNamespace(sliceOf(pane).names().name(pane.state().selection().function)) : "";
+}
+
+} // namespace
+
+void Menus::addEditMenu(QMenu* menu) {
+    addForPane(
+        menu, "&Undo", QKeySequence::Undo, [](SectionPane& pane) { pane.state().undo(); },
+        [](SectionPane& pane) { return pane.state().canUndo(); });
+    menu->addSeparator();
+    context_->addAction(addForPane(menu, "&Copy", QKeySequence::Copy, &SectionPane::copy,
+                                   [](SectionPane& pane) { return pane.state().selection().function != kNoFunction; }));
+    context_->addAction(addForPane(menu, "Copy Call &Path", {"Ctrl+Shift+C"}, copyCallPath, hasBox));
+    menu->addSeparator();
+    const auto hasMatches = [](SectionPane& pane) {
+        return pane.state().matches() && !pane.state().matches()->nodes.empty();
+    };
+    addForPane(menu, "&Search", QKeySequence::Find, [this](SectionPane&) { window_.searchBar().focusField(); });
+    addForPane(menu, "&Next Match", {"F3"}, [](SectionPane& pane) { pane.state().stepToMatch(1); }, hasMatches);
+    addForPane(
+        menu, "Pre&vious Match", {"Shift+F3"}, [](SectionPane& pane) { pane.state().stepToMatch(-1); }, hasMatches);
+    addForPane(menu, "Fi&lter the List", {"Ctrl+L"}, [](SectionPane& pane) { pane.list().focusFilter(); });
+    menu->addSeparator();
+    context_->addSeparator();
+    addTransforms(menu);
+    context_->addSeparator();
+}
+
+void Menus::addTransforms(QMenu* menu) {
+    const auto addTransform = [&](const QString& text, const QKeySequence& key, PaneTest canAct, auto make) {
+        QAction* action = addForPane(
+            menu, text, key,
+            [make](SectionPane& pane) { pane.state().addTransform(make(pane, pane.state().selection())); },
+            std::move(canAct));
+        context_->addAction(action);
+        return action;
+    };
+    addTransform("Focus on This Su&btree", {"Ctrl+B"}, hasBox,
+                 [](SectionPane& pane, Selection at) { return Transform::focusSubtree(sliceOf(pane), at.node); });
+    addTransform("&Focus on This Function", {"Ctrl+Shift+B"}, hasFunction,
+                 [](SectionPane& pane, Selection at) { return Transform::focusFunction(sliceOf(pane), at.function); });
+    addTransform("&Hide This Function", {"Ctrl+D"}, hasFunction,
+                 [](SectionPane& pane, Selection at) { return Transform::hideFunction(sliceOf(pane), at.function); });
+    const auto addFold = [&](const QString& text, auto partOf, auto fold) {
+        QAction* action = addTransform(
+            text, {}, [partOf](SectionPane& pane) { return !partOf(pane).empty(); },
+            [=](SectionPane& pane, Selection) { return fold(partOf(pane)); });
+        refreshers_.emplace_back([=, this] {
+            const QString part = window_.pane() ? toQString(partOf(*window_.pane())).left(40) : QString();
+            action->setText(text + (part.isEmpty() ? "" : " " + menuText(part)));
+        });
+    };
+    addFold("Fold &Module", moduleOf, Transform::foldModule);
+    addFold("Fold N&amespace", namespaceOf, Transform::foldNamespace);
+    addTransform("Collapse &Recursion", {}, {}, [](SectionPane&, Selection) { return Transform::collapseRecursion(); });
+}
+
+void Menus::addViewMenu(QMenu* menu) {
+    for (const auto& [text, key, direction] : {std::tuple{"&Back", "Alt+Left", -1}, {"&Forward", "Alt+Right", 1}})
+        historyTools_ +=
+            withIcon(addForPane(
+                         menu, text, {key}, [step = direction](SectionPane& pane) { pane.state().go(step); },
+                         [step = direction](SectionPane& pane) { return pane.state().canGo(step); }),
+                     direction < 0 ? "back" : "forward");
+    menu->addSeparator();
+    auto* views = new QActionGroup(this);
+    for (const char* text : {"&Tree", "Fla&me", "Bottom-&up", "Out&line", "Cha&rts"}) {
+        const int index = static_cast<int>(views->actions().size());
+        const auto show = [index](SectionPane& pane) {
+            pane.setTab(static_cast<Tab>(index));
+            pane.setFocus();
+        };
+        views->addAction(addForPane(menu, text, QString("Ctrl+%1").arg(index + 1), show, {},
+                                    [index](SectionPane& pane) { return pane.tab() == static_cast<Tab>(index); }));
+    }
+    addForPane(menu, "Li&st", {"Ctrl+6"}, [](SectionPane& pane) { pane.list().setFocus(); });
+    addForPane(menu, "&Details", {"Ctrl+7"}, [this](SectionPane&) { window_.workspace()->showDetails(); });
+    menu->addSeparator();
+    addForPane(
+        menu, "&Zoom", {"Ctrl+M"},
+        [](SectionPane& pane) { pane.shownTree().setSmallBoxes(!pane.tree().showsSmallBoxes()); }, {},
+        [](SectionPane& pane) { return pane.tree().showsSmallBoxes(); });
+    addForPane(menu, "Zoom &In", {}, [](SectionPane& pane) {
+        pane.zoomBy(1.25);
+    })->setShortcuts({QKeySequence::ZoomIn, {"Ctrl+="}});
+    addForPane(menu, "Zoom &Out", QKeySequence::ZoomOut, [](SectionPane& pane) { pane.zoomBy(0.8); });
+    addForPane(menu, "Fit to &Window", {"Ctrl+0"}, [](SectionPane& pane) { pane.zoomBy(0); });
+    menu->addSeparator();
+    context_->addAction(
+        addForPane(menu, "Expand &Hot Path", {"Ctrl+H"}, [](SectionPane& pane) { pane.shownTree().expandHotPath(); }));
+    addForPane(menu, "&Expand All", {"Ctrl+E"}, [](SectionPane& pane) { pane.shownTree().expandAll(); });
+    addForPane(menu, "&Collapse All", {"Ctrl+Shift+E"}, [](SectionPane& pane) { pane.shownTree().collapseAll(); });
+}
+
+void Menus::addTreeOptions(QMenu* menu) {
+    const auto addSwitch = [&](const QString& text, const QKeySequence& key, const QString& tooltip, auto flagOf,
+                               PaneTest canAct = {}) {
+        addForPane(
+            menu, text, key,
+            [flagOf](SectionPane& pane) { pane.state().changeLook([&](Look& look) { flagOf(look) ^= true; }); },
+            std::move(canAct), [flagOf](SectionPane& pane) { return flagOf(pane.state().look()); })
+            ->setToolTip(tooltip);
+    };
+    menu->addSection("Tree");
+    addSwitch(
+        "&Total", {}, "On: colours show shares of the whole program. Off: shares of each box's parent.",
+        [](auto& look) -> auto& { return look.fields.total; },
+        [](SectionPane& pane) { return !pane.state().snapshot()->comparison; });
+    addSwitch("Parent &Relative", {},
+              "On: the fill shows the function's own cost, and the frame its cost with callees.",
+              [](auto& look) -> auto& { return look.fields.parentRelative; });
+    addSwitch(
+        "&Prune Out Range", {"Ctrl+P"}, "Hide every box whose total is in the bottom range.",
+        [](auto& look) -> auto& { return look.prunes; },
+        [](SectionPane& pane) { return pane.state().look().tree.ranges.size() > 1; });
+    const auto isByCall = [](SectionPane& pane) { return pane.state().recipe().order == ChildOrder::ByCall; };
+    addForPane(
+        menu, "Children in Call &Order", {},
+        [isByCall](SectionPane& pane) {
+            pane.state().change(
+                [&](Recipe& recipe) { recipe.order = isByCall(pane) ? ChildOrder::ByCost : ChildOrder::ByCall; });
+        },
+        [](SectionPane& pane) { return !pane.state().snapshot()->comparison; }, isByCall)
+        ->setToolTip("In the file's order, not the costliest first.");
+    addForPane(menu, "&Set Ranges…", {"Ctrl+G"}, [](SectionPane& pane) { pane.editRanges(Window::Tree); });
+    addForPane(menu, "&Font…", {}, [](SectionPane& pane) { pane.chooseFont(Window::Tree); });
+}
+
+void Menus::addListOptions(QMenu* menu) {
+    menu->addSection("List");
+    auto* sorts = new QActionGroup(this);
+    sorts->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+    for (const char* text : {"Sort by Ti&me", "Sort by &Alpha", "Sort by &Calls", "Sort by P&er Call"}) {
+        const auto sort = static_cast<ListView::Sort>(sorts->actions().size());
+        sorts->addAction(addForPane(
+            menu, text, {}, [sort](SectionPane& pane) { pane.list().setSort(sort); },
+            [sort](SectionPane& pane) { return pane.list().canSort(sort); },
+            [sort](SectionPane& pane) { return pane.list().sort() == sort; }));
+    }
+    addForPane(
+        menu, "&Include Children", {"Ctrl+I"},
+        [](SectionPane& pane) { pane.list().setIncludesChildren(!pane.list().includesChildren()); },
+        [](SectionPane& pane) { return sliceOf(pane).profile().shape != Shape::Flat; },
+        [](SectionPane& pane) { return pane.list().includesChildren(); })
+        ->setToolTip("Time and Per Call sort by the function with its callees.");
+    addForPane(menu, "Set &List Ranges…", {}, [](SectionPane& pane) { pane.editRanges(Window::List); });
+    addForPane(menu, "List Fo&nt…", {}, [](SectionPane& pane) { pane.chooseFont(Window::List); });
+}
+
+} // namespace capview
