@@ -50,17 +50,22 @@ Document::Stamps Document::stampsOnDisk() const {
 }
 
 void Document::load() {
-    stamps_ = stampsOnDisk();
-    hasToldOfChange_ = false;
     job_.start(
-        [this, sources = sources_](Progress& progress) {
-            return [this, profile = std::make_shared<const Profile>(loadProfiles(sources, progress))] {
+        [this, sources = sources_, stamps = stampsOnDisk()](Progress& progress) {
+            return [this, stamps, profile = std::make_shared<const Profile>(loadProfiles(sources, progress))] {
                 profile_ = profile;
+                stamps_ = stamps;
+                hasToldOfChange_ = false;
                 emit loaded();
                 checkFiles();
             };
         },
-        [this](const QString& message) { emit failed(message); });
+        [this, stamps = stampsOnDisk()](const QString& message) {
+            // The next change may mend it.
+            stamps_ = stamps;
+            hasToldOfChange_ = false;
+            emit failed(message);
+        });
 }
 
 void Document::checkFiles() {

@@ -176,9 +176,11 @@ private slots:
         outline.view.setCurrentIndex(outline.view.model()->index(0, 0));
         QTest::keyClick(&outline.view, Qt::Key_Asterisk);
         QVERIFY(outline.view.isExpanded(outline.view.model()->index(0, 0, outline.view.currentIndex())));
+        QTest::keyClick(&outline.view, Qt::Key_End);
+        QTest::keyClick(&outline.view, Qt::Key_Up);
+        QCOMPARE(outline.state->selection().node, CallTreeModel::kMostLevels - 2);
         outline.state->selectNode(outline.node("leaf"));
         QVERIFY(outline.view.currentIndex().data().toString().endsWith("goes on in the Tree"));
-        outline.view.grab();
         QVERIFY(outline.view.visualRect(outline.view.currentIndex()).width() > 100);
     }
 

@@ -34,7 +34,6 @@ ListView::ListView(SectionState& state, QWidget* parent)
     // The count takes only the room that is left over.
     count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     byModule_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    caveat_->setForegroundRole(QPalette::BrightText);
     caveat_->setContentsMargins(8, 0, 8, 2);
     stack(this, {strip({filter_, byModule_, count_, legend_}), caveat_, table_}, 2);
     caveat_->hide();
@@ -93,6 +92,7 @@ void ListView::showSnapshot() {
     legend_->setEnabled(!snapshot.comparison);
     caveat_->setText(snapshot.slice->isListEstimated() ? "Estimated from the call graph"
                                                        : toQString(snapshot.slice->totalsCaveat()));
+    caveat_->setForegroundRole(snapshot.slice->isListEstimated() ? QPalette::BrightText : QPalette::PlaceholderText);
     caveat_->setVisible(!caveat_->text().isEmpty());
     showSelection();
     showCount();

@@ -74,8 +74,7 @@ void OutlineView::keyPressEvent(QKeyEvent* event) {
         QTreeView::keyPressEvent(event);
 }
 
-void OutlineView::paintEvent(QPaintEvent* event) {
-    // Deep rows are indented less, so that their names stay in view.
+void OutlineView::fitIndentation() {
     int deepest = 1;
     for (QModelIndex row = indexAt({0, 0}); row.isValid() && visualRect(row).top() < viewport()->height();
          row = indexBelow(row)) {
@@ -86,6 +85,16 @@ void OutlineView::paintEvent(QPaintEvent* event) {
     }
     const int em = fontMetrics().height();
     setIndentation(std::clamp((columnWidth(CallTreeModel::Name) - em * 10) / deepest, 0, em));
+}
+
+void OutlineView::scrollTo(const QModelIndex& index, ScrollHint hint) {
+    QTreeView::scrollTo(index, hint);
+    // A key selects a row by its place on screen, before the next painting.
+    fitIndentation();
+}
+
+void OutlineView::paintEvent(QPaintEvent* event) {
+    fitIndentation();
     QTreeView::paintEvent(event);
 }
 

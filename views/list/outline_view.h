@@ -14,6 +14,8 @@ class OutlineView : public QTreeView {
 public:
     OutlineView(SectionState& state, CallTreeModel::Direction direction, QWidget* parent = nullptr);
 
+    void scrollTo(const QModelIndex& index, ScrollHint hint) override;
+
 protected:
     void showEvent(QShowEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
@@ -24,6 +26,8 @@ protected:
 private:
     /// Catches up with the state; a hidden view sleeps until it is shown.
     void refresh();
+    /// Deep rows are indented less, so that their names stay in view.
+    void fitIndentation();
     /// Opens the rows below one, level by level, until there are more than anybody reads.
     void expandBelow(const QModelIndex& top);
 

@@ -22,6 +22,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QPushButton>
+#include <QRandomGenerator>
 #include <QSet>
 #include <QTabWidget>
 #include <QTemporaryDir>
@@ -194,6 +195,15 @@ private slots:
         const NodeId same = nodeOf(window.slice(), "walk") + 2;
         QCOMPARE(window.state().selection().node, same);
         QVERIFY(window.main.pane()->tree().content().layout().isVisible(same));
+    }
+
+    void aFileWhoseReloadWasCancelledIsStillStale() {
+        Window window("a 1\n", "growing");
+        const QString path = writeFile("growing", "a 1\nb 2\n");
+        window.action("Reload")->trigger();
+        QVERIFY(window.press("Cancel"));
+        window.main.open({path});
+        QTRY_COMPARE(window.slice().total(), 3);
     }
 
     void sectionsKeepTheirOwnStateAndStandSideBySide() {
@@ -407,6 +417,48 @@ private slots:
             QCOMPARE(window.slice().total(), total);
         }
         QVERIFY(given > 25);
+    }
+
+    void hastyCommandsAndReloadsEndOnTheRightFigures() {
+        const std::pair<QByteArray, Cost> versions[] = {
+            {kTwoThreads + shopDump(), 1'000'000'000},
+            {"events: Ir\nfn=main\n1 5\ncfn=f\ncalls=2 1\n1 7\nfn=f\n1 7\n", 12},
+            {"300 Total hits\n\n300 a.sys --Total Hits--\n200 a.sys Spin\n100 a.sys Wait\n", 300},
+            {"a;b 1 10\na;c;a 5 2\n", 12},
+            {kTwoThreads, 400'000}};
+        Window window(versions[0].first, "hasty");
+        QList<QAction*> commands = window.main.findChildren<QAction*>(QRegularExpression("^[A-Z]"));
+        commands.removeIf([](const QAction* action) {
+            return action->text().contains(QRegularExpression("…|Clo&se|Quit|About|Open|Manual|Tour|Light|Dark|De&sk"));
+        });
+        QRandomGenerator random(3);
+        const auto anyOf = [&](const auto& all) { return all[random.bounded(static_cast<int>(std::size(all)))]; };
+        for (int round = 0; round < 25; ++round) {
+            const auto [content, total] = anyOf(versions);
+            writeFile("hasty", content);
+            window.action("Reload")->trigger();
+            window.main.page()->compareWith(Source{writeFile("rival", anyOf(versions).first)});
+            for (int step = 0; step < 30; ++step) {
+                if (QAction* command = anyOf(commands); command->isEnabled())
+                    command->trigger();
+                if (QWidget* view = anyOf(window.main.findChildren<QAbstractScrollArea*>())->viewport();
+                    view->isVisible())
+                    QTest::mouseClick(view, Qt::LeftButton, {}, {random.bounded(1, 400), random.bounded(1, 90)});
+                Workspace& workspace = *window.main.workspace();
+                if (step % 10 == 0)
+                    workspace.setMetric(random.bounded(static_cast<int>(workspace.profile()->metrics.size())));
+                if (step % 10 == 5 && window.main.pane())
+                    window.state().search("a", SearchSyntax::Text);
+                QApplication::processEvents();
+            }
+            QVERIFY(QThreadPool::globalInstance()->waitForDone(60'000));
+            QApplication::processEvents();
+            window.wait();
+            const Snapshot& shown = *window.state().snapshot();
+            const Profile& profile = *shown.recipe.profile;
+            QCOMPARE(totalOf(profile, lastRunScope(profile), profile.defaultMetric), total);
+            QCOMPARE(shown.recipe.metric, window.main.workspace()->metric());
+        }
     }
 
     void manualShowsEveryPageItLinksTo() {
