@@ -181,7 +181,7 @@ void MainWindow::showMetrics() {
         metrics_->addItems(names);
         metrics_->setProperty("names", names);
     }
-    metrics_->setCurrentIndex(workspace() ? static_cast<int>(workspace()->metric()) : -1);
+    metrics_->setCurrentIndex(workspace() ? static_cast<int>(workspace()->metricIndex()) : -1);
     metricsAction_->setVisible(names.size() > 1);
 }
 

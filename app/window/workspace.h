@@ -35,7 +35,7 @@ public:
     /// The next or the previous one in the sidebar.
     void stepSection(int direction);
 
-    std::size_t metric() const { return metric_; }
+    std::size_t metricIndex() const { return metric_; }
     void setMetric(std::size_t metric);
     void compareWithSection(const Scope& scope);
 

@@ -457,7 +457,7 @@ private slots:
             const Snapshot& shown = *window.state().snapshot();
             const Profile& profile = *shown.recipe.profile;
             QCOMPARE(totalOf(profile, lastRunScope(profile), profile.defaultMetric), total);
-            QCOMPARE(shown.recipe.metric, window.main.workspace()->metric());
+            QCOMPARE(shown.recipe.metric, window.main.workspace()->metricIndex());
         }
     }
 
