@@ -27,4 +27,14 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
         helper.get();
 }
 
+std::vector<char> flagged(std::size_t count, const std::function<bool(std::size_t)>& test) {
+    constexpr std::size_t kBatch = 4096;
+    std::vector<char> flags(count);
+    parallelFor((count + kBatch - 1) / kBatch, [&](std::size_t batch) {
+        for (std::size_t index = batch * kBatch; index < std::min(count, (batch + 1) * kBatch); ++index)
+            flags[index] = static_cast<char>(test(index));
+    });
+    return flags;
+}
+
 } // namespace capview

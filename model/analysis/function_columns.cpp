@@ -92,13 +92,16 @@ std::optional<double> cellValue(const FunctionCost& row, FunctionColumn column) 
     }
 }
 
+std::string_view cellName(const Slice& slice, const FunctionCost& row, FunctionColumn column) {
+    return column == Name ? slice.names().name(row.function) : slice.names().module(row.function);
+}
+
 std::string cellText(const Slice& slice, const FunctionCost& row, FunctionColumn column) {
     const std::optional<double> value = cellValue(row, column);
     switch (column) {
     case Name:
-        return std::string(slice.names().name(row.function));
     case Module:
-        return std::string(slice.names().module(row.function));
+        return std::string(cellName(slice, row, column));
     case Calls:
         return formatCount(row.calls);
     case Self:
@@ -120,11 +123,7 @@ std::vector<std::uint32_t> sortedRows(const Slice& slice, FunctionColumn column)
     if (!isTextColumn(column))
         return orderByValue(rows.size(), [&](std::size_t row) { return cellValue(rows[row], column); });
     slice.names().demangleAll();
-    std::vector<std::string> keys;
-    keys.reserve(rows.size());
-    for (const FunctionCost& row : rows)
-        keys.push_back(sortKeyOf(cellText(slice, row, column)));
-    return orderByText(keys);
+    return orderByText(rows.size(), [&](std::size_t row) { return cellName(slice, rows[row], column); });
 }
 
 } // namespace capview

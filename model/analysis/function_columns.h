@@ -32,7 +32,9 @@ inline bool isTextColumn(FunctionColumn column) {
     return column <= FunctionColumn::Module;
 }
 
-/// A cell as people read it.
+/// A cell of a text column, which lasts as long as the profile.
+std::string_view cellName(const Slice& slice, const FunctionCost& row, FunctionColumn column);
+/// Any cell, as people read it.
 std::string cellText(const Slice& slice, const FunctionCost& row, FunctionColumn column);
 /// The figure by which a number column sorts; none if it is unknown.
 std::optional<double> cellValue(const FunctionCost& row, FunctionColumn column);

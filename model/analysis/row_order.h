@@ -9,10 +9,8 @@
 /// The order of a table's rows, as indexes. Ties keep the order they had.
 namespace capview {
 
-/// Text as it is compared when case does not matter.
-std::string sortKeyOf(std::string text);
-/// From A.
-std::vector<std::uint32_t> orderByText(const std::vector<std::string>& keys);
+/// From A, whatever the case.
+std::vector<std::uint32_t> orderByText(std::size_t rows, const std::function<std::string_view(std::size_t)>& textOf);
 /// From the greatest, with the unknown last.
 std::vector<std::uint32_t> orderByValue(std::size_t rows,
                                         const std::function<std::optional<double>(std::size_t)>& valueOf);

@@ -1,26 +1,12 @@
 #include "model/analysis/search.h"
 
+#include "model/caseless.h"
 #include "model/parallel.h"
 
 #include <QRegularExpression>
 
-#include <cstring>
-
 namespace capview {
 namespace {
-
-/// A flag for each function. Bytes, so that threads can set neighbours.
-template <typename Fits>
-std::vector<char> flagged(std::size_t functions, Fits fits) {
-    constexpr std::size_t kBatch = 4096;
-    std::vector<char> flags(functions);
-    parallelFor((functions + kBatch - 1) / kBatch, [&](std::size_t batch) {
-        for (std::size_t id = std::max<std::size_t>(1, batch * kBatch); id < std::min(functions, (batch + 1) * kBatch);
-             ++id)
-            flags[id] = fits(id);
-    });
-    return flags;
-}
 
 Matches matchesOf(const Slice& slice, const std::vector<char>& flags) {
     Matches matches{.functions = {flags.begin(), flags.end()}};
@@ -53,44 +39,35 @@ Matches matchesOf(const Slice& slice, const std::vector<char>& flags) {
 
 } // namespace
 
-SearchIndex::SearchIndex(SharedSlice slice) : slice_(std::move(slice)), foldedStarts_{0}, plainStarts_{0} {
-    const FunctionTable& names = slice_->names();
-    names.demangleAll();
-    for (FunctionId function = 0; function < names.size(); ++function) {
-        const std::string_view name = names.name(function);
-        const QString text = QString::fromUtf8(name);
-        plain_ += text;
-        folded_ += text.toCaseFolded().toStdString();
-        plainStarts_.push_back(plain_.size());
-        foldedStarts_.push_back(folded_.size());
-    }
+NameSearch::NameSearch(SharedSlice slice) : slice_(std::move(slice)) {
+    slice_->names().demangleAll();
     slice_->tree();
     slice_->functions();
 }
 
-Matches SearchIndex::search(const QString& pattern, SearchSyntax syntax) const {
+Matches NameSearch::search(const QString& pattern, SearchSyntax syntax) const {
     const std::size_t functions = slice_->names().size();
     if (pattern.isEmpty())
         return {.functions = std::vector<bool>(functions)};
-    if (syntax == SearchSyntax::Text) {
-        const std::string text = pattern.toCaseFolded().toStdString();
+    const auto matching = [&](const auto& fits) {
+        const FunctionTable& names = slice_->names();
         return matchesOf(*slice_, flagged(functions, [&](std::size_t id) {
-            const std::size_t start = foldedStarts_[id];
-            return memmem(&folded_[start], foldedStarts_[id + 1] - start, text.data(), text.size()) != nullptr;
+            return id != kProgramFunction && fits(names.name(id));
         }));
-    }
+    };
+    if (syntax == SearchSyntax::Text)
+        return matching([text = CaselessPattern(pattern)](std::string_view name) { return text.isIn(name); });
     const QRegularExpression expression(pattern, QRegularExpression::CaseInsensitiveOption);
     if (!expression.isValid())
         return {.functions = std::vector<bool>(functions),
                 .error =
                     QString("%1, at character %2").arg(expression.errorString()).arg(expression.patternErrorOffset())};
-    return matchesOf(*slice_, flagged(functions, [&](std::size_t id) {
-        const QString name =
-            QString::fromRawData(plain_.data() + plainStarts_[id], plainStarts_[id + 1] - plainStarts_[id]);
+    return matching([&](std::string_view name) {
         return expression
-            .match(name, 0, QRegularExpression::NormalMatch, QRegularExpression::DontCheckSubjectStringMatchOption)
+            .match(QString::fromUtf8(name), 0, QRegularExpression::NormalMatch,
+                   QRegularExpression::DontCheckSubjectStringMatchOption)
             .hasMatch();
-    }));
+    });
 }
 
 } // namespace capview

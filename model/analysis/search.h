@@ -17,21 +17,17 @@ struct Matches {
     QString error; ///< Why the pattern is not valid. Nothing matches then.
 };
 
-/// The readable names of a slice, laid out for searching at every keystroke. Make it once, off the GUI thread: it
+/// Searches the readable names of a slice, quickly enough for every keystroke. Make it once, off the GUI thread: it
 /// demangles every name. It is safe to share between threads.
-class SearchIndex {
+class NameSearch {
 public:
-    explicit SearchIndex(SharedSlice slice);
+    explicit NameSearch(SharedSlice slice);
 
     /// Case is ignored. An empty pattern matches nothing.
     Matches search(const QString& pattern, SearchSyntax syntax = SearchSyntax::Text) const;
 
 private:
     SharedSlice slice_;
-    /// All names, case-folded for text and as they are for expressions, and where each starts.
-    std::string folded_;
-    QString plain_;
-    std::vector<std::size_t> foldedStarts_, plainStarts_;
 };
 
 } // namespace capview

@@ -2,7 +2,8 @@
 
 #include "model/analysis/modules.h"
 #include "model/analysis/row_order.h"
-#include "model/io/scan.h"
+#include "model/caseless.h"
+#include "model/parallel.h"
 #include "model/units.h"
 
 #include <tsl/robin_map.h>
@@ -24,6 +25,17 @@ Listing::Column figureColumn(std::string heading, std::string meaning, const Fig
             kind};
 }
 
+Listing::Column textColumn(std::string heading, std::string meaning,
+                           const std::function<std::string_view(std::size_t row)>& name,
+                           std::optional<FunctionColumn> kind = {}) {
+    return {std::move(heading),
+            std::move(meaning),
+            [name](std::size_t row) { return std::string(name(row)); },
+            {},
+            kind,
+            name};
+}
+
 Wording asCost(const SharedSlice& slice) {
     return [slice](Cost cost) { return formatCost(cost, slice->metric()); };
 }
@@ -39,42 +51,30 @@ std::shared_ptr<Listing> namedEdges(const SharedSlice& slice, const std::shared_
     listing->rows = all->size();
     listing->function = [all](std::size_t row) { return (*all)[row].function; };
     listing->share = [=](std::size_t row) { return slice->share((*all)[row].cost); };
-    listing->columns.push_back({std::move(heading), "Double-click one to go there.", [=](std::size_t row) {
-                                    const FunctionId function = (*all)[row].function;
-                                    return std::string(function == kProgramFunction ? slice->nameOf(kRoot)
-                                                                                    : slice->names().name(function));
-                                }});
+    listing->columns.push_back(textColumn(std::move(heading), "Double-click one to go there.", [=](std::size_t row) {
+        const FunctionId function = (*all)[row].function;
+        return function == kProgramFunction ? slice->nameOf(kRoot) : slice->names().name(function);
+    }));
     return listing;
 }
 
 } // namespace
 
-const std::vector<std::string>& Listing::keys(std::size_t column) const {
-    std::call_once(keyed_.at(column), [&] {
-        for (std::size_t row = 0; row < rows; ++row)
-            keys_[column].push_back(sortKeyOf(columns[column].text(row)));
-    });
-    return keys_[column];
-}
-
 const std::vector<std::uint32_t>& Listing::order(std::size_t column) const {
     std::call_once(ordered_.at(column), [&] {
-        orders_[column] = columns[column].value ? orderByValue(rows, columns[column].value) : orderByText(keys(column));
+        orders_[column] =
+            columns[column].value ? orderByValue(rows, columns[column].value) : orderByText(rows, columns[column].name);
     });
     return orders_[column];
 }
 
-std::vector<bool> Listing::matching(const std::string& text) const {
-    const std::string wanted = sortKeyOf(text);
-    std::vector<bool> found(rows, wanted.empty());
-    for (std::size_t column = 0; column < columns.size() && !wanted.empty(); ++column) {
-        if (columns[column].value)
-            continue;
-        const std::vector<std::string>& texts = keys(column);
-        for (std::size_t row = 0; row < rows; ++row)
-            found[row] = found[row] || contains(texts[row], wanted);
-    }
-    return found;
+std::vector<char> Listing::matching(const QString& text) const {
+    const CaselessPattern pattern(text);
+    return flagged(rows, [&](std::size_t row) {
+        return text.isEmpty() || std::ranges::any_of(columns, [&](const Column& column) {
+                   return column.name && pattern.isIn(column.name(row));
+               });
+    });
 }
 
 SharedListing functionListing(const SharedSlice& slice) {
@@ -87,7 +87,9 @@ SharedListing functionListing(const SharedSlice& slice) {
         Listing::Column& column =
             listing->columns.emplace_back(std::string(headingOf(kind)), std::string(meaningOf(kind)));
         column.text = [=](std::size_t row) { return cellText(*slice, costs[row], kind); };
-        if (!isTextColumn(kind))
+        if (isTextColumn(kind))
+            column.name = [=](std::size_t row) { return cellName(*slice, costs[row], kind); };
+        else
             column.value = [=](std::size_t row) { return cellValue(costs[row], kind); };
         column.kind = kind;
     }
@@ -104,10 +106,10 @@ SharedListing moduleListing(const SharedSlice& slice) {
     listing->function = [modules](std::size_t row) { return (*modules)[row].heaviest; };
     listing->share = [=](std::size_t row) { return slice->share((*modules)[row].self); };
     const auto name = [modules](std::size_t row) {
-        return std::string((*modules)[row].name.empty() ? "(no module)" : (*modules)[row].name);
+        return (*modules)[row].name.empty() ? "(no module)" : (*modules)[row].name;
     };
     std::vector<Listing::Column>& columns = listing->columns;
-    columns.push_back({"Module", "A program or a library.", name, {}, Name});
+    columns.push_back(textColumn("Module", "A program or a library.", name, Name));
     columns.push_back(figureColumn("Functions", "How many of its functions the list has.",
                                    figure(&ModuleCost::functions), formatCount));
     if (slice->hasCalls())
@@ -135,14 +137,12 @@ SharedListing changeListing(const std::shared_ptr<const Comparison>& comparison)
     listing->function = [changes](std::size_t row) { return changes[row].function; };
     listing->share = [=](std::size_t row) { return comparison->before->share(changes[row].selfChange()); };
     std::vector<Listing::Column>& columns = listing->columns;
-    columns.push_back({"Function",
-                       std::string(meaningOf(Name)),
-                       [=](std::size_t row) { return std::string(after->names().name(changes[row].function)); },
-                       {},
-                       Name});
-    columns.push_back({"Status", "Whether only one side has the function.", [=](std::size_t row) {
-                           return std::string(!changes[row].before ? "new" : !changes[row].after ? "gone" : "");
-                       }});
+    columns.push_back(textColumn(
+        "Function", std::string(meaningOf(Name)),
+        [=](std::size_t row) { return after->names().name(changes[row].function); }, Name));
+    columns.push_back(textColumn("Status", "Whether only one side has the function.", [=](std::size_t row) {
+        return !changes[row].before ? "new" : !changes[row].after ? "gone" : "";
+    }));
     const auto addSides = [&](FunctionColumn kind, auto change, auto figure, const Metric& metric) {
         const Wording wording = [metric](Cost cost) { return formatCost(cost, metric); };
         const std::string heading(headingOf(kind)), meaning(meaningOf(kind));

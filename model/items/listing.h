@@ -4,6 +4,8 @@
 #include "model/analysis/comparison.h"
 #include "model/analysis/function_columns.h"
 
+#include <QString>
+
 #include <array>
 #include <functional>
 
@@ -17,6 +19,7 @@ public:
         std::function<std::string(std::size_t row)> text;
         std::function<std::optional<double>(std::size_t row)> value; ///< Null for a column of text.
         std::optional<FunctionColumn> kind;                          ///< What the Sort menu knows it as.
+        std::function<std::string_view(std::size_t row)> name;       ///< A column of text, without a copy.
     };
 
     std::size_t rows = 0;
@@ -27,14 +30,12 @@ public:
     /// The rows by a column. Each order is worked out once, on whichever thread first asks.
     const std::vector<std::uint32_t>& order(std::size_t column) const;
     /// For each row, whether a text column holds `text`, whatever its case.
-    std::vector<bool> matching(const std::string& text) const;
+    std::vector<char> matching(const QString& text) const;
 
 private:
-    const std::vector<std::string>& keys(std::size_t column) const;
-
     static constexpr std::size_t kMostColumns = 16;
-    mutable std::array<std::once_flag, kMostColumns> keyed_, ordered_;
-    mutable std::array<std::vector<std::string>, kMostColumns> keys_;
+    mutable std::array<std::once_flag, kMostColumns> ordered_;
+
     mutable std::array<std::vector<std::uint32_t>, kMostColumns> orders_;
 };
 

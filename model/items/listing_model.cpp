@@ -20,7 +20,7 @@ void ListingModel::setListing(SharedListing listing) {
 
 void ListingModel::setFilter(const QString& text) {
     beginResetModel();
-    filter_ = text.toStdString();
+    filter_ = text;
     arrange();
     endResetModel();
 }
@@ -39,7 +39,7 @@ void ListingModel::arrange() {
     shown_.clear();
     if (sortColumn_ < 0)
         return;
-    const std::vector<bool> matching = listing_->matching(filter_);
+    const std::vector<char> matching = listing_->matching(filter_);
     std::ranges::copy_if(listing_->order(sortColumn_), std::back_inserter(shown_),
                          [&](std::uint32_t row) { return matching[row]; });
     const auto& value = listing_->columns[sortColumn_].value;

@@ -35,7 +35,7 @@ private:
     void arrange();
 
     SharedListing listing_ = std::make_shared<Listing>();
-    std::string filter_;
+    QString filter_;
     int sortColumn_ = -1;
     Qt::SortOrder sortOrder_ = Qt::DescendingOrder;
     std::vector<std::uint32_t> shown_;

@@ -1,5 +1,6 @@
 #include "model/reports/parts.h"
 
+#include "model/caseless.h"
 #include "model/names.h"
 #include "model/units.h"
 
@@ -209,8 +210,7 @@ bool comesBefore(const Figures& a, const Figures& b, SortKey key, const Function
     case SortKey::PerCall:
         return selfPerCall(a) > selfPerCall(b);
     default:
-        const auto lower = [](unsigned char c) { return std::tolower(c); };
-        return std::ranges::lexicographical_compare(names.name(a.function), names.name(b.function), {}, lower, lower);
+        return sortsBefore(names.name(a.function), names.name(b.function));
     }
 }
 

@@ -156,7 +156,7 @@ void SectionState::search(const QString& pattern, SearchSyntax syntax) {
     syntax_ = syntax;
     const bool hadMatches = matches_ != nullptr;
     matches_ = insights_ && !pattern.isEmpty()
-                   ? std::make_shared<const Matches>(insights_->searchIndex.search(pattern, syntax))
+                   ? std::make_shared<const Matches>(insights_->nameSearch.search(pattern, syntax))
                    : nullptr;
     if (hadMatches || matches_)
         emit searchChanged();

@@ -61,7 +61,7 @@ Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& pro
     return snapshot;
 }
 
-Insights::Insights(const Snapshot& snapshot) : searchIndex(snapshot.slice) {
+Insights::Insights(const Snapshot& snapshot) : nameSearch(snapshot.slice) {
     if (snapshot.comparison) {
         findings = findingsOf(*snapshot.comparison);
     } else {
@@ -69,7 +69,7 @@ Insights::Insights(const Snapshot& snapshot) : searchIndex(snapshot.slice) {
         if (snapshot.recipe.transforms.empty())
             elsewhere = findingsElsewhere(*snapshot.slice);
     }
-    // Sorting and filtering by text are slow the first time, so the first time is now.
+    // Sorting by text is slow the first time, so the first time is now.
     for (std::size_t column = 0; column < snapshot.listing->columns.size(); ++column)
         if (!snapshot.listing->columns[column].value)
             snapshot.listing->order(column);

@@ -58,7 +58,7 @@ Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& pro
 struct Insights {
     std::vector<Finding> findings;
     std::vector<FindingElsewhere> elsewhere;
-    SearchIndex searchIndex;
+    NameSearch nameSearch;
 
     explicit Insights(const Snapshot& snapshot);
 };

@@ -165,14 +165,14 @@ private slots:
             Cost either = 0;
             for (const auto& [path, cost] : stacks)
                 either += path.contains('a') || path.contains('b') ? cost : 0;
-            QCOMPARE(SearchIndex(slice).search("^[ab]$", SearchSyntax::RegularExpression).total, either);
+            QCOMPARE(NameSearch(slice).search("^[ab]$", SearchSyntax::RegularExpression).total, either);
         }
     }
 
     void searchReadsDemangledNamesInAnyCase() {
         const SharedSlice slice =
             sliceOf("main;_ZN4Shop5parseEi;parse_line 5\nmain;_ZN4Shop5parseEi 2\nmain;Größe 1\n");
-        const SearchIndex index(slice);
+        const NameSearch index(slice);
         const Matches matches = index.search("PARSE");
         QCOMPARE(matches.nodes, (std::vector{nodeOf(*slice, "Shop::parse(int)"), nodeOf(*slice, "parse_line")}));
         QCOMPARE(matches.count, 2U);
@@ -187,7 +187,7 @@ private slots:
     }
 
     void searchOfAGraphIsExactForOneFunction() {
-        const SearchIndex index(sliceOf(kGraphProfile));
+        const NameSearch index(sliceOf(kGraphProfile));
         QCOMPARE(index.search("parse").total, 80);
         QVERIFY(!index.search("parse").isTotalEstimated && index.search("p").isTotalEstimated);
     }

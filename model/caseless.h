@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QString>
+
+#include <string>
+
+/// Comparing and finding UTF-8 text whatever its case. Names can take hundreds of megabytes, so none is copied for it.
+namespace capview {
+
+/// From A. Only ASCII letters are taken for the same as their other case.
+bool sortsBefore(std::string_view a, std::string_view b);
+
+class CaselessPattern {
+public:
+    explicit CaselessPattern(const QString& text);
+    bool isIn(std::string_view text) const;
+
+private:
+    QString text_;
+    std::string lowered_; ///< Empty unless the pattern is ASCII.
+};
+
+} // namespace capview
