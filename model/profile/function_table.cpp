@@ -8,6 +8,7 @@
 #include <tsl/robin_map.h>
 #include <xxhash.h>
 
+#include <atomic>
 #include <deque>
 #include <memory_resource>
 #include <mutex>
@@ -21,13 +22,14 @@ struct KeyHash {
 
 struct Entry {
     std::string_view module, linkerName, file;
-    mutable std::once_flag demangling;
+    mutable std::atomic<bool> isNamed = false;
     mutable std::string demangled; ///< Empty if the linker name is already readable.
 };
 
 } // namespace
 
 struct FunctionTable::Storage {
+    std::mutex naming;
     std::pmr::monotonic_buffer_resource text;
     std::deque<Entry> entries;
     tsl::robin_map<Key, FunctionId, KeyHash> ids;
@@ -102,7 +104,14 @@ std::string_view FunctionTable::file(FunctionId function) const {
 
 std::string_view FunctionTable::name(FunctionId function) const {
     const Entry& entry = storage_->entries[function];
-    std::call_once(entry.demangling, [&] { entry.demangled = demangle(entry.linkerName).value_or(""); });
+    // Not std::call_once, which makes a system call for each name.
+    if (!entry.isNamed) {
+        std::string demangled = demangle(entry.linkerName).value_or("");
+        const std::lock_guard lock(storage_->naming);
+        if (!entry.isNamed)
+            entry.demangled = std::move(demangled);
+        entry.isNamed = true;
+    }
     return entry.demangled.empty() ? entry.linkerName : entry.demangled;
 }
 
