@@ -29,15 +29,21 @@ std::optional<std::string> demangleMicrosoft(std::string_view name) {
     return used == name.size() ? text : std::nullopt;
 }
 
+constexpr std::size_t kHashLength = 19;
+
+/// Whether a name ends like `::h0123456789abcdef`.
+bool endsInRustHash(std::string_view name) {
+    const std::string_view hash = name.substr(name.size() - std::min(name.size(), kHashLength));
+    return name.size() > kHashLength && hash.starts_with("::h") &&
+           std::ranges::all_of(hash.substr(3), [](unsigned char c) { return std::isxdigit(c); });
+}
+
 /// Rust's older scheme is an Itanium name that ends in a hash, with punctuation spelt as `$LT$` and the like.
 std::string unescapeRust(std::string name) {
-    constexpr std::size_t kHashLength = 19;
     const std::size_t end = std::min(name.find(" (."), name.size());
-    const std::size_t hash = end - kHashLength;
-    if (end <= kHashLength || name.compare(hash, 3, "::h") != 0 ||
-        !std::all_of(name.begin() + hash + 3, name.begin() + end, [](unsigned char c) { return std::isxdigit(c); }))
+    if (!endsInRustHash(std::string_view(name).substr(0, end)))
         return name;
-    name.erase(hash, kHashLength);
+    name.erase(end - kHashLength, kHashLength);
     static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
         {"::_$", "::$"}, {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},  {"$RF$", "&"},
         {"$BP$", "*"},   {"$SP$", "@"},  {"$C$", ","},   {"$u20$", " "}, {"$u21$", "!"}, {"$u27$", "'"}, {"$u2b$", "+"},
@@ -166,6 +172,8 @@ std::optional<std::string> demangle(std::string_view linkerName) {
 }
 
 std::string shorten(std::string_view name, Shortening step) {
+    if (step != Shortening::Whole && endsInRustHash(name))
+        name.remove_suffix(kHashLength);
     std::vector<Piece> pieces = split(name);
     if (step >= Shortening::NoReturnType)
         dropReturnType(pieces);

@@ -80,8 +80,13 @@ std::string formatMean(std::optional<double> cost, const Metric& metric) {
 }
 
 std::string formatCostWithUnit(Cost cost, const Metric& metric) {
-    const bool needsUnit = cost != kUnknown && unitsOf(metric).empty() && !metric.unit.empty();
-    return formatCost(cost, metric) + (needsUnit ? " " + metric.unit : "");
+    const std::string figure = formatCost(cost, metric);
+    std::string_view unit = metric.unit;
+    // pprof and speedscope have these words for a plain number.
+    const bool isPlain = unit.empty() || unit == "count" || unit == "none";
+    if (figure == "1" && (unit == "samples" || unit == "hits"))
+        unit.remove_suffix(1);
+    return cost == kUnknown || isPlain || !unitsOf(metric).empty() ? figure : figure + " " + std::string(unit);
 }
 
 std::string formatShare(Share share) {

@@ -1,5 +1,6 @@
 #include "app/cli/options.h"
 #include "model/analysis/tree_order.h"
+#include "model/io/quoting.h"
 #include "model/writers/writers.h"
 #include "views/common/text.h"
 #include "views/export/picture.h"
@@ -76,6 +77,8 @@ int exportTo(const Arguments& arguments) {
         writeWhole(path, parser.positionalArguments(), [&](Output& out) { out << content.toStdString(); });
         return Done;
     }
+    if (!parser.isSet("metric") && slice->metricIndex() != profile->defaultMetric)
+        tell(printable("this format puts time first: " + slice->metric().name + ". --metric chooses another"));
     for (const std::string& note : exportProfile(*slice, *writer, path, parser.positionalArguments()))
         tell(note);
     return Done;

@@ -4,6 +4,7 @@
 #include "model/analysis/lookup.h"
 #include "model/formats/load.h"
 #include "model/io/quoting.h"
+#include "model/io/scan.h"
 
 #include <QFile>
 
@@ -30,11 +31,18 @@ std::size_t wholeNumber(const QString& option, const QString& value, std::size_t
 
 std::size_t metricNamed(const Profile& profile, const std::string& name) {
     std::string known;
+    std::vector<std::size_t> alike;
     for (std::size_t index = 0; index < profile.metrics.size(); ++index) {
-        if (profile.metrics[index].name == name)
+        const std::string& metric = profile.metrics[index].name;
+        if (metric == name)
             return index;
-        known.append(index ? ", " : "").append(profile.metrics[index].name);
+        // perf adds modifiers to the event that was asked for, as in `cycles:P`.
+        if (QByteArray::fromStdString(metric.substr(0, metric.find(':'))).compare(name, Qt::CaseInsensitive) == 0)
+            alike.push_back(index);
+        known.append(index ? ", " : "").append(metric);
     }
+    if (alike.size() == 1)
+        return alike.front();
     throw UsageError("there is no metric '" + name + "'. The profile has: " + known);
 }
 
@@ -44,8 +52,15 @@ Scope sectionNumbered(const Profile& profile, std::size_t number) {
     std::string message = "there is no section " + std::to_string(number) + ". The profile has " +
                           std::to_string(profile.sections.size()) + ":";
     for (std::size_t index = 0; index < std::min(profile.sections.size(), kMostListed); ++index)
-        message += "\n  " + std::to_string(index + 1) + "  " + profile.sections[index].name;
-    throw UsageError(message);
+        message += "\n  " + std::to_string(index + 1) + "  " + printable(profile.sections[index].name);
+    throw UsageError(message + (profile.sections.size() > kMostListed ? "\n  …" : ""));
+}
+
+std::string listed(const FunctionTable& names, std::span<const FunctionId> functions) {
+    std::string text;
+    for (const FunctionId function : functions.first(std::min(functions.size(), kMostListed)))
+        text += "\n  " + printable(qualifiedName(names, function));
+    return text + (functions.size() > kMostListed ? "\n  …" : "");
 }
 
 } // namespace
@@ -120,15 +135,16 @@ RowChoice RowOptions::choiceAmong(const FunctionTable& names, std::span<const Fu
     RowChoice choice = choice_;
     if (!function_)
         return choice;
-    const std::vector<FunctionId> found = functionsNamed(names, functions, *function_);
-    if (found.empty())
-        throw UsageError("there is no function '" + *function_ + "'");
-    if (found.size() > 1) {
-        std::string message = std::to_string(found.size()) + " functions fit '" + *function_ + "'. Name one of them:";
-        for (const FunctionId function : std::span(found).first(std::min(found.size(), kMostListed)))
-            message += "\n  " + printable(qualifiedName(names, function));
-        throw UsageError(message + (found.size() > kMostListed ? "\n  …" : ""));
+    std::vector<FunctionId> found = functionsNamed(names, functions, *function_);
+    if (found.empty()) {
+        std::ranges::copy_if(functions, std::back_inserter(found),
+                             [&](FunctionId id) { return contains(names.name(id), *function_); });
+        throw UsageError("there is no function '" + *function_ + "'" +
+                         (found.empty() ? "" : ". These have it in their names:" + listed(names, found)));
     }
+    if (found.size() > 1)
+        throw UsageError(std::to_string(found.size()) + " functions fit '" + *function_ +
+                         "'. Name one of them:" + listed(names, found));
     choice.function = found.front();
     return choice;
 }

@@ -1,6 +1,5 @@
 #include "model/analysis/findings.h"
 
-#include "model/analysis/graph_trees.h"
 #include "model/analysis/lookup.h"
 #include "model/analysis/waits.h"
 #include "model/names.h"
@@ -15,7 +14,7 @@ namespace {
 using Kind = Finding::Kind;
 
 // In percent of the cost in view.
-constexpr double kLeastOnPath = 1, kLeastFinding = 2, kLeastSelf = 5, kLeastSlowCall = 5;
+constexpr double kLeastOnPath = 3, kLeastFinding = 2, kLeastSelf = 5, kLeastSlowCall = 5;
 constexpr double kExplosionFactor = 100, kSlowFactor = 10;
 constexpr std::size_t kMostSelfCosts = 3, kMostOfAKind = 2;
 
@@ -30,8 +29,7 @@ NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
         NodeId next = kNoNode;
         Cost most = 0;
         for (const NodeId child : tree.children(at)) {
-            if (const Cost weight = weightOf(child);
-                weight > most && !isSmallerCalls(slice.names(), tree.function[child])) {
+            if (const Cost weight = weightOf(child); weight > most && !isBookkeeping(slice, tree.function[child])) {
                 next = child;
                 most = weight;
             }
@@ -41,7 +39,7 @@ NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
             break;
         at = next;
         // Recursion that leads to no new function adds nothing.
-        if (!isOnPath[tree.function[at]] || !slice.names().canRecurse(tree.function[at]))
+        if (!isOnPath[tree.function[at]] || !slice.names().hasName(tree.function[at]))
             end = at;
         isOnPath[tree.function[at]] = true;
     }
@@ -83,7 +81,22 @@ private:
         return total_[kRoot] > 0 && shareOf(cost, total_[kRoot]) >= percent;
     }
     std::string named(FunctionId function) const {
-        return function == kProgramFunction ? "The program" : briefName(slice_.names().name(function));
+        if (function == kProgramFunction)
+            return "The program";
+        const FunctionTable& names = slice_.names();
+        if (names.hasName(function))
+            return briefName(names.name(function));
+        return names.module(function).empty() ? "unnamed code" : "unnamed code in " + briefName(names.module(function));
+    }
+    /// With its file, if the name alone would claim a figure that is only one namesake's.
+    std::string namedExactly(FunctionId function) const {
+        const FunctionTable& names = slice_.names();
+        const auto isNamesake = [&](const FunctionCost& row) {
+            return row.function != function && names.linkerName(row.function) == names.linkerName(function);
+        };
+        if (names.file(function).empty() || std::ranges::none_of(slice_.functions(), isNamesake))
+            return named(function);
+        return named(function).append(" in ").append(fileNameOf(names, function));
     }
     std::string figure(Cost cost) const {
         return formatCostWithUnit(cost, slice_.metric()) + " (" + formatShare(slice_.share(cost)) + ")";
@@ -93,20 +106,29 @@ private:
         found_.push_back(std::move(finding));
     }
 
-    /// `main (100 %) › parse (80 %) › … › scan`
+    /// `main (100 %) › … › read (90 %) › parse (80 %) › scan`. The first steps are mostly a runtime's start-up.
     std::string route(NodeId end) const {
-        constexpr std::size_t kFirstSteps = 2;
+        constexpr std::size_t kLastSteps = 3;
         const std::vector<NodeId> path = tree_.pathTo(end);
-        const bool isCut = path.size() > kFirstSteps + 3;
         std::string text;
-        for (const NodeId node : std::span(path).subspan(1, isCut ? kFirstSteps : path.size() - 2))
-            text += named(tree_.function[node]) + " (" + formatShare(slice_.share(total_[node])) + ") › ";
-        return text + (isCut ? "… › " : "") + named(tree_.function[end]);
+        for (std::size_t step = 1; step + 1 < path.size(); ++step) {
+            if (step == 1 || step + kLastSteps >= path.size())
+                text +=
+                    named(tree_.function[path[step]]) + " (" + formatShare(slice_.share(total_[path[step]])) + ") › ";
+            else if (step == 2)
+                text += "… › ";
+        }
+        return text + named(tree_.function[end]);
     }
 
     void findPaths() {
+        // Samples without call chains have no paths.
+        if (std::ranges::all_of(tree_.depth, [](auto depth) { return depth <= 1; }))
+            return;
         for (const NodeId end : pathEnds(slice_, waits_)) {
-            const bool isFirst = found_.empty(), waits = waits_.of(tree_.function[end]) != Wait::None;
+            // Input and output may be all work, and only the other kinds surely wait.
+            const Wait wait = waits_.of(tree_.function[end]);
+            const bool isFirst = found_.empty(), waits = wait != Wait::None && wait != Wait::InputOutput;
             add({isFirst ? Kind::CriticalPath : Kind::WorkingPath, isFirst ? "Critical path" : "Heaviest work",
                  (isFirst ? "The heaviest calls lead along " : "Apart from waiting, the heaviest calls lead along ") +
                      route(end) + (waits ? ", which waits for " : ", which costs ") + figure(total_[end]),
@@ -129,7 +151,8 @@ private:
     std::vector<Explosion> explosions() const {
         std::vector<Explosion> all;
         const auto consider = [&](const Explosion& call) {
-            if (call.factor() >= kExplosionFactor && call.caller != call.callee && matters(call.cost))
+            if (call.factor() >= kExplosionFactor && call.caller != call.callee && matters(call.cost) &&
+                !isBookkeeping(slice_, call.callee))
                 all.push_back(call);
         };
         if (const CallGraph* graph = slice_.graph()) {
@@ -221,11 +244,13 @@ private:
                 continue;
             const auto& [kind, title, activity] = kWordings[static_cast<int>(wait) - 1];
             const NodeId node = sum.heaviest, caller = tree_.parent[node];
-            add({kind, title,
-                 figure(sum.cost) + " goes to " + activity + (total_[node] == sum.cost ? ", in " : ", above all in ") +
-                     named(tree_.function[node]) +
-                     (caller == kRoot ? "" : " called by " + named(tree_.function[caller])),
-                 node, tree_.function[node], sum.cost, slice_.isTreeEstimated()});
+            const bool isIdle = isBookkeeping(slice_, tree_.function[node]);
+            const std::string place = (total_[node] == sum.cost ? ", in " : ", above all in ") +
+                                      named(tree_.function[node]) +
+                                      (caller == kRoot ? "" : " called by " + named(tree_.function[caller]));
+            add({kind, isIdle ? "Idle" : title,
+                 figure(sum.cost) + " goes to " + (isIdle ? "waiting for something to do" : activity + place), node,
+                 tree_.function[node], sum.cost, slice_.isTreeEstimated()});
         }
     }
 
@@ -238,17 +263,15 @@ private:
         std::size_t count = 0;
         for (const FunctionCost* row : rows) {
             const NodeId node = heaviestNode(slice_, row->function);
-            const std::string_view name = slice_.names().name(row->function);
             const bool isExplained = std::ranges::any_of(found_, [&](const Finding& finding) {
                 return finding.kind == Kind::CallExplosion && finding.function == row->function;
             });
-            if (name == kNotListedName || name == kNoStackName || name == kSmallerCallsName || isInsideWait(node) ||
-                (isExplained && count > 0))
+            if (isBookkeeping(slice_, row->function) || isInsideWait(node) || (isExplained && count > 0))
                 continue;
             const std::string calls = row->calls > 1 ? ", over " + formatCount(row->calls) + " calls" : "";
             add({Kind::SelfCost, "High self cost",
-                 named(row->function) + " costs " + figure(row->self) + " by itself" + calls, node, row->function,
-                 row->self, slice_.isListEstimated()});
+                 namedExactly(row->function) + " costs " + figure(row->self) + " by itself" + calls, node,
+                 row->function, row->self, slice_.isListEstimated()});
             if (++count == kMostSelfCosts)
                 break;
         }

@@ -126,7 +126,7 @@ CallTree folded(const Slice& slice, const Flags& hidden) {
 
 CallTree withoutRecursion(const Slice& slice) {
     const CallTree& tree = slice.tree();
-    const Flags canRecurse = flagged(slice.names(), [&](FunctionId id) { return slice.names().canRecurse(id); });
+    const Flags canRecurse = flagged(slice.names(), [&](FunctionId id) { return slice.names().hasName(id); });
     // The path in the new tree is `path[0..level]`. A recursive call cuts it short, and its return must bring the rest
     // back, so each open call remembers what it overwrote.
     struct Entry {

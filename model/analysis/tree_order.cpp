@@ -1,11 +1,27 @@
 #include "model/analysis/tree_order.h"
 
-#include "model/analysis/graph_trees.h"
-#include "model/analysis/slice.h"
+#include "model/analysis/lookup.h"
 
 #include <numeric>
 
 namespace capview {
+namespace {
+
+template <typename MayEnter>
+std::vector<NodeId> heaviestChain(const CallTree& tree, const std::vector<Cost>& total, NodeId start,
+                                  MayEnter mayEnter) {
+    std::vector<NodeId> path;
+    for (NodeId next = start; next != kNoNode;) {
+        path.push_back(next);
+        next = kNoNode;
+        for (const NodeId child : tree.children(path.back()))
+            if (total[child] > (next == kNoNode ? 0 : total[next]) && mayEnter(child))
+                next = child;
+    }
+    return path;
+}
+
+} // namespace
 
 std::vector<NodeId> heaviestFirst(const std::vector<NodeId>& parent, const std::vector<Cost>& weight) {
     // Where each node's children start, and, once they are in place, where they end.
@@ -29,26 +45,12 @@ CallTree sortedByCost(const CallTree& tree, std::size_t metric) {
 }
 
 std::vector<NodeId> criticalPath(const CallTree& tree, const std::vector<Cost>& total, NodeId start) {
-    std::vector<NodeId> path;
-    for (NodeId next = start; next != kNoNode;) {
-        path.push_back(next);
-        next = kNoNode;
-        for (const NodeId child : tree.children(path.back()))
-            if (total[child] > (next == kNoNode ? 0 : total[next]))
-                next = child;
-    }
-    return path;
+    return heaviestChain(tree, total, start, [](NodeId) { return true; });
 }
 
 std::vector<NodeId> criticalPath(const Slice& slice, NodeId start) {
-    const CallTree& tree = slice.tree();
-    if (!slice.isTreeEstimated())
-        return criticalPath(tree, slice.costs().total, start);
-    std::vector<Cost> total = slice.costs().total;
-    for (NodeId node = 1; node < tree.size(); ++node)
-        if (isSmallerCalls(slice.names(), tree.function[node]))
-            total[node] = 0;
-    return criticalPath(tree, total, start);
+    return heaviestChain(slice.tree(), slice.costs().total, start,
+                         [&](NodeId node) { return !isBookkeeping(slice, slice.tree().function[node]); });
 }
 
 std::vector<NodeId> matchNodes(const CallTree& from, const FunctionTable& fromFunctions, const CallTree& to,

@@ -14,12 +14,13 @@ constexpr std::pair<Wait, std::string_view> kWaits[] = {
      " std::thread::join std::jthread::join std::jthread::~jthread boost::thread::join QThread::wait thrd_join"
      " pthread_join pthread_timedjoin_np pthread_clockjoin_np pthread_clockjoin_ex pthread_timedjoin_ex"
      " wait waitpid waitid wait3 wait4 std::thread::JoinHandle::join java.lang.Thread.join"
-     " java/lang/Thread.join sync.(*WaitGroup).Wait System.Threading.Thread.Join wait_for_tstate_lock "},
+     " java/lang/Thread.join sync.(*WaitGroup).Wait System.Threading.Thread.Join wait_for_tstate_lock"
+     " Thread.join "},
     {Wait::Sleep,
      " sleep usleep nanosleep clock_nanosleep thrd_sleep pause sigsuspend sigwait sigtimedwait Sleep SleepEx"
      " NtDelayExecution std::this_thread::sleep_for std::this_thread::sleep_until std::thread::sleep"
      " QThread::sleep QThread::msleep QThread::usleep time.sleep time.Sleep java.lang.Thread.sleep"
-     " java/lang/Thread.sleep System.Threading.Thread.Sleep "},
+     " java/lang/Thread.sleep System.Threading.Thread.Sleep (idle) "},
     {Wait::Lock,
      " pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock pthread_rwlock_rdlock"
      " pthread_rwlock_wrlock pthread_spin_lock pthread_cond_wait pthread_cond_timedwait"
@@ -30,7 +31,9 @@ constexpr std::pair<Wait, std::string_view> kWaits[] = {
      " QSemaphore::acquire EnterCriticalSection RtlEnterCriticalSection WaitForSingleObject"
      " WaitForSingleObjectEx WaitForMultipleObjects WaitForMultipleObjectsEx NtWaitForSingleObject"
      " SleepConditionVariableCS SleepConditionVariableSRW sync.(*Mutex).Lock sync.(*Cond).Wait"
-     " java.lang.Object.wait java/lang/Object.wait System.Threading.Monitor.Wait "},
+     " java.lang.Object.wait java/lang/Object.wait System.Threading.Monitor.Wait"
+     " sync.(*RWMutex).Lock sync.(*RWMutex).RLock runtime.chanrecv1 runtime.chanrecv2 runtime.chansend1"
+     " runtime.selectgo thread.lock.acquire Condition.wait Event.wait "},
     {Wait::InputOutput,
      " read write pread pwrite pread64 pwrite64 readv writev fread fwrite fgets fflush fsync fdatasync"
      " msync sendfile recv recvfrom recvmsg send sendto sendmsg accept accept4 connect getaddrinfo poll"
@@ -38,11 +41,18 @@ constexpr std::pair<Wait, std::string_view> kWaits[] = {
      " FlushFileBuffers NtReadFile NtWriteFile GetMessageA GetMessageW GetQueuedCompletionStatus "},
 };
 
-/// Without what C libraries and linkers add: `__GI___libc_read`, `_Sleep@4`, ``libc.so`read``.
+/// Without what C libraries, linkers and interpreters add: `__GI___libc_read`, `_Sleep@4`, ``libc.so`read``,
+/// `php::usleep`, `<built-in method time.sleep>`.
 std::string_view undecorated(std::string_view name) {
     name = name.substr(name.find('`') + 1);
     name = name.substr(0, name.find_first_of("@+"));
-    while (skipPrefix(name, "_") || skipPrefix(name, "GI_") || skipPrefix(name, "libc_")) {
+    // Python's tracers add the source place. Only with a scope is such a name sure to be the library's.
+    if (const std::size_t place = name.find(" ("); name.find('.') < place)
+        name = name.substr(0, place);
+    if (skipPrefix(name, "<built-in method "))
+        name = name.substr(0, name.find('>'));
+    while (skipPrefix(name, "php::") || skipPrefix(name, "posix.") || skipPrefix(name, "_") ||
+           skipPrefix(name, "GI_") || skipPrefix(name, "libc_")) {
     }
     return name;
 }
@@ -53,7 +63,8 @@ bool countsWaiting(const Slice& slice) {
     const std::string& format = slice.profile().format;
     const bool samplesProcessor =
         format == "gprof" || format.starts_with("perf") || slice.profile().shape == Shape::Flat;
-    return (metric.isTime() || metric.unit == "samples") && !samplesProcessor && !isNamed("cpu") && !isNamed("CPU");
+    return (metric.isTime() || metric.unit == "samples" || metric.unit == "percent") && !samplesProcessor &&
+           !isNamed("cpu") && !isNamed("CPU");
 }
 
 } // namespace
@@ -75,8 +86,11 @@ Waits::Waits(const Slice& slice) : kinds_(slice.names().size(), Wait::None) {
     constexpr double kLeastPercent = 0.1;
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
+    // V8 samples JavaScript, where `read` or `select` is the program's own code.
+    const bool isScript = slice.profile().format == "cpuprofile" || slice.metric().name == "sampled time";
     for (const FunctionCost& row : slice.functions())
-        if (shareOf(row.total, total[kRoot]) >= kLeastPercent)
+        if (shareOf(row.total, total[kRoot]) >= kLeastPercent &&
+            (!isScript || slice.names().linkerName(row.function) == "(idle)"))
             kinds_[row.function] = waitOf(slice.names().name(row.function));
     for (NodeId node = 1; node < tree.size();) {
         if (kinds_[tree.function[node]] == Wait::None) {

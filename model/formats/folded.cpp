@@ -17,7 +17,8 @@ bool holdsStack(std::string_view line) {
 }
 
 bool looksLikeTable(std::string_view line) {
-    return contains(line, "  ") || std::ranges::none_of(line, [](unsigned char c) { return c >= 'A'; });
+    return contains(line, "  ") ||
+           (line != kUnknownName && std::ranges::none_of(line, [](unsigned char c) { return c >= 'A'; }));
 }
 
 struct Survey {

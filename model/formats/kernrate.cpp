@@ -74,7 +74,8 @@ private:
                 startEvent("Time", {});
             }
             isInTable_ = true;
-        } else if (contains(line, "END OF RUN") || line.starts_with("---")) {
+        } else if (contains(line, "END OF RUN") || line.starts_with("---") || line.starts_with("MODULE ")) {
+            // After `MODULE`, the figures come again with a row for each event.
             isInTable_ = false;
         } else if (isInTable_ && event_ && !readRow(line)) {
             if (isDigit(line.back()))

@@ -17,6 +17,11 @@ bool isExecutable(const QString& path) {
     return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) && file.read(4) == "\177ELF";
 }
 
+bool isEmptyFile(const Source& source) {
+    const QFileInfo file(source.path);
+    return file.isFile() && file.size() == 0;
+}
+
 const Format& formatOf(const Input& input) {
     if (input.head().empty())
         throw Error("the file is empty");
@@ -94,6 +99,11 @@ Profile loadProfiles(std::span<const Source> sources, Progress& progress) {
     // A few at a time, so that a thousand files never hold a thousand copies of their names.
     constexpr std::size_t kBatch = 16;
     Combiner combiner;
+    // Valgrind leaves an empty file beside those of the threads, and a pattern such as `callgrind.out.*` takes it too.
+    std::vector<Source> filled, empty;
+    std::ranges::partition_copy(sources, std::back_inserter(empty), std::back_inserter(filled), isEmptyFile);
+    if (!filled.empty())
+        sources = filled;
     for (std::size_t first = 0; first < sources.size(); first += kBatch) {
         std::vector<Profile> batch(std::min(kBatch, sources.size() - first));
         parallelFor(batch.size(),
@@ -101,7 +111,10 @@ Profile loadProfiles(std::span<const Source> sources, Progress& progress) {
         for (std::size_t index = 0; index < batch.size(); ++index)
             combiner.add(std::move(batch[index]), sources[first + index].path.toStdString());
     }
-    return combiner.finish();
+    Profile whole = combiner.finish();
+    for (const Source& source : empty)
+        whole.notices.add(source.path.toStdString() + ": left out, because the file is empty");
+    return whole;
 }
 
 } // namespace capview

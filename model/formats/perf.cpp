@@ -32,6 +32,11 @@ struct Line {
     }
 };
 
+/// What `-F +srccode` and `--show-round-events` print between samples.
+bool isAside(std::string_view text) {
+    return (text.size() > 1 && text[0] == '|' && isDigit(text[1])) || text.starts_with("PERF_RECORD_");
+}
+
 class PerfReader {
 public:
     PerfReader(Input& input, Profile& profile) : profile_(profile), lines_(input), stacks_(profile) {
@@ -44,7 +49,7 @@ public:
                 finishSample();
             else if (text.starts_with('#') && (text.size() == 1 || isBlank(text[1])))
                 readFact(text.substr(1));
-            else
+            else if (!isAside(text))
                 readLine(text);
         }
         finishSample();
@@ -132,7 +137,7 @@ private:
 
     FunctionId functionOf(std::string_view path, std::string_view symbol) {
         return profile_.functions.intern(path == "[unknown]" ? "" : path.substr(findLast(path, '/') + 1),
-                                         symbol.empty() || symbol == "[unknown]" ? kUnknownName : symbol);
+                                         symbol.empty() ? kNoSymbolName : symbol);
     }
 
     void addFrame(const perf::Frame& frame) {

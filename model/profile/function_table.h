@@ -14,6 +14,8 @@ constexpr FunctionId kProgramFunction = 0;
 constexpr FunctionId kNoFunction = ~FunctionId{0};
 
 constexpr std::string_view kUnknownName = "???";
+/// An address without a symbol in a sampled stack, as perf and its folded stacks name it.
+constexpr std::string_view kNoSymbolName = "[unknown]";
 /// Holds cost that a report's total includes but its rows leave out.
 constexpr std::string_view kNotListedName = "(not listed)";
 /// Holds samples whose stack is empty.
@@ -51,6 +53,8 @@ public:
 
     /// `???` stands for many functions, so one inside another is not recursion.
     bool canRecurse(FunctionId function) const { return linkerName(function) != kUnknownName; }
+    /// Whether two calls of it are known to be calls of the same code.
+    bool hasName(FunctionId function) const { return canRecurse(function) && linkerName(function) != kNoSymbolName; }
 
 private:
     struct Storage;

@@ -188,6 +188,9 @@ CallGraph mergedGraph(std::span<const CallGraph* const> graphs, Columns columns)
     GraphBuilder builder(columns);
     for (const CallGraph* graph : graphs)
         builder.absorb(*graph);
+    // A function that was already running when one part began has no count there, but its callers' arcs have.
+    if (columns.calls)
+        builder.countCallsFromArcs();
     return builder.finish(GraphBuilder::Totals::RecursionOnce);
 }
 

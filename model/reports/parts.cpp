@@ -1,11 +1,13 @@
 #include "model/reports/parts.h"
 
+#include "model/analysis/lookup.h"
 #include "model/caseless.h"
 #include "model/names.h"
 #include "model/units.h"
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
 
 namespace capview::reports {
@@ -29,7 +31,8 @@ std::string whatWasMerged(const Slice& slice) {
         text += " of " + counted(dumps.size(), "dump");
     for (std::size_t index = 0; index < std::min(sections.size(), kMostNamed); ++index) {
         const Section& section = slice.profile().sections[sections[index]];
-        text += (index ? ", " : " (") + (dumps.size() > 1 ? section.name : section.label);
+        const std::string& name = dumps.size() > 1 ? section.name : section.label;
+        text += (index == 0 ? " (" : name.find(',') == std::string::npos ? ", " : "; ") + name;
     }
     return text + (sections.size() > kMostNamed ? ", …)" : ")");
 }
@@ -49,6 +52,18 @@ Value sectionsOf(const Slice& slice) {
                             {"number", Value::of(static_cast<Count>(index + 1))}}));
     }
     return jsonArray(sections);
+}
+
+/// Whether two of the first rows differ in nothing but their source files.
+bool listsNamesakes(const Table& table, const FunctionTable& names, const FiguresOf& figures) {
+    constexpr std::size_t kMostRead = 10'000;
+    std::map<std::pair<std::string_view, std::string_view>, FunctionId> seen;
+    for (std::size_t row = 0; row < std::min(table.rows, kMostRead); ++row) {
+        const FunctionId id = figures(row).function;
+        if (seen.try_emplace({names.linkerName(id), names.module(id)}, id).first->second != id)
+            return true;
+    }
+    return false;
 }
 
 } // namespace
@@ -103,6 +118,9 @@ Report headed(const Slice& slice, bool isEstimated) {
         report.heading.back() += ", summed over the sections";
         report.heading.insert(report.heading.begin() + 1, whatWasMerged(slice));
     }
+    if (slice.scope().isMerged() && profile.functions.find({}, "Total ExecuteCompiler") != kNoFunction)
+        report.heading.emplace_back(
+            "clang's Total rows count the time again; --section 1 shows the compilation alone.");
     if (isEstimated)
         report.heading.emplace_back("Estimated: the file has callers and callees, but no whole call paths.");
 
@@ -136,6 +154,11 @@ void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures) {
     const bool isKnown = hasModules(slice);
     if (isKnown)
         table.columns.push_back({"Module", [module](std::size_t row) { return std::string(module(row)); }, false});
+    if (listsNamesakes(table, names, figures))
+        table.columns.push_back(
+            {"File",
+             [&names, figures](std::size_t row) { return std::string(fileNameOf(names, figures(row).function)); },
+             false});
     table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }, filled(isKnown)});
     table.fields.push_back(
         {"name", [&slice, figures](std::size_t row) { return Value::of(nameOf(slice, figures(row).function)); }});

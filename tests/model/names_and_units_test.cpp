@@ -95,6 +95,8 @@ private slots:
         QCOMPARE(formatCost(1023, bytes), "1,023 B");
         QCOMPARE(formatCost(3 << 19, bytes), "1.50 MiB");
         QCOMPARE(formatCostWithUnit(123'456'780, samples), "1,234,567.8 samples");
+        QCOMPARE(formatCostWithUnit(100, samples), "1 sample");
+        QCOMPARE(formatCostWithUnit(5, {"weight", "none"}), "5");
         QCOMPARE(formatCostWithUnit(5, time), "5 ns");
         QCOMPARE(formatMean(2.5, time), "2.50 ns");
         QCOMPARE(formatMean(std::nullopt, time), "–");

@@ -142,6 +142,36 @@ private slots:
         }
     }
 
+    void namesNeedNotBeTypedInFull() {
+        QCOMPARE(names({"--function", "libc:copy", "--metric", "Time"}), "copy");
+        QCOMPARE(rows(json({"report", "-", "--function", "fib"}, "main.run;main.fib 2\nmain.unfib 1\n")["functions"],
+                      {"name"}),
+                 "main.fib");
+        QCOMPARE(json({"report", "-", "--metric", "cycles"}, "a 1 1.0: 7 cycles:P:\n\t1a f (/a)\n")["total"], 7);
+        QVERIFY(runCapview({"report", old_, "--function", "cop"}).err.contains("\n  libc:copy\n"));
+    }
+
+    void thePathPassesOverIdleTime() {
+        QCOMPARE(rows(json({"report", "-", "--view", "path"}, "(idle) 9\nmain;work 1\n")["nodes"], {"name"}),
+                 "standard input, main, work");
+    }
+
+    void namesakesAreToldApartByTheirFiles() {
+        const QString file = writeFile("twins", "events: Ir\nfl=/a/x.c\nfn=init\n1 6\nfl=/a/y.c\nfn=init\n1 4\n");
+        QVERIFY(runCapview({"report", file}).out.simplified().endsWith("6 60.0 % x.c init 4 40.0 % y.c init"));
+        QVERIFY(runCapview({"report", file, "--view", "findings"}).out.contains("init in y.c costs 4 Ir"));
+    }
+
+    void valgrindsFilesMergeWithAnEmptyOneAndARunningFunction() {
+        const QString empty = writeFile("out", "");
+        const QString first = writeFile("out.1", "events: Ir\nfn=main\ncfn=work\ncalls=2 1\n1 5\nfn=work\n1 5\n");
+        const QString second = writeFile("out.2", "events: Ir\nfn=work\ncfn=add\ncalls=1 1\n1 3\nfn=add\n1 3\n");
+        const QJsonObject merged = json({"report", empty, first, second});
+        QCOMPARE(rows(merged["functions"], {"name", "calls", "total"}), "work 2 8, add 1 3, main null 5");
+        QCOMPARE(merged["notices"][0], empty + ": left out, because the file is empty");
+        QCOMPARE(runCapview({"report", empty, empty}).status, 1);
+    }
+
     void whatIsNotKnownIsAbsent() {
         const QByteArray text = runCapview({"report", "-"}, "a;b 1.5\n").out;
         QVERIFY(text.contains("Self") && !text.contains("Calls") && !text.contains("Module"));

@@ -103,6 +103,34 @@ private slots:
         QVERIFY(Waits(*sliceOf(QByteArray(kGraphProfile).replace("copy", "read"))).nodes().empty());
     }
 
+    void bookkeepingIsNoHotFunction() {
+        QCOMPARE(sentences(*sliceOf("(idle) 50\n(program) 20\n 20\nmain;work 10\n")).join('\n'),
+                 "Critical path: The heaviest calls lead along main (10.0 %) › work, which costs 10 samples (10.0 %).\n"
+                 "Idle: 50 samples (50.0 %) goes to waiting for something to do.\n"
+                 "High self cost: work costs 10 samples (10.0 %) by itself.");
+        QCOMPARE(sentences(*sliceOf(R"([{"ph":"X","name":"Parse","tid":1,"ts":0,"dur":5},
+                                        {"ph":"X","name":"Total Parse","tid":2,"ts":0,"dur":5}])")),
+                 QStringList{"High self cost: Parse costs 5.00 µs (50.0 %) by itself."});
+    }
+
+    void aLongPathKeepsItsLastSteps() {
+        QVERIFY(sentences(*sliceOf("[unknown];b;c;d;e;f 1\n"))[0].contains(
+            "along unnamed code (100 %) › … › d (100 %) › e (100 %) › f, which"));
+    }
+
+    void aRustNameLosesItsHashBeforeItsScopes() {
+        QVERIFY(sentences(*sliceOf("core::cmp::PartialOrd::lt::h0123456789abcdef 2\n"))[0].contains(
+            ": core::cmp::PartialOrd::lt costs"));
+    }
+
+    void aScriptsOwnReadIsNoWait() {
+        QVERIFY(Waits(*sliceOf(R"json({"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2]},
+            {"id":2,"callFrame":{"functionName":"read"}}],"startTime":0,"endTime":9,"samples":[2,2],
+            "timeDeltas":[1,5]})json"))
+                    .nodes()
+                    .empty());
+    }
+
     void aPathEndsWhereOnlyRecursionFollows() {
         const SharedSlice slice = sliceOf("main;fib;fib;fib 9\n");
         QCOMPARE(openingPaths(*slice), std::vector{nodeOf(*slice, "fib")});
@@ -128,6 +156,11 @@ private slots:
         QCOMPARE(waitOf("_Sleep@4"), Wait::Sleep);
         QCOMPARE(waitOf("__GI___libc_read"), Wait::InputOutput);
         QCOMPARE(waitOf("___pthread_cond_wait@@GLIBC_2.3.2"), Wait::Lock);
+        QCOMPARE(waitOf("php::usleep"), Wait::Sleep);
+        QCOMPARE(waitOf("<built-in method time.sleep>"), Wait::Sleep);
+        QCOMPARE(waitOf("Thread.join (/lib/threading.py:9)"), Wait::Join);
+        QCOMPARE(waitOf("read (parser.py:9)"), Wait::None);
+        QCOMPARE(waitOf("runtime.chanrecv1"), Wait::Lock);
         for (const char* name : {"Parser::read(int)", "read_config", "read write", "", "_"})
             QCOMPARE(waitOf(name), Wait::None);
     }

@@ -253,6 +253,14 @@ private slots:
         QCOMPARE(Slice(profile, wholeScope(*profile), 1).total(), 8);
     }
 
+    void kernrateTablesByModuleAddNothing() {
+        QCOMPARE(sliceOf("Time 30 hits, 100 events per hit --------\n Module Hits msec %Total Events/Sec\n"
+                         "disk 30 1000 100 % 3000\n\nMODULE disk   --------\n Source Hits msec %Total Events/Sec\n"
+                         "Time 30 1000 100 % 3000\n")
+                     ->total(),
+                 30);
+    }
+
     void caliperThreadsAreNotAddedToTheirSummary() {
         const SharedProfile profile = load(kFprof);
         const SharedSlice slice = sliceOf(profile);

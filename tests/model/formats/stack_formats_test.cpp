@@ -39,6 +39,7 @@ private slots:
         row("markup", "<b>&\"x\"';[k] 5\n", "<b>&\"x\"' 0 5\n [k] 5 5\n");
         row("comments", "# mode: wall\n\na;b\t7 \n", "a 0 7\n b 7 7\n");
         row("no stack", "a;b 2\na;c 1\n 4\n", "(no stack) 4 4\na 0 3\n b 2 2\n c 1 1\n");
+        row("no calls, and no name", "a 2\n??? 1\n", "a 2 2\n??? 1 1\n");
         row("past 32 bits", "a 9007199254740993\n", "a 9007199254740993 9007199254740993\n");
         row("from a spreadsheet", "\"a;f(\"\"x\"\", y) 3\",,\na 1;;\n", "a 1 4\n f(\"x\", y) 3 3\n");
     }
@@ -109,8 +110,9 @@ private slots:
         row("\t1a Lx/Y;.z:(I)V (/tmp/perf-1.map)", "perf-1.map|Lx/Y;.z:(I)V");
         row("ffffffff8103d0ca irq ([kernel.kallsyms])", "[kernel.kallsyms]|irq");
         row("      400570 Script: a b.js:1 (/tmp/perf-1.map)", "perf-1.map|Script: a b.js:1");
-        row("\t1a [unknown] (/lib/a.so+0x1a)", "a.so|???");
-        row("\t0 [unknown] ([unknown])", "|???");
+        row("\t1a [unknown] (/lib/a.so+0x1a)", "a.so|[unknown]");
+        row("\t0 [unknown] ([unknown])", "|[unknown]");
+        row("\t1a f (/lib/a.so)\n|12     return 1;\nPERF_RECORD_FINISHED_ROUND", "a.so|f");
         row("\t1a _Z1fi", "|f(int)");
         row("\t400400 helper+0x8 (inlined)", "mill|helper");
         row("\t1a f (/lib/a.so)\n  f.c:12", "a.so|f");
@@ -137,6 +139,11 @@ private slots:
         QCOMPARE(profile->sections[1].total(0), 25);
         QVERIFY(profile->dumps[0].facts == Facts({{"cmdline", "perf record mill"}}));
         QCOMPARE(noticesOf(*profile), "");
+    }
+
+    void perfFramesWithoutSymbolsCountOncePerSample() {
+        const QByteArray frame = "\t1a [unknown] ([unknown])\n";
+        QCOMPARE(rowOf(*sliceOf("mill 12 1.0: 10 cycles:\n" + frame + frame + frame), "[unknown]").total, 10);
     }
 
     void perfWithoutCallChainsHasItsFrameInTheHeader() {
