@@ -197,7 +197,7 @@ private slots:
     }
 
     void damageIsToldOnStandardError() {
-        const Outcome run = runCapview({"report", "-", "--format", "json"}, "a 1\nb 2\nbroken\n");
+        const Outcome run = runCapview({"report", "-", "--format", "json"}, "a;b 1\nb 2\nbroken\n");
         QCOMPARE(run.status, 0);
         QVERIFY(run.err.contains("line 3") && run.out.contains("line 3"));
     }
