@@ -24,12 +24,6 @@ int openWindow(const QCommandLineParser& parser) {
     return Done;
 }
 
-/// The two files may put their metrics in different orders.
-std::size_t metricLike(const Metric& wanted, const Profile& profile) {
-    const auto found = std::ranges::find(profile.metrics, wanted.name, &Metric::name);
-    return found == profile.metrics.end() ? profile.defaultMetric : found - profile.metrics.begin();
-}
-
 /// Tells the verdict on the growth of the total, or of a function with its callees.
 ExitStatus judge(const Comparison& comparison, FunctionId function, double limit) {
     const auto costIn = [&](const Slice& slice) {
@@ -82,8 +76,8 @@ int diff(const Arguments& arguments) {
 
     const SharedProfile oldProfile = load({&sources.front(), 1}), newProfile = load({&sources.back(), 1});
     const SharedSlice after = newOptions.sliceOf(newProfile, lastRunScope(*newProfile), newProfile->defaultMetric);
-    const SharedSlice before =
-        oldOptions.sliceOf(oldProfile, lastRunScope(*oldProfile), metricLike(after->metric(), *oldProfile));
+    const SharedSlice before = oldOptions.sliceOf(oldProfile, lastRunScope(*oldProfile),
+                                                  counterpartMetric(*newProfile, after->metricIndex(), *oldProfile));
     for (const SharedSlice& slice : {before, after}) {
         rows.checkSort(*slice);
         if (view == DiffView::Callers)

@@ -17,11 +17,8 @@ constexpr int kProgressSteps = 1000;
 
 QStringList noticesOf(const Profile& profile, const QString& prefix = {}) {
     QStringList lines;
-    for (const std::string& line : profile.notices.lines()) {
-        lines += prefix + toQString(line);
-        if (prefix.isEmpty() && !line.empty())
-            lines.back()[0] = lines.back()[0].toUpper();
-    }
+    for (const std::string& line : profile.notices.lines())
+        lines += prefix.isEmpty() ? capitalised(toQString(line)) : prefix + toQString(line);
     return lines;
 }
 

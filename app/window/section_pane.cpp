@@ -38,7 +38,8 @@ QString titleOf(const Snapshot& snapshot) {
     if (snapshot.comparison)
         total = formatCost(snapshot.comparison->before->total(), slice.metric()) + " → " + total;
     const Scope& scope = snapshot.recipe.scope;
-    return toQString(scope.name + " · " + total + (scope.isMerged() ? " summed over threads" : ""));
+    return toQString(scope.name + " · " + total +
+                     (scope.isMerged() ? " summed over " + slice.profile().sectionKind : ""));
 }
 
 } // namespace

@@ -60,7 +60,7 @@ Workspace::~Workspace() {
 }
 
 QWidget* Workspace::makeSidebar() {
-    auto* heading = new QLabel("Threads");
+    auto* heading = new QLabel(capitalised(toQString(profile_->sectionKind)));
     heading->setFont(bolder(font()));
     heading->setIndent(2);
     sidebarTabs_->setDocumentMode(true);

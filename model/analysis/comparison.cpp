@@ -123,6 +123,15 @@ std::vector<FunctionChange> changesOf(const Slice& before, const Slice& after) {
 
 } // namespace
 
+std::size_t counterpartMetric(const Profile& own, std::size_t metric, const Profile& other) {
+    const std::string& wanted = own.metrics[metric].name;
+    if (const auto same = std::ranges::find(other.metrics, wanted, &Metric::name); same != other.metrics.end())
+        return same - other.metrics.begin();
+    if (std::ranges::count(own.metrics, other.metrics[other.defaultMetric].name, &Metric::name) > 0)
+        throw Error("the other profile does not measure " + wanted + ", so that cannot be compared");
+    return other.defaultMetric;
+}
+
 Cost changeOf(Cost before, Cost after) {
     addOrUnknown(after, before == kUnknown ? kUnknown : -before);
     return after;

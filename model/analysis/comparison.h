@@ -38,6 +38,10 @@ struct Comparison {
 /// Throws an `Error` with the reason if the units differ. To compare transformed slices, transform them first.
 Comparison compare(const Slice& before, const Slice& after);
 
+/// The metric of `other` to compare with one of `own`: that of the same name, or else its default, since formats name
+/// time differently. Throws an `Error` if that default is known to be something else.
+std::size_t counterpartMetric(const Profile& own, std::size_t metric, const Profile& other);
+
 /// `after - before`; `kUnknown` if either is.
 Cost changeOf(Cost before, Cost after);
 /// The change in percent of `before`; none if that is nothing, or unknown.

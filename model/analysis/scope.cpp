@@ -31,7 +31,7 @@ Scope scopeOfDumps(const Profile& profile, Wanted wanted) {
         return sectionScope(profile, scope.sections.front());
     const std::size_t dump = profile.sections[scope.sections.front()].dump;
     const bool oneDump = dump == profile.sections[scope.sections.back()].dump;
-    scope.name = oneDump ? profile.dumps[dump].program + " All threads" : "All dumps";
+    scope.name = oneDump ? profile.dumps[dump].program + " All " + profile.sectionKind : "All dumps";
     if (oneDump && profile.dumps.size() > 1)
         scope.name += " <" + std::to_string(dump + 1) + ">";
     return scope;

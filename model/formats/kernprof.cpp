@@ -217,6 +217,7 @@ private:
 
     void endRun() {
         endFunction();
+        profile_.sectionKind = "processors";
         if (processors_.empty() || processors_.contains(kAllProcessors)) {
             processors_[kAllProcessors].total = total_;
             processors_.erase(processors_.upper_bound(kAllProcessors), processors_.end());

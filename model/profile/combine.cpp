@@ -85,6 +85,7 @@ void Combiner::add(Profile profile, const std::string& fileName) {
     if (whole_.sections.empty()) {
         whole_.format = profile.format;
         whole_.shape = profile.shape;
+        whole_.sectionKind = profile.sectionKind;
         whole_.metrics = profile.metrics;
         whole_.defaultMetric = profile.defaultMetric;
     } else if ((whole_.shape == Shape::Tree) != (profile.shape == Shape::Tree)) {

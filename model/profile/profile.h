@@ -51,7 +51,8 @@ struct Profile {
     std::vector<Metric> metrics;
     std::size_t defaultMetric = 0;
     std::vector<Dump> dumps;
-    std::vector<Section> sections; ///< After loading there is at least one, and each has every metric.
+    std::vector<Section> sections;       ///< After loading there is at least one, and each has every metric.
+    std::string sectionKind = "threads"; ///< What a dump's sections are, in the plural.
     std::map<FunctionId, FunctionDetails> details;
     Notices notices;
 

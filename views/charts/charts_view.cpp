@@ -55,7 +55,7 @@ void ChartsView::listKinds() {
     kinds_->clear();
     for (const auto& [chart, name] : {std::pair{TopFunctions, "Top functions"},
                                       {Modules, "Modules"},
-                                      {Sections, "Threads"},
+                                      {Sections, "Threads or processors"},
                                       {AcrossDumps, "Function across dumps"},
                                       {Buckets, "Hits by place"}})
         if (chart == TopFunctions || (!snapshot.comparison && hasChart(*snapshot.recipe.profile, chart)))

@@ -2,6 +2,10 @@
 
 namespace capview {
 
+QString capitalised(QString text) {
+    return text.replace(0, 1, text.left(1).toUpper());
+}
+
 QString escaped(std::string_view text) {
     return toQString(text).toHtmlEscaped();
 }

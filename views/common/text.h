@@ -10,6 +10,8 @@ inline QString toQString(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
+QString capitalised(QString text);
+
 /// Profile text made safe to place in a rich-text tooltip or label.
 QString escaped(std::string_view text);
 /// A name as rich text that can wrap anywhere. One that would not fit on a screen is cut.

@@ -41,7 +41,7 @@ std::string captionOf(const Scene& scene) {
         caption += formatCostWithUnit(scene.comparison->before->total(), slice.metric()) + " → ";
     caption += formatCostWithUnit(slice.total(), slice.metric());
     if (slice.scope().isMerged())
-        caption += ", summed over threads";
+        caption += ", summed over " + slice.profile().sectionKind;
     if (slice.isTreeEstimated())
         caption += " · estimated from a call graph";
     return caption;

@@ -1,6 +1,5 @@
 #include "views/flame/flame_painter.h"
 
-#include "model/analysis/graph_trees.h"
 #include "views/common/lettering.h"
 
 #include <QPainter>
@@ -57,8 +56,8 @@ void paintFlame(QPainter& painter, const Scene& scene, std::span<const FlameBox>
             painter.fillRect(rect, narrowCalls);
             continue;
         }
-        const bool isGrey = isSmallerCalls(scene.slice->names(), tree.function[box.node]);
-        const Swatch& swatch = scene.scale->swatch(isGrey ? Tone{0} : scene.totalTone(box.node));
+
+        const Swatch& swatch = scene.scale->swatch(scene.totalTone(box.node));
         const bool isDimmed = scene.isDimmed(box.node);
         painter.fillRect(rect, isDimmed ? dimmed(swatch.colour, palette) : swatch.colour);
         if (width > lettering.height() * 2) {

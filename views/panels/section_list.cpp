@@ -116,7 +116,7 @@ void SectionList::addDump(std::size_t dump, std::span<const std::size_t> section
         addRow(Kind::Heading, dump, about.title == about.program ? about.title : about.program + " · " + about.title, 0,
                0);
     if (sections.size() > 1 && !summary)
-        addRow(Kind::Dump, dump, "All threads", whole, whole);
+        addRow(Kind::Dump, dump, "All " + profile_->sectionKind, whole, whole);
     for (const std::size_t index : sections)
         addRow(Kind::Section, index, profile_->sections[index].label, profile_->sections[index].total(metric_), whole);
 }

@@ -1,5 +1,6 @@
 #include "views/state/scene.h"
 
+#include "model/analysis/graph_trees.h"
 #include "model/parallel.h"
 #include "model/units.h"
 
@@ -7,8 +8,12 @@
 
 namespace capview {
 
+bool Scene::isLump(NodeId node) const {
+    return isSmallerCalls(slice->names(), slice->tree().function[node]);
+}
+
 Tone Scene::frameTone(NodeId node) const {
-    return comparison ? totalTone(node) : scale->tone(fields.frame({*slice, node}));
+    return comparison || isLump(node) ? totalTone(node) : scale->tone(fields.frame({*slice, node}));
 }
 
 inline Tone Scene::fillTone(const CallTree& tree, NodeId node) const {
@@ -19,10 +24,12 @@ inline Tone Scene::fillTone(const CallTree& tree, NodeId node) const {
 }
 
 Tone Scene::fillTone(NodeId node) const {
-    return fillTone(slice->tree(), node);
+    return isLump(node) ? 0 : fillTone(slice->tree(), node);
 }
 
 Tone Scene::totalTone(NodeId node) const {
+    if (isLump(node))
+        return 0;
     return scale->tone(comparison ? comparison->before->share(comparison->totalChange(node))
                                   : slice->share(slice->tree().shownTotal(node, slice->metricIndex())));
 }
@@ -30,10 +37,11 @@ Tone Scene::totalTone(NodeId node) const {
 std::vector<Tone> Scene::fillTones() const {
     constexpr std::size_t kBatch = 1 << 16;
     const CallTree& tree = slice->tree();
+    const FunctionId lump = slice->names().find({}, kSmallerCallsName);
     std::vector<Tone> tones(tree.size());
     parallelFor((tones.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
         for (NodeId node = batch * kBatch; node < std::min(tones.size(), (batch + 1) * kBatch); ++node)
-            if (!matches || matches->functions[tree.function[node]])
+            if (tree.function[node] != lump && (!matches || matches->functions[tree.function[node]]))
                 tones[node] = fillTone(tree, node);
     });
     return tones;

@@ -57,6 +57,8 @@ struct Scene {
 
 private:
     Tone fillTone(const CallTree& tree, NodeId node) const;
+    /// Many small calls as one are grey, however much they cost together.
+    bool isLump(NodeId node) const;
     BoxText changeTextOf(NodeId node) const;
 };
 

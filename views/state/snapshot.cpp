@@ -7,21 +7,10 @@
 namespace capview {
 namespace {
 
-/// The baseline's metric of the same name. Formats name one thing differently, so its default one may stand in, but
-/// not if this profile has that one too: then the two are known to be different things.
-std::size_t baselineMetric(const Recipe& recipe) {
-    const Profile &own = *recipe.profile, &other = *recipe.baseline->profile;
-    const std::string& wanted = own.metrics[recipe.metric].name;
-    if (const auto same = std::ranges::find(other.metrics, wanted, &Metric::name); same != other.metrics.end())
-        return same - other.metrics.begin();
-    if (std::ranges::count(own.metrics, other.metrics[other.defaultMetric].name, &Metric::name) > 0)
-        throw Error("the other profile does not measure " + wanted + ", so that cannot be compared");
-    return other.defaultMetric;
-}
-
 SharedSlice baselineSlice(const Recipe& recipe) {
     const Baseline& baseline = *recipe.baseline;
-    return applied(std::make_shared<Slice>(baseline.profile, baseline.scope, baselineMetric(recipe)),
+    return applied(std::make_shared<Slice>(baseline.profile, baseline.scope,
+                                           counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile)),
                    recipe.transforms);
 }
 

@@ -1,6 +1,5 @@
 #include "views/tree/box_painter.h"
 
-#include "model/analysis/graph_trees.h"
 #include "model/units.h"
 
 #include <QPaintEngine>
@@ -74,8 +73,8 @@ BoxPainter::BoxPainter(QPainter& painter, const Scene& scene, const TreeCamera& 
 }
 
 void BoxPainter::paint(NodeId node, const QRectF& box, bool isCollapsed) {
-    const bool isGrey = isSmallerCalls(scene_.slice->names(), scene_.slice->tree().function[node]);
-    const Tone frameTone = isGrey ? 0 : scene_.frameTone(node), fillTone = isGrey ? 0 : scene_.fillTone(node);
+
+    const Tone frameTone = scene_.frameTone(node), fillTone = scene_.fillTone(node);
     QColor frame = scene_.scale->swatch(frameTone).colour;
     QColor fill = scene_.scale->swatch(fillTone).colour;
     text_ = scene_.scale->swatch(fillTone).text;

@@ -261,6 +261,13 @@ private slots:
         QCOMPARE(json({"diff", old_, runs})["change"], -100'000);
     }
 
+    void diffNeverTakesOneEventForAnother() {
+        const QByteArray wall = "a 1 1.0: 5 cpu-clock:\n\t1 f (m)\n\n", task = "a 1 2.0: 7 task-clock:\n\t1 f (m)\n\n";
+        const Outcome outcome = runCapview({"diff", writeFile("one.perf", task), writeFile("two.perf", wall + task)});
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(outcome.err.contains("does not measure cpu-clock"));
+    }
+
     void diffFailsAboveALimit() {
         const auto status = [&](const QStringList& options) {
             return runCapview(QStringList{"diff", old_, new_, "--fail-above"} + options).status;

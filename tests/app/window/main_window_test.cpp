@@ -332,7 +332,9 @@ private slots:
 
     void smallerCallsAreNoHotFunction() {
         Window window(layeredGraph());
-        QVERIFY(nodeOf(window.slice(), kSmallerCallsName) != kNoNode);
+        const NodeId lump = nodeOf(window.slice(), kSmallerCallsName);
+        QVERIFY(lump != kNoNode);
+        QCOMPARE(window.state().scene().fillTone(lump) + window.state().scene().fillTones()[lump], 0);
         window.choose("Expand Hot Path");
         QVERIFY(window.slice().nameOf(window.main.pane()->tree().content().markedPath().back()) != kSmallerCallsName);
         window.state().selectNode(nodeOf(window.slice(), "f1_3"));
