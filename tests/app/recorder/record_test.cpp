@@ -342,8 +342,8 @@ private slots:
 
     void samplesWithPerf() {
         const Workspace here;
-        if (here.run({"perf", "record", "-o", "trial", "true"}).status != 0)
-            QSKIP("perf is missing or not allowed");
+        if (here.run({"perf", "record", "--call-graph", "dwarf", "-o", "trial", "true"}).status != 0)
+            QSKIP("perf is missing, or not allowed to sample stacks");
         const Outcome outcome =
             here.record({"sh", "-c", "\"$0\" interrupted; exit 5", program("nesting")}, {"--sample"});
         QCOMPARE(outcome.status, 5);
