@@ -36,6 +36,15 @@ struct Dialog : RangeDialog {
     void press(const char* button) const {
         QTest::mouseClick(findChild<QAbstractButton*>(button), Qt::LeftButton, {}, {8, 8});
     }
+    /// Presses a button, and answers the file dialog that it opens.
+    void pressAndChoose(const char* button, const QString& path) const {
+        QTimer::singleShot(0, [path] {
+            auto* files = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            files->findChild<QLineEdit*>()->setText(path);
+            files->accept();
+        });
+        press(button);
+    }
     QString bounds() const { return boundsOf(ranges()); }
     QString reason() const { return findChild<QLabel*>("Reason")->text(); }
 };
@@ -142,6 +151,17 @@ private slots:
         const Dialog dialog;
         QTest::keyClick(dialog.findChild<QComboBox*>(), Qt::Key_Down);
         QCOMPARE(paintedAt(dialog.axis, dialog.pointAt(3)), QColor(Qt::cyan));
+    }
+
+    void schemesGoOutAndComeBackIn() {
+        const QString path = writeFile("no-scheme.json", "[1, 2]");
+        const Dialog edited, fresh;
+        edited.type("Below", "35");
+        edited.pressAndChoose("Export", path + ".exported");
+        fresh.pressAndChoose("Import", path);
+        QVERIFY(fresh.reason().contains("not a range scheme"));
+        fresh.pressAndChoose("Import", path + ".exported");
+        QCOMPARE(fresh.bounds(), "0 1 2 5 35");
     }
 
     void anyEditsLeaveRangesThatCoverAllAndReadBack() {
