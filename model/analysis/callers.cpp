@@ -1,5 +1,7 @@
 #include "model/analysis/callers.h"
 
+#include "model/profile/graph_index.h"
+
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -66,12 +68,19 @@ Neighbours neighboursOf(const Slice& slice, FunctionId function) {
     Edges callers, callees;
     if (const CallGraph* graph = slice.graph()) {
         const CallGraph::Arcs& arcs = graph->arcs;
+        // Sharing out by call count stops at a cycle: the calls between its members are given no cost.
+        const auto index = slice.areTotalsEstimated() ? std::make_optional<GraphIndex>(*graph) : std::nullopt;
+        const auto costOf = [&](std::size_t arc) {
+            const Cost cost = arcs.costs[slice.metricIndex()][arc];
+            const bool isInCycle = index && index->groupOf(arcs.caller[arc]) == index->groupOf(arcs.callee[arc]);
+            return isInCycle && cost == 0 ? kUnknown : cost;
+        };
         for (std::size_t arc = 0; arc < arcs.caller.size(); ++arc) {
             const FunctionId caller = graph->function[arcs.caller[arc]], callee = graph->function[arcs.callee[arc]];
             if (callee == function)
-                callers.addArc(caller, arcs.calls[arc], arcs.costs[slice.metricIndex()][arc]);
+                callers.addArc(caller, arcs.calls[arc], costOf(arc));
             if (caller == function)
-                callees.addArc(callee, arcs.calls[arc], arcs.costs[slice.metricIndex()][arc]);
+                callees.addArc(callee, arcs.calls[arc], costOf(arc));
         }
     } else {
         const CallTree& tree = slice.tree();

@@ -49,8 +49,10 @@ void complete(Profile& profile, const std::string& fileName) {
         section.label = section.label.empty() ? section.name : section.label;
         while (profile.shape != Shape::Tree && section.graph.costs.size() < profile.metrics.size())
             section.graph.addMetric();
-        for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
-            hasCost = hasCost || section.total(metric) != 0;
+        // In a difference of two runs, gains and losses may cancel out.
+        for (const CostColumns& costs : profile.shape == Shape::Tree ? section.tree.costs : section.graph.costs)
+            for (const std::vector<Cost>* column : {&costs.total, &costs.self})
+                hasCost = hasCost || std::ranges::any_of(*column, [](Cost cost) { return cost != 0; });
     }
     if (!hasCost)
         profile.notices.add("the profile is empty: it holds no costs");

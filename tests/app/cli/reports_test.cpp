@@ -151,6 +151,12 @@ private slots:
         QVERIFY(runCapview({"report", old_, "--function", "cop"}).err.contains("\n  libc:copy\n"));
     }
 
+    void costsThatCancelOutAreNotEmpty() {
+        const Outcome run = runCapview({"report", "-"}, "events: Ir\nfn=a\n1 5\nfn=b\n1 -5\n");
+        QCOMPARE(run.status, 0);
+        QCOMPARE(run.err, "");
+    }
+
     void thePathPassesOverIdleTime() {
         QCOMPARE(rows(json({"report", "-", "--view", "path"}, "(idle) 9\nmain;work 1\n")["nodes"], {"name"}),
                  "standard input, main, work");

@@ -182,6 +182,16 @@ private slots:
         QVERIFY(neighboursOf(*flat, functionOf(*flat, "hot")).callers.empty());
     }
 
+    void gprofGivesRecursiveCallsNoCost() {
+        const SharedSlice slice = sliceOf("index % time self children called name\n"
+                                          "9 fib [1]\n1.00 0.00 1/1 main [2]\n[1] 100.0 1.00 0.00 1+9 fib [1]\n"
+                                          "9 fib [1]\n--------------------\n");
+        const std::vector<Edge> callers = neighboursOf(*slice, functionOf(*slice, "fib")).callers;
+        QCOMPARE(callers.size(), 2U);
+        QCOMPARE(callers[0].cost, 1'000'000'000);
+        QCOMPARE(callers[1].cost, kUnknown);
+    }
+
     void edgesAndMatchesAgreeWithTheSamples() {
         for (unsigned seed = 0; seed < 100; ++seed) {
             const Stacks stacks = randomStacks(seed);
