@@ -76,7 +76,8 @@ void Ranges::setBounds(std::size_t index, double newBelow, double newAbove) {
 }
 
 void Ranges::split(std::size_t index, double bound) {
-    if (!(bound > below(index) && bound < above(index)))
+    const bool isInside = bound > below(index) && bound < above(index);
+    if (!isInside)
         throw Error("The new bound must lie between " + percentText(below(index)) + " and " +
                     percentText(above(index)) + ".");
     if (size() == kMost)

@@ -196,8 +196,8 @@ private slots:
 
     void badSchemesAreRefused() {
         const std::string red = R"("color": "#ff0000", "text": "white")";
-        for (const std::string& ranges : {std::string(), R"({"from": 1, )" + red + "}",
-                                          R"({"from": 0, )" + red + R"(}, {"from": 100, )" + red + "}",
+        const std::string emptyTop = R"({"from": 0, )" + red + R"(}, {"from": 100, )" + red + "}";
+        for (const std::string& ranges : {std::string(), R"({"from": 1, )" + red + "}", emptyTop,
                                           std::string(R"({"from": 0, "color": "red", "text": "white"})")})
             QVERIFY_THROWS_EXCEPTION(Error, Ranges::fromJson(R"({"version": 1, "ranges": [)" + ranges + "]}"));
         QVERIFY_THROWS_EXCEPTION(Error, Ranges::fromJson("<html>"));

@@ -9,6 +9,8 @@
 #include <QToolTip>
 #include <QValueAxis>
 
+#include <ranges>
+
 namespace capview {
 namespace {
 
@@ -39,8 +41,8 @@ void BarChart::setBars(std::vector<Bar> bars, const ColourScale& scale) {
         auto* set = new QBarSet({});
         set->setColor(scale.swatch(static_cast<Tone>(tone)).colour);
         set->setPen(Qt::NoPen);
-        for (auto bar = bars_.rbegin(); bar != bars_.rend(); ++bar)
-            set->append(scale.tone(bar->share) == tone ? bar->length : 0);
+        for (const Bar& bar : std::views::reverse(bars_))
+            set->append(scale.tone(bar.share) == tone ? bar.length : 0);
         series->append(set);
     }
     chart()->addSeries(series);

@@ -205,7 +205,8 @@ double RangeDialog::boundIn(const QLineEdit* field, double unedited) const {
     // Bounds are under a thousand, so a comma can only be a decimal mark.
     bool isNumber = false;
     const double bound = field->text().remove('%').replace(',', '.').toDouble(&isNumber);
-    if (!isNumber || !(bound >= 0 && bound <= 100))
+    const bool isPercentage = isNumber && bound >= 0 && bound <= 100;
+    if (!isPercentage)
         throw Error(field->objectName() + " must be a number from 0 to 100.");
     return bound;
 }
