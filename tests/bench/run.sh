@@ -137,7 +137,8 @@ run_row() {
     start_display
     ours=$(quickest to_idle "$capview" "$input")
     if [[ $1 != cap ]] && has kcachegrind && has dbus-daemon; then
-        peer=KCachegrind theirs=$(quickest to_idle kcachegrind "$input") || true
+        # It recurses through cycles, and overflows the usual stack on a long one.
+        peer=KCachegrind theirs=$(quickest to_idle prlimit --stack=$((1 << 29)) kcachegrind "$input") || true
     fi
     print_line "$1" "$bytes" window "$ours" "$peer" "$theirs"
 }
@@ -153,7 +154,7 @@ done
 scratch=$(mktemp -d)
 servers=()
 trap '((${#servers[@]} == 0)) || kill "${servers[@]}"; rm -rf "$scratch"' EXIT
-cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked >&2
+cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked window_bench >&2
 mkdir -p "$inputs"
 
 echo '| Input | Size | Run as | Time | Rate | Memory | Peer | Its time | Its memory | Times as fast | Share of memory |'
@@ -161,3 +162,9 @@ echo '|---|---|---|---|---|---|---|---|---|---|---|'
 for row in "${rows[@]}"; do
     run_row "$row"
 done
+
+# What each action in the window takes, on the largest tree.
+if [[ " ${rows[*]} " == *" cap "* ]]; then
+    echo
+    QT_QPA_PLATFORM=offscreen "$programs/window_bench" "$inputs/cap" 2>>"$scratch/log"
+fi

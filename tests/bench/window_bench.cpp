@@ -78,14 +78,14 @@ void timeTree(SectionPane& pane) {
     const double least = tree.camera().scale;
     measure("Tree: zoom from all to full boxes", kFrameMs, 61,
             [&](int round) { tree.zoomTo(least * std::pow(1 / least, round / 60.0), {800, 300}); });
-    measure("Collapse all, expand all", kEditMs, 9, [&](int round) {
+    measure("Collapse all, then expand all", kEditMs, 9, [&](int round) {
         tree.collapseAll();
         if (round > 0)
             tree.expandAll();
     });
     measure("Recolour", kEditMs, 10,
             [&](int) { state.changeLook([](Look& look) { look.fields.parentRelative ^= true; }); });
-    measure("Prune off", kEditMs, 9, [&](int) {
+    measure("Prune on, then off", kEditMs, 9, [&](int) {
         for (const bool prunes : {true, false})
             state.changeLook([prunes](Look& look) { look.prunes = prunes; });
     });
@@ -148,12 +148,15 @@ int main(int argc, char** argv) {
         waitUntil([&] { return window.pane(); });
     });
     waitUntil([&] { return window.pane()->state().insights(); });
-    measure("Merge all threads", kRebuildMs, 1, [&](int) {
-        window.workspace()->showScope(wholeScope(*window.workspace()->profile()));
-        waitUntil([&] { return window.pane(); });
-    });
-    waitUntil([&] { return window.pane()->state().insights(); });
+
     timeTree(*window.pane());
     timeOtherViews(*window.pane());
     timeRebuilds(*window.workspace());
+
+    window.openMerged({{argv[1]}, {argv[1]}});
+    waitUntil([&] { return window.pane() && window.pane()->state().insights(); });
+    measure("Merge two copies of the tree", kRebuildMs, 1, [&](int) {
+        window.workspace()->showScope(wholeScope(*window.workspace()->profile()));
+        waitUntil([&] { return window.pane(); });
+    });
 }
