@@ -10,13 +10,6 @@ namespace {
 
 constexpr std::uint32_t kNoRow = ~0U;
 
-CallTree merged(std::span<const CallTree* const> trees, Columns columns) {
-    TreeBuilder builder(columns);
-    for (const CallTree* tree : trees)
-        builder.absorb(*tree);
-    return builder.finish(TreeBuilder::Totals::AsGiven);
-}
-
 } // namespace
 
 Slice::Slice(SharedProfile profile, Scope scope, std::size_t metric, ChildOrder order)
@@ -66,8 +59,12 @@ CallTree Slice::buildTree() const {
     const std::vector<const CallTree*> trees = sectionTrees();
     if (trees.size() == 1)
         return order_ == ChildOrder::ByCost ? sortedByCost(*trees.front(), metric_) : *trees.front();
-    CallTree tree = merged(trees, {profile_->metrics.size(), hasCalls(), hasCallLengths()});
-    return order_ == ChildOrder::ByCost ? sortedByCost(tree, metric_) : std::move(tree);
+    TreeBuilder builder({profile_->metrics.size(), hasCalls(), hasCallLengths()});
+    for (const CallTree* tree : trees)
+        builder.absorb(*tree);
+    // Sorting also puts the rows in pre-order.
+    return order_ == ChildOrder::ByCost ? sortedByCost(builder.rows(), metric_)
+                                        : builder.finish(TreeBuilder::Totals::AsGiven);
 }
 
 const CallTree& Slice::tree() const {

@@ -76,13 +76,13 @@ to_idle() {
     echo "$((busy - start)) $peak"
 }
 
-# The quickest of some runs. What takes over two seconds runs once.
+# The quickest of some runs. What takes over five seconds runs once.
 quickest() {
     local run result results=()
     for ((run = 0; run < runs; run++)); do
         result=$("$@") || { tail -n 1 "$scratch/log" >&2 && return 1; }
         results+=("$result")
-        ((${result% *} < 2000000)) || break
+        ((${result% *} < 5000000)) || break
     done
     printf '%s\n' "${results[@]}" | sort -n | sed -n 1p
 }

@@ -14,6 +14,7 @@
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QTemporaryDir>
+#include <QThreadPool>
 
 #include <cmath>
 #include <cstdio>
@@ -153,8 +154,10 @@ int main(int argc, char** argv) {
     timeOtherViews(*window.pane());
     timeRebuilds(*window.workspace());
 
+    window.closePage(0);
     window.openMerged({{argv[1]}, {argv[1]}});
     waitUntil([&] { return window.pane() && window.pane()->state().insights(); });
+    QThreadPool::globalInstance()->waitForDone();
     measure("Merge two copies of the tree", kRebuildMs, 1, [&](int) {
         window.workspace()->showScope(wholeScope(*window.workspace()->profile()));
         waitUntil([&] { return window.pane(); });

@@ -2,16 +2,32 @@
 
 #include "model/analysis/change_findings.h"
 #include "model/analysis/tree_order.h"
-#include "model/error.h"
+
+#include <QThreadPool>
 
 namespace capview {
 namespace {
 
 SharedSlice baselineSlice(const Recipe& recipe) {
     const Baseline& baseline = *recipe.baseline;
+    // Not sorted, since the comparison has an order of its own.
     return applied(std::make_shared<Slice>(baseline.profile, baseline.scope,
-                                           counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile)),
+                                           counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile),
+                                           ChildOrder::ByCall),
                    recipe.transforms);
+}
+
+/// Sorting by text is slow the first time, so that happens now, on another core than the one that builds the tree.
+SharedListing presorted(const SharedListing& listing) {
+    QThreadPool::globalInstance()->start([listing] {
+        try {
+            for (std::size_t column = 0; column < listing->columns.size(); ++column)
+                if (listing->columns[column].name)
+                    listing->order(column);
+        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a click on the heading tries again.
+        }
+    });
+    return listing;
 }
 
 } // namespace
@@ -34,11 +50,12 @@ Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& pro
         snapshot.comparison = std::make_shared<Comparison>(
             recipe.baseline->isLater ? compare(*snapshot.subject, *other) : compare(*other, *snapshot.subject));
         snapshot.slice = snapshot.comparison->after;
-        snapshot.listing = changeListing(snapshot.comparison);
+        snapshot.listing = presorted(changeListing(snapshot.comparison));
         snapshot.openingEnds = {endOfBiggestChange(*snapshot.comparison)};
         snapshot.comparison->before->tree();
     } else {
-        snapshot.listing = recipe.groupsByModule ? moduleListing(snapshot.slice) : functionListing(snapshot.slice);
+        snapshot.listing =
+            presorted(recipe.groupsByModule ? moduleListing(snapshot.slice) : functionListing(snapshot.slice));
         snapshot.openingEnds = openingPaths(*snapshot.slice);
     }
     const CallTree& tree = snapshot.slice->tree();
@@ -58,10 +75,6 @@ Insights::Insights(const Snapshot& snapshot) : nameSearch(snapshot.slice) {
         if (snapshot.recipe.transforms.empty())
             elsewhere = findingsElsewhere(*snapshot.slice);
     }
-    // Sorting by text is slow the first time, so the first time is now.
-    for (std::size_t column = 0; column < snapshot.listing->columns.size(); ++column)
-        if (!snapshot.listing->columns[column].value)
-            snapshot.listing->order(column);
 }
 
 } // namespace capview
