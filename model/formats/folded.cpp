@@ -55,9 +55,9 @@ Survey survey(std::string_view head) {
 
 bool recognises(std::string_view head) {
     const Survey found = survey(head);
-    // Many tables and logs end their lines in numbers, so a file with no calls in it must have nothing else.
+    // Many tables and logs end their lines in numbers, so a file with no calls in it must have next to nothing else.
     const bool mostlyStacks = found.withCaller > 0 ? (found.withCount - found.tableRows) * 2 >= found.lines
-                                                   : found.withCount - found.tableRows == found.lines;
+                                                   : (found.withCount - found.tableRows) * 10 >= found.lines * 9;
     return head.find('\0') == npos && (found.lines == 0 ? found.endsInLongStack : mostlyStacks);
 }
 

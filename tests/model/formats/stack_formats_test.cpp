@@ -57,6 +57,12 @@ private slots:
         QVERIFY(noticesOf(slice->profile()).startsWith("line 2: skipped, because it does not end in a count"));
     }
 
+    void foldedWithoutCallersSurvivesADamagedLine() {
+        const SharedProfile profile = load(QByteArray("spin 2\n").repeated(9) + "broken\n");
+        QCOMPARE(sliceOf(profile)->total(), 18);
+        QVERIFY(noticesOf(*profile).startsWith("line 10:"));
+    }
+
     void foldedWithTwoCountsHasTwoMetricsEvenWithADamagedLine() {
         const SharedProfile profile = load(QByteArray("a;b 1 20\n").repeated(5) + "a;b 7\n");
         QCOMPARE(outlineOf(profile, 0), "a 0 5\n b 5 5\n");
