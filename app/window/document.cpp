@@ -44,7 +44,7 @@ Document::Stamps Document::stampsOnDisk() const {
     Stamps stamps;
     for (const Source& source : sources_) {
         const QFileInfo file(source.path);
-        stamps.emplace_back(file.lastModified(), file.exists() ? file.size() : -1);
+        stamps.emplace_back(file.lastModified(), file.isFile() ? file.size() : -1);
     }
     return stamps;
 }

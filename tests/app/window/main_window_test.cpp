@@ -394,6 +394,15 @@ private slots:
         QCOMPARE(outline(*sliceOf(contentOf(window.folder.filePath("out.cap")))), outline(window.slice()));
     }
 
+    void callPathIsExportedAsText() {
+        const Window window(shopDump());
+        window.state().selectNode(nodeOf(window.slice(), "query"));
+        window.exportTo("Call Path as Text", window.folder.filePath("path"));
+        QTRY_VERIFY(window.says("Wrote"));
+        const QString text = contentOf(window.folder.filePath("path.txt")).simplified();
+        QVERIFY2(text.contains(QRegularExpression("990 ms.*main.*700 ms.*serve.*600 ms.*query")), qPrintable(text));
+    }
+
     void everyCommandWorksOnEveryShape_data() {
         QTest::addColumn<QByteArray>("content");
         QTest::newRow("tree") << kTwoThreads;
