@@ -1,50 +1,23 @@
-#include "app/window/document_page.h"
 #include "app/window/help_window.h"
-#include "app/window/main_window.h"
-#include "app/window/notice_bar.h"
-#include "app/window/settings.h"
-#include "app/window/theme.h"
-#include "app/window/workspace.h"
 #include "model/analysis/chart_bars.h"
 #include "model/analysis/graph_trees.h"
-#include "model/formats/load.h"
-#include "tests/support/window_fixture.h"
+#include "tests/app/window/main_window_fixture.h"
 #include "views/list/list_view.h"
 #include "views/panels/findings_panel.h"
-#include "views/panels/section_list.h"
 #include "views/tree/tree_view.h"
 
 #include <QComboBox>
-#include <QDropEvent>
-#include <QFileDialog>
-#include <QLabel>
-#include <QLineEdit>
 #include <QMenu>
-#include <QMimeData>
-#include <QPushButton>
 #include <QRandomGenerator>
 #include <QSet>
 #include <QTabWidget>
-#include <QTemporaryDir>
 #include <QTextBrowser>
 #include <QThreadPool>
-#include <QTimer>
 
 using namespace capview;
 using namespace capview::test;
 
 namespace {
-
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
-const QByteArray kVersionOneSettings = R"({"version": 1, "theme": "dark", "font": "Serif,17", "recent": ["/a"],)"
-                                       R"("layout": {"sidebar": "YWI="}, "ranges": {"version": 1, "ranges": )"
-                                       R"([{"from": 0, "color": "#010203", "text": "white"}]}})";
-
-const QByteArray kTwoThreads = capDump({"0 m:main 1 100 40\n1 m:a 2 60 60", "0 m:worker 1 300 100\n1 m:a 5 200 200"});
 
 /// Six layers of 12 functions, each calling all of the next: far more paths than an estimated tree has room for.
 QByteArray layeredGraph() {
@@ -63,63 +36,6 @@ QByteArray layeredGraph() {
     return text.toUtf8();
 }
 
-struct Window {
-    QTemporaryDir folder;
-    Settings settings{folder.filePath("settings.json")};
-    MainWindow main{settings};
-
-    Window() { main.show(); }
-    explicit Window(const QByteArray& content, const QString& name = "profile") : Window() {
-        open(writeFile(name, content));
-    }
-
-    void open(const QString& path) {
-        main.open({path});
-        wait();
-    }
-    void wait() {
-        if (!QTest::qWaitFor([this] { return main.pane() != nullptr; }, 60'000))
-            qFatal("the file never opened");
-        settle(state());
-    }
-    SectionState& state() const { return main.pane()->state(); }
-    const Slice& slice() const { return *state().snapshot()->slice; }
-    QAction* action(const QString& name) const { return main.findChild<QAction*>(name); }
-    void choose(const QString& name) {
-        action(name)->trigger();
-        wait();
-    }
-    void clickSection(int row) {
-        auto* list = named<SectionList>(main, "Dumps and threads");
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(list->item(row)).center());
-        wait();
-    }
-    bool says(const QString& text) const {
-        return std::ranges::any_of(main.findChildren<QLabel*>(), [&](const QLabel* label) {
-            return label->isVisible() && label->text().contains(text);
-        });
-    }
-    bool press(const QString& text) const {
-        for (QPushButton* button : main.findChildren<QPushButton*>()) {
-            if (button->isVisible() && button->text().contains(text)) {
-                QTest::mouseClick(button, Qt::LeftButton);
-                return true;
-            }
-        }
-        return false;
-    }
-    /// Gives a menu command, and answers its file dialog and any question about replacing the file.
-    void exportTo(const QString& name, const QString& path) const {
-        QTimer::singleShot(0, [path] {
-            auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-            dialog->setOption(QFileDialog::DontConfirmOverwrite);
-            dialog->findChild<QLineEdit*>()->setText(path);
-            static_cast<QDialog*>(dialog)->accept();
-        });
-        action(name)->trigger();
-    }
-};
-
 } // namespace
 
 class MainWindowTest : public QObject {
@@ -128,82 +44,6 @@ private slots:
     void initTestCase() {
         installStyle();
         applyTheme("light");
-    }
-
-    void startPageOpensTheDemo() {
-        Window window;
-        QVERIFY(!window.action("Expand All")->isEnabled());
-        QVERIFY(window.press("demo"));
-        window.wait();
-        QVERIFY(window.main.windowTitle().startsWith("demo.cap"));
-        QVERIFY(window.settings.get().recentFiles.isEmpty());
-    }
-
-    void droppedFilesOpenInTabsAndAreRemembered() {
-        Window window;
-        const QString first = writeFile("first", "a 1\n"), second = writeFile("zweite ä&[*]", shopDump());
-        QMimeData files;
-        files.setUrls({QUrl::fromLocalFile(first), QUrl::fromLocalFile(second)});
-        QDragEnterEvent enter({}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
-        QDropEvent drop({}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
-        QApplication::sendEvent(&window.main, &enter);
-        QApplication::sendEvent(&window.main, &drop);
-        QCOMPARE(drop.dropAction(), Qt::CopyAction);
-        window.wait();
-        QCOMPARE(window.main.tabs().count(), 2);
-        QTRY_COMPARE(Settings(window.folder.filePath("settings.json")).get().recentFiles.size(), 2);
-        window.open(first);
-        QCOMPARE(window.main.tabs().count(), 2);
-        QCOMPARE(window.slice().total(), 1);
-    }
-
-    void aFileThatIsNoProfileLeavesOthersAlone() {
-        Window window(shopDump());
-        window.main.open({writeFile("letter.txt", "Dear reader,\nthis is no profile.\n")});
-        QTRY_VERIFY(window.says("letter.txt: this is not a profile"));
-        QVERIFY(window.press("Close"));
-        QCOMPARE(window.slice().total(), 1'000'000'000);
-    }
-
-    void aCutOffFileShowsWhatItHasWithANotice() {
-        const Window window(shopDump().left(shopDump().indexOf("render") + 9));
-        QVERIFY(window.says("Line 13: skipped"));
-        QVERIFY(nodeOf(window.slice(), "query") != kNoNode);
-    }
-
-    void closingWhileLoadingIsSafe() {
-        const QString path = writeFile("long", QByteArray("a;b;c 1\n").repeated(2'000'000));
-        {
-            Window window;
-            window.main.open({path});
-            QVERIFY(window.press("Cancel"));
-            QCOMPARE(window.main.tabs().count(), 0);
-            window.main.open({path});
-        }
-        QVERIFY(QThreadPool::globalInstance()->waitForDone(60'000));
-        QApplication::processEvents();
-    }
-
-    void reloadIsOfferedAndKeepsSelectionAndExpansion() {
-        Window window(shopDump(), "changing");
-        window.state().selectNode(nodeOf(window.slice(), "walk") + 2);
-        writeFile("changing",
-                  shopDump().replace("0\tshop:main", "0\tshop:first\t1\t2000000\t1\t1\t1\t1\tn/a\tn/a\n0\tshop:main"));
-        QTRY_VERIFY(window.says("changing has changed"));
-        QVERIFY(window.press("Reload"));
-        QTRY_COMPARE(window.slice().total(), 3'000'000'000);
-        const NodeId same = nodeOf(window.slice(), "walk") + 2;
-        QCOMPARE(window.state().selection().node, same);
-        QVERIFY(window.main.pane()->tree().content().layout().isVisible(same));
-    }
-
-    void aFileWhoseReloadWasCancelledIsStillStale() {
-        Window window("a 1\n", "growing");
-        const QString path = writeFile("growing", "a 1\nb 2\n");
-        window.action("Reload")->trigger();
-        QVERIFY(window.press("Cancel"));
-        window.main.open({path});
-        QTRY_COMPARE(window.slice().total(), 3);
     }
 
     void sectionsKeepTheirOwnStateAndStandSideBySide() {
@@ -300,36 +140,6 @@ private slots:
         QVERIFY(window.says("50 → 30"));
     }
 
-    void reloadRenewsBothSectionsOfAComparison() {
-        Window window(kTwoThreads, "threads");
-        window.main.workspace()->compareWithSection(sectionScope(window.slice().profile(), 0));
-        QTRY_VERIFY(window.says("100 µs → 300 µs"));
-        writeFile("threads", capDump({"0 m:main 1 200 200", "0 m:worker 1 700 700"}));
-        window.action("Reload")->trigger();
-        QTRY_VERIFY(window.says("200 µs → 700 µs"));
-    }
-
-    void reloadEndsAComparisonThatIsNoLongerPossible() {
-        Window window(kTwoThreads, "replaced");
-        window.main.page()->compareWith(Source{writeFile("timed", shopDump())});
-        QTRY_VERIFY(window.says("→"));
-        writeFile("replaced", "a;b 30\n");
-        window.action("Reload")->trigger();
-        QTRY_VERIFY(window.says("cannot be compared") && window.says("· 30 samples"));
-    }
-
-    void findingsOfTheProfileBeforeAReloadLeadNowhere() {
-        Window window(capDump({"0 m:a 1 300 300", "0 m:b 1 200 200"}));
-        auto* findings = named<FindingsPanel>(window.main, "Findings");
-        const QListWidgetItem* last = findings->item(findings->count() - 1);
-        QVERIFY(last->text().contains("Thread 2"));
-        window.main.workspace()->setProfile(load(capDump({"0 m:a 1 7 7"})));
-        QTest::mouseClick(findings->viewport(), Qt::LeftButton, {},
-                          findings->visualItemRect(findings->item(findings->count() - 1)).center());
-        window.wait();
-        QCOMPARE(window.slice().total(), 7000);
-    }
-
     void smallerCallsAreNoHotFunction() {
         Window window(layeredGraph());
         const NodeId lump = nodeOf(window.slice(), kSmallerCallsName);
@@ -381,26 +191,6 @@ private slots:
             }
         }
         QVERIFY(taken.size() > 80);
-    }
-
-    void exportsReadBackAndNeverReplaceTheInput() {
-        const Window window(shopDump(), "input.cap");
-        const QString input = window.main.page()->document().paths().front();
-        window.exportTo("Section as CAP dump", input);
-        QTRY_VERIFY(window.says("input.cap") && !window.says("Writing"));
-        QCOMPARE(contentOf(input), shopDump());
-        window.exportTo("Section as CAP dump", window.folder.filePath("out"));
-        QTRY_VERIFY(window.says("Wrote"));
-        QCOMPARE(outline(*sliceOf(contentOf(window.folder.filePath("out.cap")))), outline(window.slice()));
-    }
-
-    void callPathIsExportedAsText() {
-        const Window window(shopDump());
-        window.state().selectNode(nodeOf(window.slice(), "query"));
-        window.exportTo("Call Path as Text", window.folder.filePath("path"));
-        QTRY_VERIFY(window.says("Wrote"));
-        const QString text = contentOf(window.folder.filePath("path.txt")).simplified();
-        QVERIFY2(text.contains(QRegularExpression("990 ms.*main.*700 ms.*serve.*600 ms.*query")), qPrintable(text));
     }
 
     void everyCommandWorksOnEveryShape_data() {
@@ -482,35 +272,6 @@ private slots:
                  QRegularExpression("\\]\\(([\\w/-]+\\.(md|png))").globalMatch(contentOf(page.filePath())))
                 QVERIFY2(QFile::exists(":/docs/" + link.captured(1)),
                          qPrintable(page.fileName() + ": " + link.captured(1)));
-    }
-
-    void twoCopiesKeepEachOthersSettings() {
-        const QTemporaryDir folder;
-        Settings first(folder.filePath("s.json")), second(folder.filePath("s.json"));
-        first.change([](Preferences& preferences) { preferences.font = QFont("Serif", 17); });
-        second.addRecentFile("/a/ä.cap");
-        const Settings later(folder.filePath("s.json"));
-        QCOMPARE(later.get().font->pointSize(), 17);
-        QCOMPARE(later.get().recentFiles, QStringList{"/a/ä.cap"});
-    }
-
-    void versionOneSettingsOpenWhole() {
-        const Settings settings(writeFile("v1.json", kVersionOneSettings));
-        const Preferences& read = settings.get();
-        QVERIFY(read.theme == "dark" && read.font->pointSize() == 17 && read.recentFiles == QStringList{"/a"});
-        QCOMPARE(read.layout.at("sidebar"), "ab");
-        QCOMPARE(read.ranges->look(0), (RangeLook{0x010203, true}));
-    }
-
-    void unreadableSettingsAreNeverOverwritten() {
-        Settings damaged(writeFile("damaged.json", "{\"version\": 1, \"rec"));
-        damaged.addRecentFile("/a");
-        const QDir folder = QFileInfo(writeFile("later.json", R"({"version": 2})")).dir();
-        QCOMPARE(contentOf(folder.filePath(folder.entryList({"*.damaged"}).value(0))), "{\"version\": 1, \"rec");
-        Settings later(folder.filePath("later.json"));
-        later.addRecentFile("/a");
-        QCOMPARE(contentOf(folder.filePath("later.json")), R"({"version": 2})");
-        QVERIFY(!damaged.trouble().isEmpty() && !later.trouble().isEmpty());
     }
 };
 

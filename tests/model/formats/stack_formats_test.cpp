@@ -154,10 +154,10 @@ private slots:
 
     void perfWithoutCallChainsHasItsFrameInTheHeader() {
         QCOMPARE(outline(*sliceOf(
-                     "      dd 12 1.0:  3 block:rq: 8,0 R 4096 () 512 + 8 [dd] ffffffff8beead90 issue ([kernel])\n"
+                     "      dd 12 1.0:  3 block:rq: 8,0 R 4096 () 512 + 8 [dd] ffffffff8beead90 submit ([kernel])\n"
                      "      dd 12 1.1:  2 block:rq:            4005d0 add (/bin/dd)\n"
                      "      dd 12 1.2:  1 block:rq: 8,0 R 4096 () 512 + 8 [dd]\n")),
-                 "issue 3 3\nadd 2 2\n(no stack) 1 1\n");
+                 "submit 3 3\nadd 2 2\n(no stack) 1 1\n");
     }
 
     void perfFlawsAreNamedAndGiveNoSampleTheWrongStack() {

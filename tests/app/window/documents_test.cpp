@@ -1,0 +1,150 @@
+#include "app/window/notice_bar.h"
+#include "tests/app/window/main_window_fixture.h"
+#include "views/panels/findings_panel.h"
+#include "views/tree/tree_view.h"
+
+#include <QDropEvent>
+#include <QMimeData>
+#include <QTabWidget>
+#include <QThreadPool>
+
+using namespace capview;
+using namespace capview::test;
+
+class DocumentsTest : public QObject {
+    Q_OBJECT
+private slots:
+    void initTestCase() {
+        installStyle();
+        applyTheme("light");
+    }
+
+    void startPageOpensTheDemo() {
+        Window window;
+        QVERIFY(!window.action("Expand All")->isEnabled());
+        QVERIFY(window.press("demo"));
+        window.wait();
+        QVERIFY(window.main.windowTitle().startsWith("demo.cap"));
+        QVERIFY(window.settings.get().recentFiles.isEmpty());
+    }
+
+    void droppedFilesOpenInTabsAndAreRemembered() {
+        Window window;
+        const QString first = writeFile("first", "a 1\n"), second = writeFile("zweite ä&[*]", shopDump());
+        QMimeData files;
+        files.setUrls({QUrl::fromLocalFile(first), QUrl::fromLocalFile(second)});
+        QDragEnterEvent enter({}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
+        QDropEvent drop({}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
+        QApplication::sendEvent(&window.main, &enter);
+        QApplication::sendEvent(&window.main, &drop);
+        QCOMPARE(drop.dropAction(), Qt::CopyAction);
+        window.wait();
+        QCOMPARE(window.main.tabs().count(), 2);
+        QTRY_COMPARE(Settings(window.folder.filePath("settings.json")).get().recentFiles.size(), 2);
+        window.open(first);
+        QCOMPARE(window.main.tabs().count(), 2);
+        QCOMPARE(window.slice().total(), 1);
+    }
+
+    void aFileThatIsNoProfileLeavesOthersAlone() {
+        Window window(shopDump());
+        window.main.open({writeFile("letter.txt", "Dear reader,\nthis is no profile.\n")});
+        QTRY_VERIFY(window.says("letter.txt: this is not a profile"));
+        QVERIFY(window.press("Close"));
+        QCOMPARE(window.slice().total(), 1'000'000'000);
+    }
+
+    void aCutOffFileShowsWhatItHasWithANotice() {
+        const Window window(shopDump().left(shopDump().indexOf("render") + 9));
+        QVERIFY(window.says("Line 13: skipped"));
+        QVERIFY(nodeOf(window.slice(), "query") != kNoNode);
+    }
+
+    void closingWhileLoadingIsSafe() {
+        const QString path = writeFile("long", QByteArray("a;b;c 1\n").repeated(2'000'000));
+        {
+            Window window;
+            window.main.open({path});
+            QVERIFY(window.press("Cancel"));
+            QCOMPARE(window.main.tabs().count(), 0);
+            window.main.open({path});
+        }
+        QVERIFY(QThreadPool::globalInstance()->waitForDone(60'000));
+        QApplication::processEvents();
+    }
+
+    void reloadIsOfferedAndKeepsSelectionAndExpansion() {
+        Window window(shopDump(), "changing");
+        window.state().selectNode(nodeOf(window.slice(), "walk") + 2);
+        writeFile("changing",
+                  shopDump().replace("0\tshop:main", "0\tshop:first\t1\t2000000\t1\t1\t1\t1\tn/a\tn/a\n0\tshop:main"));
+        QTRY_VERIFY(window.says("changing has changed"));
+        QVERIFY(window.press("Reload"));
+        QTRY_COMPARE(window.slice().total(), 3'000'000'000);
+        const NodeId same = nodeOf(window.slice(), "walk") + 2;
+        QCOMPARE(window.state().selection().node, same);
+        QVERIFY(window.main.pane()->tree().content().layout().isVisible(same));
+    }
+
+    void aFileWhoseReloadWasCancelledIsStillStale() {
+        Window window("a 1\n", "growing");
+        const QString path = writeFile("growing", "a 1\nb 2\n");
+        window.action("Reload")->trigger();
+        QVERIFY(window.press("Cancel"));
+        window.main.open({path});
+        QTRY_COMPARE(window.slice().total(), 3);
+    }
+
+    void reloadRenewsBothSectionsOfAComparison() {
+        Window window(kTwoThreads, "threads");
+        window.main.workspace()->compareWithSection(sectionScope(window.slice().profile(), 0));
+        QTRY_VERIFY(window.says("100 µs → 300 µs"));
+        writeFile("threads", capDump({"0 m:main 1 200 200", "0 m:worker 1 700 700"}));
+        window.action("Reload")->trigger();
+        QTRY_VERIFY(window.says("200 µs → 700 µs"));
+    }
+
+    void reloadEndsAComparisonThatIsNoLongerPossible() {
+        Window window(kTwoThreads, "replaced");
+        window.main.page()->compareWith(Source{writeFile("timed", shopDump())});
+        QTRY_VERIFY(window.says("→"));
+        writeFile("replaced", "a;b 30\n");
+        window.action("Reload")->trigger();
+        QTRY_VERIFY(window.says("cannot be compared") && window.says("· 30 samples"));
+    }
+
+    void findingsOfTheProfileBeforeAReloadLeadNowhere() {
+        Window window(capDump({"0 m:a 1 300 300", "0 m:b 1 200 200"}));
+        auto* findings = named<FindingsPanel>(window.main, "Findings");
+        const QListWidgetItem* last = findings->item(findings->count() - 1);
+        QVERIFY(last->text().contains("Thread 2"));
+        window.main.workspace()->setProfile(load(capDump({"0 m:a 1 7 7"})));
+        QTest::mouseClick(findings->viewport(), Qt::LeftButton, {},
+                          findings->visualItemRect(findings->item(findings->count() - 1)).center());
+        window.wait();
+        QCOMPARE(window.slice().total(), 7000);
+    }
+
+    void exportsReadBackAndNeverReplaceTheInput() {
+        const Window window(shopDump(), "input.cap");
+        const QString input = window.main.page()->document().paths().front();
+        window.exportTo("Section as CAP dump", input);
+        QTRY_VERIFY(window.says("input.cap") && !window.says("Writing"));
+        QCOMPARE(contentOf(input), shopDump());
+        window.exportTo("Section as CAP dump", window.folder.filePath("out"));
+        QTRY_VERIFY(window.says("Wrote"));
+        QCOMPARE(outline(*sliceOf(contentOf(window.folder.filePath("out.cap")))), outline(window.slice()));
+    }
+
+    void callPathIsExportedAsText() {
+        const Window window(shopDump());
+        window.state().selectNode(nodeOf(window.slice(), "query"));
+        window.exportTo("Call Path as Text", window.folder.filePath("path"));
+        QTRY_VERIFY(window.says("Wrote"));
+        const QString text = contentOf(window.folder.filePath("path.txt")).simplified();
+        QVERIFY2(text.contains(QRegularExpression("990 ms.*main.*700 ms.*serve.*600 ms.*query")), qPrintable(text));
+    }
+};
+
+QTEST_MAIN(DocumentsTest)
+#include "documents_test.moc"
