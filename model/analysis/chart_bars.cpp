@@ -45,8 +45,7 @@ Chart modules(const Slice& slice) {
     Chart chart{"Self cost by module"};
     const std::vector<ModuleCost> all = moduleCosts(slice);
     for (const ModuleCost& module : std::span(all).first(std::min(all.size(), kMostBars))) {
-        chart.bars.push_back(
-            costBar(module.name.empty() ? "(no module)" : module.name, module.self, slice.total(), slice.metric()));
+        chart.bars.push_back(costBar(moduleLabel(module.name), module.self, slice.total(), slice.metric()));
         chart.bars.back().function = module.heaviest;
     }
     return limited(chart, all.size());
@@ -106,10 +105,7 @@ Chart buckets(const Slice& slice, FunctionId function, const std::string& name) 
 bool hasChart(const Profile& profile, ChartKind kind) {
     switch (kind) {
     case ChartKind::Modules:
-        for (FunctionId function = 1; function < profile.functions.size(); ++function)
-            if (!profile.functions.module(function).empty())
-                return true;
-        return false;
+        return hasModules(profile.functions);
     case ChartKind::Sections:
         return profile.sections.size() > profile.dumps.size();
     case ChartKind::AcrossDumps:

@@ -1,5 +1,6 @@
 #include "model/analysis/function_columns.h"
 
+#include "model/analysis/modules.h"
 #include "model/analysis/row_order.h"
 #include "model/units.h"
 
@@ -38,8 +39,6 @@ std::optional<double> known(Cost cost) {
 } // namespace
 
 std::vector<FunctionColumn> columnsOf(const Slice& slice) {
-    const bool hasModules = std::ranges::any_of(
-        slice.functions(), [&](const FunctionCost& row) { return !slice.names().module(row.function).empty(); });
     const bool hasCalls = slice.hasCalls(), hasLengths = slice.hasCallLengths();
     const bool hasTotals = slice.profile().shape != Shape::Flat;
     std::vector<FunctionColumn> columns{Name};
@@ -47,7 +46,7 @@ std::vector<FunctionColumn> columnsOf(const Slice& slice) {
         if (wanted)
             columns.insert(columns.end(), more);
     };
-    addIf(hasModules, {Module});
+    addIf(hasModules(slice.names()), {Module});
     addIf(hasCalls, {Calls});
     addIf(true, {Self, SelfShare});
     addIf(hasCalls, {SelfPerCall, SelfPerCallShare});

@@ -33,6 +33,17 @@ void addTotals(const Slice& slice, const std::vector<std::uint32_t>& moduleOf, s
 
 } // namespace
 
+bool hasModules(const FunctionTable& names) {
+    for (FunctionId function = 1; function < names.size(); ++function)
+        if (!names.module(function).empty())
+            return true;
+    return false;
+}
+
+std::string_view moduleLabel(std::string_view module) {
+    return module.empty() ? "(no module)" : module;
+}
+
 std::vector<ModuleCost> moduleCosts(const Slice& slice) {
     const bool isFlat = slice.profile().shape == Shape::Flat;
     std::vector<ModuleCost> modules;

@@ -15,6 +15,11 @@ struct ModuleCost {
     Cost total = 0;
 };
 
+/// Whether the input names any module.
+bool hasModules(const FunctionTable& names);
+/// A module's name as it is shown, even where there is none.
+std::string_view moduleLabel(std::string_view module);
+
 /// Greatest self cost first.
 std::vector<ModuleCost> moduleCosts(const Slice& slice);
 

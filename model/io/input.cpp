@@ -64,10 +64,6 @@ std::string_view Input::head() const {
     return std::string_view(head_).substr(0, kHeadBytes);
 }
 
-bool Input::isAllHead() const {
-    return head_.size() <= kHeadBytes;
-}
-
 std::string_view Input::read() {
     if (std::exchange(headWasRead_, true) || head_.empty())
         return source_->read();

@@ -25,8 +25,6 @@ public:
 
     /// The first bytes, for telling the format.
     std::string_view head() const;
-    /// Whether `head` is the whole input.
-    bool isAllHead() const;
     /// The next block, starting with the head; empty at the end. Valid until the next call.
     std::string_view read();
 

@@ -105,9 +105,7 @@ SharedListing moduleListing(const SharedSlice& slice) {
     listing->rows = modules->size();
     listing->function = [modules](std::size_t row) { return (*modules)[row].heaviest; };
     listing->share = [=](std::size_t row) { return slice->share((*modules)[row].self); };
-    const auto name = [modules](std::size_t row) {
-        return (*modules)[row].name.empty() ? "(no module)" : (*modules)[row].name;
-    };
+    const auto name = [modules](std::size_t row) { return moduleLabel((*modules)[row].name); };
     std::vector<Listing::Column>& columns = listing->columns;
     columns.push_back(textColumn("Module", "A program or a library.", name, Name));
     columns.push_back(figureColumn("Functions", "How many of its functions the list has.",

@@ -127,7 +127,7 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
     if (view == DiffView::Modules) {
         const auto module = [rows, &slice](std::size_t row) { return slice.names().module((*rows)[row].function); };
         table.nameHeading = "Module";
-        table.name = [module](std::size_t row, std::size_t) { return moduleLabel(module(row)); };
+        table.name = [module](std::size_t row, std::size_t) { return std::string(moduleLabel(module(row))); };
         table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }});
     } else {
         table.nameHeading = "Function";

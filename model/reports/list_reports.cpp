@@ -80,7 +80,7 @@ Report modulesReport(const Slice& slice, const RowChoice& choice) {
     addCallsColumn(table, slice, figures);
     table.columns.push_back({"Functions", [functions](std::size_t row) { return formatCount(functions(row)); }});
     table.nameHeading = "Module";
-    table.name = [rows](std::size_t row, std::size_t) { return moduleLabel((*rows)[row].name); };
+    table.name = [rows](std::size_t row, std::size_t) { return std::string(moduleLabel((*rows)[row].name)); };
     table.fields.push_back({"module", [rows](std::size_t row) { return Value::of((*rows)[row].name); }});
     table.fields.push_back({"functions", [functions](std::size_t row) { return Value::of(functions(row)); }});
     addCostFields(table, slice, figures);

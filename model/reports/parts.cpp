@@ -95,17 +95,6 @@ std::string_view nameOf(const Slice& slice, FunctionId function) {
     return function == kProgramFunction ? slice.nameOf(kRoot) : slice.names().name(function);
 }
 
-std::string moduleLabel(std::string_view module) {
-    return std::string(module.empty() ? "(no module)" : module);
-}
-
-bool hasModules(const Slice& slice) {
-    for (FunctionId function = 1; function < slice.names().size(); ++function)
-        if (!slice.names().module(function).empty())
-            return true;
-    return false;
-}
-
 Report headed(const Slice& slice, bool isEstimated) {
     constexpr const char* kShapes[] = {"tree", "graph", "flat"};
     const Profile& profile = slice.profile();
@@ -151,7 +140,7 @@ void addTotalsCaveat(Report& report, const Slice& slice) {
 void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures) {
     const FunctionTable& names = slice.names();
     const auto module = [&names, figures](std::size_t row) { return names.module(figures(row).function); };
-    const bool isKnown = hasModules(slice);
+    const bool isKnown = hasModules(slice.names());
     if (isKnown)
         table.columns.push_back({"Module", [module](std::size_t row) { return std::string(module(row)); }, false});
     if (listsNamesakes(table, names, figures))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/modules.h"
 #include "model/reports/reports.h"
 
 #include <cmath>
@@ -26,8 +27,6 @@ std::string counted(std::size_t count, std::string_view noun);
 std::string fitted(std::string_view name, std::size_t room);
 /// The program's name for the program node.
 std::string_view nameOf(const Slice& slice, FunctionId function);
-std::string moduleLabel(std::string_view module);
-bool hasModules(const Slice& slice);
 
 /// A report without rows, that says what the slice is made of, and whether the rows to come are estimates.
 Report headed(const Slice& slice, bool isEstimated);

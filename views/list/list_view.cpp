@@ -1,6 +1,6 @@
 #include "views/list/list_view.h"
 
-#include "model/analysis/chart_bars.h"
+#include "model/analysis/modules.h"
 #include "model/items/call_tree_model.h"
 #include "model/units.h"
 #include "views/common/icons.h"
@@ -87,7 +87,7 @@ void ListView::showSnapshot() {
     table_->delegate().setRowsAreFunctions(!isByModule);
     table_->setListing(snapshot.listing);
     byModule_->setChecked(isByModule);
-    byModule_->setVisible(!snapshot.comparison && hasChart(*snapshot.recipe.profile, ChartKind::Modules));
+    byModule_->setVisible(!snapshot.comparison && hasModules(snapshot.whole->names()));
     legend_->setScale(state_.listScale());
     legend_->setEnabled(!snapshot.comparison);
     caveat_->setText(snapshot.slice->isListEstimated() ? "Estimated from the call graph"

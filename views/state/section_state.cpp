@@ -1,19 +1,8 @@
 #include "views/state/section_state.h"
 
+#include "model/analysis/lookup.h"
+
 namespace capview {
-namespace {
-
-NodeId heaviestNodeOf(const Slice& slice, FunctionId function) {
-    const std::vector<FunctionId>& functions = slice.tree().function;
-    const std::vector<Cost>& total = slice.costs().total;
-    NodeId heaviest = kNoNode;
-    for (NodeId node = kRoot; node < functions.size(); ++node)
-        if (functions[node] == function && (heaviest == kNoNode || total[node] > total[heaviest]))
-            heaviest = node;
-    return heaviest;
-}
-
-} // namespace
 
 SectionState::SectionState(Recipe recipe, Look look, QObject* parent)
     : QObject(parent), recipe_(std::move(recipe)), look_(std::move(look)) {
@@ -75,7 +64,7 @@ Selection SectionState::carriedInto(const Snapshot& next) const {
     const FunctionTable& names = snapshot_->slice->names();
     const FunctionId function =
         next.slice->names().find(names.module(old.function), names.linkerName(old.function), names.file(old.function));
-    return next.slice->costOf(function) ? Selection{heaviestNodeOf(*next.slice, function), function} : Selection();
+    return next.slice->costOf(function) ? Selection{heaviestNode(*next.slice, function), function} : Selection();
 }
 
 void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot) {
@@ -140,7 +129,7 @@ void SectionState::selectNode(NodeId node, Step step) {
 }
 
 void SectionState::selectFunction(FunctionId function, Step step) {
-    select({heaviestNodeOf(*snapshot_->slice, function), function}, step);
+    select({heaviestNode(*snapshot_->slice, function), function}, step);
 }
 
 void SectionState::go(int direction) {
