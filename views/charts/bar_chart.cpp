@@ -25,6 +25,8 @@ BarChart::BarChart(QWidget* parent) : QChartView(parent) {
     viewport()->setBackgroundRole(QPalette::Base);
     setBackgroundBrush(Qt::NoBrush);
     setFocusPolicy(Qt::StrongFocus);
+    // The names and figures lie outside the bars, which are all that the scene would repaint when its layout moves.
+    setViewportUpdateMode(FullViewportUpdate);
     chart()->legend()->hide();
     chart()->setBackgroundVisible(false);
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
