@@ -22,6 +22,11 @@ QStringList noticesOf(const Profile& profile, const QString& prefix = {}) {
     return lines;
 }
 
+QThreadPool& taskPool() {
+    static QThreadPool pool;
+    return pool;
+}
+
 } // namespace
 
 DocumentPage::DocumentPage(std::vector<Source> sources, Settings& settings, QWidget* parent)
@@ -137,10 +142,14 @@ void DocumentPage::compareWith(const Document& other, Earlier earlier) {
     });
 }
 
+void DocumentPage::waitForTasks() {
+    taskPool().waitForDone();
+}
+
 void DocumentPage::runTask(const QString& doing, std::function<QString()> work) {
     messages_->tell({doing});
     std::erase_if(tasks_, [](const auto& task) { return !task->isRunning(); });
-    tasks_.push_back(std::make_unique<LatestJob>());
+    tasks_.push_back(std::make_unique<LatestJob>(&taskPool()));
     tasks_.back()->start(
         [this, work = std::move(work)](Progress&) { return [this, answer = work()] { messages_->tell({answer}); }; },
         [this](const QString& message) { messages_->warn(message); });

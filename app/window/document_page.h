@@ -35,6 +35,8 @@ public:
     void compareWith(const Source& source, Earlier earlier = Earlier::ByDate);
     /// Runs long work, such as an export, with a message while it lasts and its answer after.
     void runTask(const QString& doing, std::function<QString()> work);
+    /// A task goes on when its page is closed, and the program must not end before it does.
+    static void waitForTasks();
 
 signals:
     void changed();

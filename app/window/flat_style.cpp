@@ -34,9 +34,13 @@ void drawButton(QPainter& painter, const QStyleOption& option) {
     const bool isPressed = option.state & (QStyle::State_Sunken | QStyle::State_On);
     const bool isLit = isPressed || option.state & QStyle::State_MouseOver;
     const bool hasKeyFocus = option.state & QStyle::State_HasFocus && option.state & QStyle::State_KeyboardFocusChange;
-    drawRounded(painter, option.rect.adjusted(0, 1, 0, -1), 4,
-                isLit ? shade(option, isPressed ? 0.14 : 0.06) : option.palette.button(),
-                hasKeyFocus ? option.palette.highlight().color() : shade(option, 0.22));
+    const auto* button = qstyleoption_cast<const QStyleOptionButton*>(&option);
+    const bool isDefault =
+        button && button->features & QStyleOptionButton::DefaultButton && option.state & QStyle::State_Enabled;
+    const QColor accent = option.palette.highlight().color();
+    const QColor fill = isLit ? shade(option, isPressed ? 0.14 : 0.06) : option.palette.button().color();
+    drawRounded(painter, option.rect.adjusted(0, 1, 0, -1), 4, isDefault ? mixed(fill, accent, 0.18) : fill,
+                hasKeyFocus ? accent : shade(option, 0.22));
 }
 
 /// The sort mark sits over the heading, which so lines up with the figures under it.

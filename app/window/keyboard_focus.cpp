@@ -24,7 +24,7 @@ public:
     }
 
     bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::Resize) {
+        if (event->type() == QEvent::Resize || event->type() == QEvent::Move) {
             fit();
         } else if (event->type() == QEvent::FocusOut || event->type() == QEvent::MouseButtonPress) {
             hide();
@@ -35,7 +35,8 @@ public:
 
 private:
     void fit() {
-        setGeometry(parentWidget()->rect());
+        // Inside the scroll bars and the headings, which would cover it.
+        setGeometry(static_cast<QAbstractScrollArea*>(parentWidget())->viewport()->geometry());
         setMask(QRegion(rect()) - rect().adjusted(2, 2, -2, -2));
     }
 };

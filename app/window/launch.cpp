@@ -31,9 +31,10 @@ int runWindow(char* programName, const Launch& launch) {
         window.show();
         QApplication::exec();
     }
-    // An export may finish, but a load that waits on a silent pipe must not keep the program alive.
-    constexpr int kLongestWaitMs = 30'000;
-    if (!QThreadPool::globalInstance()->waitForDone(launch.files.contains("-") ? 500 : kLongestWaitMs))
+    DocumentPage::waitForTasks();
+    // All other work is cancelled, but a load that waits on a silent pipe never learns so.
+    constexpr int kLongestWaitMs = 1000;
+    if (!QThreadPool::globalInstance()->waitForDone(kLongestWaitMs))
         std::quick_exit(0);
     return 0;
 }

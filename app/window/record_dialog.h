@@ -1,9 +1,8 @@
 #pragma once
 
-#include <QDateTime>
+#include "app/window/record_run.h"
+
 #include <QDialog>
-#include <QProcess>
-#include <QStringDecoder>
 
 class QCheckBox;
 class QLabel;
@@ -14,14 +13,13 @@ class QRadioButton;
 
 namespace capview {
 
-/// Asks for a program, runs `capview record` on it, and shows its output and the controls meanwhile.
+/// Asks for a program to record, and shows its output and the controls meanwhile.
 class RecordDialog : public QDialog {
     Q_OBJECT
 
 public:
     /// `capview` is the executable that does the recording; by default, the running one.
     explicit RecordDialog(QWidget* parent = nullptr, const QString& capview = {});
-    ~RecordDialog() override;
 
     /// Also ends the program, if it still runs. What was recorded until then is still announced.
     void reject() override;
@@ -37,27 +35,9 @@ private:
 
     QStringList options() const;
     void start();
-    void control(const QString& action);
-    void endProgram();
-    void onRecordFinished();
-    void onControlFinished(int exitCode);
     void showOutput(const QString& text);
 
-    bool isRunning() const { return record_.state() != QProcess::NotRunning; }
-    /// The processes that are being recorded into this dialog's file.
-    QStringList processIds() const;
-    /// Whether the file has been written since this was last asked.
-    bool takeChange();
-
-    QString capview_;
-    QProcess record_;
-    QProcess control_;
-    QStringDecoder decoder_{QStringDecoder::System};
-    QString path_;
-    QDateTime lastWritten_;
-    bool isEnding_ = false;
-    bool isDumpShown_ = false;
-
+    RecordRun run_;
     QWidget* form_;
     QLineEdit* program_;
     QLineEdit* arguments_;

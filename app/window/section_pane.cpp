@@ -32,14 +32,12 @@ Look defaultLook(const Preferences& preferences) {
     return {window, window};
 }
 
-QString titleOf(const Snapshot& snapshot) {
+QString totalText(const Snapshot& snapshot) {
     const Slice& slice = *snapshot.slice;
     std::string total = formatCostWithUnit(slice.total(), slice.metric());
     if (snapshot.comparison)
         total = formatCost(snapshot.comparison->before->total(), slice.metric()) + " → " + total;
-    const Scope& scope = snapshot.recipe.scope;
-    return toQString(scope.name + " · " + total +
-                     (scope.isMerged() ? " summed over " + slice.profile().sectionKind : ""));
+    return toQString(total + (snapshot.recipe.scope.isMerged() ? " summed over " + slice.profile().sectionKind : ""));
 }
 
 } // namespace
@@ -148,8 +146,8 @@ void SectionPane::offerMenuOn(QWidget* view) {
 
 void SectionPane::showTitle() {
     const Snapshot* snapshot = state_.snapshot().get();
-    title_->setText(state_.isBusy() || !snapshot ? toQString(state_.recipe().scope.name) + " · working…"
-                                                 : titleOf(*snapshot));
+    title_->setParts(toQString(state_.recipe().scope.name),
+                     " · " + (state_.isBusy() || !snapshot ? "working…" : totalText(*snapshot)));
 }
 
 void SectionPane::showLook() {

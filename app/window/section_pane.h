@@ -6,7 +6,7 @@
 #include <QWidget>
 
 class QCheckBox;
-class QLabel;
+
 class QSplitter;
 class QStackedWidget;
 class QTabBar;
@@ -15,6 +15,7 @@ class QToolButton;
 namespace capview {
 
 class ChartsView;
+class ElidedLabel;
 class FlameView;
 class Legend;
 class ListView;
@@ -79,7 +80,7 @@ private:
     ListView* list_;
     QWidget* callers_;
     QSplitter *rows_, *lowerColumns_;
-    QLabel *title_, *estimate_;
+    ElidedLabel *title_, *estimate_;
     Legend* legend_;
     QCheckBox* prune_;
     QWidget* treeButtons_ = nullptr;

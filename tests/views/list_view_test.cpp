@@ -2,6 +2,7 @@
 #include "views/charts/bar_chart.h"
 #include "views/charts/charts_view.h"
 #include "views/common/lettering.h"
+#include "views/common/widgets.h"
 #include "views/list/list_view.h"
 #include "views/list/outline_view.h"
 #include "views/panels/callers_panel.h"
@@ -11,6 +12,7 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QScrollBar>
 
 using namespace capview;
 using namespace capview::test;
@@ -42,6 +44,22 @@ struct List : Shown<ListView> {
     QRect cell(const QString& name) { return view.table().visualRect(rows().index(rowOf(name), 0)); }
     void click(const QString& name, Qt::KeyboardModifiers keys = {}) {
         QTest::mouseClick(view.table().viewport(), Qt::LeftButton, keys, cell(name).center());
+    }
+    /// From left to right, with a `!` after any that an edge cuts.
+    QString headingsInView() {
+        const QHeaderView& header = *view.table().horizontalHeader();
+        const int width = view.table().viewport()->width();
+        QStringList headings;
+        for (int x = 0, column = 0; x < width && (column = header.logicalIndexAt(x)) >= 0;) {
+            const int left = header.sectionViewportPosition(column);
+            x = left + header.sectionSize(column);
+            headings += rows().headerData(column, Qt::Horizontal).toString() + (left < 0 || x > width ? "!" : "");
+        }
+        return headings.join('|');
+    }
+    void resize(int width) {
+        view.resize(width, 300);
+        QApplication::processEvents();
     }
     void clickHeading(FunctionColumn column) {
         QHeaderView* header = view.table().horizontalHeader();
@@ -93,6 +111,55 @@ private slots:
         QVERIFY(list.names().startsWith("init|copy"));
         list.clickHeading(FunctionColumn::Longest);
         QVERIFY(list.names().startsWith("main") && !list.view.sort());
+    }
+
+    void namesStayWhileWholeColumnsScrollPast() {
+        List list;
+        QScrollBar& bar = *list.view.table().horizontalScrollBar();
+        for (int width = 360; width < 900; width += 37) {
+            list.resize(width);
+            QSet<QString> seen;
+            bar.setValue(0);
+            for (int step = 0; step < list.rows().columnCount(); ++step) {
+                const QString headings = list.headingsInView();
+                QVERIFY2(headings.startsWith("Function|") && !headings.contains('!'), qPrintable(headings));
+                for (const QString& heading : headings.split('|'))
+                    seen += heading;
+                QTest::keyClick(&list.view.table(), Qt::Key_Right);
+            }
+            QCOMPARE(seen.size(), list.rows().columnCount());
+        }
+        list.click("walk");
+        QCOMPARE(list.selected(), "walk");
+        QVERIFY(list.headingsInView().endsWith("Longest"));
+        list.clickHeading(FunctionColumn::Name);
+        QVERIFY(list.names().startsWith("copy|init"));
+    }
+
+    void theSortedColumnIsInViewHoweverNarrowTheList() {
+        List list;
+        list.resize(320);
+        QVERIFY(list.headingsInView().split('|').contains("Self"));
+        list.view.setIncludesChildren(true);
+        list.view.setSort(Sort::PerCall);
+        QVERIFY(list.headingsInView().split('|').contains("Total/call"));
+        list.view.setSort(Sort::Calls);
+        QVERIFY(list.headingsInView().split('|').contains("Calls"));
+        list.resize(1800);
+        QCOMPARE(list.headingsInView().split('|').size(), list.rows().columnCount());
+    }
+
+    void aLabelThatIsShortOfRoomNeverCutsANumber() {
+        ElidedLabel label;
+        label.setParts("orders Thread: 4711", " · 262.5 ms summed over threads");
+        const QStringList whole{"4711", "262.5"};
+        for (int width = 0; width <= label.sizeHint().width(); ++width) {
+            label.resize(width, 20);
+            for (const QRegularExpressionMatch& number : QRegularExpression("[0-9.]+").globalMatch(label.shownText()))
+                QVERIFY2(whole.contains(number.captured()), qPrintable(label.shownText()));
+        }
+        label.resize(label.sizeHint().width() - 20, 20);
+        QVERIFY(label.shownText().endsWith("… · 262.5 ms summed over threads"));
     }
 
     void rowsTakeTheColourOfTheirSelfShare() {

@@ -168,6 +168,25 @@ private slots:
         QVERIFY((tree.box("render").center() - before.center()).manhattanLength() < 0.5);
     }
 
+    void aPinchZoomsTheTreeAndTheFlameGraph() {
+        const auto pinch = [](QAbstractScrollArea& view, QPointF point) {
+            QNativeGestureEvent event(Qt::ZoomNativeGesture, QPointingDevice::primaryPointingDevice(), 2, point, point,
+                                      point, 0.5, {});
+            QApplication::sendEvent(view.viewport(), &event);
+        };
+        Tree tree;
+        const QRectF box = tree.box("render");
+        pinch(tree.view, box.center());
+        QCOMPARE(tree.box("render").width(), box.width() * 1.5);
+
+        Shown<FlameView> flame;
+        const QRectF bar = flame.view.boxOf(flame.node("render"));
+        pinch(flame.view, bar.center());
+        const QRectF wider = flame.view.boxOf(flame.node("render"));
+        QVERIFY(std::abs(wider.width() - bar.width() * 1.5) < 0.01);
+        QVERIFY(std::abs(wider.center().x() - bar.center().x()) < 0.01);
+    }
+
     void zoomSwitchLeavesColourAlone() {
         Tree tree;
         tree.view.setSmallBoxes(true);

@@ -7,8 +7,9 @@
 namespace capview {
 namespace {
 
-Swatch swatchOf(RangeLook look, const std::string& label) {
-    return {QColor::fromRgb(look.rgb), look.whiteText ? Qt::white : Qt::black, toQString(label)};
+Swatch swatchOf(RangeLook look, const std::string& label, const std::string& briefLabel = {}) {
+    return {QColor::fromRgb(look.rgb), look.whiteText ? Qt::white : Qt::black, toQString(label),
+            toQString(briefLabel.empty() ? label : briefLabel)};
 }
 
 std::string labelOf(const Ranges& ranges, std::size_t index) {
@@ -28,7 +29,9 @@ Preset loadPreset(const QString& name, const QString& fileName) {
 
 ColourScale::ColourScale(Ranges ranges) : ranges_(std::move(ranges)), swatches_{swatchOf({0xd3d7dd}, "unknown")} {
     for (std::size_t index = 0; index < ranges_.size(); ++index)
-        swatches_.push_back(swatchOf(ranges_.look(index), labelOf(ranges_, index)));
+        swatches_.push_back(swatchOf(ranges_.look(index), labelOf(ranges_, index),
+                                     index == 0 && ranges_.size() > 1 ? "<" + formatBound(ranges_.above(0))
+                                                                      : formatBound(ranges_.below(index)) + "+"));
 }
 
 ColourScale ColourScale::ofChange() {
@@ -40,7 +43,7 @@ ColourScale ColourScale::ofChange() {
         {0.5, {0xc6dcf2}, {0xfbdcb4}}, {2, {0x7fb2e0}, {0xf5ac55}}, {10, {0x2166ac, true}, {0xb35206, true}}};
     ColourScale scale({});
     scale.isChange_ = true;
-    scale.swatches_.back() = swatchOf({0xe3e5e9}, "same");
+    scale.swatches_.back() = swatchOf({0xe3e5e9}, "same", "0");
     for (const Step& step : kSteps) {
         scale.ranges_.split(scale.ranges_.size() - 1, step.from);
         scale.swatches_.push_back(swatchOf(step.less, "−" + formatBound(step.from)));

@@ -13,6 +13,7 @@ using Tone = std::uint8_t;
 struct Swatch {
     QColor colour, text;
     QString label;
+    QString briefLabel; ///< For a legend that is short of room.
 };
 
 /// Gives a share its colour: by the ranges, or in a comparison by the size and sign of the change.

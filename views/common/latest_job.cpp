@@ -1,7 +1,6 @@
 #include "views/common/latest_job.h"
 
 #include <QCoreApplication>
-#include <QThreadPool>
 
 namespace capview {
 
@@ -10,27 +9,26 @@ void LatestJob::start(Work work, Failure failed) {
     constexpr int kThreads = 16;
     cancel();
     progress_ = std::make_shared<Progress>();
-    QThreadPool::globalInstance()->setMaxThreadCount(kThreads);
-    QThreadPool::globalInstance()->start(
-        [this, progress = progress_, work = std::move(work), failed = std::move(failed)] {
-            Answer answer;
-            try {
-                progress->throwIfCancelled();
-                answer = work(*progress);
-            } catch (const std::bad_alloc&) {
-                answer = [failed] { failed("There is not enough memory."); };
-            } catch (const std::exception& error) {
-                answer = [failed, message = QString(error.what())] { failed(message); };
-            }
+    pool_->setMaxThreadCount(kThreads);
+    pool_->start([this, progress = progress_, work = std::move(work), failed = std::move(failed)] {
+        Answer answer;
+        try {
+            progress->throwIfCancelled();
+            answer = work(*progress);
+        } catch (const std::bad_alloc&) {
+            answer = [failed] { failed("There is not enough memory."); };
+        } catch (const std::exception& error) {
+            answer = [failed, message = QString(error.what())] { failed(message); };
+        }
+        if (progress->isCancelled())
+            return;
+        QMetaObject::invokeMethod(QCoreApplication::instance(), [this, progress, answer = std::move(answer)] {
             if (progress->isCancelled())
                 return;
-            QMetaObject::invokeMethod(QCoreApplication::instance(), [this, progress, answer = std::move(answer)] {
-                if (progress->isCancelled())
-                    return;
-                progress_.reset();
-                answer();
-            });
+            progress_.reset();
+            answer();
         });
+    });
 }
 
 void LatestJob::cancel() {

@@ -2,6 +2,8 @@
 
 #include "model/progress.h"
 
+#include <QThreadPool>
+
 #include <functional>
 #include <memory>
 
@@ -15,7 +17,7 @@ public:
     using Work = std::function<Answer(Progress&)>;
     using Failure = std::function<void(const QString& message)>;
 
-    LatestJob() = default;
+    explicit LatestJob(QThreadPool* pool = QThreadPool::globalInstance()) : pool_(pool) {}
     LatestJob(const LatestJob&) = delete;
     LatestJob& operator=(const LatestJob&) = delete;
     ~LatestJob() { cancel(); }
@@ -27,6 +29,7 @@ public:
     double fraction() const { return progress_ ? progress_->fraction() : 0; }
 
 private:
+    QThreadPool* pool_;
     std::shared_ptr<Progress> progress_;
 };
 

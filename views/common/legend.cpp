@@ -11,9 +11,13 @@ namespace {
 
 constexpr int kMargin = 2;
 
-double entryWidth(const Swatch& entry, const QFont& font) {
-    const Lettering& lettering = Lettering::of(font);
-    return std::ceil(lettering.width(entry.label.toStdString()) + lettering.height() * 0.7);
+using Label = QString Swatch::*;
+
+double labelsWidth(const std::vector<Swatch>& entries, Label label, const QFont& font) {
+    double width = 0;
+    for (const Swatch& entry : entries)
+        width += Lettering::of(font).width((entry.*label).toStdString());
+    return width;
 }
 
 } // namespace
@@ -36,24 +40,29 @@ QSize Legend::sizeHint() const {
 }
 
 double Legend::widthOf(const std::vector<Swatch>& entries, const QFont& font) {
-    double width = 0;
-    for (const Swatch& entry : entries)
-        width += entryWidth(entry, font);
-    return width;
+    return std::ceil(labelsWidth(entries, &Swatch::label, font) +
+                     static_cast<double>(entries.size()) * Lettering::of(font).height() * 0.7);
 }
 
 void Legend::paint(QPainter& painter, QRectF rect, const std::vector<Swatch>& entries, const QFont& font) {
-    // Short of room, the colours all stay and the labels go.
-    const double squeeze = std::min(1.0, rect.width() / widthOf(entries, font));
-    const bool hasLabels = std::ranges::all_of(entries, [&](const Swatch& entry) {
-        return Lettering::of(font).width(entry.label.toStdString()) + 2 < entryWidth(entry, font) * squeeze;
-    });
+    // Short of room, the labels get brief and then go. The colours all stay.
+    constexpr double kLeastPadding = 4;
+    const Lettering& lettering = Lettering::of(font);
+    const double room = std::min(rect.width(), widthOf(entries, font));
+    const auto paddingWith = [&](Label label) {
+        return (room - labelsWidth(entries, label, font)) / static_cast<double>(entries.size());
+    };
+    const Label label = paddingWith(&Swatch::label) >= kLeastPadding ? &Swatch::label : &Swatch::briefLabel;
+    const double padding = paddingWith(label);
+    const bool hasLabels = padding >= kLeastPadding;
     for (const Swatch& entry : entries) {
-        rect.setWidth(entryWidth(entry, font) * squeeze);
-        painter.fillRect(rect.adjusted(0, 0, -1, 0), entry.colour);
+        const std::string text = hasLabels ? (entry.*label).toStdString() : "";
+        rect.setWidth(hasLabels ? lettering.width(text) + padding : room / static_cast<double>(entries.size()));
+        painter.fillRect(
+            QRectF(QPointF(std::round(rect.left()), rect.top()), QPointF(std::round(rect.right()) - 1, rect.bottom())),
+            entry.colour);
         painter.setPen(entry.text);
-        if (hasLabels)
-            Lettering::of(font).draw(painter, rect, Qt::AlignHCenter, entry.label.toStdString());
+        lettering.draw(painter, rect, Qt::AlignHCenter, text);
         rect.moveLeft(rect.right());
     }
 }

@@ -4,7 +4,9 @@
 #include "views/common/text.h"
 
 #include <QEvent>
+#include <QNativeGestureEvent>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QStyle>
 #include <QToolButton>
 
@@ -18,13 +20,30 @@ QSize ElidedLabel::minimumSizeHint() const {
     return {0, QLabel::minimumSizeHint().height()};
 }
 
+void ElidedLabel::setParts(const QString& start, const QString& end) {
+    end_ = end;
+    setText(start + end);
+}
+
+QString ElidedLabel::shownText() const {
+    if (sizeHint().width() <= width())
+        return text();
+    static const QRegularExpression cutNumber(R"(\b\d[\d.,]* ?\w?…$)");
+    const QFontMetrics metrics = fontMetrics();
+    const QString end = text().endsWith(end_) ? end_ : QString();
+    const int room = contentsRect().width(),
+              startRoom = std::max(room - metrics.horizontalAdvance(end), metrics.height() * 3);
+    const QString start =
+        end.isEmpty()
+            ? text()
+            : metrics.elidedText(text().chopped(end.size()), Qt::ElideRight, startRoom).replace(cutNumber, "…");
+    return metrics.elidedText(start + end, Qt::ElideRight, room).replace(cutNumber, "…");
+}
+
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const QString shown = sizeHint().width() <= width()
-                              ? text()
-                              : fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
     style()->drawItemText(&painter, contentsRect(), static_cast<int>(alignment()) | Qt::TextSingleLine, palette(), true,
-                          shown, foregroundRole());
+                          shownText(), foregroundRole());
 }
 
 bool ElidedLabel::event(QEvent* event) {
@@ -81,6 +100,12 @@ QWidget* strip(std::initializer_list<QWidget*> parts) {
 QFont bolder(QFont font) {
     font.setWeight(QFont::DemiBold);
     return font;
+}
+
+const QNativeGestureEvent* pinchOf(const QEvent& event) {
+    const auto* gesture =
+        event.type() == QEvent::NativeGesture ? static_cast<const QNativeGestureEvent*>(&event) : nullptr;
+    return gesture && gesture->gestureType() == Qt::ZoomNativeGesture ? gesture : nullptr;
 }
 
 } // namespace capview

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 
+class QNativeGestureEvent;
 class QToolButton;
 
 /// Small widgets that several panels are made of.
@@ -15,11 +16,18 @@ constexpr int kCellPadding = 7;
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const QString& text = {});
+    /// The start gives way before the end does.
+    void setParts(const QString& start, const QString& end);
+    /// What fits. A number is there whole or not at all.
+    QString shownText() const;
     QSize minimumSizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     bool event(QEvent* event) override;
+
+private:
+    QString end_;
 };
 
 /// A flat button that shows an icon, with a name for tooltips and screen readers.
@@ -34,5 +42,8 @@ QVBoxLayout* stack(QWidget* parent, std::initializer_list<QWidget*> parts, int s
 QWidget* strip(std::initializer_list<QWidget*> parts);
 
 QFont bolder(QFont font);
+
+/// Null unless the event is a step of a pinch on a touchpad.
+const QNativeGestureEvent* pinchOf(const QEvent& event);
 
 } // namespace capview

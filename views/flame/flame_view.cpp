@@ -1,5 +1,6 @@
 #include "views/flame/flame_view.h"
 
+#include "views/common/widgets.h"
 #include "views/flame/flame_painter.h"
 #include "views/state/node_tooltip.h"
 
@@ -193,6 +194,8 @@ void FlameView::keyPressEvent(QKeyEvent* event) {
 }
 
 bool FlameView::viewportEvent(QEvent* event) {
+    if (const QNativeGestureEvent* pinch = pinchOf(*event))
+        zoomAround(1 + pinch->value(), pinch->position().x());
     if (event->type() != QEvent::ToolTip)
         return QAbstractScrollArea::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);

@@ -14,7 +14,6 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QScopedValueRollback>
-#include <QScrollBar>
 
 namespace capview {
 
@@ -118,11 +117,10 @@ void ListView::showSelection() {
         table_->selectionModel()->clear();
         return;
     }
-    const int across = table_->horizontalScrollBar()->value();
+
     table_->selectionModel()->setCurrentIndex(table_->rows().index(row, 0),
                                               QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     table_->scrollTo(table_->currentIndex());
-    table_->horizontalScrollBar()->setValue(across);
 }
 
 int ListView::columnFor(Sort sort) const {

@@ -22,7 +22,7 @@ ListingTable::ListingTable(const SectionState& state, const QString& name)
     setShowGrid(false);
     setTabKeyNavigation(false);
     setSelectionBehavior(SelectRows);
-    setHorizontalScrollMode(ScrollPerPixel);
+
     setSortingEnabled(true);
     horizontalHeader()->setHighlightSections(false);
     verticalHeader()->hide();
@@ -52,9 +52,7 @@ void ListingTable::applyLook() {
     verticalHeader()->setDefaultSectionSize(RowDelegate::rowHeight(font()));
     for (int column = 1; column < model_.columnCount(); ++column)
         setColumnWidth(column, widthFor(column));
-    widestName_ = model_.columnCount() > 0 ? widthFor(0) : 0;
-    fitNameColumn();
-    viewport()->update();
+    fitColumns(model_.columnCount() > 0 ? widthFor(0) : 0);
 }
 
 int ListingTable::widthFor(int column) const {
@@ -84,20 +82,6 @@ int ListingTable::widthFor(int column) const {
     return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + kSortMark)) + 2 * kCellPadding;
 }
 
-void ListingTable::fitNameColumn() {
-    if (model_.columnCount() == 0)
-        return;
-    // The name takes what the last whole column leaves, so that no figure is cut by the edge.
-    int room = viewport()->width();
-    const int least = std::min(fontMetrics().height() * (model_.columnCount() > 3 ? 10 : 3), room / 2);
-    for (int column = 1; column < model_.columnCount() && room - columnWidth(column) >= least; ++column)
-        room -= columnWidth(column);
-    // A name column wider than the names would only part them from their figures.
-    if (horizontalHeader()->length() - columnWidth(0) + room <= viewport()->width())
-        room = std::min(room, std::max(widestName_, fontMetrics().height() * 20));
-    setColumnWidth(0, std::max(room, least));
-}
-
 void ListingTable::copy() const {
     QList<int> chosen;
     for (const QItemSelectionRange& range : selectionModel()->selection())
@@ -108,13 +92,8 @@ void ListingTable::copy() const {
         QGuiApplication::clipboard()->setText(model_.textOf(chosen));
 }
 
-void ListingTable::resizeEvent(QResizeEvent* event) {
-    QTableView::resizeEvent(event);
-    fitNameColumn();
-}
-
 void ListingTable::paintEvent(QPaintEvent* event) {
-    QTableView::paintEvent(event);
+    NamedRowsTable::paintEvent(event);
     if (model_.rowCount() > 0)
         return;
     QPainter painter(viewport());
@@ -126,7 +105,7 @@ void ListingTable::keyPressEvent(QKeyEvent* event) {
     if (event->matches(QKeySequence::Copy))
         copy();
     else
-        QTableView::keyPressEvent(event);
+        NamedRowsTable::keyPressEvent(event);
 }
 
 } // namespace capview

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "model/items/listing_model.h"
+#include "views/list/named_rows_table.h"
 #include "views/list/row_delegate.h"
-
-#include <QTableView>
 
 namespace capview {
 
-/// A listing as a table that sorts by any heading. Figures get the room they need, and the name takes the rest.
-class ListingTable : public QTableView {
+/// A listing as a table that sorts by any heading. Figures get the room they need.
+class ListingTable : public NamedRowsTable {
     Q_OBJECT
 public:
     ListingTable(const SectionState& state, const QString& name);
@@ -23,20 +22,17 @@ public:
     void copy() const;
 
 protected:
-    void resizeEvent(QResizeEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void applyLook();
     int widthFor(int column) const;
-    void fitNameColumn();
 
     const SectionState& state_;
     ListingModel model_;
     RowDelegate delegate_;
     QString emptyText_;
-    int widestName_ = 0;
 };
 
 } // namespace capview

@@ -43,6 +43,8 @@ RangeDialog::RangeDialog(Window window, Ranges ranges, bool prunes, QWidget* par
     reason_->setObjectName("Reason");
     reason_->setTextFormat(Qt::PlainText);
     reason_->setWordWrap(true);
+    // Its line stays while it is empty, so that the controls below do not jump.
+    reason_->setMinimumHeight(fontMetrics().height());
     reason_->setForegroundRole(QPalette::BrightText);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel | QDialogButtonBox::Help);
 

@@ -1,5 +1,6 @@
 #include "views/tree/tree_canvas.h"
 
+#include "views/common/widgets.h"
 #include "views/tree/minimap.h"
 #include "views/tree/tree_painter.h"
 
@@ -256,11 +257,8 @@ void TreeCanvas::mouseReleaseEvent(QMouseEvent* /*event*/) {
 }
 
 bool TreeCanvas::viewportEvent(QEvent* event) {
-    if (event->type() == QEvent::NativeGesture) {
-        const auto* gesture = static_cast<QNativeGestureEvent*>(event);
-        if (gesture->gestureType() == Qt::ZoomNativeGesture)
-            zoomTo(camera_.scale * (1 + gesture->value()), gesture->position());
-    }
+    if (const QNativeGestureEvent* pinch = pinchOf(*event))
+        zoomTo(camera_.scale * (1 + pinch->value()), pinch->position());
     return QAbstractScrollArea::viewportEvent(event);
 }
 

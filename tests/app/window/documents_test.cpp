@@ -5,6 +5,7 @@
 
 #include <QDropEvent>
 #include <QMimeData>
+#include <QSemaphore>
 #include <QTabWidget>
 #include <QThreadPool>
 
@@ -134,6 +135,24 @@ private slots:
         window.exportTo("Section as CAP dump", window.folder.filePath("out"));
         QTRY_VERIFY(window.says("Wrote"));
         QCOMPARE(outline(*sliceOf(contentOf(window.folder.filePath("out.cap")))), outline(window.slice()));
+    }
+
+    void anExportOutlivesItsWindow() {
+        QSemaphore started, closed;
+        std::atomic<bool> isWritten = false;
+        {
+            const Window window(kTwoThreads);
+            window.main.page()->runTask("Writing…", [&] {
+                started.release();
+                closed.acquire();
+                isWritten = true;
+                return QString();
+            });
+            started.acquire();
+        }
+        closed.release();
+        DocumentPage::waitForTasks();
+        QVERIFY(isWritten);
     }
 
     void callPathIsExportedAsText() {

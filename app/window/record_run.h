@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QDateTime>
+#include <QProcess>
+#include <QStringDecoder>
+
+namespace capview {
+
+/// Runs `capview record` on a program, and `capview control` on that recording alone.
+class RecordRun : public QObject {
+    Q_OBJECT
+public:
+    /// `capview` is the executable that does both.
+    explicit RecordRun(QString capview);
+    ~RecordRun() override;
+
+    /// The program runs in the folder of `path`, where its profile goes. `command` is the program and its arguments.
+    void start(const QString& path, const QStringList& options, const QStringList& command);
+    /// "stop", "restart" or "dump".
+    void control(const QString& action);
+    /// Asks the program to end, and kills it when called again. What was recorded until then is still announced.
+    void end();
+
+    bool isRunning() const { return record_.state() != QProcess::NotRunning; }
+    bool canControl() const { return isRunning() && control_.state() == QProcess::NotRunning; }
+
+signals:
+    void stateChanged();
+    void printed(const QString& text);
+    void statusChanged(const QString& sentence);
+    /// A profile is ready: the program has ended, or was dumped.
+    void recorded(const QString& path);
+    /// The program has ended well and left a profile.
+    void succeeded();
+
+private:
+    void onRecordFinished();
+    void onControlFinished(int exitCode);
+    /// The processes that are being recorded into this run's file.
+    QStringList processIds() const;
+    /// Whether the file has been written since this was last asked.
+    bool takeChange();
+
+    QString capview_, path_;
+    QProcess record_, control_;
+    QStringDecoder decoder_{QStringDecoder::System};
+    QDateTime lastWritten_;
+    bool isEnding_ = false, isDumpShown_ = false;
+};
+
+} // namespace capview
