@@ -40,15 +40,17 @@ QString titleOf(SectionPane& pane) {
     return parts.join(" · ");
 }
 
-Saving tree(SectionPane& pane, const QString& path) {
-    return bytes(treePicture(pane.tree().content(), titleOf(pane), pictureFormatOf(path).value_or(PictureFormat::Svg)));
+Saving tree(SectionPane& pane, const QString& extension) {
+    return bytes(
+        treePicture(pane.tree().content(), titleOf(pane), pictureFormatOf(extension).value_or(PictureFormat::Svg)));
 }
 
-Saving flame(SectionPane& pane, const QString& path) {
-    return bytes(flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(path).value_or(PictureFormat::Svg)));
+Saving flame(SectionPane& pane, const QString& extension) {
+    return bytes(
+        flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(extension).value_or(PictureFormat::Svg)));
 }
 
-Saving list(SectionPane& pane, const QString& /*path*/) {
+Saving list(SectionPane& pane, const QString& /*extension*/) {
     return saving([snapshot = pane.state().snapshot()](Output& out) {
         if (const Comparison* comparison = snapshot->comparison.get())
             writeReport(out, diffReport(*comparison->before, *comparison->after, *comparison, DiffView::Functions, {}),
@@ -64,11 +66,16 @@ std::string callPathOf(SectionPane& pane) {
     return callPathText(*pane.state().snapshot()->slice, pane.state().selection().node);
 }
 
-Saving callPath(SectionPane& pane, const QString& /*path*/) {
+Saving callPath(SectionPane& pane, const QString& /*extension*/) {
     return bytes(QByteArray::fromStdString(callPathOf(pane)));
 }
 
-QString askForPath(MainWindow& window, const Export& chosen) {
+struct Destination {
+    QString path;
+    QString extension; ///< Of the format to write: the one typed if it is offered, else the one chosen.
+};
+
+Destination askForDestination(MainWindow& window, const Export& chosen) {
     QStringList filters;
     for (const QString& extension : chosen.extensions)
         filters += extension.mid(1).toUpper() + " (*" + extension + ")";
@@ -81,7 +88,13 @@ QString askForPath(MainWindow& window, const Export& chosen) {
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
         dialog.setDefaultSuffix(chosen.extensions.value(filters.indexOf(filter)));
     });
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    if (dialog.exec() != QDialog::Accepted)
+        return {};
+    const QString path = dialog.selectedFiles().value(0);
+    for (const QString& extension : chosen.extensions)
+        if (path.endsWith(extension, Qt::CaseInsensitive))
+            return {path, extension};
+    return {path, chosen.extensions.value(filters.indexOf(dialog.selectedNameFilter()))};
 }
 
 } // namespace
@@ -106,13 +119,14 @@ void runExport(MainWindow& window, const Export& chosen) {
     // A recording that ends brings another tab to the front, even under the dialog.
     DocumentPage* page = window.page();
     const QPointer pane = window.pane();
-    const QString path = askForPath(window, chosen);
+    const Destination destination = askForDestination(window, chosen);
+    const QString& path = destination.path;
     if (path.isEmpty() || !pane || (chosen.needsBox && pane->state().selection().node == kNoNode))
         return;
     QStringList inputs = page->document().paths();
     if (const std::optional<Baseline>& baseline = pane->state().snapshot()->recipe.baseline)
         inputs += baseline->paths;
-    page->runTask("Writing " + path + "…", [path, inputs, save = chosen.prepare(*pane, path)] {
+    page->runTask("Writing " + path + "…", [path, inputs, save = chosen.prepare(*pane, destination.extension)] {
         QString answer = "Wrote " + path;
         for (const std::string& note : save(path, inputs))
             answer += "; " + toQString(note);

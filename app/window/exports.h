@@ -16,7 +16,7 @@ struct Export {
     QString title;
     QStringList extensions;
     /// Takes what it needs from the pane, on the GUI thread. The saving that it returns runs off that thread.
-    std::function<Saving(SectionPane& pane, const QString& path)> prepare;
+    std::function<Saving(SectionPane& pane, const QString& extension)> prepare;
     bool needsBox = false;
 };
 

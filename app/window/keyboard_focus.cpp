@@ -46,8 +46,10 @@ QList<QWidget*> partsOf(const QWidget& widget) {
     if (const auto* tabs = qobject_cast<const QTabWidget*>(&widget))
         return {tabs->tabBar(), tabs->currentWidget()};
     QList<QWidget*> parts = widget.findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
-    if (const auto* splitter = qobject_cast<const QSplitter*>(&widget))
+    if (const auto* splitter = qobject_cast<const QSplitter*>(&widget)) {
+        parts.removeIf([splitter](QWidget* part) { return splitter->sizes().value(splitter->indexOf(part)) == 0; });
         std::ranges::stable_sort(parts, {}, [splitter](QWidget* part) { return splitter->indexOf(part); });
+    }
     return parts;
 }
 

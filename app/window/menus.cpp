@@ -152,6 +152,11 @@ void Menus::addWindowMenu(QMenu* menu) {
     add(menu, "&Next Section", {"Alt+Down"}, [this] { window_.workspace()->stepSection(1); }, hasSections);
     add(menu, "&Previous Section", {"Alt+Up"}, [this] { window_.workspace()->stepSection(-1); }, hasSections);
     menu->addSeparator();
+    const auto hasSidebar = [this](SectionPane&) { return window_.workspace()->isSidebarShown(); };
+    addForPane(
+        menu, "Side&bar", {"F9"},
+        [=, this](SectionPane& pane) { window_.workspace()->setSidebarShown(!hasSidebar(pane)); }, {}, hasSidebar);
+    menu->addSeparator();
     QTabWidget& tabs = window_.tabs();
     for (const auto& [text, key, direction] :
          {std::tuple{"Next &File", "Ctrl+PgDown", 1}, {"Previous F&ile", "Ctrl+PgUp", -1}})

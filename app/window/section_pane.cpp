@@ -128,12 +128,12 @@ QWidget* SectionPane::makeFooter() {
     connect(zoom_, &QToolButton::toggled, this, &SectionPane::changed);
     treeButtons_ = strip({button("hot-path", "Expand the hot path", &TreeView::expandHotPath),
                           button("expand", "Expand all", &TreeView::expandAll),
-                          button("collapse", "Collapse all", &TreeView::collapseAll), zoom_,
-                          button("fit", "Fit to window", &TreeView::fitToWindow)});
+                          button("collapse", "Collapse all", &TreeView::collapseAll), zoom_});
+    fit_ = button("fit", "Fit to window", [this] { zoomBy(0); });
     treeButtons_->setMinimumHeight(0);
     treeButtons_->layout()->setContentsMargins({});
     treeButtons_->layout()->setSpacing(0);
-    return strip({legend_, prune_, estimate_, nullptr, treeButtons_});
+    return strip({legend_, prune_, estimate_, nullptr, treeButtons_, fit_});
 }
 
 void SectionPane::offerMenuOn(QWidget* view) {
@@ -161,6 +161,7 @@ void SectionPane::showLook() {
     prune_->setEnabled(state_.look().tree.ranges.size() > 1);
     prune_->setVisible(tab() == Tab::Tree);
     treeButtons_->setVisible(tab() == Tab::Tree);
+    fit_->setVisible(tab() == Tab::Tree || tab() == Tab::Flame);
     const bool isEstimated =
         snapshot && (tab() == Tab::Charts ? snapshot->slice->isListEstimated() : snapshot->slice->isTreeEstimated());
     estimate_->setText(isEstimated ? "Estimated from the call graph" : "");

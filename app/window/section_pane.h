@@ -84,7 +84,7 @@ private:
     Legend* legend_;
     QCheckBox* prune_;
     QWidget* treeButtons_ = nullptr;
-    QToolButton* zoom_ = nullptr;
+    QToolButton *zoom_ = nullptr, *fit_ = nullptr;
 };
 
 } // namespace capview

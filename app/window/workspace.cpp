@@ -4,6 +4,7 @@
 #include "views/charts/charts_view.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
+#include "views/list/list_view.h"
 #include "views/panels/details_panel.h"
 #include "views/panels/findings_panel.h"
 #include "views/panels/section_list.h"
@@ -43,7 +44,7 @@ Workspace::Workspace(SharedProfile profile, Settings& settings, QWidget* parent)
     addWidget(sides);
     setCollapsible(1, false);
     setStretchFactor(1, 1);
-    setSizes({fontMetrics().height() * 15, 1});
+    setSidebarShown(true);
     if (const auto saved = settings.get().layout.find("sidebar"); saved != settings.get().layout.end())
         restoreState(saved->second);
 
@@ -51,6 +52,7 @@ Workspace::Workspace(SharedProfile profile, Settings& settings, QWidget* parent)
         if (isSideBySide() && sides_[1 - activeSide_]->isAncestorOf(focused))
             activate(1 - activeSide_);
     });
+    connect(this, &QSplitter::splitterMoved, this, &Workspace::changed);
     showScope(openingScope(*profile_));
 }
 
@@ -105,8 +107,8 @@ SectionPane* Workspace::paneFor(const Scope& scope) {
         };
     };
     connect(made, &SectionPane::changed, this, whileActive([this] { emit changed(); }));
-    connect(&made->state(), &SectionState::snapshotChanged, this, whileActive([this] { showSidebar(); }));
-    connect(&made->state(), &SectionState::insightsChanged, this, whileActive([this] { showSidebar(); }));
+    connect(&made->state(), &SectionState::snapshotChanged, this, whileActive([this] { fillSidebar(); }));
+    connect(&made->state(), &SectionState::insightsChanged, this, whileActive([this] { fillSidebar(); }));
     connect(&made->state(), &SectionState::selectionChanged, this,
             whileActive([this] { details_->present(pane().state()); }));
     connect(&made->state(), &SectionState::failed, this, &Workspace::failed);
@@ -134,7 +136,12 @@ void Workspace::showScope(const Scope& scope) {
         return activate(1 - activeSide_);
     if (shown->parentWidget() != sides_[activeSide_])
         sides_[activeSide_]->addWidget(shown);
+    // Qt would hand the focus of the pane that goes to whatever comes first in the next.
+    auto* last = static_cast<SectionPane*>(sides_[activeSide_]->currentWidget());
+    const QWidget* focused = window()->focusWidget();
     sides_[activeSide_]->setCurrentWidget(shown);
+    if (last != shown && last->isAncestorOf(focused))
+        last->list().isAncestorOf(focused) ? shown->list().setFocus() : shown->setFocus();
     shown->state().change([this](Recipe& recipe) { recipe.metric = metric_; });
     activate(activeSide_);
 }
@@ -186,18 +193,30 @@ void Workspace::activate(int side) {
     // The focus would otherwise bring the other side back when a dialog or a menu closes.
     if (sides_[1 - side]->isAncestorOf(window()->focusWidget()))
         pane().setFocus();
-    showSidebar();
+    fillSidebar();
     emit changed();
 }
 
-void Workspace::showSidebar() {
+void Workspace::fillSidebar() {
     sections_->setProfile(profile_, metric_);
     sections_->setCurrentScope(pane().state().recipe().scope);
     findings_->present(pane().state());
     details_->present(pane().state());
 }
 
+bool Workspace::isSidebarShown() const {
+    return sizes().front() > 0;
+}
+
+void Workspace::setSidebarShown(bool shown) {
+    if (!shown && widget(0)->isAncestorOf(window()->focusWidget()))
+        pane().setFocus();
+    setSizes({shown ? fontMetrics().height() * 15 : 0, 1});
+}
+
 void Workspace::showDetails() {
+    if (!isSidebarShown())
+        setSidebarShown(true);
     sidebarTabs_->setCurrentWidget(details_);
     details_->setFocus();
 }

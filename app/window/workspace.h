@@ -39,6 +39,8 @@ public:
     void setMetric(std::size_t metric);
     void compareWithSection(const Scope& scope);
 
+    bool isSidebarShown() const;
+    void setSidebarShown(bool shown);
     void showDetails();
     /// Into the settings, for later windows.
     void saveLayout();
@@ -55,7 +57,7 @@ private:
     void activate(int side);
     /// False from a reload until the pane has caught up. The sections that it names are another profile's till then.
     bool isUpToDate(SectionPane& pane) const;
-    void showSidebar();
+    void fillSidebar();
     void goTo(const Finding& finding, std::optional<std::size_t> section);
     void offerSectionMenu(QPoint point);
 

@@ -6,6 +6,7 @@
 #include "views/tree/tree_view.h"
 
 #include <QRandomGenerator>
+#include <QScrollBar>
 #include <QTextDocument>
 #include <QXmlStreamReader>
 
@@ -299,6 +300,24 @@ private slots:
         QTest::keyClick(&flame.view, Qt::Key_Left);
         QCOMPARE(flame.selected(), "query");
         QVERIFY(!flame.view.boxOf(flame.node("query")).isNull());
+    }
+
+    void aZoomedFlameGraphScrollsAndADragSelectsNothing() {
+        Shown<FlameView> flame;
+        QScrollBar& bar = *flame.view.horizontalScrollBar();
+        QCOMPARE(bar.maximum(), 0);
+        flame.view.zoomBy(4);
+        bar.setValue(bar.maximum());
+        const QRectF init = flame.view.boxOf(flame.node("init"));
+        QVERIFY(std::abs(init.right() - flame.view.viewport()->width()) < 0.01);
+
+        const QPoint grip = init.center().toPoint(), moved = grip + QPoint(15, 0);
+        QTest::mousePress(flame.view.viewport(), Qt::LeftButton, {}, grip);
+        QTest::mouseMove(flame.view.viewport(), moved);
+        QTest::mouseRelease(flame.view.viewport(), Qt::LeftButton, {}, moved);
+        QVERIFY(std::abs(flame.view.boxOf(flame.node("init")).left() - init.left() - 15) < 0.01);
+        QVERIFY(bar.value() < bar.maximum());
+        QCOMPARE(flame.selected(), "");
     }
 
     void picturesKeepNamesAsText() {

@@ -25,6 +25,9 @@ BarChart::BarChart(QWidget* parent) : QChartView(parent) {
     viewport()->setBackgroundRole(QPalette::Base);
     setBackgroundBrush(Qt::NoBrush);
     setFocusPolicy(Qt::StrongFocus);
+    // The scene would swallow a file that is dropped on the window.
+    setAcceptDrops(false);
+    viewport()->setAcceptDrops(false);
     // The names and figures lie outside the bars, which are all that the scene would repaint when its layout moves.
     setViewportUpdateMode(FullViewportUpdate);
     chart()->legend()->hide();

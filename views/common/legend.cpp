@@ -2,7 +2,9 @@
 
 #include "views/common/lettering.h"
 
+#include <QHelpEvent>
 #include <QPainter>
+#include <QToolTip>
 
 #include <cmath>
 
@@ -65,6 +67,17 @@ void Legend::paint(QPainter& painter, QRectF rect, const std::vector<Swatch>& en
         lettering.draw(painter, rect, Qt::AlignHCenter, text);
         rect.moveLeft(rect.right());
     }
+}
+
+bool Legend::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip || width() >= sizeHint().width())
+        return QAbstractButton::event(event);
+    QString html = "<qt>" + toolTip() + "<table cellpadding=3><tr>";
+    for (const Swatch& entry : entries_)
+        html += QString("<td style='white-space:pre; background:%1; color:%2'>%3</td>")
+                    .arg(entry.colour.name(), entry.text.name(), entry.label.toHtmlEscaped());
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), html + "</tr></table></qt>", this);
+    return true;
 }
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {

@@ -114,7 +114,7 @@ std::string Lettering::fittedName(std::string_view name, double room) const {
         for (std::size_t cut = slash; cut < shortest.size() - 1; cut = shortest.find('.', cut + 1))
             if (const std::string end = std::string(kEllipsis).append(shortest.substr(cut + 1));
                 fits(end) || shortest.find('.', cut + 1) >= shortest.size() - 4)
-                return elided(end, room);
+                return fits(end) ? end : elided(shortest.substr(cut + 1), room);
     return elided(shortest, room);
 }
 

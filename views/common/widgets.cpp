@@ -4,6 +4,7 @@
 #include "views/common/text.h"
 
 #include <QEvent>
+#include <QLineEdit>
 #include <QNativeGestureEvent>
 #include <QPainter>
 #include <QRegularExpression>
@@ -60,6 +61,16 @@ QToolButton* iconButton(const QString& icon, const QString& name) {
     button->setToolTip(name);
     button->setAccessibleName(name);
     return button;
+}
+
+QLineEdit* findField(const QString& icon, const QString& placeholder, const QString& name) {
+    auto* field = new QLineEdit;
+    field->setPlaceholderText(placeholder);
+    field->setAccessibleName(name);
+    field->setClearButtonEnabled(true);
+    field->setAcceptDrops(false);
+    field->addAction(lineIcon(icon), QLineEdit::LeadingPosition);
+    return field;
 }
 
 QWidget* rule(Qt::Orientation orientation) {

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 
+class QLineEdit;
 class QNativeGestureEvent;
 class QToolButton;
 
@@ -32,6 +33,9 @@ private:
 
 /// A flat button that shows an icon, with a name for tooltips and screen readers.
 QToolButton* iconButton(const QString& icon, const QString& name);
+
+/// A field for a few letters to look for. A file dropped on it goes to the window.
+QLineEdit* findField(const QString& icon, const QString& placeholder, const QString& name);
 
 /// A line across or down a layout.
 QWidget* rule(Qt::Orientation orientation = Qt::Horizontal);

@@ -36,7 +36,7 @@ QFont pixelFont(QFont font) {
 
 std::string captionOf(const Scene& scene) {
     const Slice& slice = *scene.slice;
-    std::string caption = slice.metric().name + ": ";
+    std::string caption = slice.metric().name == slice.metric().unit ? "" : slice.metric().name + ": ";
     if (scene.comparison)
         caption += formatCostWithUnit(scene.comparison->before->total(), slice.metric()) + " → ";
     caption += formatCostWithUnit(slice.total(), slice.metric());

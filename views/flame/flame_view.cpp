@@ -4,6 +4,7 @@
 #include "views/flame/flame_painter.h"
 #include "views/state/node_tooltip.h"
 
+#include <QApplication>
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
@@ -13,6 +14,13 @@
 #include <cmath>
 
 namespace capview {
+
+namespace {
+
+/// The scroll bar counts in int, so it counts these parts of the whole width.
+constexpr double kBarSteps = 1e9;
+
+} // namespace
 
 FlameView::FlameView(SectionState& state, QWidget* parent) : QAbstractScrollArea(parent), state_(state) {
     setAccessibleName("Flame graph");
@@ -58,12 +66,29 @@ void FlameView::showSelection() {
     }
 }
 
+double FlameView::wholeWidth() const {
+    return std::max(1.0, static_cast<double>(widths_[kRoot]));
+}
+
 void FlameView::setStretch(double from, double width) {
     // Past this zoom, doubles no longer tell neighbouring pixels apart.
     constexpr double kLargestZoom = 1e11;
-    const double whole = std::max(1.0, static_cast<double>(widths_[kRoot]));
+    const double whole = wholeWidth();
     width_ = std::clamp(width, std::max(1.0, whole / kLargestZoom), whole);
     from_ = std::clamp(from, 0.0, whole - width_);
+
+    const QScopedValueRollback setting(isSettingBar_, true);
+    QScrollBar& bar = *horizontalScrollBar();
+    bar.setRange(0, qRound((whole - width_) / whole * kBarSteps));
+    bar.setPageStep(std::max(1, qRound(width_ / whole * kBarSteps)));
+    bar.setSingleStep(std::max(1, bar.pageStep() / 20));
+    bar.setValue(qRound(from_ / whole * kBarSteps));
+    viewport()->update();
+}
+
+void FlameView::scrollContentsBy(int dx, int /*dy*/) {
+    if (dx != 0 && !isSettingBar_)
+        setStretch(horizontalScrollBar()->value() / kBarSteps * wholeWidth(), width_);
     viewport()->update();
 }
 
@@ -135,16 +160,32 @@ void FlameView::wheelEvent(QWheelEvent* event) {
         QAbstractScrollArea::wheelEvent(event);
 }
 
+void FlameView::selectAt(QPointF point) {
+    const QScopedValueRollback clicking(isClicking_, true);
+    if (const NodeId node = nodeAt(point); node != kNoNode)
+        state_.selectNode(node);
+}
+
 void FlameView::mousePressEvent(QMouseEvent* event) {
     grip_ = event->position();
-    const QScopedValueRollback clicking(isClicking_, true);
-    if (const NodeId node = nodeAt(event->position()); node != kNoNode)
-        state_.selectNode(node);
+    if (event->button() == Qt::RightButton)
+        selectAt(grip_);
+}
+
+void FlameView::mouseReleaseEvent(QMouseEvent* event) {
+    // Nearly every drag starts on a box, so only a press that stayed in place selects.
+    if (!std::exchange(isPanning_, false) && event->button() == Qt::LeftButton)
+        selectAt(grip_);
+    viewport()->unsetCursor();
 }
 
 void FlameView::mouseMoveEvent(QMouseEvent* event) {
     if (widths_.empty() || !(event->buttons() & (Qt::LeftButton | Qt::MiddleButton)))
         return;
+    if (!isPanning_ && (event->position() - grip_).manhattanLength() < QApplication::startDragDistance())
+        return;
+    isPanning_ = true;
+    viewport()->setCursor(Qt::ClosedHandCursor);
     const QPointF moved = event->position() - std::exchange(grip_, event->position());
     setStretch(from_ - moved.x() * width_ / viewport()->width(), width_);
     verticalScrollBar()->setValue(verticalScrollBar()->value() - qRound(moved.y()));
@@ -153,6 +194,8 @@ void FlameView::mouseMoveEvent(QMouseEvent* event) {
 void FlameView::mouseDoubleClickEvent(QMouseEvent* event) {
     const NodeId node = nodeAt(event->position());
     zoomToNode(node == kNoNode ? kRoot : node);
+    // Another box may be under the pointer now, which the release must not select.
+    isPanning_ = true;
 }
 
 NodeId FlameView::sibling(NodeId node, int step) const {

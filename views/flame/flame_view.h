@@ -24,9 +24,11 @@ protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
+    void scrollContentsBy(int dx, int dy) override;
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     bool viewportEvent(QEvent* event) override;
@@ -35,6 +37,8 @@ private:
     /// Catches up with the state; a hidden view sleeps until it is shown.
     void refresh();
     void showSelection();
+    void selectAt(QPointF point);
+    double wholeWidth() const;
     void setStretch(double from, double width);
     void zoomAround(double factor, double x);
     void zoomToNode(NodeId node);
@@ -47,7 +51,7 @@ private:
     std::uint32_t depth_ = 0;
     double from_ = 0, width_ = 1;
     QPointF grip_;
-    bool isClicking_ = false;
+    bool isClicking_ = false, isPanning_ = false, isSettingBar_ = false;
 };
 
 } // namespace capview

@@ -3,7 +3,6 @@
 #include "model/analysis/modules.h"
 #include "model/items/call_tree_model.h"
 #include "model/units.h"
-#include "views/common/icons.h"
 #include "views/common/legend.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
@@ -20,12 +19,9 @@ namespace capview {
 using enum FunctionColumn;
 
 ListView::ListView(SectionState& state, QWidget* parent)
-    : QWidget(parent), state_(state), table_(new ListingTable(state, "Function list")), filter_(new QLineEdit),
-      count_(new ElidedLabel), caveat_(new ElidedLabel), byModule_(new QCheckBox("By module")), legend_(new Legend) {
-    filter_->setPlaceholderText("Filter");
-    filter_->setAccessibleName("Filter the list");
-    filter_->setClearButtonEnabled(true);
-    filter_->addAction(lineIcon("filter"), QLineEdit::LeadingPosition);
+    : QWidget(parent), state_(state), table_(new ListingTable(state, "Function list")),
+      filter_(findField("filter", "Filter", "Filter the list")), count_(new ElidedLabel), caveat_(new ElidedLabel),
+      byModule_(new QCheckBox("By module")), legend_(new Legend) {
     filter_->setMaximumWidth(fontMetrics().height() * 11);
     filter_->setMinimumWidth(fontMetrics().height() * 5);
     count_->setForegroundRole(QPalette::PlaceholderText);

@@ -2,9 +2,9 @@
 
 #include "views/list/listing_table.h"
 
-class QLabel;
-
 namespace capview {
+
+class ElidedLabel;
 
 /// Who calls the selected function and whom it calls, with the calls and the cost of each edge.
 class CallersPanel : public QWidget {
@@ -18,7 +18,7 @@ private:
     void goTo(const std::vector<Edge>& edges, const QModelIndex& index);
 
     SectionState& state_;
-    QLabel* title_;
+    ElidedLabel* title_;
     ListingTable *callers_, *callees_;
     Neighbours neighbours_;
     SharedSlice slice_;

@@ -41,6 +41,7 @@ Facts runFacts(const Slice& slice) {
 DetailsPanel::DetailsPanel(QWidget* parent) : QTextBrowser(parent) {
     setAccessibleName("Details");
     setFrameShape(NoFrame);
+    setAcceptDrops(false);
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     document()->setDocumentMargin(10);
     viewport()->setBackgroundRole(QPalette::Window);

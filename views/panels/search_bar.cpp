@@ -1,7 +1,6 @@
 #include "views/panels/search_bar.h"
 
 #include "model/units.h"
-#include "views/common/icons.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
@@ -31,13 +30,9 @@ QString summaryOf(const SectionState& state) {
 } // namespace
 
 SearchBar::SearchBar(QWidget* parent)
-    : QWidget(parent), result_(new ElidedLabel), field_(new QLineEdit),
+    : QWidget(parent), result_(new ElidedLabel), field_(findField("search", "Search functions", "Search functions")),
       expression_(iconButton("expression", "Regular expression")),
       previous_(iconButton("up", "Previous match (Shift+F3)")), next_(iconButton("down", "Next match (F3)")) {
-    field_->setPlaceholderText("Search functions");
-    field_->setAccessibleName("Search functions");
-    field_->setClearButtonEnabled(true);
-    field_->addAction(lineIcon("search"), QLineEdit::LeadingPosition);
     field_->setMaximumWidth(fontMetrics().height() * 15);
     field_->setMinimumWidth(fontMetrics().height() * 7);
     expression_->setCheckable(true);

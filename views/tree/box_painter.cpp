@@ -11,8 +11,6 @@
 namespace capview {
 namespace {
 
-constexpr double kLeastFullScale = 0.8;
-
 const Lettering* letteringOf(QFont font, double pixels, QFont::Weight weight) {
     font.setPixelSize(std::max(1, qRound(pixels)));
     font.setWeight(std::max(font.weight(), weight));
@@ -57,7 +55,7 @@ BoxPainter::BoxPainter(QPainter& painter, const Scene& scene, const TreeCamera& 
     const double height = camera.boxSize().height(), em = camera.em;
     if (!camera.showsText())
         detail_ = Detail::None;
-    else if (camera.scale >= kLeastFullScale)
+    else if (camera.scale >= TreeCamera::kLeastFullScale)
         detail_ = Detail::Full;
     else
         detail_ = height >= em * 2.2 ? Detail::Brief : Detail::Name;

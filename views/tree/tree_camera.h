@@ -11,6 +11,8 @@ namespace capview {
 struct TreeCamera {
     /// The Zoom switch's small boxes.
     static constexpr double kSmallScale = 0.15;
+    /// From here up, a box shows all nine fields.
+    static constexpr double kLeastFullScale = 0.8;
     static constexpr double kLargestScale = 2.5;
     static constexpr double kMargin = 14;
 

@@ -114,7 +114,9 @@ void TreeCanvas::fitToWindow() {
 void TreeCanvas::frameColumns(std::uint32_t columns) {
     constexpr double kLeastReadable = 0.5;
     setScale(1);
-    setScale(std::clamp(room().width() / columns / camera_.fullPitch().width(), kLeastReadable, 1.0));
+    // If not half of them would fit even so, short names buy nothing.
+    const double fitting = room().width() / columns / camera_.fullPitch().width();
+    setScale(fitting < kLeastReadable / 2 ? TreeCamera::kLeastFullScale : std::clamp(fitting, kLeastReadable, 1.0));
     camera_.origin = {kMargin, kMargin};
     cameraChanged();
 }

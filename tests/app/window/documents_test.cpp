@@ -47,6 +47,17 @@ private slots:
         QCOMPARE(window.slice().total(), 1);
     }
 
+    void noPartKeepsADroppedFileFromTheWindow() {
+        Window window(kTwoThreads);
+        window.choose("Details");
+        for (const char* view : {"Tree", "Flame", "Bottom-up", "Outline", "Charts"}) {
+            window.choose(view);
+            for (const QWidget* part : window.main.findChildren<QWidget*>())
+                QVERIFY2(!part->isVisible() || !part->acceptDrops(), part->metaObject()->className());
+        }
+        QVERIFY(window.main.acceptDrops());
+    }
+
     void aFileThatIsNoProfileLeavesOthersAlone() {
         Window window(shopDump());
         window.main.open({writeFile("letter.txt", "Dear reader,\nthis is no profile.\n")});
@@ -153,6 +164,15 @@ private slots:
         closed.release();
         DocumentPage::waitForTasks();
         QVERIFY(isWritten);
+    }
+
+    void aPictureHasTheChosenFormatWhateverDotsItsNameHas() {
+        const Window window(kTwoThreads);
+        for (const auto& [name, start] : {std::pair{"run.v2", "\x89PNG"}, {"typed.svg", "<?xml"}}) {
+            const QString path = window.folder.filePath(name);
+            window.exportTo("Tree as a Picture", path, "PNG (*.png)");
+            QTRY_VERIFY(contentOf(path).startsWith(start));
+        }
     }
 
     void callPathIsExportedAsText() {

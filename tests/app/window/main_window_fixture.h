@@ -73,10 +73,11 @@ struct Window {
         return false;
     }
     /// Gives a menu command, and answers its file dialog and any question about replacing the file.
-    void exportTo(const QString& name, const QString& path) const {
-        QTimer::singleShot(0, [path] {
+    void exportTo(const QString& name, const QString& path, const QString& filter = {}) const {
+        QTimer::singleShot(0, [path, filter] {
             auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
             dialog->setOption(QFileDialog::DontConfirmOverwrite);
+            dialog->selectNameFilter(filter);
             dialog->findChild<QLineEdit*>()->setText(path);
             static_cast<QDialog*>(dialog)->accept();
         });

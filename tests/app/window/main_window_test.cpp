@@ -176,6 +176,32 @@ private slots:
         QVERIFY(window.main.pane()->tree().hasFocus());
     }
 
+    void theFocusStaysInItsViewWhenTheSectionChanges() {
+        Window window(kTwoThreads);
+        QVERIFY(QTest::qWaitForWindowActive(&window.main));
+        window.choose("Previous Section");
+        QVERIFY(window.main.pane()->tree().hasFocus());
+        window.choose("List");
+        window.choose("Next Section");
+        QVERIFY(window.main.pane()->list().table().hasFocus());
+    }
+
+    void theSidebarMakesRoomAndComesBack() {
+        Window window(kTwoThreads);
+        QVERIFY(QTest::qWaitForWindowActive(&window.main));
+        const int width = window.main.pane()->width();
+        QVERIFY(window.action("Sidebar")->isChecked());
+        window.choose("Sidebar");
+        QVERIFY(window.main.pane()->width() >= window.main.width() - 1);
+        for (int step = 0; step < 30; ++step) {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            QVERIFY(QApplication::focusWidget()->accessibleName() != "Findings");
+        }
+        window.choose("Details");
+        QVERIFY(window.action("Sidebar")->isChecked());
+        QCOMPARE(window.main.pane()->width(), width);
+    }
+
     void noTwoCommandsShareAKey() {
         const Window window(shopDump());
         QSet<QString> taken;
