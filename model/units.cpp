@@ -50,6 +50,10 @@ std::string formatCount(Count count) {
     return count == kUnknown ? kDash : grouped(std::to_string(count));
 }
 
+std::string counted(Count count, std::string_view noun) {
+    return formatCount(count).append(" ").append(noun).append(count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
 std::string formatCost(Cost cost, const Metric& metric) {
     if (cost == kUnknown)
         return kDash;

@@ -12,6 +12,8 @@ constexpr const char* kDash = "–";
 
 /// `1,234,567`.
 std::string formatCount(Count count);
+/// `1 call`, `1,234 calls`, `2 processes`.
+std::string counted(Count count, std::string_view noun);
 /// `241 ms`, `1.50 MiB`, or a plain number in a unit that has no larger ones.
 std::string formatCost(Cost cost, const Metric& metric);
 /// `formatCost` for little room: a plain number of a million or more is rounded, as in `9.60 G`.

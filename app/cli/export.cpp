@@ -1,5 +1,5 @@
 #include "app/cli/options.h"
-#include "model/analysis/tree_order.h"
+#include "model/analysis/hot_paths.h"
 #include "model/io/quoting.h"
 #include "model/writers/writers.h"
 #include "views/common/text.h"

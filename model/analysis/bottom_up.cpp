@@ -2,6 +2,8 @@
 
 #include <tsl/robin_map.h>
 
+#include <algorithm>
+
 namespace capview {
 namespace {
 
@@ -35,7 +37,7 @@ void sumTrails(const Slice& slice, BottomUpRow& row) {
 
 } // namespace
 
-std::vector<BottomUpRow> bottomUpRows(const Slice& slice) {
+std::vector<BottomUpRow> bottomUpRows(const Slice& slice, const Slice* before) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
     const bool isFlat = slice.profile().shape == Shape::Flat;
@@ -49,10 +51,17 @@ std::vector<BottomUpRow> bottomUpRows(const Slice& slice) {
             isCalled[tree.function[node]] = true;
     }
     std::vector<BottomUpRow> rows;
-    rows.reserve(slice.functions().size());
-    for (const FunctionCost& cost : slice.functions())
+    rows.reserve(slice.names().size());
+    const auto add = [&](const FunctionCost& cost) {
         rows.push_back({cost.function, cost.calls, cost.shownSelf(), isFlat ? kUnknown : cost.shownTotal(),
                         heaviest[cost.function], isCalled[cost.function]});
+    };
+    std::ranges::for_each(slice.functions(), add);
+    const Count noCalls = slice.hasCalls() ? 0 : kUnknown;
+    if (before)
+        for (const FunctionCost& cost : before->functions())
+            if (!slice.costOf(cost.function))
+                add({.function = cost.function, .calls = noCalls});
     return rows;
 }
 

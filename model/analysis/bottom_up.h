@@ -19,8 +19,9 @@ struct BottomUpRow {
     std::vector<Trail> trails; ///< Empty in a top row, which stands for all nodes of its function.
 };
 
-/// A row for each function of the list, with the list's figures.
-std::vector<BottomUpRow> bottomUpRows(const Slice& slice);
+/// A row for each function of the list, with the list's figures. In a comparison, `before` is the other side, and the
+/// functions that are gone have rows too, with no calls and no cost.
+std::vector<BottomUpRow> bottomUpRows(const Slice& slice, const Slice* before = nullptr);
 /// A row for each caller that makes the chain one longer.
 std::vector<BottomUpRow> callersOf(const Slice& slice, const BottomUpRow& row);
 

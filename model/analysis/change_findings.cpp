@@ -1,27 +1,24 @@
 #include "model/analysis/change_findings.h"
 
 #include "model/analysis/graph_trees.h"
+#include "model/analysis/hot_paths.h"
 #include "model/names.h"
 #include "model/units.h"
 
-#include <utility>
+#include <ranges>
 
 namespace capview {
 namespace {
 
-constexpr std::size_t kMostFunctions = 5;
+constexpr int kMostFunctions = 5;
 constexpr double kLeastShare = 0.5;
-
-Cost sizeOf(Cost change) {
-    return change == kUnknown ? 0 : std::abs(change);
-}
 
 NodeId mostChangedNodeOf(const Comparison& comparison, FunctionId function) {
     const CallTree& tree = comparison.after->tree();
     NodeId best = kNoNode;
     for (NodeId node = 1; node < tree.size(); ++node)
         if (tree.function[node] == function &&
-            (best == kNoNode || sizeOf(comparison.selfChange(node)) > sizeOf(comparison.selfChange(best))))
+            (best == kNoNode || sizeOfChange(comparison.selfChange(node)) > sizeOfChange(comparison.selfChange(best))))
             best = node;
     return best;
 }
@@ -30,14 +27,13 @@ Finding findingOf(const Comparison& comparison, const FunctionChange& row) {
     const Slice& after = *comparison.after;
     const auto cost = [&](const FunctionCost* side) { return formatCostWithUnit(side->shownSelf(), after.metric()); };
     const auto calls = [](const FunctionCost* side) {
-        return side->calls == kUnknown ? ""
-                                       : " in " + formatCount(side->calls) + (side->calls == 1 ? " call" : " calls");
+        return side->calls == kUnknown ? "" : " in " + counted(side->calls, "call");
     };
     Finding finding{.kind = Finding::Kind::SelfCost,
                     .sentence = shorten(after.names().name(row.function), Shortening::OneScope),
                     .node = mostChangedNodeOf(comparison, row.function),
                     .function = row.function,
-                    .cost = sizeOf(row.selfChange())};
+                    .cost = sizeOfChange(row.selfChange())};
     if (!row.before) {
         finding.title = "New";
         finding.sentence += " takes " + cost(row.after) + calls(row.after) + ".";
@@ -65,8 +61,9 @@ std::vector<Finding> findingsOf(const Comparison& comparison) {
                                        formatCostWithUnit(to, after.metric()) + " (" +
                                        formatGrowth(growthOf(from, to)) + ").",
                                    endOfBiggestChange(comparison)}};
-    for (const FunctionChange& row : std::span(comparison.rows).first(std::min(comparison.rows.size(), kMostFunctions)))
-        if (sizeOf(row.selfChange()) > 0 && before.share(sizeOf(row.selfChange())).value_or(100) >= kLeastShare &&
+    for (const FunctionChange& row : comparison.rows | std::views::take(kMostFunctions))
+        if (sizeOfChange(row.selfChange()) > 0 &&
+            before.share(sizeOfChange(row.selfChange())).value_or(100) >= kLeastShare &&
             !isSmallerCalls(after.names(), row.function))
             findings.push_back(findingOf(comparison, row));
     return findings;
@@ -74,15 +71,11 @@ std::vector<Finding> findingsOf(const Comparison& comparison) {
 
 NodeId endOfBiggestChange(const Comparison& comparison) {
     const CallTree& tree = comparison.after->tree();
-    const auto size = [&](NodeId node) { return sizeOf(comparison.totalChange(node)); };
+    const auto size = [&](NodeId node) { return std::max<Cost>(sizeOfChange(comparison.totalChange(node)), 0); };
+    const auto isCall = [&](NodeId node) { return !isSmallerCalls(comparison.after->names(), tree.function[node]); };
     NodeId end = kRoot;
-    for (NodeId next = kRoot; next != kNoNode;) {
-        end = std::exchange(next, kNoNode);
-        for (const NodeId child : tree.children(end))
-            if (size(child) > (next == kNoNode ? size(end) / 5 : size(next)) &&
-                !isSmallerCalls(comparison.after->names(), tree.function[child]))
-                next = child;
-    }
+    for (NodeId next = kRoot; next != kNoNode; next = heaviestChild(tree, end, size, isCall, size(end) / 5))
+        end = next;
     return end;
 }
 

@@ -7,6 +7,7 @@
 #include "model/units.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace capview {
 namespace {
@@ -44,7 +45,7 @@ Chart topFunctions(const Slice& slice) {
 Chart modules(const Slice& slice) {
     Chart chart{"Self cost by module"};
     const std::vector<ModuleCost> all = moduleCosts(slice);
-    for (const ModuleCost& module : std::span(all).first(std::min(all.size(), kMostBars))) {
+    for (const ModuleCost& module : all | std::views::take(kMostBars)) {
         chart.bars.push_back(costBar(moduleLabel(module.name), module.self, slice.total(), slice.metric()));
         chart.bars.back().function = module.heaviest;
     }
@@ -61,7 +62,7 @@ Chart sections(const Slice& slice) {
     std::ranges::sort(all);
     Chart chart{"Threads or processors of " + profile.dumps[dump].title};
     const Cost whole = totalOf(profile, dumpScope(profile, dump), slice.metricIndex());
-    for (const auto& [negated, index] : std::span(all).first(std::min(all.size(), kMostBars))) {
+    for (const auto& [negated, index] : all | std::views::take(kMostBars)) {
         chart.bars.push_back(costBar(profile.sections[index].label, -negated, whole, slice.metric()));
         chart.bars.back().scope = sectionScope(profile, index);
     }
@@ -93,7 +94,7 @@ Chart buckets(const Slice& slice, FunctionId function, const std::string& name) 
     Count whole = 0;
     for (const auto& [place, hits] : all)
         addTo(whole, hits);
-    for (const auto& [place, hits] : std::span(all).first(std::min(all.size(), kMostBars))) {
+    for (const auto& [place, hits] : all | std::views::take(kMostBars)) {
         chart.bars.push_back(costBar(place, hits, whole, {}));
         chart.bars.back().function = function;
     }

@@ -1,11 +1,11 @@
 #include "model/analysis/comparison.h"
 
 #include "model/analysis/function_matching.h"
-#include "model/analysis/tree_order.h"
+#include "model/analysis/tree_union.h"
 #include "model/error.h"
 #include "model/parallel.h"
-#include "model/profile/tree_builder.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -17,7 +17,7 @@ struct Side {
     const Slice& slice;
     std::vector<FunctionId> ids;
     int exponent = 0;
-    std::vector<NodeId> places;
+    std::span<const Layer> layers;
 
     Cost scaled(Cost cost) const { return cost == kUnknown || exponent == 0 ? cost : shifted(cost, exponent); }
     std::vector<Cost> scaled(std::vector<Cost> costs) const {
@@ -30,29 +30,13 @@ struct Side {
     }
     Columns columns() const { return {1, slice.hasCalls(), slice.hasCallLengths()}; }
 
-    void addPaths(TreeBuilder& builder) {
-        const CallTree& tree = slice.tree();
-        places.assign(tree.size(), kRoot);
-        for (NodeId node = 1; node < tree.size(); ++node)
-            places[node] = builder.child(places[tree.parent[node]], ids[tree.function[node]]);
-    }
-
-    /// `shape` with this side's figures. `moved` gives the node of `shape` for each place.
-    CallTree treeOn(CallTree shape, const std::vector<NodeId>& moved) const {
-        const CallTree& tree = slice.tree();
-        const CostColumns& costs = slice.costs();
-        shape.costs = {{std::vector<Cost>(shape.size()), std::vector<Cost>(shape.size())}};
-        shape.calls.resize(slice.hasCalls() ? shape.size() : 0);
-        shape.lengths.resize(slice.hasCallLengths() ? shape.size() : 0);
-        for (NodeId node = kRoot; node < tree.size(); ++node) {
-            const NodeId place = moved[places[node]];
-            addTo(shape.costs[0].self[place], scaled(costs.self[node]));
-            addTo(shape.costs[0].total[place], scaled(costs.total[node]));
-            shape.marks[place] |= tree.marks[node];
-            if (!shape.calls.empty())
-                addOrUnknown(shape.calls[place], tree.shownCalls(node));
-            if (!shape.lengths.empty())
-                shape.lengths[place].merge(scaled(tree.lengths[node]));
+    /// `shape` with this side's figures.
+    CallTree treeOn(CallTree shape) const {
+        addFigures(shape, layers, columns(), slice.metricIndex());
+        if (exponent != 0) {
+            shape.costs = {{scaled(shape.costs[0].self), scaled(shape.costs[0].total)}};
+            for (CallLengths& lengths : shape.lengths)
+                lengths = scaled(lengths);
         }
         return shape;
     }
@@ -89,19 +73,30 @@ std::string described(const Metric& metric) {
     return metric.name == metric.unit || metric.unit.empty() ? metric.name : metric.name + " in " + metric.unit;
 }
 
-/// All call paths of both sides, with no costs. Sets `moved` to the node for each of the sides' places.
-CallTree unionOf(Sides& sides, std::vector<NodeId>& moved) {
-    TreeBuilder builder({.metrics = 0});
-    for (Side& side : sides)
-        side.addPaths(builder);
-    const CallTree& rows = builder.rows();
-    std::vector<Cost> weights(rows.size(), kUnknown);
-    for (const Side& side : sides) {
-        const std::vector<Cost>& total = side.slice.costs().total;
-        for (NodeId node = kRoot; node < total.size(); ++node)
-            weights[side.places[node]] = std::max(weights[side.places[node]], side.scaled(total[node]));
+/// The trees of both sides. Each side is told which are its own.
+std::vector<Layer> layersOf(Sides& sides) {
+    std::vector<Layer> layers;
+    for (std::size_t index = 0; const Side& side : sides) {
+        for (const CallTree* tree : side.slice.treeParts())
+            layers.push_back({tree, side.slice.metricIndex(), index, std::pow(10, side.exponent), side.ids});
+        ++index;
     }
-    return rows.arranged(heaviestFirst(rows.parent, weights), &moved);
+    const auto firstAfter = std::ranges::find(layers, 1U, &Layer::side);
+    sides[0].layers = {layers.begin(), firstAfter};
+    sides[1].layers = {firstAfter, layers.end()};
+    return layers;
+}
+
+std::vector<Presence> presencesOf(std::span<const Layer> layers, NodeId nodes) {
+    std::vector presences(nodes, Presence::Neither);
+    for (const Layer& layer : layers) {
+        const Presence alone = layer.side == 0 ? Presence::Gone : Presence::New;
+        for (const NodeId place : layer.places)
+            presences[place] =
+                presences[place] == Presence::Neither || presences[place] == alone ? alone : Presence::Both;
+    }
+    presences[kRoot] = Presence::Both;
+    return presences;
 }
 
 std::vector<FunctionChange> changesOf(const Slice& before, const Slice& after) {
@@ -109,12 +104,12 @@ std::vector<FunctionChange> changesOf(const Slice& before, const Slice& after) {
         std::pair<Cost, Cost> size;
         FunctionChange change;
     };
-    const auto sizeOf = [](Cost change) { return change == kUnknown ? -1 : std::abs(change); };
+
     std::vector<Keyed> keyed;
     for (FunctionId function = 0; function < after.names().size(); ++function)
         if (const FunctionChange row{function, before.costOf(function), after.costOf(function)};
             row.before || row.after)
-            keyed.push_back({{sizeOf(row.selfChange()), sizeOf(row.totalChange())}, row});
+            keyed.push_back({{sizeOfChange(row.selfChange()), sizeOfChange(row.totalChange())}, row});
     std::ranges::stable_sort(keyed, std::greater(), &Keyed::size);
     std::vector<FunctionChange> rows(keyed.size());
     std::ranges::transform(keyed, rows.begin(), &Keyed::change);
@@ -135,6 +130,10 @@ std::size_t counterpartMetric(const Profile& own, std::size_t metric, const Prof
 Cost changeOf(Cost before, Cost after) {
     addOrUnknown(after, before == kUnknown ? kUnknown : -before);
     return after;
+}
+
+Cost sizeOfChange(Cost change) {
+    return change == kUnknown ? -1 : std::abs(change);
 }
 
 Share growthOf(Cost before, Cost after) {
@@ -159,6 +158,11 @@ Presence Comparison::presenceOfFunction(FunctionId function) const {
     return change.before || change.after ? change.presence() : Presence::Neither;
 }
 
+std::string_view Comparison::moduleBefore(FunctionId function) const {
+    const auto moved = formerModules.find(function);
+    return moved == formerModules.end() ? before->names().module(function) : moved->second;
+}
+
 Cost Comparison::totalChange(NodeId node) const {
     return changeOf(before->tree().shownTotal(node, 0), after->tree().shownTotal(node, 0));
 }
@@ -172,7 +176,7 @@ Comparison compare(const Slice& before, const Slice& after) {
         throw Error("the first measures " + described(before.metric()) + " and the second " +
                     described(after.metric()) + ": different units cannot be compared");
     parallelFor(2, [&](std::size_t index) {
-        (index ? after : before).tree();
+        (index ? after : before).treeParts();
         (index ? after : before).functions();
     });
     const auto profile = std::make_shared<Profile>();
@@ -190,20 +194,17 @@ Comparison compare(const Slice& before, const Slice& after) {
         profile->addSection(side.slice.scope().name, side.slice.scope().name).tree = CallTree(side.columns());
     }
 
-    std::vector<NodeId> moved;
-    const CallTree shape = unionOf(sides, moved);
-    Comparison comparison{.nodes = std::vector(shape.size(), Presence::Neither)};
-    for (const NodeId place : sides[0].places)
-        comparison.nodes[moved[place]] = Presence::Gone;
-    for (const NodeId place : sides[1].places) {
-        Presence& presence = comparison.nodes[moved[place]];
-        presence = presence == Presence::Gone || presence == Presence::Both ? Presence::Both : Presence::New;
-    }
+    std::vector<Layer> layers = layersOf(sides);
+    std::array<CallTree, 2> shapes{unitedShape(layers, profile->functions.size(), ChildOrder::ByCost), CallTree()};
+    shapes[1] = shapes[0];
+    Comparison comparison{.nodes = presencesOf(layers, shapes[0].size()),
+                          .formerModules = std::move(ids.formerModules)};
     parallelFor(2, [&](std::size_t index) {
         const Side& side = sides[index];
-        (index ? comparison.after : comparison.before) = std::make_shared<Slice>(
-            profile, sectionScope(*profile, index),
-            Slice::Contents{side.scaled(side.slice.total()), side.treeOn(shape, moved), side.list(), side.graph()});
+        (index ? comparison.after : comparison.before) =
+            std::make_shared<Slice>(profile, sectionScope(*profile, index),
+                                    Slice::Contents{side.scaled(side.slice.total()),
+                                                    side.treeOn(std::move(shapes[index])), side.list(), side.graph()});
     });
     comparison.rows = changesOf(*comparison.before, *comparison.after);
     return comparison;

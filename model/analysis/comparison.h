@@ -27,9 +27,13 @@ struct Comparison {
     /// Biggest change in self cost first, then in total.
     std::vector<FunctionChange> rows;
     std::vector<Presence> nodes; ///< By `NodeId`.
+    /// For the few functions that `moduleBefore` does not find in the table.
+    std::map<FunctionId, std::string> formerModules;
 
     Presence presenceOfNode(NodeId node) const { return nodes[node]; }
     Presence presenceOfFunction(FunctionId function) const;
+    /// The module that held the function before, by its later name if it was renamed.
+    std::string_view moduleBefore(FunctionId function) const;
     Cost totalChange(NodeId node) const;
     Cost selfChange(NodeId node) const;
 };
@@ -44,6 +48,8 @@ std::size_t counterpartMetric(const Profile& own, std::size_t metric, const Prof
 
 /// `after - before`; `kUnknown` if either is.
 Cost changeOf(Cost before, Cost after);
+/// For ranking changes, up or down. An unknown one is the least.
+Cost sizeOfChange(Cost change);
 /// The change in percent of `before`; none if that is nothing, or unknown.
 Share growthOf(Cost before, Cost after);
 

@@ -29,9 +29,4 @@ struct FindingElsewhere {
 /// For a slice of one thread: the costliest finding of each of the few heaviest other threads of its dump.
 std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice);
 
-/// Where the hot path ends and, if that is in a wait, where the heaviest working path does. A path ends at a waiting
-/// call, where only recursion follows, or where little goes on: under 1 % of the tree's cost, or under a quarter of the
-/// function's self cost. Empty if nothing has any cost.
-std::vector<NodeId> openingPaths(const Slice& slice);
-
 } // namespace capview

@@ -1,11 +1,13 @@
 #include "model/analysis/graph_trees.h"
 
 #include "model/analysis/call_paths.h"
+#include "model/analysis/tree_order.h"
 #include "model/profile/tree_builder.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace capview {
 namespace {
@@ -54,28 +56,40 @@ std::vector<Spending<double>> follow(const CallPaths& paths, const GraphFlow& fl
 }
 
 std::vector<NodeId> preOrder(const CallPaths& paths) {
-    TreeBuilder builder({.metrics = 0});
-    for (NodeId node = 1; node < paths.steps.size(); ++node)
-        builder.child(paths.steps[node].parent, node);
-    return builder.finish().function;
+    const std::vector<CallPaths::Step>& steps = paths.steps;
+    // The size of each step's subtree, and, once the step has its place, the next free place below it.
+    std::vector<NodeId> next(steps.size(), 1), order(steps.size(), kRoot);
+    for (NodeId node = steps.size() - 1; node > kRoot; --node)
+        next[steps[node].parent] += next[node];
+    next[kRoot] = 1;
+    for (NodeId node = 1; node < steps.size(); ++node) {
+        const NodeId place = next[steps[node].parent];
+        next[steps[node].parent] += std::exchange(next[node], place + 1);
+        order[place] = node;
+    }
+    return order;
 }
 
 /// Adds whole numbers that sum to `total`. Rounding the running sum in pre-order keeps each subtree within one unit.
 void addRounded(const std::vector<Spending<double>>& parts, std::span<const NodeId> order, Cost total,
                 std::vector<Spending<Cost>>& sums) {
     long double whole = 0, running = 0;
-    for (const NodeId node : order)
-        whole = whole + parts[node].self + parts[node].hidden;
-    Cost given = 0;
-    const auto rounded = [&](double part) {
+    for (const auto& [self, hidden] : parts)
+        whole = whole + self + hidden;
+    Cost given = 0, *last = &sums[kRoot].self;
+    const auto add = [&, scale = total / whole](double part, Cost& sum) {
+        if (part <= 0)
+            return;
         running += part;
-        const Cost upToHere = running < whole ? std::llround(running / whole * total) : total;
-        return upToHere - std::exchange(given, upToHere);
+        const Cost upToHere = running < whole ? std::llrint(running * scale) : total;
+        sum += upToHere - std::exchange(given, upToHere);
+        last = &sum;
     };
     for (const NodeId node : order) {
-        sums[node].self += rounded(parts[node].self);
-        sums[node].hidden += rounded(parts[node].hidden);
+        add(parts[node].self, sums[node].self);
+        add(parts[node].hidden, sums[node].hidden);
     }
+    *last += total - given;
 }
 
 /// An arc's count belongs to one step alone if its caller can be reached by just one path.
@@ -99,8 +113,21 @@ std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, c
     return calls;
 }
 
-Columns columnsOf(const CallGraph& graph) {
-    return {.metrics = graph.costs.size(), .calls = !graph.calls.empty()};
+/// The steps, and after them a row for the smaller calls of each step that has any.
+CallTree rowsOf(const CallGraph& graph, const CallPaths& paths, const std::vector<Spending<Cost>>& spending,
+                FunctionId smallerCalls) {
+    CallTree rows;
+    rows.reserve(2 * spending.size());
+    for (const CallPaths::Step& step : std::span(paths.steps).subspan(1))
+        rows.append(step.parent, graph.function[step.row]);
+    std::vector<Cost>& self = rows.costs.front().self;
+    for (NodeId node = kRoot; node < spending.size(); ++node) {
+        self[node] = spending[node].self;
+        if (spending[node].hidden != 0)
+            self[rows.append(node, smallerCalls)] = spending[node].hidden;
+    }
+    rows.sumTotals();
+    return rows;
 }
 
 } // namespace
@@ -117,43 +144,33 @@ void addTreeNames(Profile& profile) {
 
 CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric, std::size_t budget) {
     const GraphIndex index(graph);
-    const GraphFlow chosen = flowOf(graph, index, metric);
-    const CallPaths paths = heaviestPaths(graph, index, chosen, budget);
+    const GraphFlow flow = flowOf(graph, index, metric);
+    const CallPaths paths = heaviestPaths(graph, index, flow, budget);
     const std::vector<NodeId> order = preOrder(paths);
 
-    std::vector spending(graph.costs.size(), std::vector<Spending<Cost>>(paths.steps.size()));
-    for (std::size_t each = 0; each < graph.costs.size(); ++each) {
-        Cost gains = 0, losses = 0;
-        for (const Cost self : graph.costs[each].self)
-            addTo(self < 0 ? losses : gains, self);
-        if (gains != 0)
-            addRounded(each == metric ? follow(paths, chosen) : follow(paths, flowOf(graph, index, each)), order, gains,
-                       spending[each]);
-        if (losses != 0)
-            addRounded(follow(paths, flowOf(graph, index, each, -1)), order, losses, spending[each]);
-    }
+    Cost gains = 0, losses = 0;
+    for (const Cost self : graph.costs[metric].self)
+        addTo(self < 0 ? losses : gains, self);
+    std::vector<Spending<Cost>> spending(paths.steps.size());
+    if (gains != 0)
+        addRounded(follow(paths, flow), order, gains, spending);
+    if (losses != 0)
+        addRounded(follow(paths, flowOf(graph, index, metric, -1)), order, losses, spending);
 
-    TreeBuilder builder(columnsOf(graph));
-    for (NodeId node = 1; node < paths.steps.size(); ++node)
-        builder.child(paths.steps[node].parent, graph.function[paths.steps[node].row]);
-    const FunctionId smallerCalls = names.find({}, kSmallerCallsName);
-    for (std::size_t each = 0; each < spending.size(); ++each) {
-        for (NodeId node = kRoot; node < paths.steps.size(); ++node) {
-            const auto [self, hidden] = spending[each][node];
-            builder.addSelf(node, each, self);
-            if (hidden != 0)
-                builder.addSelf(smallerCalls == kNoFunction ? node : builder.child(node, smallerCalls), each, hidden);
-        }
-    }
+    CallTree rows = rowsOf(graph, paths, spending, names.find({}, kSmallerCallsName));
     if (!graph.calls.empty()) {
-        builder.rows().calls = exactCalls(graph, index, paths, chosen);
-        builder.rows().calls.resize(builder.rows().size(), kUnknown);
+        rows.calls = exactCalls(graph, index, paths, flow);
+        rows.calls.resize(rows.size(), kUnknown);
     }
-    return builder.finish();
+    CallTree tree = sortedByCost(rows, 0);
+    while (tree.costs.size() < graph.costs.size())
+        tree.costs.push_back({std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())});
+    std::swap(tree.costs.front(), tree.costs[metric]);
+    return tree;
 }
 
 CallTree moduleTree(const CallGraph& graph, const FunctionTable& names) {
-    TreeBuilder builder(columnsOf(graph));
+    TreeBuilder builder({.metrics = graph.costs.size(), .calls = !graph.calls.empty()});
     for (GraphRow row = 0; row < graph.size(); ++row) {
         const std::string_view module = names.module(graph.function[row]);
         const FunctionId heading = module.empty() ? kNoFunction : names.find({}, module);

@@ -16,8 +16,9 @@ inline bool isSmallerCalls(const FunctionTable& names, FunctionId function) {
 void addTreeNames(Profile& profile);
 
 /// A tree estimated from the arcs, assuming that a function spends its cost the same way whoever calls it.
-/// Recursion is folded into the outermost call. `metric` decides which paths are shown: every function once, and
-/// at most `budget` repeats. Every metric adds up to the graph's total. Calls are given only where they are exact.
+/// Recursion is folded into the outermost call. It has every function once and at most `budget` repeats, heaviest
+/// first, and adds up to the graph's total. Calls are given only where they are exact. Other metrics would need other
+/// paths, so they are left at zero. `names` must have been through `addTreeNames`.
 CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric,
                        std::size_t budget = 100'000);
 

@@ -45,12 +45,16 @@ std::string_view moduleLabel(std::string_view module) {
 }
 
 std::vector<ModuleCost> moduleCosts(const Slice& slice) {
+    return moduleCosts(slice, [&](FunctionId function) { return slice.names().module(function); });
+}
+
+std::vector<ModuleCost> moduleCosts(const Slice& slice, const std::function<std::string_view(FunctionId)>& moduleName) {
     const bool isFlat = slice.profile().shape == Shape::Flat;
     std::vector<ModuleCost> modules;
     std::vector<std::uint32_t> moduleOf(slice.names().size(), kNoModule);
     tsl::robin_map<std::string_view, std::uint32_t> places;
     for (const FunctionCost& row : slice.functions()) {
-        const auto [place, isNew] = places.try_emplace(slice.names().module(row.function), modules.size());
+        const auto [place, isNew] = places.try_emplace(moduleName(row.function), modules.size());
         if (isNew)
             modules.push_back({.name = place->first, .heaviest = row.function, .total = isFlat ? kUnknown : 0});
         ModuleCost& module = modules[moduleOf[row.function] = place->second];

@@ -2,6 +2,8 @@
 
 #include "model/analysis/slice.h"
 
+#include <functional>
+
 namespace capview {
 
 struct ModuleCost {
@@ -22,5 +24,7 @@ std::string_view moduleLabel(std::string_view module);
 
 /// Greatest self cost first.
 std::vector<ModuleCost> moduleCosts(const Slice& slice);
+/// The same, with the functions in other modules than the table's.
+std::vector<ModuleCost> moduleCosts(const Slice& slice, const std::function<std::string_view(FunctionId)>& moduleName);
 
 } // namespace capview

@@ -1,9 +1,10 @@
 #include "model/analysis/slice.h"
 
 #include "model/analysis/graph_trees.h"
-#include "model/analysis/tree_order.h"
+#include "model/analysis/tree_union.h"
 #include "model/profile/graph_builder.h"
-#include "model/profile/tree_builder.h"
+
+#include <algorithm>
 
 namespace capview {
 namespace {
@@ -51,20 +52,24 @@ std::vector<const CallTree*> Slice::sectionTrees() const {
     return trees;
 }
 
+std::vector<const CallTree*> Slice::treeParts() const {
+    return graph() ? std::vector{&tree()} : sectionTrees();
+}
+
 CallTree Slice::buildTree() const {
-    if (graph()) {
-        CallTree tree = isTreeEstimated() ? estimatedTree(*graph(), names(), metric_) : moduleTree(*graph(), names());
-        return order_ == ChildOrder::ByCost ? sortedByCost(tree, metric_) : std::move(tree);
-    }
-    const std::vector<const CallTree*> trees = sectionTrees();
-    if (trees.size() == 1)
-        return order_ == ChildOrder::ByCost ? sortedByCost(*trees.front(), metric_) : *trees.front();
-    TreeBuilder builder({profile_->metrics.size(), hasCalls(), hasCallLengths()});
-    for (const CallTree* tree : trees)
-        builder.absorb(*tree);
-    // Sorting also puts the rows in pre-order.
-    return order_ == ChildOrder::ByCost ? sortedByCost(builder.rows(), metric_)
-                                        : builder.finish(TreeBuilder::Totals::AsGiven);
+    const auto inOrder = [&](const CallTree& tree) {
+        return order_ == ChildOrder::ByCost ? sortedByCost(tree, metric_) : tree;
+    };
+    if (graph())
+        return isTreeEstimated() ? estimatedTree(*graph(), names(), metric_) : inOrder(moduleTree(*graph(), names()));
+    std::vector<Layer> layers;
+    for (const CallTree* tree : sectionTrees())
+        layers.push_back({tree, metric_});
+    if (layers.size() == 1)
+        return inOrder(*layers.front().tree);
+    CallTree merged = unitedShape(layers, names().size(), order_);
+    addFigures(merged, layers, {profile_->metrics.size(), hasCalls(), hasCallLengths()});
+    return merged;
 }
 
 const CallTree& Slice::tree() const {
@@ -119,8 +124,12 @@ const FunctionCost* Slice::costOf(FunctionId function) const {
 }
 
 std::string_view Slice::nameOf(NodeId node) const {
-    if (node != kRoot || scope_.sections.empty())
-        return names().name(tree().function[node]);
+    return nameOfFunction(node == kRoot ? kProgramFunction : tree().function[node]);
+}
+
+std::string_view Slice::nameOfFunction(FunctionId function) const {
+    if (function != kProgramFunction || scope_.sections.empty())
+        return names().name(function);
     const auto programOf = [&](std::size_t section) -> const std::string& {
         return profile_->dumps[profile_->sections[section].dump].program;
     };

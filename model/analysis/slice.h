@@ -2,12 +2,11 @@
 
 #include "model/analysis/function_costs.h"
 #include "model/analysis/scope.h"
+#include "model/analysis/tree_order.h"
 
 #include <mutex>
 
 namespace capview {
-
-enum class ChildOrder { ByCost, ByCall };
 
 /// Some sections of a profile, as one, under one metric: what every view, analysis and report works from.
 /// Its tree and its list are worked out when first asked for. It is safe to share between threads.
@@ -49,7 +48,10 @@ public:
     /// A sentence to show with the list if its totals are not all measured; otherwise empty.
     std::string_view totalsCaveat() const;
 
+    /// An estimated tree has costs in the slice's own metric alone.
     const CallTree& tree() const;
+    /// Trees that add up to `tree()` by call path, which spares making that one if they are the file's own.
+    std::vector<const CallTree*> treeParts() const;
     const CostColumns& costs() const { return tree().costs[metric_]; }
     /// The file's own functions and arcs; null if the list comes from the tree.
     const CallGraph* graph() const;
@@ -59,6 +61,8 @@ public:
 
     /// The function's readable name, or the program's for the root.
     std::string_view nameOf(NodeId node) const;
+    /// The same for a function, of which the root has `kProgramFunction`.
+    std::string_view nameOfFunction(FunctionId function) const;
 
 private:
     std::vector<const CallTree*> sectionTrees() const;

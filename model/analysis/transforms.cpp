@@ -2,15 +2,19 @@
 
 #include "model/analysis/tree_order.h"
 #include "model/names.h"
+#include "model/parallel.h"
 #include "model/profile/tree_builder.h"
 
+#include <tsl/robin_set.h>
+
+#include <algorithm>
 #include <cctype>
 
 namespace capview {
 namespace {
 
 using Kind = Transform::Kind;
-using Flags = std::vector<bool>;
+using Flags = std::vector<char>;
 
 /// Makes a new tree from the nodes of an old one, which must be placed in pre-order.
 class Rebuilder {
@@ -44,7 +48,7 @@ public:
                 addTo(cost.total[rows.parent[node]], cost.total[node]);
         if (slice_.order() == ChildOrder::ByCall)
             return builder_.finish(TreeBuilder::Totals::AsGiven);
-        return rows.arranged(heaviestFirst(rows.parent, rows.costs[slice_.metricIndex()].total));
+        return sortedByCost(rows, slice_.metricIndex());
     }
 
 private:
@@ -62,21 +66,13 @@ private:
     std::vector<NodeId> places_;
 };
 
-template <typename Fits>
-Flags flagged(const FunctionTable& names, Fits fits) {
-    Flags flags(names.size());
-    for (FunctionId function = 1; function < names.size(); ++function)
-        flags[function] = fits(function);
-    return flags;
-}
-
 /// Tells whether a function is the one that a name stands for.
 class NameMatcher {
 public:
     explicit NameMatcher(const FunctionTable& names) : names_(names) {
         for (FunctionId function = 1; function < names.size(); ++function) {
-            modules_.emplace(names.module(function), true);
-            files_.emplace(names.file(function), true);
+            modules_.insert(names.module(function));
+            files_.insert(names.file(function));
         }
     }
 
@@ -87,12 +83,12 @@ public:
                (names_.file(function) == name.file || !files_.contains(name.file));
     }
     Flags all(const FunctionName& name) const {
-        return flagged(names_, [&](FunctionId function) { return fits(function, name); });
+        return flagged(names_.size(), [&](FunctionId function) { return fits(function, name); });
     }
 
 private:
     const FunctionTable& names_;
-    tsl::robin_map<std::string_view, bool> modules_, files_;
+    tsl::robin_set<std::string_view> modules_, files_;
 };
 
 enum class Step { Keep, Enter, Skip };
@@ -126,7 +122,7 @@ CallTree folded(const Slice& slice, const Flags& hidden) {
 
 CallTree withoutRecursion(const Slice& slice) {
     const CallTree& tree = slice.tree();
-    const Flags canRecurse = flagged(slice.names(), [&](FunctionId id) { return slice.names().hasName(id); });
+    const Flags canRecurse = flagged(slice.names().size(), [&](FunctionId id) { return slice.names().hasName(id); });
     // The path in the new tree is `path[0..level]`. A recursive call cuts it short, and its return must bring the rest
     // back, so each open call remembers what it overwrote.
     struct Entry {
@@ -161,8 +157,7 @@ CallTree withoutRecursion(const Slice& slice) {
 }
 
 Flags inNamespace(const FunctionTable& names, std::string_view scope) {
-    names.demangleAll();
-    return flagged(names, [&](FunctionId function) {
+    return flagged(names.size(), [&](FunctionId function) {
         const std::string_view name = names.name(function);
         return name.find(scope) != std::string_view::npos && shorten(name, Shortening::NoReturnType).starts_with(scope);
     });
@@ -185,7 +180,7 @@ CallTree transformed(const Slice& slice, const Transform& transform) {
     case Kind::HideFunction:
         return folded(slice, NameMatcher(names).all(transform.functions.back()));
     case Kind::FoldModule:
-        return folded(slice, flagged(names, [&](FunctionId id) { return names.module(id) == transform.text; }));
+        return folded(slice, flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }));
     case Kind::FoldNamespace:
         return folded(slice, inNamespace(names, transform.text));
     default:

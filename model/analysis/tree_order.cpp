@@ -1,28 +1,12 @@
 #include "model/analysis/tree_order.h"
 
-#include "model/analysis/lookup.h"
-
+#include <algorithm>
 #include <numeric>
 
 namespace capview {
 namespace {
 
-template <typename MayEnter>
-std::vector<NodeId> heaviestChain(const CallTree& tree, const std::vector<Cost>& total, NodeId start,
-                                  MayEnter mayEnter) {
-    std::vector<NodeId> path;
-    for (NodeId next = start; next != kNoNode;) {
-        path.push_back(next);
-        next = kNoNode;
-        for (const NodeId child : tree.children(path.back()))
-            if (total[child] > (next == kNoNode ? 0 : total[next]) && mayEnter(child))
-                next = child;
-    }
-    return path;
-}
-
-} // namespace
-
+/// Every node but the root, with each node's children together and the heaviest first.
 std::vector<NodeId> heaviestFirst(const std::vector<NodeId>& parent, const std::vector<Cost>& weight) {
     // Where each node's children start, and, once they are in place, where they end.
     std::vector<NodeId> next(parent.size()), nodes(parent.size() - 1);
@@ -40,17 +24,10 @@ std::vector<NodeId> heaviestFirst(const std::vector<NodeId>& parent, const std::
     return nodes;
 }
 
+} // namespace
+
 CallTree sortedByCost(const CallTree& tree, std::size_t metric) {
     return tree.arranged(heaviestFirst(tree.parent, tree.costs[metric].total));
-}
-
-std::vector<NodeId> criticalPath(const CallTree& tree, const std::vector<Cost>& total, NodeId start) {
-    return heaviestChain(tree, total, start, [](NodeId) { return true; });
-}
-
-std::vector<NodeId> criticalPath(const Slice& slice, NodeId start) {
-    return heaviestChain(slice.tree(), slice.costs().total, start,
-                         [&](NodeId node) { return !isBookkeeping(slice, slice.tree().function[node]); });
 }
 
 std::vector<NodeId> matchNodes(const CallTree& from, const FunctionTable& fromFunctions, const CallTree& to,

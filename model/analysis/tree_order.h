@@ -2,26 +2,13 @@
 
 #include "model/profile/call_tree.h"
 
-#include <algorithm>
-
 namespace capview {
 
-class Slice;
+enum class ChildOrder { ByCost, ByCall };
 
-/// Every node but the root, with each node's children together and the heaviest first, for `CallTree::arranged`. Ties
-/// keep their order. The nodes need not be in pre-order.
-std::vector<NodeId> heaviestFirst(const std::vector<NodeId>& parent, const std::vector<Cost>& weight);
-
-/// The same tree with each node's heaviest child first.
+/// The same tree with each node's heaviest child first. Ties keep their order. Parents must precede their children, but
+/// the nodes need not be in pre-order.
 CallTree sortedByCost(const CallTree& tree, std::size_t metric);
-
-/// The heaviest child at each step, from `start`, which it includes, down to a leaf or to children without cost.
-std::vector<NodeId> criticalPath(const CallTree& tree, const std::vector<Cost>& total, NodeId start = kRoot);
-/// Passes over the stand-ins for smaller calls in an estimated tree.
-std::vector<NodeId> criticalPath(const Slice& slice, NodeId start = kRoot);
-inline std::vector<NodeId> criticalPath(const CallTree& tree, std::size_t metric, NodeId start = kRoot) {
-    return criticalPath(tree, tree.costs[metric].total, start);
-}
 
 /// For each node of `from`, the node of `to` with the same call path, or `kNoNode`.
 std::vector<NodeId> matchNodes(const CallTree& from, const FunctionTable& fromFunctions, const CallTree& to,

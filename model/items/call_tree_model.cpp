@@ -29,7 +29,8 @@ void CallTreeModel::setSlice(SharedSlice slice, Direction direction, SharedSlice
     before_ = std::move(before);
     slice_ = std::move(slice);
     direction_ = direction;
-    items_.assign(1, {{.hasCallers = slice_ && (direction == Direction::TopDown || !slice_->functions().empty())}});
+    items_.assign(1, {{.hasCallers = slice_ && (direction == Direction::TopDown || !slice_->functions().empty() ||
+                                                (before_ && !before_->functions().empty()))}});
     endResetModel();
 }
 
@@ -45,7 +46,7 @@ CallTreeModel::Item& CallTreeModel::itemAt(const QModelIndex& index) const {
 
 std::vector<BottomUpRow> CallTreeModel::rowsBelow(const Item& item) const {
     if (direction_ == Direction::BottomUp)
-        return item.parent ? callersOf(*slice_, item.figures) : bottomUpRows(*slice_);
+        return item.parent ? callersOf(*slice_, item.figures) : bottomUpRows(*slice_, before_.get());
     if (!item.parent)
         return {rowOf(*slice_, kRoot)};
     std::vector<BottomUpRow> rows;
@@ -83,9 +84,14 @@ Cost CallTreeModel::costBefore(const BottomUpRow& row) const {
 
 void CallTreeModel::sortChildren(Item& item) const {
     const auto sortBy = [&](bool ascending, const auto& keyOf) {
-        std::ranges::stable_sort(item.children, [&](const Item* a, const Item* b) {
-            return ascending ? keyOf(*a) < keyOf(*b) : keyOf(*b) < keyOf(*a);
-        });
+        // Beside their keys, since reaching into a million items for each comparison is slow.
+        std::vector<std::pair<decltype(keyOf(item)), Item*>> keyed;
+        keyed.reserve(item.children.size());
+        for (Item* child : item.children)
+            keyed.emplace_back(keyOf(*child), child);
+        std::ranges::stable_sort(
+            keyed, [&](const auto& a, const auto& b) { return ascending ? a.first < b.first : b.first < a.first; });
+        std::ranges::transform(keyed, item.children.begin(), [](const auto& entry) { return entry.second; });
     };
     const bool ascending = sortOrder_ == Qt::AscendingOrder;
     if (sortColumn_ == Name)
@@ -98,7 +104,9 @@ void CallTreeModel::sortChildren(Item& item) const {
     else if (direction_ == Direction::TopDown)
         sortBy(true, [](const Item& child) { return child.figures.node; });
     else
-        sortBy(false, [](const Item& child) { return std::pair(child.figures.self, child.figures.total); });
+        sortBy(false, [&](const Item& child) {
+            return std::pair(before_ ? sizeOfChange(sharedCost(child)) : child.figures.self, child.figures.total);
+        });
     for (int row = 0; Item * child : item.children)
         child->row = row++;
 }

@@ -1,8 +1,9 @@
 #include "model/reports/changes.h"
 
 #include "model/analysis/callers.h"
+#include "model/analysis/hot_paths.h"
 #include "model/analysis/modules.h"
-#include "model/analysis/tree_order.h"
+#include "model/caseless.h"
 
 #include <map>
 
@@ -25,10 +26,11 @@ Change changeIn(const Comparison& comparison, TreeRow place) {
 /// Pairs the rows that `rowsOf` gives for each side, by `keyOf`.
 template <typename RowsOf, typename KeyOf>
 Changes paired(const Comparison& comparison, RowsOf rowsOf, KeyOf keyOf) {
-    std::map<std::invoke_result_t<KeyOf, FunctionId>, Change> byKey;
+    std::map<std::invoke_result_t<KeyOf, const Slice&, FunctionId>, Change> byKey;
     for (const auto side : {&Change::before, &Change::after}) {
-        for (const Figures& row : rowsOf(side == &Change::before ? *comparison.before : *comparison.after)) {
-            Change& change = byKey[keyOf(row.function)];
+        const Slice& slice = side == &Change::before ? *comparison.before : *comparison.after;
+        for (const Figures& row : rowsOf(slice)) {
+            Change& change = byKey[keyOf(slice, row.function)];
             change.function = row.function;
             change.*side = row;
         }
@@ -60,7 +62,7 @@ public:
 private:
     bool isBefore(const Change& a, const Change& b) const {
         if (choice_.sort == SortKey::Name)
-            return view_ == DiffView::Modules ? names_.module(a.function) < names_.module(b.function)
+            return view_ == DiffView::Modules ? sortsBefore(a.moduleIn(comparison_), b.moduleIn(comparison_))
                                               : comesBefore({a.function}, {b.function}, SortKey::Name, names_);
         const auto perCall = [](const Change& change) {
             const auto mean = [](const std::optional<Figures>& side) {
@@ -107,14 +109,17 @@ private:
     }
 
     Changes modules() {
+        const auto moduleOf = [&](const Slice& slice, FunctionId function) {
+            return &slice == comparison_.before.get() ? comparison_.moduleBefore(function) : names_.module(function);
+        };
         const auto rowsOf = [&](const Slice& slice) {
             std::vector<Figures> rows;
-            for (const ModuleCost& module : moduleCosts(slice))
-                if (choice_.function == kNoFunction || module.name == names_.module(choice_.function))
+            for (const ModuleCost& module : moduleCosts(slice, [&](FunctionId id) { return moduleOf(slice, id); }))
+                if (choice_.function == kNoFunction || module.name == chosenFunction().moduleIn(comparison_))
                     rows.push_back({module.heaviest, module.calls, module.self, module.total});
             return rows;
         };
-        return chosen(paired(comparison_, rowsOf, [&](FunctionId function) { return names_.module(function); }));
+        return chosen(paired(comparison_, rowsOf, moduleOf));
     }
 
     Changes edges() {
@@ -128,7 +133,7 @@ private:
                 return rows;
             };
             for (const Change& change :
-                 chosen(paired(comparison_, rowsOf, [](FunctionId function) { return function; })))
+                 chosen(paired(comparison_, rowsOf, [](const Slice&, FunctionId function) { return function; })))
                 all.emplace_back(change).relation = relation;
         };
         add(Relation::Caller, &Neighbours::callers);
@@ -152,7 +157,7 @@ private:
         if (view_ == DiffView::Tree) {
             listed = chosenNodes(tree, sizes, comparison_.before->total(), choice_);
         } else {
-            for (const NodeId node : criticalPath(tree, sizes.total))
+            for (const NodeId node : criticalPath(*comparison_.after, sizes.total))
                 listed[node] = tree.depth[node] <= choice_.top &&
                                100. * sizes.total[node] >= choice_.minPercent * std::abs(comparison_.before->total());
         }

@@ -16,8 +16,11 @@ struct Change {
     Cost old(Figure figure) const { return before ? (*before).*figure : 0; }
     Cost now(Figure figure) const { return after ? (*after).*figure : 0; }
     Cost of(Figure figure) const { return changeOf(old(figure), now(figure)); }
-    /// Unknown is the least.
-    Cost size(Figure figure) const { return of(figure) == kUnknown ? -1 : std::abs(of(figure)); }
+    Cost size(Figure figure) const { return sizeOfChange(of(figure)); }
+    /// For a row of modules, whose function is one of the later side's if that has any.
+    std::string_view moduleIn(const Comparison& comparison) const {
+        return after ? comparison.after->names().module(function) : comparison.moduleBefore(function);
+    }
 };
 using Changes = std::vector<Change>;
 

@@ -125,7 +125,7 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
                                 }});
     addColumns(table, rows, comparison, figure);
     if (view == DiffView::Modules) {
-        const auto module = [rows, &slice](std::size_t row) { return slice.names().module((*rows)[row].function); };
+        const auto module = [rows, &comparison](std::size_t row) { return (*rows)[row].moduleIn(comparison); };
         table.nameHeading = "Module";
         table.name = [module](std::size_t row, std::size_t) { return std::string(moduleLabel(module(row))); };
         table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }});
@@ -133,7 +133,8 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
         table.nameHeading = "Function";
         table.name = [=, &slice](std::size_t row, std::size_t room) {
             const Change& change = (*rows)[row];
-            return hasNodes ? branchedName(slice, change.place, room) : fitted(nameOf(slice, change.function), room);
+            return hasNodes ? branchedName(slice, change.place, room)
+                            : fitted(slice.nameOfFunction(change.function), room);
         };
         addNameFields(table, slice, [rows](std::size_t row) { return Figures{(*rows)[row].function}; });
     }

@@ -4,6 +4,7 @@
 #include "model/analysis/findings.h"
 #include "model/analysis/function_columns.h"
 #include "model/analysis/modules.h"
+#include "model/caseless.h"
 #include "model/reports/parts.h"
 #include "model/units.h"
 
@@ -36,7 +37,7 @@ Report functionsReport(const Slice& slice, const RowChoice& choice) {
                                      [=, &slice](std::size_t row) { return cellText(slice, cost(row), column); }});
     table.nameHeading = headingOf(Name);
     table.name = [=, &slice](std::size_t row, std::size_t room) {
-        return fitted(nameOf(slice, cost(row).function), room);
+        return fitted(slice.nameOfFunction(cost(row).function), room);
     };
     const FiguresOf figures = [cost](std::size_t row) { return figuresOf(cost(row)); };
     addNameFields(table, slice, figures);
@@ -59,7 +60,7 @@ Report modulesReport(const Slice& slice, const RowChoice& choice) {
                       [&](const ModuleCost& module) { return module.name != slice.names().module(choice.function); });
     const SortKey sort = choice.sort.value_or(SortKey::Self);
     std::ranges::stable_sort(*rows, [&](const ModuleCost& a, const ModuleCost& b) {
-        return sort == SortKey::Name ? a.name < b.name
+        return sort == SortKey::Name ? sortsBefore(a.name, b.name)
                                      : comesBefore(figuresOfModule(a), figuresOfModule(b), sort, slice.names());
     });
 
@@ -128,7 +129,7 @@ Report callersReport(const Slice& slice, const RowChoice& choice) {
     addCallsColumn(table, slice, figures);
     table.nameHeading = "Function";
     table.name = [figures, &slice](std::size_t row, std::size_t room) {
-        return fitted(nameOf(slice, figures(row).function), room);
+        return fitted(slice.nameOfFunction(figures(row).function), room);
     };
     addNameFields(table, slice, figures);
     addCostFields(table, slice, figures);

@@ -6,7 +6,6 @@
 #include "model/units.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 
@@ -83,16 +82,8 @@ std::optional<double> selfPerCall(const Figures& figures) {
                                     : FunctionCost{.calls = figures.calls, .self = figures.self}.selfPerCall();
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-    return formatCount(static_cast<Count>(count)).append(" ").append(noun).append(count == 1 ? "" : "s");
-}
-
 std::string fitted(std::string_view name, std::size_t room) {
     return shortenUntil(name, [&](const std::string& text) { return text.size() <= room; });
-}
-
-std::string_view nameOf(const Slice& slice, FunctionId function) {
-    return function == kProgramFunction ? slice.nameOf(kRoot) : slice.names().name(function);
 }
 
 Report headed(const Slice& slice, bool isEstimated) {
@@ -149,8 +140,9 @@ void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures) {
              [&names, figures](std::size_t row) { return std::string(fileNameOf(names, figures(row).function)); },
              false});
     table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }, filled(isKnown)});
-    table.fields.push_back(
-        {"name", [&slice, figures](std::size_t row) { return Value::of(nameOf(slice, figures(row).function)); }});
+    table.fields.push_back({"name", [&slice, figures](std::size_t row) {
+                                return Value::of(slice.nameOfFunction(figures(row).function));
+                            }});
     for (FunctionId function = 1; function < names.size(); ++function) {
         if (!names.file(function).empty()) {
             table.fields.push_back(

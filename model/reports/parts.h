@@ -3,6 +3,7 @@
 #include "model/analysis/modules.h"
 #include "model/reports/reports.h"
 
+#include <algorithm>
 #include <cmath>
 
 /// What the reports have in common.
@@ -21,12 +22,8 @@ Figures figuresOf(const FunctionCost& row);
 Figures figuresOf(const Slice& slice, NodeId node);
 std::optional<double> selfPerCall(const Figures& figures);
 
-/// `3 functions`, `1 function`.
-std::string counted(std::size_t count, std::string_view noun);
 /// A name shortened to fit.
 std::string fitted(std::string_view name, std::size_t room);
-/// The program's name for the program node.
-std::string_view nameOf(const Slice& slice, FunctionId function);
 
 /// A report without rows, that says what the slice is made of, and whether the rows to come are estimates.
 Report headed(const Slice& slice, bool isEstimated);

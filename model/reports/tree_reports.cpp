@@ -1,9 +1,10 @@
 // The reports that have a row for each node.
 
+#include "model/analysis/hot_paths.h"
 #include "model/analysis/lookup.h"
-#include "model/analysis/tree_order.h"
 #include "model/error.h"
 #include "model/reports/parts.h"
+#include "model/units.h"
 
 namespace capview {
 

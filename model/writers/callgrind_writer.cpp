@@ -56,7 +56,7 @@ public:
           graph_(slice.graph() ? inWholeNumbers(*slice.graph(), slice.profile().metrics) : graphOfTree(slice)),
           metrics_{slice.metricIndex()}, isNamed_(graph_.size()) {
         refuseNegative(graph_.costs[slice.metricIndex()].self, "callgrind");
-        for (std::size_t metric = 0; metric < graph_.costs.size(); ++metric)
+        for (const std::size_t metric : knownMetrics(slice))
             if (metric != slice.metricIndex() && !hasNegative(graph_.costs[metric].self))
                 metrics_.push_back(metric);
     }

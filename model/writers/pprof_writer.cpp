@@ -18,17 +18,23 @@ enum Field { SampleType = 1, Sample, Mapping, Location, Function, String, Commen
 class PprofWriter {
 public:
     PprofWriter(Output& out, const Slice& slice)
-        : out_(out), slice_(slice), names_(slice.names()), locations_(names_) {}
+        : out_(out), slice_(slice), names_(slice.names()), metrics_(knownMetrics(slice)), locations_(names_) {}
 
     void write() {
         text("");
-        for (const Metric& metric : slice_.profile().metrics)
+        for (const std::size_t index : metrics_) {
+            const Metric& metric = slice_.profile().metrics[index];
             numbers(SampleType,
                     {text(metric.name), text(metric.isTime() ? "nanoseconds" : std::string_view(metric.unit))});
+        }
         number(DefaultType, text(slice_.metric().name));
         if (slice_.isTreeEstimated())
             number(Comment, text(kEstimateNote));
-        writeSamples();
+        writeSamples(slice_.tree());
+        // Each metric has an estimate of its own, in which the others cost nothing.
+        for (const std::size_t metric : metrics_)
+            if (slice_.isTreeEstimated() && metric != slice_.metricIndex())
+                writeSamples(Slice(slice_.sharedProfile(), slice_.scope(), metric).tree());
         // Readers take the first mapping for the program.
         mapping(slice_.nameOf(kRoot));
         for (std::uint64_t id = 0; const FunctionId function : locations_.met())
@@ -72,14 +78,14 @@ private:
         return found->second;
     }
 
-    void writeSamples() {
-        const std::vector<Metric>& metrics = slice_.profile().metrics;
-        std::vector<std::vector<Cost>> weights(metrics.size());
-        for (std::size_t metric = 0; metric < metrics.size(); ++metric)
-            weights[metric] = wholeNumbers(stackWeights(slice_.tree(), metric), metrics[metric].decimals);
-        std::vector<Cost> values(metrics.size());
+    void writeSamples(const CallTree& tree) {
+        std::vector<std::vector<Cost>> weights(metrics_.size());
+        std::ranges::transform(metrics_, weights.begin(), [&](std::size_t metric) {
+            return wholeNumbers(stackWeights(tree, metric), slice_.profile().metrics[metric].decimals);
+        });
+        std::vector<Cost> values(metrics_.size());
         std::vector<std::uint64_t> ids;
-        forEachStack(slice_.tree(), [&](NodeId node, std::span<const FunctionId> stack) {
+        forEachStack(tree, [&](NodeId node, std::span<const FunctionId> stack) {
             std::ranges::transform(weights, values.begin(),
                                    [&](const std::vector<Cost>& column) { return column[node]; });
             if (std::ranges::all_of(values, [](Cost value) { return value == 0; }))
@@ -111,6 +117,7 @@ private:
     Output& out_;
     const Slice& slice_;
     const FunctionTable& names_;
+    std::vector<std::size_t> metrics_;
     Numbering locations_;
     std::string bytes_;
     std::vector<std::string_view> strings_;

@@ -4,6 +4,7 @@
 #include "model/io/quoting.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace capview {
 
@@ -43,6 +44,14 @@ void refuseNegative(std::span<const Cost> costs, std::string_view format) {
     if (hasNegative(costs))
         throw Error("the profile has negative costs, which " + std::string(format) +
                     " cannot hold; pprof and folded stacks can");
+}
+
+std::vector<std::size_t> knownMetrics(const Slice& slice) {
+    if (slice.isListEstimated())
+        return {slice.metricIndex()};
+    std::vector<std::size_t> metrics(slice.profile().metrics.size());
+    std::iota(metrics.begin(), metrics.end(), 0);
+    return metrics;
 }
 
 void forEachThread(const Slice& slice, const std::function<void(const Slice&)>& visit) {

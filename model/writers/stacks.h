@@ -30,6 +30,9 @@ void forEachStack(const CallTree& tree, Visit visit) {
     }
 }
 
+/// The metrics that can be written, the slice's own among them. A changed estimate has no others.
+std::vector<std::size_t> knownMetrics(const Slice& slice);
+
 /// Visits a slice for each section, in call order, or the slice itself if it cannot be taken apart.
 void forEachThread(const Slice& slice, const std::function<void(const Slice&)>& visit);
 

@@ -1,6 +1,6 @@
 #include "views/tree/tree_view.h"
 
-#include "model/analysis/tree_order.h"
+#include "model/analysis/hot_paths.h"
 #include "views/state/node_tooltip.h"
 
 #include <QKeyEvent>

@@ -262,6 +262,19 @@ private slots:
                  "get(int) 400 null, work null 50, copy 400 50");
     }
 
+    void diffGivesEachModuleItsOwnCost() {
+        const auto modules = [](const QString& old, const QString& now) {
+            return rows(json({"diff", old, now, "--view", "modules"})["modules"], {"module", "old.self", "new.self"});
+        };
+        QCOMPARE(modules(writeFile("shared.cap", capDump({"0 app:main 1 50 10\n1 libz:pack 1 40 40"})),
+                         writeFile("static.cap", capDump({"0 app:main 1 45 10\n1 app:pack 1 35 35"}))),
+                 "libz 40000 null, app 10000 45000");
+        // The program was renamed, and lost a function.
+        QCOMPARE(modules(writeFile("v1.cap", capDump({"0 v1:main 1 50 10\n1 v1:slow 1 40 40"})),
+                         writeFile("v2.cap", capDump({"0 v2:main 1 10 10"}))),
+                 "v2 50000 10000");
+    }
+
     void diffTakesTheLastRun() {
         const QString runs = writeFile("runs.cap", capDump({kMain, kWorker}) + capDump({kWorker}));
         QCOMPARE(json({"diff", old_, runs})["change"], -100'000);

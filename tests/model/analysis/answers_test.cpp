@@ -1,7 +1,9 @@
 // Findings, callers, search, modules, names and the outline model.
 
 #include "model/analysis/callers.h"
+#include "model/analysis/comparison.h"
 #include "model/analysis/findings.h"
+#include "model/analysis/hot_paths.h"
 #include "model/analysis/lookup.h"
 #include "model/analysis/modules.h"
 #include "model/analysis/search.h"
@@ -290,6 +292,16 @@ private slots:
         model.sort(CallTreeModel::Name);
         QCOMPARE(dedupe.row(), 0);
         QCOMPARE(dedupe.data(CallTreeModel::NodeRole).toUInt(), nodeOf(*slice, "dedupe"));
+    }
+
+    void bottomUpKeepsWhatIsGone() {
+        const Comparison comparison = compare(*sliceOf("main;old 7\nmain;kept 20\n"), *sliceOf("main;kept 22\n"));
+        CallTreeModel model;
+        model.setSlice(comparison.after, Direction::BottomUp, comparison.before);
+        QCOMPARE(model.rowCount(), 3);
+        QCOMPARE(cells(model.index(0, 0)), "old|–|0|0|-7");
+        QCOMPARE(cells(model.index(0, 0, model.index(0, 0))), "main|–|0|0|-7");
+        QCOMPARE(cells(model.index(1, 0)), "kept|–|22|22|+2");
     }
 
     void bottomUpRowsAgreeWithTheSamples() {

@@ -157,16 +157,16 @@ private slots:
             for (int sample = 0; sample < 10; ++sample) {
                 const Stack stack = randomStack(random, 7, round % 2);
                 maker.sample(stack, random.bounded(1, 1000) * 1'000'000LL, 0);
-                maker.sample(stack, random.bounded(1000) * 1'000'000LL, 1);
+                maker.sample(stack, random.bounded(1, 1000) * 1'000'000LL, 1);
             }
-            const SharedSlice slice = maker.finish();
-            const CallGraph& graph = *slice->graph();
+            maker.finish();
             for (std::size_t metric = 0; metric < 2; ++metric) {
-                // Only paths that are tiny in the slice's own metric are left out.
-                const Cost hidden = selfInTree(slice->tree(), slice->names().find({}, kSmallerCallsName), metric);
-                QVERIFY(metric != slice->metricIndex() || hidden < slice->total() / 10'000);
+                const Slice slice(maker.profile, wholeScope(*maker.profile), metric);
+                const CallGraph& graph = *slice.graph();
+                const Cost hidden = selfInTree(slice.tree(), slice.names().find({}, kSmallerCallsName), metric);
+                QVERIFY(hidden < slice.total() / 10'000);
                 for (GraphRow row = 0; row < graph.size(); ++row) {
-                    const Cost self = selfInTree(slice->tree(), graph.function[row], metric);
+                    const Cost self = selfInTree(slice.tree(), graph.function[row], metric);
                     QCOMPARE_LE(std::abs(self - graph.costs[metric].self[row]), hidden + 100);
                 }
             }
@@ -181,14 +181,25 @@ private slots:
                 maker.sample(randomStack(random, 30, round % 2), random.bounded(-200, 1000), sample % 2);
             const SharedSlice slice = maker.finish();
             const CallGraph& graph = *slice->graph();
-            const CallTree tree = estimatedTree(graph, slice->names(), round % 3 % 2, round);
+            const std::size_t metric = round % 3 % 2;
+            const CallTree tree = estimatedTree(graph, slice->names(), metric, round);
             QVERIFY(tree.size() <= 2 * (1 + round + graph.size()));
-            for (std::size_t metric = 0; metric < 2; ++metric)
-                QCOMPARE(tree.costs[metric].total[kRoot], maker.profile->sections.front().total(metric));
+            QCOMPARE(tree.costs[metric].total[kRoot], maker.profile->sections.front().total(metric));
             for (const FunctionId function : graph.function)
                 QVERIFY(std::ranges::count(tree.function, function) > 0);
             QVERIFY(std::ranges::count(tree.function, slice->names().find({}, kSmallerCallsName)) > 0);
+            for (NodeId node = 1; node < tree.size(); ++node)
+                QVERIFY(!isSmallerCalls(slice->names(), tree.function[node]) || tree.costs[metric].self[node] != 0);
         }
+    }
+
+    void callsThatCostOnlyInAnotherMetricGetNoRow() {
+        Maker maker(2);
+        maker.sample({0, 1, 3}, 10, 0);
+        maker.sample({0, 2}, 5, 0);
+        maker.sample({0, 2, 3, 4}, 7, 1);
+        maker.sample({0, 1, 3, 4}, 7, 1);
+        QVERIFY(!outline(*maker.finish()).contains("smaller"));
     }
 
     void sharedCalleeIsSplitAndOnlyExactCallsAreGiven() {

@@ -5,6 +5,7 @@
 #include "model/analysis/findings.h"
 #include "model/analysis/transforms.h"
 #include "model/error.h"
+#include "model/formats/load.h"
 #include "tests/support/profiles.h"
 #include "tests/support/stacks.h"
 
@@ -187,6 +188,37 @@ private slots:
         QCOMPARE(comparison.rows[0].selfChange(), 5000);
         QCOMPARE(comparison.rows[1].presence(), Presence::Gone);
         QCOMPARE(compare(*sliceOf("_Z3fibi 1\n"), *sliceOf("fib(int) 2\n")).rows.size(), 1U);
+    }
+
+    void unnamedCodeIsKnownByItsModule() {
+        const auto rows = [](const char* old, const char* now) {
+            return compare(*sliceOf(capDump({old})), *sliceOf(capDump({now}))).rows.size();
+        };
+        QCOMPARE(rows("0 a:f 1 1 1\n0 b:g 1 1 1\n0 a:??? 1 5 5", "0 a:f 1 1 1\n0 b:g 1 1 1\n0 b:??? 1 5 5"), 4U);
+        QCOMPARE(rows("0 old:??? 1 5 5", "0 new:??? 1 5 5"), 1U);
+    }
+
+    void mergedThreadsAgreeWithTheSamples() {
+        for (unsigned seed = 0; seed < 50; ++seed) {
+            Stacks all;
+            QStringList files;
+            for (unsigned part = 0; part < 2 + seed % 4; ++part) {
+                const Stacks stacks = randomStacks(10 * seed + part);
+                files += writeFile("part" + QString::number(part), foldedText(stacks));
+                for (const auto& [path, cost] : stacks)
+                    all[path] += cost;
+            }
+            Progress progress;
+            const auto profile = std::make_shared<Profile>(loadProfiles(sourcesOf(files), progress));
+            const SharedSlice merged = sliceOf(profile), whole = sliceOf(foldedText(all));
+            QCOMPARE(stacksOf(*merged), all);
+            QCOMPARE(merged->tree().size(), whole->tree().size());
+            QVERIFY(totalsAreSumsHeaviestFirst(*merged));
+            QCOMPARE(stacksOf(*sliceOf(profile, ChildOrder::ByCall)), all);
+            const Comparison comparison = compare(*merged, *whole);
+            QCOMPARE(comparison.before->costs().total, comparison.after->costs().total);
+            QCOMPARE(comparison.nodes, std::vector(whole->tree().size(), Presence::Both));
+        }
     }
 
     void comparisonAlignsFractionsAndRefusesOtherUnits() {

@@ -102,6 +102,23 @@ private slots:
         QVERIFY(noticesOf(readBack(*graph, ".cap")->profile()).contains("estimated"));
     }
 
+    void eachMetricOfAGraphHasItsOwnEstimate() {
+        const SharedSlice graph = sliceOf(
+            "events: Ir Dw\nfn=main\ncfn=a\ncalls=1 1\n1 9 0\ncfn=b\ncalls=1 1\n1 0 4\nfn=a\n1 9 0\nfn=b\n1 0 4\n");
+        const SharedProfile back = readBack(*graph, ".pb.gz")->sharedProfile();
+        for (const auto& [metric, name, cost] : {std::tuple(0, "a", 9), std::tuple(1, "b", 4)}) {
+            const Slice slice(back, wholeScope(*back), metric);
+            QCOMPARE(slice.total(), cost);
+            QCOMPARE(rowOf(slice, name).self, cost);
+        }
+        // A changed estimate knows one metric, and must not pass the others off as nothing.
+        for (const char* extension : {".pb.gz", ".callgrind"})
+            QCOMPARE(readBack(*applied(graph, std::array{Transform::collapseRecursion()}), extension)
+                         ->profile()
+                         .metrics.size(),
+                     1U);
+    }
+
     void totalsWinWhereTheyAreNotTheSumOfSelfCosts() {
         const SharedSlice slice = sliceOf(capDump({"0 m:a 1 10 1\n1 m:b 1 8 7\n1 m:c 1 3 3"}));
         QCOMPARE(contentOf(exported(*slice, ".folded")), "a;b 7000\na;c 3000\n");
