@@ -4,6 +4,7 @@
 
 #include <QDir>
 #include <QListWidget>
+#include <QScreen>
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextTable>
@@ -98,7 +99,7 @@ QStringList allPages() {
 
 HelpWindow::HelpWindow(QWidget* parent) : QDialog(parent), pages_(new QListWidget), browser_(new ManualBrowser) {
     setWindowTitle("CapView Manual");
-    resize(980, 700);
+    resize(QSize(980, 700).boundedTo(screen()->availableSize() * 0.9));
     pages_->setAccessibleName("Pages");
     pages_->setFrameShape(QFrame::NoFrame);
     pages_->setFixedWidth(fontMetrics().height() * 12);

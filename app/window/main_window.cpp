@@ -197,6 +197,13 @@ void MainWindow::dropEvent(QDropEvent* event) {
     open(localFilesOf(*event->mimeData()));
 }
 
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape)
+        searchBar_->endSearch();
+    else
+        QMainWindow::keyPressEvent(event);
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (workspace())
         workspace()->saveLayout();

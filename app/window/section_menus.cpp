@@ -22,6 +22,10 @@ const Slice& sliceOf(SectionPane& pane) {
     return *pane.state().snapshot()->slice;
 }
 
+bool hasCallees(SectionPane& pane) {
+    return sliceOf(pane).profile().shape != Shape::Flat;
+}
+
 bool hasFunction(SectionPane& pane) {
     const FunctionId function = pane.state().selection().function;
     return function != kNoFunction && function != kProgramFunction;
@@ -86,7 +90,8 @@ void Menus::addTransforms(QMenu* menu) {
     };
     addFold("Fold &Module", moduleOf, Transform::foldModule);
     addFold("Fold N&amespace", namespaceOf, Transform::foldNamespace);
-    addTransform("Collapse &Recursion", {}, {}, [](SectionPane&, Selection) { return Transform::collapseRecursion(); });
+    addTransform("Collapse &Recursion", {}, hasCallees,
+                 [](SectionPane&, Selection) { return Transform::collapseRecursion(); });
 }
 
 void Menus::addViewMenu(QMenu* menu) {
@@ -173,8 +178,7 @@ void Menus::addListOptions(QMenu* menu) {
     }
     addForPane(
         menu, "&Include Children", {"Ctrl+I"},
-        [](SectionPane& pane) { pane.list().setIncludesChildren(!pane.list().includesChildren()); },
-        [](SectionPane& pane) { return sliceOf(pane).profile().shape != Shape::Flat; },
+        [](SectionPane& pane) { pane.list().setIncludesChildren(!pane.list().includesChildren()); }, hasCallees,
         [](SectionPane& pane) { return pane.list().includesChildren(); })
         ->setToolTip("Time and Per Call sort by the function with its callees.");
     addForPane(menu, "Set &List Ranges…", {}, [](SectionPane& pane) { pane.editRanges(Window::List); });

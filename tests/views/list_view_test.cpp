@@ -296,6 +296,17 @@ private slots:
         QCOMPARE(charts.selected(), "walk");
     }
 
+    void theLongestBarLeavesRoomForItsFigure() {
+        Shown<ChartsView> charts("a 20800536233000\nb 5\n");
+        charts.view.resize(450, 300);
+        auto* chart = charts.view.findChild<BarChart*>();
+        QTRY_COMPARE(chart->bars().size(), 2);
+        const double figure = Lettering::of(chart->font()).width(chart->bars().front().figure);
+        const QPointF middle = chart->rowOf(0).center();
+        QTRY_COMPARE(paintedAt(chart->viewport(), {60, middle.y()}), colourOf(Red));
+        QVERIFY(paintedAt(chart->viewport(), {chart->width() - figure - 8, middle.y()}) != colourOf(Red));
+    }
+
     void chartsFollowAFunctionAcrossDumps() {
         const SharedSlice slice = sliceOf(capDump({"0 m:f 1 10 10", "0 m:g 1 30 30"}) + capDump({"0 m:f 1 5 5"}));
         const Chart chart = chartOf(ChartKind::AcrossDumps, *slice, rowOf(*slice, "f").function);

@@ -12,13 +12,6 @@
 #include <ranges>
 
 namespace capview {
-namespace {
-
-/// Leaves room for the figure after the longest bar.
-constexpr double kAxisReach = 1.3;
-
-} // namespace
-
 BarChart::BarChart(QWidget* parent) : QChartView(parent) {
     setAccessibleName("Bar chart");
     setFrameShape(NoFrame);
@@ -56,14 +49,17 @@ void BarChart::setBars(std::vector<Bar> bars, const ColourScale& scale) {
     lengths->setVisible(false);
     chart()->addAxis(lengths, Qt::AlignBottom);
     series->attachAxis(lengths);
-    lengths->setRange(0, longest_ > 0 ? longest_ * kAxisReach : 1);
+    lengths->setRange(0, longest_ > 0 ? longest_ : 1);
 
-    // Qt Charts would read names as HTML, so the margin is left free and they are drawn as text.
+    // Qt Charts would read names as HTML, so the margins are left free for text that is drawn here.
     const Lettering& lettering = Lettering::of(font());
-    double widest = 0;
-    for (const Bar& bar : bars_)
+    double widest = 0, widestFigure = 0;
+    for (const Bar& bar : bars_) {
         widest = std::max(widest, lettering.width(bar.label));
-    chart()->setMargins({static_cast<int>(std::min(widest, lettering.height() * 16)) + 26, 6, 12, 6});
+        widestFigure = std::max(widestFigure, lettering.width(bar.figure));
+    }
+    chart()->setMargins(
+        {static_cast<int>(std::min(widest, lettering.height() * 16)) + 26, 6, static_cast<int>(widestFigure) + 20, 6});
     setFixedHeight(static_cast<int>(static_cast<double>(bars_.size()) * (lettering.height() + 9)) + 12);
 }
 
@@ -91,7 +87,7 @@ void BarChart::drawForeground(QPainter* painter, const QRectF& /*rect*/) {
     for (int index = 0; index < std::ssize(bars_); ++index) {
         const Bar& bar = bars_[index];
         const QRectF row = rowOf(index), label(10, row.top(), plot.left() - 20, row.height());
-        const double end = plot.left() + (longest_ > 0 ? plot.width() * bar.length / (longest_ * kAxisReach) : 0);
+        const double end = plot.left() + (longest_ > 0 ? plot.width() * bar.length / longest_ : 0);
         painter->setPen(palette().placeholderText().color());
         lettering.draw(*painter, {end + 8, row.top(), 0, row.height()}, Qt::AlignLeft, bar.figure);
         painter->setPen(palette().text().color());

@@ -140,6 +140,8 @@ void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment alignm
     if (plain) {
         QGlyphRun run;
         run.setRawFont(rawFont_);
+        run.setUnderline(font_.underline());
+        run.setStrikeOut(font_.strikeOut());
         run.setRawData(indexes.data(), positions.data(), static_cast<int>(indexes.size()));
         painter.drawGlyphRun(origin, run);
         return;

@@ -38,7 +38,8 @@ QString ElidedLabel::shownText() const {
         end.isEmpty()
             ? text()
             : metrics.elidedText(text().chopped(end.size()), Qt::ElideRight, startRoom).replace(cutNumber, "…");
-    return metrics.elidedText(start + end, Qt::ElideRight, room).replace(cutNumber, "…");
+    const QString shown = metrics.elidedText(start + end, Qt::ElideRight, room).replace(cutNumber, "…");
+    return shown == "…" ? QString() : shown;
 }
 
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {

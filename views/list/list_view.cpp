@@ -22,7 +22,7 @@ ListView::ListView(SectionState& state, QWidget* parent)
     : QWidget(parent), state_(state), table_(new ListingTable(state, "Function list")),
       filter_(findField("filter", "Filter", "Filter the list")), count_(new ElidedLabel), caveat_(new ElidedLabel),
       byModule_(new QCheckBox("By module")), legend_(new Legend) {
-    filter_->setMaximumWidth(fontMetrics().height() * 11);
+    filter_->setMaximumWidth(fontMetrics().height() * 8);
     filter_->setMinimumWidth(fontMetrics().height() * 5);
     count_->setForegroundRole(QPalette::PlaceholderText);
     legend_->setToolTip("Rows are coloured by their self cost, as a share of the program's. Click to set the ranges.");

@@ -80,11 +80,15 @@ void SearchBar::focusField() {
     field_->selectAll();
 }
 
+void SearchBar::endSearch() {
+    field_->clear();
+}
+
 void SearchBar::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
         (event->modifiers() & Qt::ShiftModifier ? previous_ : next_)->click();
     } else if (event->key() == Qt::Key_Escape) {
-        field_->clear();
+        endSearch();
         emit dismissed();
     } else {
         QWidget::keyPressEvent(event);

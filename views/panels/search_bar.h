@@ -20,6 +20,7 @@ public:
     /// Shows this state's search, and searches it from now on. It may be null.
     void present(SectionState* state);
     void focusField();
+    void endSearch();
 
 signals:
     /// Escape ended the search, and the focus can go back to the views.

@@ -100,6 +100,19 @@ private slots:
         QVERIFY(window.says("1 of 2 boxes · 200 ms · 20.0 %"));
     }
 
+    void escapeEndsTheSearchFromEveryView() {
+        Window window(shopDump());
+        QVERIFY(QTest::qWaitForWindowActive(&window.main));
+        for (const char* view : {"Tree", "Flame", "Bottom-up", "Outline", "Charts", "List", "Details"}) {
+            window.choose("Search");
+            QTest::keyClicks(QApplication::focusWidget(), "walk");
+            window.choose(view);
+            QVERIFY(window.state().matches());
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Escape);
+            QVERIFY2(!window.state().matches(), view);
+        }
+    }
+
     void transformsAreBreadcrumbsWithUndo() {
         Window window(shopDump());
         window.state().selectNode(nodeOf(window.slice(), "serve"));
