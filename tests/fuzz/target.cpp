@@ -30,27 +30,41 @@ void write(const Report& report) {
     textIn(ReportFormat::Csv);
 }
 
-void analyse(const SharedProfile& profile) {
-    const SharedSlice slice = sliceOf(profile);
-    RowChoice choice{.top = 8};
-    for (const auto report : {functionsReport, modulesReport, treeReport, pathReport, findingsReport})
-        allowingRefusal([&] { write(report(*slice, choice)); });
-    for (const Writer* writer : writers())
-        allowingRefusal([&] { textOf([&](Output& out) { writer->write(out, *slice); }); });
+const RowChoice kFewRows{.top = 8};
 
+using Use = std::function<void(const SharedProfile&, const SharedSlice&)>;
+
+void compareWithOpening(const SharedProfile& profile, const SharedSlice& slice) {
     const Slice opening(profile, openingScope(*profile), profile->metrics.size() - 1);
-    allowingRefusal([&] { write(diffReport(opening, *slice, compare(opening, *slice), DiffView::Functions, choice)); });
+    write(diffReport(opening, *slice, compare(opening, *slice), DiffView::Functions, kFewRows));
+}
+
+void followAFunction(const SharedProfile&, const SharedSlice& slice) {
     if (slice->functions().empty())
         return;
+    RowChoice choice = kFewRows;
     choice.function = slice->functions().front().function;
     write(callersReport(*slice, choice));
     const std::array changes{Transform::collapseRecursion(), Transform::hideFunction(*slice, choice.function)};
     applied(slice, changes)->functions();
 }
 
+std::vector<Use> everyUse() {
+    std::vector<Use> uses{compareWithOpening, followAFunction};
+    for (const auto report : {functionsReport, modulesReport, treeReport, pathReport, findingsReport})
+        uses.emplace_back(
+            [report](const SharedProfile&, const SharedSlice& slice) { write(report(*slice, kFewRows)); });
+    for (const Writer* writer : writers())
+        uses.emplace_back([writer](const SharedProfile&, const SharedSlice& slice) {
+            textOf([&](Output& out) { writer->write(out, *slice); });
+        });
+    return uses;
+}
+
 } // namespace
 
-bool exercise(const QByteArray& bytes) {
+bool exercise(const QByteArray& bytes, Uses wanted) {
+    static const std::vector<Use> uses = everyUse();
     // With nothing on the search path, the readers find neither perf nor gprof.
     qputenv("PATH", "/dev/null");
 #ifdef CAPVIEW_RECORDER
@@ -59,7 +73,10 @@ bool exercise(const QByteArray& bytes) {
     SharedProfile profile;
     allowingRefusal([&] {
         profile = load(bytes);
-        analyse(profile);
+        const SharedSlice slice = sliceOf(profile);
+        for (std::size_t index = 0; index < uses.size(); ++index)
+            if (wanted == Uses::All || index == bytes.size() % uses.size())
+                allowingRefusal([&] { uses[index](profile, slice); });
     });
     return profile != nullptr;
 }
@@ -67,6 +84,7 @@ bool exercise(const QByteArray& bytes) {
 } // namespace capview::test
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-    capview::test::exercise(QByteArray(reinterpret_cast<const char*>(bytes), static_cast<qsizetype>(size)));
+    using namespace capview::test;
+    exercise(QByteArray(reinterpret_cast<const char*>(bytes), static_cast<qsizetype>(size)), Uses::One);
     return 0;
 }

@@ -2,10 +2,15 @@
 
 #include <QByteArray>
 
+#include <cstdint>
+
 namespace capview::test {
 
-/// Reads any bytes as CAP.INI and as a profile, then makes every report and export of it. Starts no other program.
+/// Which reports and exports to make. They take far longer than reading, so the fuzzer makes one, chosen by the size.
+enum class Uses : std::uint8_t { All, One };
+
+/// Reads any bytes as CAP.INI and as a profile, then makes reports and exports of it. Starts no other program.
 /// Returns whether they were a profile. Throws a `std::logic_error` if a result is not well formed.
-bool exercise(const QByteArray& bytes);
+bool exercise(const QByteArray& bytes, Uses wanted = Uses::All);
 
 } // namespace capview::test
