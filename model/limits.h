@@ -25,4 +25,14 @@ constexpr std::uint64_t kFreelyUnpackedBytes = 256 << 20;
 /// Throws an `Error` that names the limit.
 [[noreturn]] void refuse(std::uint64_t limit, const char* what);
 
+inline void checkDepth(std::size_t depth) {
+    if (depth > kDepth)
+        refuse(kDepth, "nested calls");
+}
+
+inline void checkSections(std::size_t count) {
+    if (count > kSections)
+        refuse(kSections, "sections");
+}
+
 } // namespace capview::limits

@@ -1,8 +1,9 @@
 #include "model/parallel.h"
 
+#include "model/background.h"
+
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <thread>
 #include <vector>
 
@@ -21,19 +22,23 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
     };
     std::vector<std::future<void>> helpers;
     for (std::size_t core = 1; core < std::min<std::size_t>(count, std::thread::hardware_concurrency()); ++core)
-        helpers.push_back(std::async(std::launch::async, drain));
+        helpers.push_back(inBackground(drain));
     drain();
     for (std::future<void>& helper : helpers)
         helper.get();
 }
 
-std::vector<char> flagged(std::size_t count, const std::function<bool(std::size_t)>& test) {
-    constexpr std::size_t kBatch = 4096;
-    std::vector<char> flags(count);
+void parallelForMany(std::size_t count, const std::function<void(std::size_t)>& work) {
+    constexpr std::size_t kBatch = 2048;
     parallelFor((count + kBatch - 1) / kBatch, [&](std::size_t batch) {
         for (std::size_t index = batch * kBatch; index < std::min(count, (batch + 1) * kBatch); ++index)
-            flags[index] = static_cast<char>(test(index));
+            work(index);
     });
+}
+
+std::vector<char> flagged(std::size_t count, const std::function<bool(std::size_t)>& test) {
+    std::vector<char> flags(count);
+    parallelForMany(count, [&](std::size_t index) { flags[index] = static_cast<char>(test(index)); });
     return flags;
 }
 

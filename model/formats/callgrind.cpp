@@ -1,10 +1,12 @@
 // Valgrind's callgrind and cachegrind files, and those of the many tools that write the same format.
 
-#include "model/formats/callgrind_costs.h"
+#include "model/formats/callgrind_batch.h"
 #include "model/formats/callgrind_header.h"
 #include "model/formats/callgrind_names.h"
 #include "model/formats/format.h"
-#include "model/io/line_reader.h"
+#include "model/io/line_batches.h"
+#include "model/io/scan.h"
+#include "model/limits.h"
 #include "model/profile/graph_builder.h"
 #include "model/units.h"
 
@@ -12,6 +14,8 @@ namespace capview {
 namespace {
 
 using namespace callgrind;
+
+constexpr Name kUnnamed{.text = kUnknownName};
 
 bool recognises(std::string_view head) {
     constexpr std::uint64_t kLongestHeader = 500;
@@ -31,20 +35,12 @@ bool recognises(std::string_view head) {
 
 class Reader {
 public:
-    explicit Reader(const Reading& reading)
-        : profile_(reading.profile), lines_(reading.input), names_(profile_.functions), object_(names_.nowhere()),
-          functionFile_(object_), file_(object_) {}
+    explicit Reader(Profile& profile) : profile_(profile), names_(profile.functions) {}
 
-    void read() {
-        for (std::string_view line; lines_.next(line);) {
-            line = trimmedLeft(line);
-            if (line.empty())
-                continue;
-            if (isCostLine(line))
-                readCosts(line);
-            else if (!line.starts_with('#') && !readSpecification(line) && !readHeader(line))
-                complain("skipped, because it is not a line of the callgrind format");
-        }
+    void read(Input& input) {
+        LineReader lines(input);
+        readInBatches<Batch>(
+            lines, [this](Batch& batch) { batch.positions = positions_; }, [this](Batch& batch) { readBatch(batch); });
         if (profile_.metrics.empty())
             throw Error("it has no \"events:\" line to say what its costs measure");
         endPart();
@@ -57,101 +53,132 @@ private:
         CallGraph graph;
     };
 
-    void complain(std::string_view cause) { profile_.notices.add(lines_.number(), cause); }
+    void complain(std::string_view cause) { profile_.notices.add(lineNumber_, cause); }
 
-    GraphBuilder& builder() {
-        if (!builder_)
-            builder_.emplace(Columns{.metrics = profile_.metrics.size()});
-        return *builder_;
+    void readBatch(Batch& batch) {
+        if (std::exchange(batch.positions, positions_) != positions_)
+            batch.parse();
+        const std::uint64_t linesBefore = lineNumber_;
+        for (const Line& line : batch.lines()) {
+            lineNumber_ = linesBefore + line.number;
+            if (line.kind == Line::Kind::Costs)
+                readCosts(line, batch.figuresOf(line));
+            else
+                readOther(line, batch.figuresOf(line));
+        }
+        lineNumber_ = linesBefore + batch.lineCount();
+        positions_ = batch.positionsAtEnd();
     }
 
-    void enter(std::string_view name) {
+    void startBody() {
+        if (!std::exchange(isInBody_, true))
+            builder_ = builder_.successor({.metrics = profile_.metrics.size()});
+    }
+
+    void enter(const Name& name) {
+        startBody();
         // A writer that never says `fl=` names the function's file with `fi=`.
-        file_ = hasFunctionFiles_ ? functionFile_ : file_;
+        file_ = functionFile_.value_or(file_);
         function_ = names_.function(name, object_, file_);
         names_.noteDefined(function_.id);
-        row_ = builder().row(function_.id);
-        calleeObject_ = calleeFile_ = nullptr;
+        row_ = builder_.row(function_.id);
+        calleeObject_ = calleeFile_ = std::nullopt;
     }
 
-    void readCosts(std::string_view line) {
+    void readCosts(const Line& line, std::span<const Cost> costs) {
         const std::optional<ArcId> arc = std::exchange(pendingArc_, std::nullopt);
-        const std::optional<std::size_t> count = parseCosts(line, header_.positions, costs_);
-        if (!count || costs_.empty())
-            return complain(count ? "skipped, because no \"events:\" line precedes it"
-                                  : "skipped, because a cost is not a whole number of 64 bits");
+        if (header_.events.empty())
+            return complain("skipped, because no \"events:\" line precedes it");
+        // Columns that have no event are passed over, as Xdebug once wrote some.
+        if (line.endsInDamage && costs.size() < header_.events.size())
+            return complain("skipped, because a cost is not a whole number of 64 bits");
+        if (line.hasNegativeCost && !header_.expectsNegativeCosts() && !std::exchange(hasToldOfNegatives_, true))
+            complain("a cost with a minus sign is read as negative: only positions can be relative");
         if (function_.id == kNoFunction)
-            enter(kUnknownName);
+            enter(kUnnamed);
         // The outermost call's costs include those of the nested ones, so it alone makes up the function's total.
         const bool callsItself = arc && callee_.id == function_.id;
         const bool countsInTotal = !function_.isNested && (!callsItself || callee_.isNested);
         if (callsItself && function_.isNested)
             return;
-        for (std::size_t column = 0; column < *count; ++column) {
+        for (std::size_t column = 0; column < std::min(costs.size(), header_.events.size()); ++column) {
             const auto [metric, factor] = header_.events[column];
-            const Cost cost = multiplied(costs_[column], factor);
+            const Cost cost = multiplied(costs[column], factor);
             if (arc)
-                builder_->addArcCost(*arc, metric, cost);
+                builder_.addArcCost(*arc, metric, cost);
             else
-                builder_->addSelf(row_, metric, cost);
+                builder_.addSelf(row_, metric, cost);
             if (countsInTotal == callsItself)
-                builder_->addTotal(row_, metric, countsInTotal ? cost : -cost);
+                builder_.addTotal(row_, metric, countsInTotal ? cost : -cost);
         }
     }
 
-    void readCall(std::string_view text) {
+    void readCall(Count calls) {
         if (function_.id == kNoFunction)
-            enter(kUnknownName);
+            enter(kUnnamed);
         if (callee_.id == kNoFunction) {
             complain("a call has no callee");
-            callee_ = names_.function(kUnknownName, object_, file_);
+            callee_ = names_.function(kUnnamed, object_, file_);
             calleeIsNew_ = true;
         }
         if (std::exchange(calleeIsNew_, false))
             callee_ = names_.moved(callee_, calleeObject(), calleeFile());
         if (calleeFile_)
             names_.notePlaced(callee_.id);
-        calleeObject_ = calleeFile_ = nullptr;
-        pendingArc_ = builder_->arc(row_, builder_->row(callee_.id));
-        const Count calls = takeCost(text = trimmedLeft(text));
+        calleeObject_ = calleeFile_ = std::nullopt;
+        pendingArc_ = builder_.arc(row_, builder_.row(callee_.id));
         if (calls < 0)
             complain("the number of calls cannot be read");
-        builder_->addArcCalls(*pendingArc_, calls < 0 || !header_.countsCalls ? kUnknown : calls);
+        builder_.addArcCalls(*pendingArc_, calls < 0 || !header_.countsCalls ? kUnknown : calls);
     }
 
-    Names::Place calleeObject() const { return calleeObject_ ? calleeObject_ : object_; }
-    Names::Place calleeFile() const { return calleeFile_ ? calleeFile_ : file_; }
+    Names::Place calleeObject() const { return calleeObject_.value_or(object_); }
+    Names::Place calleeFile() const { return calleeFile_.value_or(file_); }
 
-    bool readSpecification(std::string_view line) {
+    void readOther(const Line& line, std::span<const Cost> figures) {
         dropPendingArc();
-        if (skipPrefix(line, "calls=") || skipPrefix(line, "rcalls=")) {
-            readCall(line);
-        } else if (skipPrefix(line, "cfn=")) {
-            callee_ = names_.function(line, calleeObject(), calleeFile());
+        switch (line.kind) {
+            using enum Line::Kind;
+        case Call:
+            readCall(figures.front());
+            break;
+        case Object:
+            object_ = names_.object(line.name);
+            break;
+        case File:
+            file_ = names_.file(line.name);
+            functionFile_ = file_;
+            break;
+        case InlinedFile:
+            file_ = names_.file(line.name);
+            break;
+        case Function:
+            enter(line.name);
+            break;
+        case CalleeObject:
+            calleeObject_ = names_.object(line.name);
+            break;
+        case CalleeFile:
+            calleeFile_ = names_.file(line.name);
+            break;
+        case Callee:
+            callee_ = names_.function(line.name, calleeObject(), calleeFile());
             calleeIsNew_ = true;
-        } else if (skipPrefix(line, "cfi=") || skipPrefix(line, "cfl=")) {
-            calleeFile_ = names_.file(line);
-        } else if (skipPrefix(line, "fi=") || skipPrefix(line, "fe=")) {
-            file_ = names_.file(line);
-        } else if (skipPrefix(line, "fn=")) {
-            enter(line);
-        } else if (skipPrefix(line, "fl=")) {
-            file_ = functionFile_ = names_.file(line);
-            hasFunctionFiles_ = true;
-        } else if (skipPrefix(line, "cob=")) {
-            calleeObject_ = names_.object(line);
-        } else if (skipPrefix(line, "ob=")) {
-            object_ = names_.object(line);
-        } else if (skipPrefix(line, "jfi=")) { // A jump costs nothing, but may be the first to number a name.
-            names_.file(line);
-        } else if (skipPrefix(line, "jfn=")) {
-            names_.function(line, object_, file_);
-        } else {
-            return line.starts_with("jump=") || line.starts_with("jcnd=");
+            break;
+        case JumpFile: // A jump costs nothing, but may be the first to number a name.
+            names_.file(line.name);
+            break;
+        case JumpFunction:
+            names_.function(line.name, object_, file_);
+            break;
+        case Other:
+            readHeader(line.name.text);
+            break;
+        default:
+            break;
         }
         if (names_.takeUndefined())
             complain("a function has no name, or a number that no earlier line gives a name");
-        return true;
     }
 
     void dropPendingArc() {
@@ -159,63 +186,66 @@ private:
             complain("the call before has no line of costs");
     }
 
-    bool readHeader(std::string_view line) {
+    void readHeader(std::string_view line) {
         // Xdebug puts this between the runs that it appends to one file.
         if (line.starts_with("==== NEW PROFILING FILE"))
-            return true;
+            return;
         const std::string_view key = keyOf(line);
         if (key.empty())
-            return false;
+            return complain("skipped, because it is not a line of the callgrind format");
         const std::string_view value = trimmed(line.substr(key.size() + 1));
         if (key == "totals" || key == "summary") {
             // Callgrind's own summary comes first, and may include costs that belong to no function.
-            isClosed_ = isClosed_ || builder_;
+            isClosed_ = isClosed_ || isInBody_;
             if (key == "totals")
                 checkTotals(value);
-            return true;
+            return;
         }
-        if (builder_ && (key == "version" || key == "pid" || key == "part" || key == "thread" || key == "events" ||
-                         (isClosed_ && key != "event")))
+        if (isInBody_ && (key == "version" || key == "pid" || key == "part" || key == "thread" || key == "events" ||
+                          (isClosed_ && key != "event")))
             endPart();
-        header_.read(key, value, profile_.metrics);
-        costs_.resize(header_.events.size());
-        return true;
+        header_.read(key, value, profile_);
     }
 
     void checkTotals(std::string_view text) {
-        if (!builder_ || !header_.creator.starts_with("callgrind") || parseCosts(text, 0, costs_).value_or(0) == 0)
+        const Cost given = parseCost(takeWord(text));
+        if (!isInBody_ || !header_.isValgrinds() || header_.events.empty() || given == kUnknown)
             return;
         Cost sum = 0;
-        for (const Cost self : builder_->rows().costs[header_.events.front().metric].self)
+        for (const Cost self : builder_.rows().costs[header_.events.front().metric].self)
             addTo(sum, self);
-        if (sum != multiplied(costs_.front(), header_.events.front().factor))
-            complain("the file gives a total of " + formatCount(costs_.front()) + ", but its costs add up to " +
+        if (sum != multiplied(given, header_.events.front().factor))
+            complain("the file gives a total of " + formatCount(given) + ", but its costs add up to " +
                      formatCount(sum));
     }
 
     void endPart() {
         dropPendingArc();
-        const bool isValgrind = header_.creator.starts_with("callgrind");
-        if (builder_ && !isClosed_ && (isValgrind || header_.creator.starts_with("xdebug")))
+        if (isInBody_ && !isClosed_ && (header_.isValgrinds() || header_.creator.starts_with("xdebug")))
             complain("the profile is cut off: the line with its totals is missing");
-        if (builder_ || parts_.empty()) {
-            if (names_.correctGuessedPlaces(builder().rows().function)) {
-                const CallGraph uncorrected = std::move(builder_->rows());
-                builder_.reset();
-                builder().absorb(uncorrected);
-            }
-            // A sampling profiler has no counts to give, and writes zero for all of them.
-            std::vector<Count>& calls = builder_->rows().arcs.calls;
-            if (!isValgrind && std::ranges::all_of(calls, [](Count count) { return count == 0; }))
-                std::ranges::fill(calls, kUnknown);
-            builder_->countCallsFromArcs();
-            using enum GraphBuilder::Totals;
-            parts_.push_back({header_, builder_->finish(isValgrind ? RecursionOnce : Measured)});
+        if (isInBody_ || parts_.empty()) {
+            limits::checkSections(parts_.size() + 1);
+            startBody();
+            parts_.push_back({header_, finishGraph()});
         }
-        builder_.reset();
         header_.facts.clear();
         function_ = callee_ = {};
-        isClosed_ = false;
+        isInBody_ = isClosed_ = false;
+    }
+
+    CallGraph finishGraph() {
+        if (names_.correctGuessedPlaces(builder_.rows().function)) {
+            const CallGraph uncorrected = std::move(builder_.rows());
+            builder_ = GraphBuilder({.metrics = uncorrected.costs.size()});
+            builder_.absorb(uncorrected);
+        }
+        // A sampling profiler has no counts to give, and writes zero for all of them.
+        std::vector<Count>& calls = builder_.rows().arcs.calls;
+        if (!header_.isValgrinds() && std::ranges::all_of(calls, [](Count count) { return count == 0; }))
+            std::ranges::fill(calls, kUnknown);
+        builder_.countCallsFromArcs();
+        using enum GraphBuilder::Totals;
+        return builder_.finish(header_.isValgrinds() ? RecursionOnce : Measured);
     }
 
     void addSections() {
@@ -239,23 +269,24 @@ private:
     }
 
     Profile& profile_;
-    LineReader lines_;
     Names names_;
     Header header_;
     std::vector<Part> parts_;
-    std::optional<GraphBuilder> builder_;
-    std::vector<Cost> costs_;
+    GraphBuilder builder_;
+    std::uint64_t lineNumber_ = 0;
+    std::size_t positions_ = 1;
 
-    Names::Place object_, functionFile_, file_, calleeObject_ = nullptr, calleeFile_ = nullptr;
+    Names::Place object_ = Names::kNowhere, file_ = Names::kNowhere;
+    std::optional<Names::Place> functionFile_, calleeObject_, calleeFile_;
     Names::Function function_, callee_;
     GraphRow row_ = 0;
     std::optional<ArcId> pendingArc_;
-    bool hasFunctionFiles_ = false, calleeIsNew_ = false, isClosed_ = false;
+    bool isInBody_ = false, isClosed_ = false, calleeIsNew_ = false, hasToldOfNegatives_ = false;
 };
 
 } // namespace
 
 extern const Format kCallgrindFormat{"callgrind", "callgrind and cachegrind", recognises,
-                                     [](const Reading& reading) { Reader(reading).read(); }};
+                                     [](const Reading& reading) { Reader(reading.profile).read(reading.input); }};
 
 } // namespace capview

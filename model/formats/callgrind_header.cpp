@@ -1,7 +1,6 @@
 #include "model/formats/callgrind_header.h"
 
 #include "model/io/scan.h"
-#include "model/limits.h"
 
 #include <QString>
 
@@ -41,7 +40,7 @@ std::string_view keyOf(std::string_view line) {
     return end != npos && line[end] == ':' ? line.substr(0, end) : std::string_view();
 }
 
-void Header::read(std::string_view key, std::string_view value, std::vector<Metric>& metrics) {
+void Header::read(std::string_view key, std::string_view value, Profile& profile) {
     const auto keep = [&](std::string& field, const char* label) { facts.emplace_back(label, field = value); };
     const std::size_t colon = value.find(':');
     const std::string_view before = trimmed(value.substr(0, colon));
@@ -56,23 +55,21 @@ void Header::read(std::string_view key, std::string_view value, std::vector<Metr
         part = value;
     } else if (key == "thread") {
         thread = value;
-    } else if (key == "positions") {
-        for (positions = 0; !takeWord(value).empty();)
-            ++positions;
     } else if (key == "events") {
-        readEvents(value, metrics);
+        readEvents(value, profile);
     } else if (key == "event" && !after.empty()) {
         if (longNames_.emplace(before, after).second)
             facts.emplace_back("Event " + std::string(before), after);
     } else if (key == "desc" && !before.empty() && (colon == npos || !after.empty())) {
         // An export of samples has to give each call a count, and says that they mean nothing.
         countsCalls = countsCalls && value != "Calls: not counted";
+        isDifference_ = isDifference_ || before == "Files compared";
         facts.emplace_back(colon == npos ? "Description" : before, colon == npos ? before : after);
     }
 }
 
-void Header::readEvents(std::string_view names, std::vector<Metric>& metrics) {
-    constexpr std::size_t kMostEvents = 200;
+void Header::readEvents(std::string_view names, Profile& profile) {
+    const std::vector<Metric>& metrics = profile.metrics;
     events.clear();
     for (std::string_view name; !(name = takeWord(names)).empty();) {
         std::string_view unit = unitIn(name);
@@ -84,26 +81,28 @@ void Header::readEvents(std::string_view names, std::vector<Metric>& metrics) {
             factor = nanosecondsIn(unitIn(longName->second));
         if (const std::size_t open = name.rfind('('); open != npos && open > 1 && name.ends_with(')'))
             name = name.substr(0, open - (name[open - 1] == '_'));
-        const Metric metric{std::string(nanosecondsIn(name) ? "time" : name), std::string(factor         ? "ns"
-                                                                                          : unit.empty() ? name
-                                                                                                         : unit)};
+        if (factor)
+            unit = "ns";
+        const Metric metric{std::string(nanosecondsIn(name) ? "time" : name), std::string(unit.empty() ? name : unit)};
 
         std::size_t index = 0;
         while (index < metrics.size() && (metrics[index].name != metric.name || metrics[index].unit != metric.unit ||
                                           std::ranges::count(events, index, &Event::metric) > 0))
             ++index;
-        if (index == kMostEvents)
-            limits::refuse(kMostEvents, "events");
         if (index == metrics.size())
-            metrics.push_back(metric);
+            profile.addMetric(metric);
         events.push_back({index, factor.value_or(1)});
     }
 }
 
+bool Header::expectsNegativeCosts() const {
+    // Xdebug's memory can shrink, and cg_diff subtracts one run from another.
+    return isDifference_ || creator.starts_with("xdebug");
+}
+
 std::string Header::program() const {
     std::string_view words = command;
-    const std::string_view path = takeWord(words);
-    return std::string(path.substr(path.find_last_of("/\\") + 1));
+    return std::string(lastPathPart(takeWord(words)));
 }
 
 std::string Header::label(std::size_t partNumber) const {

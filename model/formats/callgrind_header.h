@@ -13,21 +13,23 @@ struct Header {
     };
 
     std::string creator, command, process, part, thread;
-    std::size_t positions = 1;
     std::vector<Event> events;
     bool countsCalls = true;
     Facts facts; ///< Of this part alone.
 
-    /// Takes in one line, adding to `metrics` the events that are new.
-    void read(std::string_view key, std::string_view value, std::vector<Metric>& metrics);
+    /// Takes in one line, adding the events that are new to the profile's metrics.
+    void read(std::string_view key, std::string_view value, Profile& profile);
 
+    bool isValgrinds() const { return creator.starts_with("callgrind"); }
+    bool expectsNegativeCosts() const;
     std::string program() const;
     std::string label(std::size_t partNumber) const;
 
 private:
-    void readEvents(std::string_view names, std::vector<Metric>& metrics);
+    void readEvents(std::string_view names, Profile& profile);
 
     std::map<std::string, std::string, std::less<>> longNames_;
+    bool isDifference_ = false;
 };
 
 /// The key of a `key: value` line; empty for any other line.

@@ -1,26 +1,11 @@
 #include "model/formats/callgrind_names.h"
 
-#include "model/io/scan.h"
-
 #include <tsl/robin_map.h>
 
 #include <algorithm>
 
 namespace capview::callgrind {
 namespace {
-
-/// Removes a leading `(7)`.
-std::optional<std::uint64_t> takeNumber(std::string_view& text) {
-    if (text.size() < 3 || text.front() != '(')
-        return std::nullopt;
-    std::uint64_t number = 0;
-    const char* last = &text.back();
-    const auto [end, error] = std::from_chars(&text.front() + 1, last, number);
-    if (error != std::errc() || *end != ')')
-        return std::nullopt;
-    text = trimmedLeft({end + 1, last + 1});
-    return number;
-}
 
 /// Removes the `'2` with which callgrind marks a level of recursion.
 bool takeLevel(std::string_view& name) {
@@ -34,49 +19,55 @@ bool takeLevel(std::string_view& name) {
 } // namespace
 
 template <typename Value, typename Make>
-Value& Names::resolve(Numbered<Value>& numbered, std::string_view text, Value& unnumbered, Make make) {
-    text = trimmed(text);
-    const std::optional<std::uint64_t> number = takeNumber(text);
-    if (!number)
-        return unnumbered = make(text);
-    std::optional<Value>& known = numbered[*number];
-    if (!text.empty() || !known)
-        known = make(text);
+Value& Names::resolve(Numbered<Value>& numbered, const Name& name, Value& unnumbered, Make make) {
+    if (name.number == Name::kNoNumber)
+        return unnumbered = make(name.text);
+    std::optional<Value>& known = numbered[name.number];
+    if (!name.text.empty() || !known)
+        known = make(name.text);
     return *known;
 }
 
 Names::Place Names::place(std::string_view text) {
     if (text == kUnknownName)
         text = {};
-    const auto found = places_.find(text);
-    return &*(found != places_.end() ? found : places_.emplace(text).first);
+    auto found = placeOfText_.find(text);
+    if (found == placeOfText_.end()) {
+        found = placeOfText_.emplace(text, textOfPlace_.size()).first;
+        textOfPlace_.emplace_back(found->first);
+    }
+    return found->second;
 }
 
-Names::Place Names::object(std::string_view text) {
-    Place unnumbered = nullptr;
-    return resolve(objects_, text, unnumbered,
+Names::Place Names::object(const Name& name) {
+    Place unnumbered = kNowhere;
+    return resolve(objects_, name, unnumbered,
                    [this](std::string_view path) { return place(path.substr(path.rfind('/') + 1)); });
 }
 
-Names::Place Names::file(std::string_view text) {
-    Place unnumbered = nullptr;
-    return resolve(files_, text, unnumbered, [this](std::string_view path) { return place(path); });
+Names::Place Names::file(const Name& name) {
+    Place unnumbered = kNowhere;
+    return resolve(files_, name, unnumbered, [this](std::string_view path) { return place(path); });
 }
 
-Names::Function Names::function(std::string_view text, Place object, Place file) {
+Names::Function Names::function(const Name& name, Place object, Place file) {
     Function unnumbered;
-    Function& function = resolve(numberedFunctions_, text, unnumbered, [&](std::string_view name) {
-        metUndefined_ = name.empty();
-        const bool isNested = takeLevel(name);
-        return Function{functions_.intern(*object, name.empty() ? kUnknownName : name, *file), isNested, object, file};
+    Function& function = resolve(numberedFunctions_, name, unnumbered, [&](std::string_view text) {
+        metUndefined_ = text.empty();
+        const bool isNested = takeLevel(text);
+        return Function{intern(text.empty() ? kUnknownName : text, object, file), isNested, object, file};
     });
     return function = moved(function, object, file);
+}
+
+FunctionId Names::intern(std::string_view name, Place object, Place file) {
+    return functions_.intern(textOfPlace_[object], name, textOfPlace_[file]);
 }
 
 Names::Function Names::moved(Function function, Place object, Place file) {
     if (function.object == object && function.file == file)
         return function;
-    return {functions_.intern(*object, functions_.linkerName(function.id), *file), function.isNested, object, file};
+    return {intern(functions_.linkerName(function.id), object, file), function.isNested, object, file};
 }
 
 void Names::note(FunctionId function, Knowledge knowledge) {

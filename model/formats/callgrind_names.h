@@ -1,31 +1,32 @@
 #pragma once
 
+#include "model/formats/callgrind_batch.h"
 #include "model/profile/call_graph.h"
+#include "model/profile/large_pages.h"
 
 #include <map>
-#include <set>
 
 namespace capview::callgrind {
 
-/// The names in a callgrind file, where `(7) name` gives a name a number and `(7)` stands for it from then on.
+/// The objects, source files and functions that a callgrind file's names stand for.
 class Names {
 public:
-    /// An object or a source file. Equal texts have the same address.
-    using Place = const std::string*;
+    /// An object or a source file. Equal texts are the same place.
+    using Place = std::uint32_t;
+    static constexpr Place kNowhere = 0;
 
     struct Function {
         FunctionId id = kNoFunction;
         /// Whether this is `name'2` or deeper: a call made inside another call of the same function.
         bool isNested = false;
-        Place object = nullptr, file = nullptr;
+        Place object = kNowhere, file = kNowhere;
     };
 
-    explicit Names(FunctionTable& functions) : functions_(functions) {}
+    explicit Names(FunctionTable& functions) : functions_(functions) { place({}); }
 
-    Place nowhere() { return place({}); }
-    Place object(std::string_view text);
-    Place file(std::string_view text);
-    Function function(std::string_view text, Place object, Place file);
+    Place object(const Name& name);
+    Place file(const Name& name);
+    Function function(const Name& name, Place object, Place file);
     /// The function of the same name in another place.
     Function moved(Function function, Place object, Place file);
 
@@ -43,7 +44,7 @@ private:
     /// Writers count their names up from one, so a plain array finds nearly all.
     template <typename Value>
     struct Numbered {
-        std::vector<std::optional<Value>> small;
+        std::vector<std::optional<Value>, LargePages<std::optional<Value>>> small;
         std::map<std::uint64_t, std::optional<Value>> large;
 
         std::optional<Value>& operator[](std::uint64_t number) {
@@ -56,12 +57,14 @@ private:
     };
 
     Place place(std::string_view text);
+    FunctionId intern(std::string_view name, Place object, Place file);
     template <typename Value, typename Make>
-    Value& resolve(Numbered<Value>& numbered, std::string_view text, Value& unnumbered, Make make);
+    Value& resolve(Numbered<Value>& numbered, const Name& name, Value& unnumbered, Make make);
     void note(FunctionId function, Knowledge knowledge);
 
     FunctionTable& functions_;
-    std::set<std::string, std::less<>> places_;
+    std::map<std::string, Place, std::less<>> placeOfText_;
+    std::vector<std::string_view> textOfPlace_;
     Numbered<Place> objects_, files_;
     Numbered<Function> numberedFunctions_;
     std::vector<Knowledge> knowledge_;

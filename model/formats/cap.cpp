@@ -22,6 +22,12 @@ std::string simplified(std::string_view text) {
     return result;
 }
 
+std::string withPlainSpaces(std::string_view text) {
+    std::string plain(text);
+    cap::replaceNoBreakSpaces(plain);
+    return plain;
+}
+
 bool startsThread(std::string_view line) {
     return (line.starts_with("T h r e a d") || line.starts_with("S e c t i o n")) && contains(line, "#");
 }
@@ -42,6 +48,7 @@ struct Batch {
     void parse() {
         lines.clear();
         parser.forgetRows();
+        cap::replaceNoBreakSpaces(text);
         LineReader reader(text);
         for (std::string_view line; reader.next(line);)
             parse(lines.emplace_back(Line{line}));
@@ -59,7 +66,7 @@ struct Batch {
 class CapReader {
 public:
     explicit CapReader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {
-        dialect_ = cap::dialectOf(reading.input.head());
+        dialect_ = cap::dialectOf(withPlainSpaces(reading.input.head()));
         profile_.metrics = {{"time", "ns"}};
     }
 
@@ -239,7 +246,7 @@ private:
         if (row.moduleMayBeCut)
             row.figures.function = kNoFunction;
         else if (row.figures.function == kNoFunction)
-            row.figures.function = profile_.functions.intern(row.module, row.name);
+            row.figures.function = profile_.functions.intern(row.key, row.module, row.name);
         const NodeId node = builder_.add(row.figures);
         if (row.moduleMayBeCut)
             cutRows_.push_back({profile_.sections.size() - 1, node, std::string(row.module), std::string(row.name)});
@@ -299,7 +306,8 @@ bool recognises(std::string_view head) {
     std::string scratch;
     LineReader lines(head);
     for (std::string_view line; lines.number() < kLinesSearched && lines.next(line);) {
-        line = unquoted(line, scratch);
+        const std::string plain = withPlainSpaces(line);
+        line = unquoted(plain, scratch);
         if (line.starts_with(kTitle) || startsThread(line))
             return true;
     }

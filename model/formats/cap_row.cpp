@@ -10,6 +10,7 @@ namespace capview::cap {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+constexpr std::string_view kNoBreakSpace = "\u00a0", kNarrowNoBreakSpace = "\u202f";
 
 /// A dump leaves the first call out of the shortest and the longest.
 CallLengths includingFirstCall(Cost first, Cost shortest, Cost longest, Count calls) {
@@ -31,7 +32,43 @@ bool makesSense(RowParser& parser, std::string_view line, Row& row) {
     return std::abs(mean - static_cast<double>(*perCall)) <= mean / 100 + 1000;
 }
 
+/// Whether a space stands as in `12 345`.
+bool splitsThousands(std::string_view before, std::string_view after) {
+    constexpr std::size_t kLongestNumber = 20;
+    before.remove_prefix(before.size() - std::min(before.size(), kLongestNumber));
+    const std::size_t start = before.find_last_not_of("0123456789") + 1;
+    return start > 0 && start < before.size() && contains("\t;,|\" ", before.substr(start - 1, 1)) &&
+           std::min(after.find_first_not_of("0123456789"), after.size()) == 3;
+}
+
+void appendWithBlanks(std::string& text, std::string_view line) {
+    // Where only spaces keep the fields apart, each of them may.
+    constexpr int kSeparatorsInARow = 9;
+    const bool hasCells =
+        std::ranges::count_if(line, [](char c) { return contains("\t;,|", {&c, 1}); }) >= kSeparatorsInARow;
+    while (!line.empty()) {
+        if (!skipPrefix(line, kNoBreakSpace) && !skipPrefix(line, kNarrowNoBreakSpace)) {
+            text += line.front();
+            line.remove_prefix(1);
+        } else if (!hasCells || !splitsThousands(text, line)) {
+            text += ' ';
+        }
+    }
+}
+
 } // namespace
+
+void replaceNoBreakSpaces(std::string& text) {
+    if (!contains(text, kNoBreakSpace) && !contains(text, kNarrowNoBreakSpace))
+        return;
+    const std::string given = std::exchange(text, {});
+    LineReader lines(given);
+    for (std::string_view line; lines.next(line);) {
+        appendWithBlanks(text, line);
+        if (!lines.isUnterminated())
+            text += '\n';
+    }
+}
 
 bool Dialect::adoptHeading(std::string_view line) {
     line = trimmedLeft(line);

@@ -19,6 +19,9 @@ struct Dialect {
     bool operator==(const Dialect&) const = default;
 };
 
+/// Turns no-break spaces into blanks, and removes those between the groups of a cell's digits.
+void replaceNoBreakSpaces(std::string& text);
+
 /// The dialect of the rows in a file's head. Throws an `Error` if its numbers can be read in two ways.
 Dialect dialectOf(std::string_view head);
 

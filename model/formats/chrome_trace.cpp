@@ -3,6 +3,7 @@
 #include "model/formats/format.h"
 #include "model/formats/v8_profile.h"
 #include "model/io/json_reader.h"
+#include "model/io/line_reader.h"
 #include "model/limits.h"
 #include "model/profile/span_builder.h"
 
@@ -32,6 +33,21 @@ struct Thread {
     std::vector<std::int64_t> sampledFrames;
 };
 
+bool isOneDocument(std::string_view head) {
+    // The last ones are what some writers put, at length, before the events.
+    return hasJsonPath(head, {"traceEvents", "[]/ph", "stackFrames", "samples/[]/sf", "displayTimeUnit",
+                              "metadata/dataOrigin", "metadata/enhancedTraceVersion", "deviceProperties"});
+}
+
+bool hasAnEventOnEachLine(std::string_view head) {
+    constexpr std::uint64_t kLinesSearched = 5;
+    LineReader lines(head);
+    for (std::string_view line; lines.number() < kLinesSearched && lines.next(line);)
+        if (trimmedLeft(line).starts_with('{') && hasJsonPath(line, {"ph"}))
+            return true;
+    return false;
+}
+
 class TraceReader {
 public:
     explicit TraceReader(Profile& profile) : profile_(profile), v8_(profile.functions) {
@@ -45,7 +61,10 @@ public:
     }
 
     void read(Input& input) {
-        readJson(input, root_, profile_.notices);
+        if (isOneDocument(input.head()))
+            readJson(input, root_, profile_.notices);
+        else
+            readJsonLines(input, root_[kItems], profile_.notices);
         chooseMetrics();
         for (Thread& thread : threads_)
             if (!thread.spans.empty() || !thread.profiles.empty() || !thread.sampledFrames.empty())
@@ -124,8 +143,7 @@ private:
             return *current_;
         Thread*& known = threadOfKey_[event_.process + '\0' + event_.thread];
         if (!known) {
-            if (threads_.size() >= limits::kSections)
-                limits::refuse(limits::kSections, "sections");
+            limits::checkSections(threads_.size() + 1);
             known = &threads_.emplace_back(Thread{event_.process, event_.thread});
             firstThreadOfId_.try_emplace(event_.thread, known);
             hasSeveralProcesses_ |= event_.process != threads_.front().process;
@@ -253,9 +271,7 @@ private:
 };
 
 bool recognises(std::string_view head) {
-    // The last ones are what some writers put, at length, before the events.
-    return hasJsonPath(head, {"traceEvents", "[]/ph", "stackFrames", "samples/[]/sf", "displayTimeUnit",
-                              "metadata/dataOrigin", "metadata/enhancedTraceVersion", "deviceProperties"});
+    return isOneDocument(head) || hasAnEventOnEachLine(head);
 }
 
 } // namespace

@@ -2,10 +2,12 @@
 
 #include "model/formats/format.h"
 #include "model/io/line_reader.h"
+#include "model/io/scan.h"
 #include "model/profile/stack_builder.h"
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace capview {
 namespace {
@@ -21,9 +23,16 @@ bool looksLikeTable(std::string_view line) {
            (line != kUnknownName && std::ranges::none_of(line, [](unsigned char c) { return c >= 'A'; }));
 }
 
+/// A line that ends in two numbers. The first is a count, or the end of a name such as `worker 2`.
+struct TwoNumbers {
+    std::uint64_t line;
+    std::string stack, first;
+};
+
 struct Survey {
-    std::size_t lines = 0, withCount = 0, withTwoCounts = 0, withCaller = 0, tableRows = 0;
+    std::size_t lines = 0, withCount = 0, withCaller = 0, tableRows = 0;
     bool endsInLongStack = false;
+    std::vector<TwoNumbers> withTwoNumbers;
 };
 
 Survey survey(std::string_view head) {
@@ -48,7 +57,8 @@ Survey survey(std::string_view head) {
         ++found.withCount;
         found.withCaller += contains(line, ";");
         found.tableRows += !contains(line, ";") && (endsLikeCode || looksLikeTable(trimmed(line)));
-        found.withTwoCounts += parseDecimal(takeLastWord(line)) && !trimmed(line).empty();
+        if (const std::string_view first = takeLastWord(line); parseDecimal(first) && !trimmed(line).empty())
+            found.withTwoNumbers.push_back({lines.number(), std::string(trimmed(line)), std::string(first)});
     }
     return found;
 }
@@ -59,6 +69,53 @@ bool recognises(std::string_view head) {
     const bool mostlyStacks = found.withCaller > 0 ? (found.withCount - found.tableRows) * 2 >= found.lines
                                                    : (found.withCount - found.tableRows) * 10 >= found.lines * 9;
     return head.find('\0') == npos && (found.lines == 0 ? found.endsInLongStack : mostlyStacks);
+}
+
+std::string_view innermostOf(std::string_view stack) {
+    return trimmed(stack.substr(findLast(stack, ';') + 1));
+}
+
+/// How many more of the lines show their first number to be a count than show it to be part of a name.
+/// A function that ends one line is mostly a caller in another, where no count follows it.
+int leadOfCounts(std::span<const TwoNumbers> lines) {
+    std::set<std::string_view> callers;
+    for (const TwoNumbers& line : lines)
+        for (std::size_t start = 0, end = 0; (end = line.stack.find(';', start)) != npos; start = end + 1)
+            callers.insert(trimmed(std::string_view(line.stack).substr(start, end - start)));
+    int lead = 0;
+    for (const TwoNumbers& line : lines) {
+        const std::string name(innermostOf(line.stack));
+        lead += callers.contains(name + " " + line.first) ? -1 : name.empty() || callers.contains(name);
+    }
+    return lead;
+}
+
+/// A differential file has one line for each stack, whereas `worker 1` and `worker 2` are two stacks.
+bool repeatsAStack(std::span<const TwoNumbers> lines) {
+    std::map<std::string_view, std::string_view> numberOfStack;
+    return std::ranges::any_of(lines, [&](const TwoNumbers& line) {
+        return numberOfStack.try_emplace(line.stack, line.first).first->second != line.first;
+    });
+}
+
+/// Whether lines have two counts. Adds a notice if the file does not show it.
+bool isDifferential(const Survey& found, Notices& notices) {
+    constexpr std::size_t kTooManyForChance = 20;
+    // A name can end in a number, and a line can be damaged, so nearly all lines must have two.
+    const std::vector<TwoNumbers>& lines = found.withTwoNumbers;
+    const std::size_t exceptions = found.withCount < 5 ? 0 : 1 + found.withCount / 50;
+    if (lines.empty() || lines.size() + exceptions < found.withCount)
+        return false;
+    if (const int lead = leadOfCounts(lines); lead != 0)
+        return lead > 0;
+    const bool areCounts = !repeatsAStack(lines);
+    const TwoNumbers& example = lines.front();
+    if (lines.size() == found.withCount && (!areCounts || lines.size() < kTooManyForChance))
+        notices.add(example.line, "the " + example.first + " after " + std::string(innermostOf(example.stack)) +
+                                      " may be a count or the end of that name, and is read as " +
+                                      (areCounts ? "a count" : "part of the name") +
+                                      ". To settle it, put a ; after the last name of each line");
+    return areCounts;
 }
 
 /// Splits stacks into functions. Sorted files repeat most of the line before, and that part is not looked up again.
@@ -101,10 +158,7 @@ private:
 
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
-    const Survey found = survey(reading.input.head());
-    // A name can end in a number, and a line can be damaged, so nearly all lines must have two counts.
-    const std::size_t exceptions = found.withCount < 5 ? 0 : 1 + found.withCount / 50;
-    const std::size_t counts = found.withCount > 0 && found.withTwoCounts + exceptions >= found.withCount ? 2 : 1;
+    const std::size_t counts = isDifferential(survey(reading.input.head()), profile.notices) ? 2 : 1;
     if (counts == 2)
         profile.metrics = {{"before", "samples"}, {"after", "samples"}};
     else

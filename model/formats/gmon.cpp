@@ -71,16 +71,16 @@ QString executableBeside(const Reading& reading) {
 
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
-    const QString data = fileArgument(reading.source.path);
     QString executable = reading.source.executable;
     if (executable.isEmpty())
         executable = executableBeside(reading);
     else if (!wasWrittenBy(reading.input.head(), executable, reading.progress).value_or(true))
         profile.notices.add("the names may be wrong: it was not written by this build of " + executable.toStdString());
 
+    const ToolFile data(reading.source.path, reading.input);
     // gprof refuses a file without calls unless it is asked for the flat table alone.
     const auto report = [&](const QString& tables) {
-        return runTool("gprof", {tables, fileArgument(executable), data}, reading.progress, profile.notices);
+        return runTool("gprof", {tables, fileArgument(executable), data.path()}, reading.progress, profile.notices);
     };
     Input text = [&] {
         try {
@@ -94,7 +94,7 @@ void read(const Reading& reading) {
     gprof::readText(text, profile);
     Dump& dump = profile.dumps.back();
     dump.program = QFileInfo(executable).fileName().toStdString();
-    dump.title = QFileInfo(data).fileName().toStdString();
+    dump.title = reading.source.path == "-" ? "" : QFileInfo(reading.source.path).fileName().toStdString();
     dump.facts.emplace(dump.facts.begin(), "Program", fileArgument(executable).toStdString());
 }
 

@@ -61,6 +61,7 @@ private:
         if (contains(line, kEventMark)) {
             readEvent(line);
         } else if (skipPrefix(line, "Results for ")) {
+            limits::checkSections(results_.size() + 1);
             results_.push_back({std::string(line.substr(0, line.find_last_not_of(':') + 1))});
             zoom_.clear();
             event_ = nullptr;
@@ -106,12 +107,9 @@ private:
     }
 
     void startEvent(const std::string& name, std::string_view interval) {
-        constexpr std::size_t kMostEvents = 200;
         const std::size_t metric = std::ranges::find(profile_.metrics, name, &Metric::name) - profile_.metrics.begin();
-        if (metric == kMostEvents)
-            limits::refuse(kMostEvents, "events");
         if (metric == profile_.metrics.size()) {
-            profile_.metrics.push_back({name, "hits"});
+            profile_.addMetric({name, "hits"});
             if (!interval.empty())
                 facts_.emplace_back(name + " events per hit", interval);
         }

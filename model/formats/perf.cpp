@@ -3,7 +3,9 @@
 #include "model/formats/format.h"
 #include "model/formats/perf_line.h"
 #include "model/io/line_reader.h"
+#include "model/io/scan.h"
 #include "model/io/tool.h"
+#include "model/limits.h"
 #include "model/profile/stack_builder.h"
 
 #include <algorithm>
@@ -12,6 +14,12 @@ namespace capview {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+
+constexpr int kLinesSearched = 200;
+
+bool isComment(std::string_view text) {
+    return text.starts_with('#') && (text.size() == 1 || isBlank(text[1]));
+}
 
 /// Tells the kinds of line apart. A command such as `dd` looks like an address, and both kinds may be indented or not.
 struct Line {
@@ -32,14 +40,45 @@ struct Line {
     }
 };
 
+/// What `-F +srcline` prints below a frame, such as `  main.c:12`.
+bool isSourcePlace(std::string_view text) {
+    return text.find_first_not_of(' ') == 2 && text.find_first_of(":[") != npos && !text.ends_with(' ') &&
+           perf::findAlignedFrame(text) == npos;
+}
+
 /// What `-F +srccode` and `--show-round-events` print between samples.
 bool isAside(std::string_view text) {
     return (text.size() > 1 && text[0] == '|' && isDigit(text[1])) || text.starts_with("PERF_RECORD_");
 }
 
+/// Whether `-F` left the headers too few fields to be told by their words, and the text has perf's own columns.
+bool goesByColumns(std::string_view head) {
+    int searched = 0, aligned = 0;
+    bool mayBeHeader = false, hasHexLetter = false;
+    LineReader lines(head);
+    for (std::string_view text; searched < kLinesSearched && lines.next(text);) {
+        if (isComment(text) || trimmed(text).empty())
+            continue;
+        ++searched;
+        const bool isInChain = text.starts_with('\t');
+        if (const auto header = isInChain ? std::nullopt : perf::parseHeader(text);
+            header && !header->thread.empty() && !header->event.empty())
+            return false;
+        const std::size_t frame = perf::findAlignedFrame(text);
+        if (frame != npos) {
+            aligned += 1 + (isInChain && mayBeHeader);
+            std::string_view rest = text.substr(frame);
+            hasHexLetter |= takeWord(rest).find_first_of("abcdef") != npos;
+        }
+        mayBeHeader = frame == npos;
+    }
+    return hasHexLetter && aligned * 10 >= searched * 9;
+}
+
 class PerfReader {
 public:
-    PerfReader(Input& input, Profile& profile) : profile_(profile), lines_(input), stacks_(profile) {
+    PerfReader(Input& input, Profile& profile)
+        : profile_(profile), lines_(input), goesByColumns_(goesByColumns(input.head())), stacks_(profile) {
         profile.dumps.emplace_back();
     }
 
@@ -47,10 +86,10 @@ public:
         for (std::string_view text; lines_.next(text);) {
             if (trimmedRight(text).empty())
                 finishSample();
-            else if (text.starts_with('#') && (text.size() == 1 || isBlank(text[1])))
+            else if (isComment(text))
                 readFact(text.substr(1));
             else if (!isAside(text))
-                readLine(text);
+                goesByColumns_ ? readAlignedLine(text) : readLine(text);
         }
         finishSample();
         if (profile_.metrics.empty())
@@ -86,11 +125,21 @@ private:
         } else if (line.frame) {
             if (!std::exchange(isSkipping_, true))
                 profile_.notices.add(lines_.number(), "skipped, because these frames have no sample's header");
-        } else if (!sample_ || text.find_first_not_of(' ') != 2) {
-            // A line indented by two blanks gives the source place of the frame above it.
+        } else if (!sample_ || !isSourcePlace(text)) {
             profile_.notices.add(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
             isSkipping_ = !sample_;
         }
+    }
+
+    void readAlignedLine(std::string_view text) {
+        if (!text.starts_with('\t') && !(sample_ && isSourcePlace(text))) {
+            hasHeaders_ = true;
+            return startSample(perf::parseAlignedHeader(text));
+        }
+        // With no fields at all, a header is an empty line.
+        if (!sample_ && !hasHeaders_)
+            startSample({});
+        readLine(text);
     }
 
     void startSample(const perf::Header& header) {
@@ -144,6 +193,7 @@ private:
         if (lines_.isUnterminated() && frame.path.empty() && hasModules_)
             profile_.notices.add(lines_.number(), "the file is cut off");
         hasModules_ = !frame.path.empty();
+        limits::checkDepth(path_.size() + inlined_.size() + 1);
         // An inlined function is in the module of the frame that follows at the same address.
         if (!inlined_.empty() && (frame.path != "inlined" || frame.address != inlinedAt_))
             addInlined(frame.address == inlinedAt_ ? frame.path : "");
@@ -191,18 +241,18 @@ private:
 
     Profile& profile_;
     LineReader lines_;
+    bool goesByColumns_;
     std::vector<Thread> threads_;
     tsl::robin_map<std::string, std::size_t> sectionOfThread_;
     std::vector<std::string> events_, inlined_;
     std::optional<Sample> sample_;
     std::vector<FunctionId> path_;
     std::string key_, headerRest_, inlinedAt_;
-    bool isSkipping_ = false, hasCertainHeaders_ = false, hasModules_ = false;
+    bool isSkipping_ = false, hasHeaders_ = false, hasCertainHeaders_ = false, hasModules_ = false;
     StackBuilder stacks_;
 };
 
 bool recognisesScript(std::string_view head) {
-    constexpr int kLinesSearched = 200;
     int searched = 0;
     bool afterHeader = false, hasPerfsHeading = false;
     LineReader lines(head);
@@ -222,15 +272,14 @@ bool recognisesScript(std::string_view head) {
                 return true;
         }
     }
-    return hasPerfsHeading && searched == 0;
+    return (hasPerfsHeading && searched == 0) || goesByColumns(head);
 }
 
 void readData(const Reading& reading) {
+    const ToolFile data(reading.source.path, reading.input);
     // Linker names are asked for, because perf's own demangling drops the arguments that tell overloads apart.
-    Input script = runTool(
-        "perf",
-        {"script", "--header", "--no-demangle", "--fields", "+pid", "--input", fileArgument(reading.source.path)},
-        reading.progress, reading.profile.notices);
+    Input script = runTool("perf", {"script", "--header", "--no-demangle", "--fields", "+pid", "--input", data.path()},
+                           reading.progress, reading.profile.notices);
     PerfReader(script, reading.profile).read();
 }
 

@@ -10,6 +10,8 @@ namespace capview::perf {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+/// perf gives an address a blank and sixteen columns, which other numbers seldom fill.
+constexpr std::size_t kAddressColumns = 17;
 
 constexpr auto kHexDigits = [] {
     std::array<bool, 256> table{};
@@ -89,21 +91,45 @@ Header timedHeader(std::string_view before, std::string_view after) {
     return header;
 }
 
-std::optional<Header> untimedHeader(std::string_view before, std::string_view event, std::string_view after) {
-    constexpr std::size_t kPeriodColumns = 11;
+Header untimedHeader(std::string_view before, std::string_view event, std::string_view after) {
+    constexpr std::size_t kPeriodColumns = 10;
     Header header{.event = event, .rest = trimmed(after)};
     std::string_view rest = before;
     if (const std::string_view number = takeLastIf(rest, isNumber); !number.empty()) {
+        const std::size_t blank = trimmedRight(rest).empty() ? 0 : 1;
+        const bool isWide = trimmedRight(before).size() - trimmedRight(rest).size() >= kPeriodColumns + blank;
         std::string_view further = rest;
         const std::string_view previous = takeLastWord(further);
-        const bool isWide = trimmedRight(before).size() - trimmedRight(rest).size() >= kPeriodColumns;
-        if (isProcessor(previous) || (isId(previous) && (isWide || contains(previous, "/")))) {
+        if (isWide || isProcessor(previous) || (isId(previous) && contains(previous, "/"))) {
             header.period = parseInteger(number);
             before = rest;
         }
     }
     takeThread(before, header);
-    return header.thread.empty() || header.command.empty() ? std::nullopt : std::optional(header);
+    return header;
+}
+
+/// A header with a time, or else the first reading without one that passes the test.
+template <typename Test>
+std::optional<Header> findHeader(std::string_view line, Test isPlausible) {
+    constexpr int kMostWords = 16;
+    std::optional<Header> untimed;
+    const auto consider = [&](const Header& header) {
+        if (isPlausible(header))
+            untimed = header;
+    };
+    std::string_view rest = line;
+    for (int count = 0; count < kMostWords && !rest.empty(); ++count) {
+        const std::string_view before = line.substr(0, line.size() - rest.size());
+        const std::string_view word = takeWord(rest);
+        if (isTime(word))
+            return timedHeader(before, rest);
+        if (!untimed && word.size() > 1 && word.ends_with(':'))
+            consider(untimedHeader(before, word.substr(0, word.size() - 1), rest));
+    }
+    if (!untimed)
+        consider(untimedHeader(line, {}, {}));
+    return untimed;
 }
 
 /// Where the bracket opens that ends the text; a path can hold brackets too, as in `(/tmp/a (deleted))`.
@@ -130,18 +156,30 @@ std::string_view withoutOffset(std::string_view symbol) {
 } // namespace
 
 std::optional<Header> parseHeader(std::string_view line) {
-    constexpr int kMostWords = 16;
-    std::optional<Header> untimed;
-    std::string_view rest = line;
-    for (int count = 0; count < kMostWords && !rest.empty(); ++count) {
-        const std::string_view before = line.substr(0, line.size() - rest.size());
+    return findHeader(line, [](const Header& header) { return !header.thread.empty() && !header.command.empty(); });
+}
+
+std::size_t findAlignedFrame(std::string_view line) {
+    for (std::string_view rest = line; !rest.empty();) {
+        const std::size_t start = line.size() - rest.size();
         const std::string_view word = takeWord(rest);
-        if (isTime(word))
-            return timedHeader(before, rest);
-        if (!untimed && word.size() > 1 && word.ends_with(':'))
-            untimed = untimedHeader(before, word.substr(0, word.size() - 1), rest);
+        // The field before it ends in a blank.
+        if (line.size() - rest.size() - start == kAddressColumns + (start > 0) && isAddress(word))
+            return start;
     }
-    return untimed ? untimed : untimedHeader(line, {}, {});
+    return npos;
+}
+
+Header parseAlignedHeader(std::string_view line) {
+    constexpr std::ptrdiff_t kThreadColumns = 6;
+    const std::size_t frame = findAlignedFrame(line);
+    Header header = findHeader(line.substr(0, frame), [](const Header&) { return true; }).value_or(Header());
+    header.rest = frame == npos ? "" : line.substr(frame);
+    // A number that is closer than that belongs to the command, as in `pool 2`.
+    if (!header.command.empty() && !header.thread.empty() && header.process.empty() &&
+        header.thread.end() - header.command.end() < kThreadColumns)
+        header.command = {header.command.begin(), std::exchange(header.thread, {}).end()};
+    return header;
 }
 
 std::optional<Frame> parseFrame(std::string_view line) {
@@ -162,8 +200,6 @@ std::optional<Frame> parseFrame(std::string_view line) {
 }
 
 std::optional<Frame> frameInHeader(std::string_view rest) {
-    // perf gives an address sixteen columns, which a payload's numbers seldom fill.
-    constexpr std::size_t kAddressColumns = 17;
     std::optional<Frame> first = parseFrame(rest);
     for (std::string_view tail = rest; !tail.empty();) {
         const std::string_view before = tail;

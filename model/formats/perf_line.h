@@ -23,7 +23,12 @@ struct Frame {
     std::string_view address, symbol, path;
 };
 
+/// None unless the line has a time, or a command and a thread.
 std::optional<Header> parseHeader(std::string_view line);
+/// For text that still has perf's own columns, which tell the fields apart however few they are.
+Header parseAlignedHeader(std::string_view line);
+/// Where the blanks start before an address that has perf's columns; `npos` if the line has none.
+std::size_t findAlignedFrame(std::string_view line);
 std::optional<Frame> parseFrame(std::string_view line);
 /// The frame that ends a header, if there is one.
 std::optional<Frame> frameInHeader(std::string_view rest);

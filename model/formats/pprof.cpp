@@ -1,11 +1,13 @@
 // pprof's protocol buffer. Samples name locations, which name functions, which name strings; they come in any order.
 
 #include "model/formats/format.h"
+#include "model/io/scan.h"
 #include "model/limits.h"
 #include "model/profile/stack_builder.h"
 #include "model/units.h"
 
 #include <QDateTime>
+#include <QFileInfo>
 
 #include <protozero/pbf_reader.hpp>
 
@@ -77,10 +79,11 @@ std::array<std::uint64_t, 6> numbersOf(std::string_view bytes) {
 class PprofReader {
 public:
     explicit PprofReader(const Reading& reading) : profile_(reading.profile), progress_(reading.progress) {
+        const std::uint64_t stored = QFileInfo(reading.source.path).size();
         for (std::string_view block = reading.input.read(); !block.empty(); block = reading.input.read()) {
-            if (bytes_.size() + block.size() > limits::kPprofBytes)
+            if (std::max<std::uint64_t>(stored, bytes_.size() + block.size()) > limits::kPprofBytes)
                 limits::refuse(limits::kPprofBytes >> 30, "GiB in a pprof file");
-            bytes_ += block;
+            bytes_.append(block.data(), std::ssize(block));
         }
     }
 
@@ -104,7 +107,7 @@ private:
     };
 
     void index() {
-        Message message(bytes_);
+        Message message(bytes_.constData(), bytes_.size());
         std::size_t unread = bytes_.size();
         try {
             for (; message.next(); unread = message.length())
@@ -237,14 +240,14 @@ private:
 
     Profile& profile_;
     Progress& progress_;
-    std::string bytes_;
+    QByteArray bytes_; ///< It grows in place, where a `std::string` would be copied.
     std::array<std::vector<std::string_view>, FieldCount> records_;
     std::array<std::int64_t, FieldCount> numbers_{};
     std::vector<int> exponents_;
-    tsl::robin_map<std::uint64_t, std::string_view, Scramble> modules_, functions_;
+    IdMap<std::uint64_t, std::string_view> modules_, functions_;
     std::vector<FunctionId> frames_, path_;
     std::vector<Frames> denseLocations_;
-    tsl::robin_map<std::uint64_t, Frames, Scramble> sparseLocations_;
+    IdMap<std::uint64_t, Frames> sparseLocations_;
     std::vector<std::uint64_t> comments_, ids_, values_;
     Count damaged_ = 0, missing_ = 0;
     StackBuilder stacks_{profile_};

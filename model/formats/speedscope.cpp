@@ -73,8 +73,7 @@ public:
 private:
     void attachPart(JsonPlace& part) {
         part.onBegin = [this] {
-            if (parts_.size() >= limits::kSections)
-                limits::refuse(limits::kSections, "sections");
+            limits::checkSections(parts_.size() + 1);
             parts_.emplace_back();
         };
         part["name"].onValue = [this](const JsonValue& value) { value.copyTo(parts_.back().name); };
@@ -160,7 +159,7 @@ private:
 
     void addEvents(const Part& part, EventBuilder calls) {
         std::vector<FrameIndex> open;
-        tsl::robin_map<FrameIndex, std::uint32_t, Scramble> timesOpen;
+        IdMap<FrameIndex, std::uint32_t> timesOpen;
         Cost now = kUnknown;
         const auto leave = [&](bool incomplete) {
             calls.leave(now, incomplete);

@@ -61,7 +61,7 @@ private:
 
     TreeBuilder& tree_;
     Profile& profile_;
-    tsl::robin_map<std::int64_t, Frame, Scramble> frames_;
+    IdMap<std::int64_t, Frame> frames_;
     std::vector<Frame*> unplaced_;
     Count lost_ = 0;
 };

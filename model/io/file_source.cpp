@@ -1,12 +1,12 @@
 #include "model/io/file_source.h"
 
+#include "model/background.h"
 #include "model/io/unpacking.h"
 #include "model/limits.h"
 
 #include <QFile>
 #include <QFileInfo>
 
-#include <future>
 #include <utility>
 
 namespace capview {
@@ -67,7 +67,7 @@ public:
         if (given_.empty() && failure_)
             std::rethrow_exception(std::exchange(failure_, {}));
         if (given_.size() >= kAheadBytes)
-            fetched_ = std::async(std::launch::async, [this] { fetch(); });
+            fetched_ = inBackground([this] { fetch(); });
         return given_;
     }
 

@@ -1,6 +1,7 @@
 #include "model/io/json_reader.h"
 
 #include "model/io/byte_cursor.h"
+#include "model/io/line_reader.h"
 
 #include <nlohmann/json.hpp>
 
@@ -35,6 +36,8 @@ public:
         return Json::sax_parse(ByteCursor::Iterator{&cursor_}, {&cursor_}, this, Json::input_format_t::json, kStrict,
                                kIgnoreComments);
     }
+
+    const std::string& cause() const { return cause_; }
 
     /// Reports the flaw that stopped the parser, and says whether parsing can go on.
     bool recover(Notices& notices) {
@@ -225,6 +228,17 @@ private:
 void readJson(Input& input, const JsonPlace& root, Notices& notices) {
     ByteCursor cursor(input);
     Walker(cursor, root).walk(notices);
+}
+
+void readJsonLines(Input& input, const JsonPlace& place, Notices& notices) {
+    LineReader lines(input);
+    for (std::string_view line; lines.next(line);) {
+        // Some writers end each line as if it were in an array.
+        line = line.substr(0, line.find_last_not_of(", \t") + 1);
+        ByteCursor cursor(line);
+        if (Walker walker(cursor, place); !line.empty() && !walker.parse())
+            notices.add(lines.number(), "all or part of it is skipped, because of " + walker.cause());
+    }
 }
 
 bool hasJsonPath(std::string_view head, std::initializer_list<std::string_view> paths) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "model/background.h"
 #include "model/io/line_reader.h"
 
 #include <algorithm>
 #include <deque>
-#include <future>
 #include <thread>
 
 namespace capview {
@@ -32,10 +32,9 @@ void readInBatches(LineReader& lines, const auto& prepare, const auto& consume) 
         if (!lines.nextRun(batch->text))
             break;
         prepare(*batch);
-        // A small file is not worth a thread.
-        const auto policy = jobs.empty() ? std::launch::deferred : std::launch::async;
         Batch* const parsed = batch.get();
-        jobs.push_back({std::move(batch), std::async(policy, [parsed] { parsed->parse(); })});
+        // A small file is not worth a thread.
+        jobs.push_back({std::move(batch), inBackground([parsed] { parsed->parse(); }, !jobs.empty())});
     }
     while (!jobs.empty())
         finishOldest();

@@ -5,13 +5,10 @@
 #include <utility>
 
 namespace capview {
-namespace {
 
 char separatorOf(std::string_view text) {
     return text.find('\n') == std::string_view::npos && text.find('\r') < text.size() - 1 ? '\r' : '\n';
 }
-
-} // namespace
 
 LineReader::LineReader(Input& input) : input_(&input), separator_(separatorOf(input.head())) {}
 

@@ -4,6 +4,15 @@
 
 namespace capview {
 
+/// What ends the lines of a text: LF, or CR if it has only those.
+char separatorOf(std::string_view text);
+
+inline std::string_view withoutCarriageReturns(std::string_view line) {
+    while (line.ends_with('\r'))
+        line.remove_suffix(1);
+    return line;
+}
+
 /// Splits text into lines that end in LF, CRLF or CR, without copying those that lie within one block.
 class LineReader {
 public:
@@ -20,8 +29,7 @@ public:
         } else if (!joinAcrossBlocks(line)) {
             return false;
         }
-        while (line.ends_with('\r'))
-            line.remove_suffix(1);
+        line = withoutCarriageReturns(line);
         ++number_;
         return true;
     }

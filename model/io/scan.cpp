@@ -1,13 +1,8 @@
 #include "model/io/scan.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace capview {
-
-double Decimal::toDouble() const {
-    return static_cast<double>(digits) * std::pow(10, exponent);
-}
 
 std::optional<int> nanosecondExponentOf(std::string_view unit) {
     static constexpr std::string_view kUnits[][3] = {{"nanoseconds", "nanosecond", "ns"},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile/cost.h"
+#include "model/profile/decimal.h"
 
 #include <charconv>
 #include <cstring>
@@ -96,16 +96,6 @@ std::optional<Integer> parseInteger(std::string_view text, int base = 10) {
     const auto [end, error] = std::from_chars(first, first + text.size(), value, base);
     return error == std::errc() && end == first + text.size() ? std::optional(value) : std::nullopt;
 }
-
-/// A number exactly as written: `digits * 10^exponent`.
-struct Decimal {
-    Cost digits = 0;
-    int exponent = 0;
-
-    /// The number as a whole count of `10^-decimals`. Refuses overflow.
-    Cost scaled(int decimals) const { return exponent + decimals == 0 ? digits : shifted(digits, exponent + decimals); }
-    double toDouble() const;
-};
 
 /// Reads `12`, `-0.5` or `1.7E+09`, in no locale, with `point` as the decimal mark. None for anything else.
 std::optional<Decimal> parseDecimal(std::string_view text, char point = '.');

@@ -1,5 +1,8 @@
 #include "model/io/tool.h"
 
+#include "model/io/output.h"
+
+#include <QDir>
 #include <QFileInfo>
 #include <QProcess>
 #include <QStandardPaths>
@@ -72,13 +75,32 @@ private:
     bool hasPrinted_ = false, ended_ = false;
 };
 
+bool isStoredAsItIs(const QString& path, std::string_view head) {
+    QFile file(path);
+    return path != "-" && QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
+           file.read(std::ssize(head)) == QByteArrayView(head.data(), std::ssize(head));
+}
+
 } // namespace
 
 QString fileArgument(const QString& path) {
-    const QFileInfo file(path);
-    if (path == "-" || (file.exists() && !file.isFile()))
-        throw Error("this format is read by another program, which needs a file and not a pipe");
-    return file.absoluteFilePath();
+    return QFileInfo(path).absoluteFilePath();
+}
+
+ToolFile::ToolFile(const QString& path, Input& input) : path_(fileArgument(path)) {
+    if (isStoredAsItIs(path, input.head()))
+        return;
+    try {
+        if (!copy_.open())
+            throw Error(copy_.errorString());
+        Output out(copy_);
+        for (std::string_view block = input.read(); !block.empty(); block = input.read())
+            out << block;
+        out.flush();
+    } catch (const Error& error) {
+        throw Error("it cannot be copied to " + QDir::tempPath() + " for the program that reads it: " + error.what());
+    }
+    path_ = fileArgument(copy_.fileName());
 }
 
 Input runTool(const QString& program, const QStringList& arguments, Progress& progress, Notices& notices) {

@@ -3,12 +3,25 @@
 #include "model/io/input.h"
 
 #include <QStringList>
+#include <QTemporaryFile>
 
 namespace capview {
 
 /// A file's name as a tool's argument: absolute, so that it cannot be taken for an option.
-/// Throws an `Error` for standard input or a pipe, which a tool cannot read again.
 QString fileArgument(const QString& path);
+
+/// An input as a file that a tool can read: the file itself or, if that is a pipe or is packed, a temporary copy.
+class ToolFile {
+public:
+    /// Nothing has been read from `input` yet.
+    ToolFile(const QString& path, Input& input);
+
+    const QString& path() const { return path_; }
+
+private:
+    QTemporaryFile copy_;
+    QString path_;
+};
 
 /// Runs a program from the search path, without a shell, in the C locale and with no look-ups on the network, and
 /// streams what it prints. Cancelling `progress`, or destroying the input, ends it.

@@ -1,9 +1,10 @@
 #include "model/profile/call_tree.h"
 
+#include "model/background.h"
 #include "model/limits.h"
+#include "model/profile/large_pages.h"
 
 #include <algorithm>
-#include <future>
 
 namespace capview {
 namespace {
@@ -13,7 +14,7 @@ std::vector<Value> gathered(const std::vector<Value>& column, const std::vector<
     std::vector<Value> result;
     if (column.empty())
         return result;
-    result.reserve(sources.size());
+    reserveLarge(result, sources.size());
     for (const NodeId source : sources)
         result.push_back(column[source]);
     return result;
@@ -42,22 +43,21 @@ std::vector<NodeId> CallTree::pathTo(NodeId node) const {
 
 void CallTree::reserve(std::size_t nodes) {
     for (std::vector<std::uint32_t>* column : {&function, &parent, &end, &depth})
-        column->reserve(nodes);
-    marks.reserve(nodes);
+        reserveLarge(*column, nodes);
+    reserveLarge(marks, nodes);
     for (CostColumns& cost : costs) {
-        cost.self.reserve(nodes);
-        cost.total.reserve(nodes);
+        reserveLarge(cost.self, nodes);
+        reserveLarge(cost.total, nodes);
     }
-    calls.reserve(calls.empty() ? 0 : nodes);
-    lengths.reserve(lengths.empty() ? 0 : nodes);
+    reserveLarge(calls, calls.empty() ? 0 : nodes);
+    reserveLarge(lengths, lengths.empty() ? 0 : nodes);
 }
 
 NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {
     const NodeId node = size();
     if (node > limits::kNodes)
         limits::refuse(limits::kNodes, "nodes in a tree");
-    if (depth[parentNode] >= limits::kDepth)
-        limits::refuse(limits::kDepth, "nested calls");
+    limits::checkDepth(depth[parentNode] + 1);
     // Memory that a large column has not touched yet costs nothing, so it grows in large steps.
     constexpr std::size_t kLarge = 64 << 10;
     if (node == function.capacity())
@@ -123,7 +123,7 @@ CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* 
         result.lengths = gathered(lengths, sources);
     };
     constexpr NodeId kWorthAThread = 50'000;
-    auto shape = std::async(size() < kWorthAThread ? std::launch::deferred : std::launch::async, gatherShape);
+    auto shape = inBackground(gatherShape, size() >= kWorthAThread);
     gatherCosts();
     shape.get();
     if (places)

@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/limits.h"
+#include "model/profile/decimal_scale.h"
 
 #include <algorithm>
 
@@ -13,25 +14,20 @@ struct KeptMetric {
     int decimals;
 };
 
-void rescale(std::vector<Cost>& costs, int exponent) {
-    if (exponent != 0)
-        for (Cost& cost : costs)
-            cost = shifted(cost, exponent);
-}
-
-void rescale(CostColumns& costs, int exponent) {
-    rescale(costs.self, exponent);
-    rescale(costs.total, exponent);
-}
-
 void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
-    const auto keep = [&](auto& columns) {
+    const auto keep = [&]<typename Column>(std::vector<Column>& columns) {
         if (columns.empty())
             return;
-        auto all = std::exchange(columns, {});
+        std::vector<Column> all = std::exchange(columns, {});
         for (const KeptMetric& metric : kept) {
-            columns.push_back(std::move(all[metric.index]));
-            rescale(columns.back(), metric.decimals - profile.metrics[metric.index].decimals);
+            Column& column = columns.emplace_back(std::move(all[metric.index]));
+            const int exponent = metric.decimals - profile.metrics[metric.index].decimals;
+            if constexpr (std::is_same_v<Column, CostColumns>) {
+                shiftAll(column.self, exponent);
+                shiftAll(column.total, exponent);
+            } else {
+                shiftAll(column, exponent);
+            }
         }
     };
     for (Section& section : profile.sections) {
@@ -95,8 +91,7 @@ void Combiner::add(Profile profile, const std::string& fileName) {
     whole_.shape = std::min(whole_.shape, profile.shape);
     if (whole_.format != profile.format)
         whole_.format = "mixed";
-    if (whole_.sections.size() + profile.sections.size() > limits::kSections)
-        limits::refuse(limits::kSections, "sections");
+    limits::checkSections(whole_.sections.size() + profile.sections.size());
 
     const FunctionTable& names = profile.functions;
     std::vector<FunctionId> ids{kProgramFunction};

@@ -5,7 +5,7 @@
 
 namespace capview {
 
-void DecimalScale::shiftAll(std::vector<Cost>& costs, int exponent) {
+void shiftAll(std::vector<Cost>& costs, int exponent) {
     if (exponent != 0)
         for (Cost& cost : costs)
             cost = shifted(cost, exponent);

@@ -3,14 +3,15 @@
 #include "model/limits.h"
 #include "model/names.h"
 #include "model/parallel.h"
+#include "model/profile/id_map.h"
 
 #define XXH_INLINE_ALL
-#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
-#include <memory_resource>
 #include <mutex>
 
 namespace capview {
@@ -20,39 +21,74 @@ struct KeyHash {
     std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
 };
 
+struct Place {
+    std::string_view module, file;
+};
+
+/// Small, because there may be tens of millions.
 struct Entry {
-    std::string_view module, linkerName, file;
-    mutable std::atomic<bool> isNamed = false;
-    mutable std::string demangled; ///< Empty if the linker name is already readable.
+    const char* linkerName;
+    std::uint32_t size, place;
+    /// Null until the name is first asked for. Set through an `atomic_ref`, which leaves the entry free to move.
+    const std::string* demangled = nullptr;
+};
+
+/// Stands for a linker name that is already readable.
+const std::string kNotMangled;
+
+std::uint64_t hashOfPlace(std::string_view module, std::string_view file) {
+    const auto hash = [](std::string_view text) { return text.empty() ? 0 : XXH3_64bits(text.data(), text.size()); };
+    return hash(module) + 3 * hash(file);
+}
+
+/// Keeps text in blocks that never move.
+class TextStore {
+public:
+    std::string_view keep(std::string_view text) {
+        constexpr std::size_t kFirstBlock = 1 << 10, kLargestBlock = 32 << 20;
+        if (text.size() > limits::kNameBytes)
+            limits::refuse(limits::kNameBytes, "bytes in a name");
+        if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < text.size()) {
+            const std::size_t bytes = blocks_.empty() ? kFirstBlock : 4 * blocks_.back().capacity();
+            reserveLarge(blocks_.emplace_back(), std::clamp(bytes, text.size(), kLargestBlock));
+        }
+        std::vector<char>& block = blocks_.back();
+        block.insert(block.end(), text.begin(), text.end());
+        return {block.data() + block.size() - text.size(), text.size()};
+    }
+
+    /// For text that repeats.
+    std::string_view keepOnce(std::string_view text) {
+        const auto found = repeated_.find(text);
+        return found != repeated_.end() ? *found : *repeated_.insert(keep(text)).first;
+    }
+
+private:
+    std::vector<std::vector<char>> blocks_;
+    tsl::robin_set<std::string_view> repeated_;
 };
 
 } // namespace
 
 struct FunctionTable::Storage {
+    TextStore text;
+    std::vector<Entry, LargePages<Entry>> entries;
+    IdMap<Key, FunctionId, KeyHash> ids;
+    std::vector<Place> places;
+    IdMap<std::uint64_t, std::uint32_t> placeOfHash;
     std::mutex naming;
-    std::pmr::monotonic_buffer_resource text;
-    std::deque<Entry> entries;
-    tsl::robin_map<Key, FunctionId, KeyHash> ids;
-    tsl::robin_map<std::string_view, bool> places;
+    std::deque<std::string> demangled;
 
-    std::string_view keep(std::string_view name) {
-        if (name.size() > limits::kNameBytes)
-            limits::refuse(limits::kNameBytes, "bytes in a name");
-        if (name.empty())
-            return "";
-        auto* copy = static_cast<char*>(text.allocate(name.size(), 1));
-        return {copy, name.copy(copy, name.size())};
-    }
-
-    /// Modules and files repeat, so each is kept once.
-    std::string_view keepPlace(std::string_view place) {
-        const auto found = places.find(place);
-        return found != places.end() ? found->first : places.emplace(keep(place), true).first->first;
+    void add(std::string_view module, std::string_view linkerName, std::string_view file) {
+        const auto [place, isNew] = placeOfHash.try_emplace(hashOfPlace(module, file), places.size());
+        if (isNew)
+            places.push_back({text.keepOnce(module), text.keepOnce(file)});
+        entries.push_back({text.keep(linkerName).data(), static_cast<std::uint32_t>(linkerName.size()), place->second});
     }
 };
 
 FunctionTable::FunctionTable() : storage_(std::make_unique<Storage>()) {
-    storage_->entries.emplace_back("", "(whole program)", "");
+    storage_->add("", "(whole program)", "");
 }
 
 FunctionTable::FunctionTable(FunctionTable&&) noexcept = default;
@@ -61,19 +97,25 @@ FunctionTable::~FunctionTable() = default;
 
 FunctionTable::Key FunctionTable::keyOf(std::string_view module, std::string_view linkerName, std::string_view file) {
     const XXH128_hash_t name = XXH3_128bits(linkerName.data(), linkerName.size());
-    const auto hash = [](std::string_view text) { return text.empty() ? 0 : XXH3_64bits(text.data(), text.size()); };
-    const std::uint64_t low = name.low64 + hash(module) + 3 * hash(file);
+    const std::uint64_t low = name.low64 + hashOfPlace(module, file);
     return {{static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(low >> 32),
              static_cast<std::uint32_t>(name.high64)}};
 }
 
 FunctionId FunctionTable::intern(std::string_view module, std::string_view linkerName, std::string_view file) {
-    const Key key = keyOf(module, linkerName, file);
+    return intern(keyOf(module, linkerName, file), module, linkerName, file);
+}
+
+FunctionId FunctionTable::intern(const Key& key, std::string_view module, std::string_view linkerName,
+                                 std::string_view file) {
     if (const FunctionId known = find(key); known != kNoFunction)
         return known;
     if (size() > limits::kFunctions)
         limits::refuse(limits::kFunctions, "functions");
-    storage_->entries.emplace_back(storage_->keepPlace(module), storage_->keep(linkerName), storage_->keepPlace(file));
+    // A full table is slower, but a half-empty one of this size wastes hundreds of megabytes.
+    if (constexpr std::size_t kHuge = 4'000'000; size() == kHuge)
+        storage_->ids.max_load_factor(0.9F);
+    storage_->add(module, linkerName, file);
     return storage_->ids.emplace(key, size() - 1).first->second;
 }
 
@@ -91,36 +133,35 @@ std::size_t FunctionTable::size() const {
 }
 
 std::string_view FunctionTable::module(FunctionId function) const {
-    return storage_->entries[function].module;
+    return storage_->places[storage_->entries[function].place].module;
 }
 
 std::string_view FunctionTable::linkerName(FunctionId function) const {
-    return storage_->entries[function].linkerName;
+    const Entry& entry = storage_->entries[function];
+    return {entry.linkerName, entry.size};
 }
 
 std::string_view FunctionTable::file(FunctionId function) const {
-    return storage_->entries[function].file;
+    return storage_->places[storage_->entries[function].place].file;
 }
 
 std::string_view FunctionTable::name(FunctionId function) const {
-    const Entry& entry = storage_->entries[function];
-    // Not std::call_once, which makes a system call for each name.
-    if (!entry.isNamed) {
-        std::string demangled = demangle(entry.linkerName).value_or("");
-        const std::lock_guard lock(storage_->naming);
-        if (!entry.isNamed)
-            entry.demangled = std::move(demangled);
-        entry.isNamed = true;
+    // Not std::call_once, which makes a system call for each name. Two threads may both demangle one, to no harm.
+    const std::atomic_ref known(storage_->entries[function].demangled);
+    const std::string* demangled = known.load(std::memory_order_acquire);
+    if (!demangled) {
+        demangled = &kNotMangled;
+        if (std::optional<std::string> readable = demangle(linkerName(function))) {
+            const std::lock_guard lock(storage_->naming);
+            demangled = &storage_->demangled.emplace_back(std::move(*readable));
+        }
+        known.store(demangled, std::memory_order_release);
     }
-    return entry.demangled.empty() ? entry.linkerName : entry.demangled;
+    return demangled->empty() ? linkerName(function) : *demangled;
 }
 
 void FunctionTable::demangleAll() const {
-    constexpr std::size_t kBatch = 2048;
-    parallelFor((size() + kBatch - 1) / kBatch, [this](std::size_t batch) {
-        for (std::size_t function = batch * kBatch; function < std::min(size(), (batch + 1) * kBatch); ++function)
-            name(function);
-    });
+    parallelForMany(size(), [this](std::size_t function) { name(function); });
 }
 
 } // namespace capview

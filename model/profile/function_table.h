@@ -39,6 +39,7 @@ public:
     /// For readers that hash on one thread and look up on another.
     static Key keyOf(std::string_view module, std::string_view linkerName, std::string_view file = {});
     FunctionId find(const Key& key) const;
+    FunctionId intern(const Key& key, std::string_view module, std::string_view linkerName, std::string_view file = {});
     /// `kNoFunction` if there is no such function.
     FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {}) const;
 

@@ -166,7 +166,9 @@ void GraphBuilder::absorb(const CallGraph& source) {
 }
 
 CallGraph GraphBuilder::finish(Totals totals) {
-    arcsOfReturningCallers_ = {};
+    decltype(arcsOfReturningCallers_)().swap(arcsOfReturningCallers_);
+    for (const FunctionId function : graph_.function)
+        rowOfFunction_[function] = kNone;
     if (!hasCalls_)
         graph_.calls = {};
     const GraphIndex index(graph_);
@@ -182,6 +184,12 @@ CallGraph GraphBuilder::finish(Totals totals) {
     if (isBounded)
         graph_.accuracy = std::max(graph_.accuracy, TotalsAccuracy::BoundedInCycles);
     return std::move(graph_);
+}
+
+GraphBuilder GraphBuilder::successor(Columns columns) {
+    GraphBuilder next(columns);
+    next.rowOfFunction_ = std::move(rowOfFunction_);
+    return next;
 }
 
 CallGraph mergedGraph(std::span<const CallGraph* const> graphs, Columns columns) {

@@ -1,10 +1,7 @@
 #pragma once
 
 #include "model/profile/call_graph.h"
-
-#include <QHashFunctions>
-
-#include <tsl/robin_map.h>
+#include "model/profile/id_map.h"
 
 namespace capview {
 
@@ -49,6 +46,9 @@ public:
     };
     /// Ends the builder's use. No total exceeds the cost of its cycle, or of the whole profile.
     CallGraph finish(Totals totals = Totals::Measured);
+    /// A builder for the next section, in place of one whose use has ended. A new one would have to clear a table of
+    /// all the profile's functions.
+    GraphBuilder successor(Columns columns);
 
 private:
     struct Node {
@@ -57,9 +57,6 @@ private:
         /// The latest arc that leads here, and its caller.
         ArcId lastArcIn = kNone;
         GraphRow lastCaller = kNone;
-    };
-    struct Hash {
-        std::size_t operator()(std::uint64_t key) const { return qHash(quint64{key}); }
     };
     static constexpr std::uint32_t kNone = ~0U, kHashed = kNone - 1;
 
@@ -71,7 +68,7 @@ private:
     std::vector<Node> nodes_;
     GraphRow caller_ = kNone;
     /// Most files list each caller once, and its arcs are then found without hashing.
-    tsl::robin_map<std::uint64_t, ArcId, Hash> arcsOfReturningCallers_;
+    IdMap<std::uint64_t, ArcId> arcsOfReturningCallers_;
 };
 
 /// The sum of finished graphs, by function.

@@ -20,8 +20,7 @@ void Profile::addMetric(Metric metric) {
 }
 
 Section& Profile::addSection(std::string name, std::string label) {
-    if (sections.size() >= limits::kSections)
-        limits::refuse(limits::kSections, "sections");
+    limits::checkSections(sections.size() + 1);
     if (dumps.empty())
         dumps.emplace_back();
     return sections.emplace_back(Section{.name = std::move(name),

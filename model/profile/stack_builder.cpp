@@ -1,15 +1,18 @@
 #include "model/profile/stack_builder.h"
 
+#include "model/background.h"
+#include "model/limits.h"
 #include "model/parallel.h"
 
 namespace capview {
 
 void StackBuilder::addStack(std::size_t section, std::span<const FunctionId> functions) {
     constexpr std::size_t kBatchFrames = 128 << 10;
+    limits::checkDepth(functions.size());
     if (filling_.functions.size() + filling_.costs.size() >= kBatchFrames) {
         waitForBuilding();
         std::swap(filling_, building_);
-        built_ = std::async(std::launch::async, [this] { build(building_); });
+        built_ = inBackground([this] { build(building_); });
     }
     if (functions.empty())
         filling_.functions.push_back(profile_.functions.intern({}, kNoStackName));
@@ -47,7 +50,7 @@ void StackBuilder::weigh(TreeBuilder& tree, NodeId node, const Batch::Weight& we
     DecimalScale& scale = scales_[weight.metric];
     if (const int exponent = scale.admit(weight.cost))
         for (TreeBuilder& each : trees_)
-            DecimalScale::shiftAll(each.rows().costs[weight.metric].self, exponent);
+            shiftAll(each.rows().costs[weight.metric].self, exponent);
     tree.addSelf(node, weight.metric, weight.cost.scaled(scale.decimals()));
 }
 

@@ -1,18 +1,9 @@
 #pragma once
 
 #include "model/profile/call_tree.h"
-
-#include <tsl/robin_map.h>
+#include "model/profile/id_map.h"
 
 namespace capview {
-
-/// A hash for ids, whose low bits alone may all be the same.
-struct Scramble {
-    std::size_t operator()(std::uint64_t key) const {
-        key *= 0x9e3779b97f4a7c15;
-        return key ^ (key >> 32);
-    }
-};
 
 /// Builds a tree from call paths that come in any order. Siblings keep the order in which they first came.
 /// The node ids that it hands out hold until `finish`.
@@ -58,7 +49,7 @@ private:
     CallTree rows_;
     /// The first child is found without hashing: most nodes have at most one.
     std::vector<FirstChild> firstChild_{1};
-    tsl::robin_map<Link, NodeId, LinkHash> laterChildren_;
+    IdMap<Link, NodeId, LinkHash> laterChildren_;
     std::vector<NodeId> lastPath_;
 };
 

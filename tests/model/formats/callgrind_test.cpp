@@ -161,6 +161,25 @@ private slots:
         QCOMPARE(sliceOf("events: cpu(ms)\nfn=f\n1 3\n")->total(), 3'000'000);
     }
 
+    void onlyPositionsAreRelative() {
+        const SharedSlice slice =
+            sliceOf("positions: instr line\nevents: Ir\nfn=f\n0x900 400 500\n-300 -300 7\n+1 * -300\n");
+        QCOMPARE(slice->total(), 207);
+        QCOMPARE(noticesOf(slice->profile()),
+                 "line 6: a cost with a minus sign is read as negative: only positions can be relative");
+        QCOMPARE(noticesOf(*load("desc: Files compared: a; b\nevents: Ir\nfn=f\n0 -300\n")), "");
+    }
+
+    void aLongFileKeepsItsCallsPositionsAndLineNumbers() {
+        const QByteArray f = "fn=f\n1 1\n2 1 1\n+3 1\ncfn=g\ncalls=1 1\n1 5\n2 1\nfn=g\n1 2\n* 3\n";
+        const QByteArray g = "fn=g\n1 1 1\n1 1 1\n1  1\t1\n";
+        const SharedProfile profile =
+            load("events: A B\n" + f.repeated(300'000) + "positions: instr line\n" + g.repeated(100'000) + "1 1 x\n");
+        QCOMPARE(listing(*sliceOf(profile)), "f 1200000 2700000\ng 1800000 1800000 x300000\n");
+        QCOMPARE(profile->sections[0].total(1), 300'000);
+        QCOMPARE(noticesOf(*profile), "line 3700003: skipped, because a cost is not a whole number of 64 bits");
+    }
+
     void findsCalleesWhoseFileIsLeftOutOrComesLate() {
         const QString expected = "f 5 5 x1\nmain 1 6\n";
         QCOMPARE(listing(*sliceOf("events: T\nfl=a\nfn=main\n1 1\ncfn=f\ncalls=1 1\n1 5\nfl=b\nfn=f\n1 5\n")),

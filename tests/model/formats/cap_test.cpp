@@ -64,6 +64,10 @@ private slots:
         QTest::newRow("decimal commas") << replaced(replaced(cells, "\t", ";"), "(\\d)\\.5", "\\1,5");
         QTest::newRow("quoted cells") << replaced(replaced(cells, "([^\t\n]+)", "\"\\1\""), "\t", ",");
         QTest::newRow("thousands") << replaced(cells, "\t(\\d)(\\d{3})", "\t\\1,\\2");
+        QTest::newRow("no-break spaces") << replaced(kDump, " ", "\u00a0");
+        QTest::newRow("no-break spaces alone") << replaced(cells, "[ \t]", "\u00a0");
+        QTest::newRow("no-break space before a name") << replaced(cells, ": ", ":\u00a0");
+        QTest::newRow("thousands with spaces") << replaced(cells, "\t(\\d)(\\d{3})", "\t\\1\u202f\\2");
         QTest::newRow("exponents") << replaced(cells, "\t6000", "\t6.00E+03");
     }
     void everySpellingGivesTheSameTree() {
@@ -121,6 +125,12 @@ private slots:
                                                  "0\t???: 0x77f01234\t1\t1\t1\t1\t1\t1\tn/a\tn/a\n"));
         QCOMPARE(outline(*slice), "ns::f(int, char 2) 4000 4000 x1\n?Grind@CSto 3000 3000 x1\nf+0x1c 2000 2000 x1\n"
                                   "0x77f01234 1000 1000 x1\n");
+    }
+
+    void aNoBreakSpaceInANameIsABlank() {
+        const QByteArray figures = "\t1\t4\t4\t4\t4\t4\tn/a\tn/a\n";
+        const SharedSlice slice = sliceOf(dumpOf("0\tA:f(int,\u00a0char)" + figures + "0\tA:f(int, char)" + figures));
+        QCOMPARE(rowOf(*slice, "f(int, char)").self, 8000);
     }
 
     void recursionCountsOnceButUnknownNamesAreNoRecursion() {

@@ -206,6 +206,12 @@ private slots:
         QCOMPARE(rowOf(*twice, "spin").calls, 32);
     }
 
+    void gmonIsReadFromStandardInput() {
+        const Outcome piped = runCapview({"report", "--format", "csv", program_, "-"}, runProgram("cat", {data_}).out);
+        QCOMPARE(piped.status, 0);
+        QCOMPARE(piped.out, runCapview({"report", "--format", "csv", program_, data_}).out);
+    }
+
     void gmonIsNotReadWithAnotherProgram() {
         const QTemporaryDir folder;
         const QString other = folder.filePath("other"), data = folder.filePath("gmon.out");

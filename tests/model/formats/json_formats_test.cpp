@@ -51,6 +51,18 @@ class JsonFormatsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aTraceMayHaveAnEventOnEachLine() {
+        const QByteArray withCommas = events("B a 0, X b 1 2, E a 5") + ",\n";
+        const QByteArray lines = QByteArray(withCommas).replace(",\n", "\n");
+        for (const QByteArray& file : QByteArrayList{lines, withCommas, "\n" + lines.trimmed()}) {
+            QCOMPARE(outline(*sliceOf(file)), "a 3000 5000 x1\n b 2000 2000 x1\n");
+            QCOMPARE(noticesOf(*load(file)), "");
+        }
+        const SharedSlice cut = sliceOf(events("X c 7 100").chopped(2) + "\n" + lines);
+        QCOMPARE(cut->total(), 5000);
+        QVERIFY(noticesOf(cut->profile()).startsWith("line 1: all or part of it is skipped"));
+    }
+
     void spansNest_data() {
         QTest::addColumn<QByteArray>("list");
         QTest::addColumn<QString>("tree");

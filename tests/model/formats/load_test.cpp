@@ -1,6 +1,7 @@
 // What holds for every format: packing, encodings, limits, damage, and several files as one.
 
 #include "model/formats/load.h"
+#include "model/io/json_reader.h"
 #include "model/limits.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
@@ -142,6 +143,8 @@ private slots:
         QTest::newRow("numbers") << QByteArray("1 2\n3 4\n");
         QTest::newRow("a log") << QByteArray("Jan 2 12:00:01 host cron: job 7 done\nJan 2 12:00:02 host cron: idle\n");
         QTest::newRow("code") << QByteArray("int a = 1;\nint b = a + 2;\nreturn 0;\n");
+        QTest::newRow("symbols") << QByteArray("0000000000001139 T main\nffffffff81000000 T _text\n");
+        QTest::newRow("other JSON lines") << QByteArray("{\"id\":1}\n{\"id\":2}\n");
         QTest::newRow("other JSON") << QByteArray(R"({"name": "x", "nodes": [{"id": 1}], "samples": [1]})");
         QTest::newRow("a heap profile") << QByteArray(R"({"head":{"callFrame":{"functionName":"f"},"selfSize":9}})");
         QTest::newRow("a picture") << QByteArray("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 16);
@@ -180,6 +183,8 @@ private slots:
         QVERIFY(refusesAt(numberedLines(limits::kMetrics + 1, "mill 1 1.0: 1 e%:\n\t1a f (/a)\n\n"), "256 metrics"));
         QVERIFY(refusesAt(numberedLines(limits::kSections + 1, "T h r e a d #%:\n"), "200,000 sections"));
 
+        QVERIFY(refusesAt("events:" + numberedLines(limits::kMetrics + 1, " e%") + "\nfn=f\n", "256 metrics"));
+
         const QByteArray start = packed("gzip", "a;b 1\n"), letters = packed("gzip", QByteArray(4 << 20, 'x'));
         QVERIFY(refusesAt(start + letters.repeated(40), "128 MiB in one line"));
         QVERIFY(refusesAt(start + (packed("gzip", "\n#") + letters).repeated(2500), "500 unpacked bytes for each"));
@@ -187,6 +192,31 @@ private slots:
         QFile sparse(writeFile("sparse", "a;b 1\n"));
         QVERIFY(sparse.resize(limits::kInputBytes + 1));
         QVERIFY(runCapview({"report", sparse.fileName()}).err.contains("past the limit of 64 GiB"));
+        QFile pprof(writeFile("sparse", protobuf::samplePprof()));
+        QVERIFY(pprof.resize(limits::kPprofBytes + 1));
+        QVERIFY(runCapview({"report", pprof.fileName()}).err.contains("past the limit of 4 GiB in a pprof file"));
+    }
+
+    /// Real input of this size takes gigabytes; tests/bench/limits.sh tries that.
+    void aFullTreeTakesNoMoreNodes() {
+        CallTree tree;
+        tree.function.resize(limits::kNodes + 1);
+        QVERIFY_THROWS_EXCEPTION(Error, tree.append(kRoot, kProgramFunction));
+    }
+
+    void aJsonValuePastItsLimitIsRefused() {
+        // The last block is refused for its size, so its memory is never touched.
+        struct Blocks : ByteSource {
+            std::string start = "[" + std::string(1 << 20, ' ');
+            std::unique_ptr<char[]> rest = std::make_unique_for_overwrite<char[]>(limits::kJsonValueBytes);
+            int given = 0;
+            std::string_view read() override {
+                return given++ == 0 ? std::string_view(start) : std::string_view(rest.get(), limits::kJsonValueBytes);
+            }
+        };
+        Input input(std::make_unique<Blocks>());
+        Notices notices;
+        QVERIFY_THROWS_EXCEPTION(Error, readJson(input, JsonPlace(), notices));
     }
 
     void sumsPast64BitsAreRefused() {

@@ -61,7 +61,6 @@ private slots:
         QCOMPARE(runTool("printenv", {"DEBUGINFOD_URLS"}, progress, notices).head(), "\n");
         qunsetenv("DEBUGINFOD_URLS");
         QCOMPARE(fileArgument("--help"), QDir::currentPath() + "/--help");
-        QVERIFY_THROWS_EXCEPTION(Error, fileArgument("-"));
     }
 
     void aToolsLongOutputStreams() {
@@ -118,6 +117,20 @@ private slots:
             QCOMPARE(rowOf(*slice, "light").self, periods["light"]);
             QVERIFY(rowOf(*slice, "main").total > total / 2);
         }
+        for (const char* fields : {"ip,sym", "comm,ip,sym", "tid,event,ip,sym,dso"})
+            for (const char* chains : {"--max-stack=127", "--hide-call-graph"}) {
+                const auto script = [&](const QString& added) {
+                    return sliceOf(runProgram("perf", {"script", "-i", data, chains, "-F", fields + added}).out);
+                };
+                QCOMPARE(rowOf(*script(",period"), "heavy").self, periods["heavy"]);
+                QCOMPARE(script("")->total(), script(",comm,tid,time,event")->total());
+            }
+        const QByteArray expected = runCapview({"report", "--format", "csv", data}).out;
+        QVERIFY(expected.contains("heavy"));
+        QCOMPARE(runCapview({"report", "--format", "csv", "-"}, runProgram("cat", {data}).out).out, expected);
+        QCOMPARE(
+            runCapview({"report", "--format", "csv", writeFile("packed", runProgram("gzip", {"-c", data}).out)}).out,
+            expected);
         QVERIFY(refusal("PERFILE2 and nothing more").contains("perf failed: "));
     }
 

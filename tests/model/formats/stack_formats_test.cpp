@@ -70,6 +70,32 @@ private slots:
         QVERIFY(noticesOf(*profile).startsWith("line 6:"));
     }
 
+    void foldedNumberIsACountOrPartOfAName_data() {
+        QTest::addColumn<QByteArray>("file");
+        QTest::addColumn<QString>("tree");
+        QTest::addColumn<QString>("readAs");
+        const auto row = [](const char* name, const char* file, const char* tree, const char* readAs = "") {
+            QTest::newRow(name) << QByteArray(file) << QString(tree) << QString(readAs);
+        };
+        row("a caller with its number", "step 1 5\nstep 1;step 2 3\n", "step 1 5 8\n step 2 3 3\n");
+        row("a caller without it", "step 1 5\nstep;rest 2 3\n", "step 5 8\n rest 3 3\n");
+        row("names that are closed", "a;job 1; 5\n", "a 0 5\n job 1 5 5\n");
+        row("counts after a closed name", "a;job; 1 5\n", "a 0 5\n job 5 5\n");
+        row("one line without", "job 1 5\njob 2 4\njob 3 3\njob 4 2\nidle 1\n",
+            "job 1 5 5\njob 2 4 4\njob 3 3 3\njob 4 2 2\nidle 1 1\n");
+        row("one stack twice", "a;job 1 5\na;job 2 3\n", "a 0 8\n job 1 5 5\n job 2 3 3\n", "part of the name");
+        row("no sign at all", "a;job 1 5\na;rest 2 3\n", "a 0 8\n job 5 5\n rest 3 3\n", "a count");
+    }
+    void foldedNumberIsACountOrPartOfAName() {
+        QFETCH(QByteArray, file);
+        QFETCH(QString, readAs);
+        const SharedSlice slice = sliceOf(file);
+        QTEST(outline(*slice), "tree");
+        const QString doubt = "line 1: the 1 after job may be a count or the end of that name, and is read as " +
+                              readAs + ". To settle it, put a ; after the last name of each line";
+        QCOMPARE(noticesOf(slice->profile()), readAs.isEmpty() ? "" : doubt);
+    }
+
     void foldedFractionLateInALongFileRescalesWhatCameBefore() {
         QCOMPARE(outline(*sliceOf(QByteArray("a;b 1\n").repeated(200'000) + "a 0.5\n")),
                  "a 0.5 200000.5\n b 200000 200000\n");
@@ -102,6 +128,37 @@ private slots:
                    "|" + std::to_string(rowOf(*slice, "leaf").self)),
               "read");
         QCOMPARE(noticesOf(slice->profile()), "");
+    }
+
+    void perfWithFewFields_data() {
+        QTest::addColumn<QByteArray>("header");
+        QTest::addColumn<QString>("read");
+        const auto row = [](const char* fields, const char* header, const char* read) {
+            QTest::newRow(fields) << QByteArray(header) << QString(read);
+        };
+        row("none", "", "sample|samples|2");
+        row("comm", "dd ", "dd|samples|2");
+        row("comm with a number", "pool 3 ", "pool 3|samples|2");
+        row("tid", "   12 ", "12|samples|2");
+        row("period", "       700 ", "sample|events|1400");
+        row("event", "cycles:u: ", "sample|cycles:u|2");
+        row("time", "    5.500000: ", "sample|samples|2");
+        row("comm,tid", "dd    12 ", "dd 12|samples|2");
+        row("comm,period", "dd        700 ", "dd|events|1400");
+        row("tid,period", "   12        700 ", "12|events|1400");
+        row("comm,period,event", "dd        700 cycles: ", "dd|cycles|1400");
+    }
+    void perfWithFewFields() {
+        QFETCH(QByteArray, header);
+        const QByteArray leaf = "          4005d0 add\n", caller = "          400400 main\n";
+        for (const QByteArray& stack : QByteArrayList{"\n\t" + leaf + "\t" + caller + "\n", " " + leaf}) {
+            const SharedSlice slice = sliceOf((header + stack).repeated(2));
+            QTEST(text(slice->profile().sections.at(0).name + "|" + slice->metric().name + "|" +
+                       std::to_string(rowOf(*slice, "add").self)),
+                  "read");
+            QCOMPARE(slice->tree().size(), stack.contains("main") ? 3U : 2U);
+            QCOMPARE(noticesOf(slice->profile()), "");
+        }
     }
 
     void perfFrames_data() {

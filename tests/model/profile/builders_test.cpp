@@ -223,9 +223,13 @@ private slots:
     void aScaleGivesUpDecimalsBeforeItOverflows() {
         DecimalScale scale;
         std::vector<Cost> costs;
-        costs.push_back(scale.convert({1'500'000'001, -9}, costs));
+        const auto convert = [&](const Decimal& number, std::vector<Cost>& earlier) {
+            shiftAll(earlier, scale.admit(number));
+            return number.scaled(scale.decimals());
+        };
+        costs.push_back(convert({1'500'000'001, -9}, costs));
         QCOMPARE(scale.decimals(), 9);
-        costs.push_back(scale.convert({5, 14}, costs));
+        costs.push_back(convert({5, 14}, costs));
         QCOMPARE(scale.decimals(), 1);
         QVERIFY(costs == std::vector<Cost>({15, 5'000'000'000'000'000}));
     }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/profile/large_pages.h"
+
+#include <tsl/robin_map.h>
+
+namespace capview {
+
+/// A hash for ids, whose low bits alone may all be the same.
+struct Scramble {
+    std::size_t operator()(std::uint64_t key) const {
+        key *= 0x9e3779b97f4a7c15;
+        return key ^ (key >> 32);
+    }
+};
+
+/// A hash map for numbers, and for keys made of them, that may grow to many millions of entries.
+template <typename Key, typename Value, typename Hash = Scramble>
+using IdMap = tsl::robin_map<Key, Value, Hash, std::equal_to<Key>, LargePages<std::pair<Key, Value>>>;
+
+} // namespace capview
