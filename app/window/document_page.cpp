@@ -80,7 +80,9 @@ void DocumentPage::showProfile() {
     notices_->tell(noticesOf(*document_.profile()));
     if (workspace_)
         return workspace_->setProfile(document_.profile());
-    workspace_ = new Workspace(document_.profile(), settings_);
+    // Whoever opens several files as one wants to see their sum.
+    const auto first = document_.sources().size() > 1 ? wholeScope : openingScope;
+    workspace_ = new Workspace(document_.profile(), first(*document_.profile()), settings_);
     pages_->addWidget(workspace_);
     connect(workspace_, &Workspace::changed, this, [this] {
         if (workspace_->pane().state().isBusy() || pages_->currentWidget() == workspace_)

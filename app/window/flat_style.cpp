@@ -6,6 +6,7 @@
 
 #include <QAbstractScrollArea>
 #include <QPainter>
+#include <QPushButton>
 #include <QStyleOption>
 
 namespace capview {
@@ -216,6 +217,8 @@ QRect FlatStyle::subControlRect(ComplexControl control, const QStyleOptionComple
 
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
     switch (metric) {
+    case PM_ButtonMargin:
+        return qobject_cast<const QPushButton*>(widget) ? 10 : QProxyStyle::pixelMetric(metric, option, widget);
     case PM_ScrollBarExtent:
         return 12;
     case PM_MenuPanelWidth:

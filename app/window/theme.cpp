@@ -29,7 +29,8 @@ QPalette paletteOf(const Colours& colours) {
     set({QPalette::PlaceholderText}, colours.quietText);
     set({QPalette::Highlight, QPalette::Link, QPalette::LinkVisited}, colours.accent);
     set({QPalette::BrightText}, colours.warning);
-    for (const QPalette::ColorRole role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText})
+    for (const QPalette::ColorRole role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::PlaceholderText})
         palette.setColor(QPalette::Disabled, role, colours.disabledText);
     return palette;
 }

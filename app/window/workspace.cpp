@@ -31,7 +31,7 @@ std::optional<Scope> scopeNamed(const Profile& profile, const Scope& old) {
 
 } // namespace
 
-Workspace::Workspace(SharedProfile profile, Settings& settings, QWidget* parent)
+Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settings, QWidget* parent)
     : QSplitter(parent), profile_(std::move(profile)), settings_(settings), metric_(profile_->defaultMetric),
       sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel),
       sidebarTabs_(new QTabWidget) {
@@ -53,7 +53,7 @@ Workspace::Workspace(SharedProfile profile, Settings& settings, QWidget* parent)
             activate(1 - activeSide_);
     });
     connect(this, &QSplitter::splitterMoved, this, &Workspace::changed);
-    showScope(openingScope(*profile_));
+    showScope(first);
 }
 
 Workspace::~Workspace() {

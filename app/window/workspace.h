@@ -18,7 +18,7 @@ class SectionList;
 class Workspace : public QSplitter {
     Q_OBJECT
 public:
-    Workspace(SharedProfile profile, Settings& settings, QWidget* parent = nullptr);
+    Workspace(SharedProfile profile, const Scope& first, Settings& settings, QWidget* parent = nullptr);
     ~Workspace() override;
 
     const SharedProfile& profile() const { return profile_; }

@@ -58,6 +58,13 @@ private slots:
         QVERIFY(window.main.acceptDrops());
     }
 
+    void filesOpenedAsOneShowTheirSum() {
+        Window window;
+        window.main.openMerged({{writeFile("first", "a 1\n")}, {writeFile("second", "a 2\nb 4\n")}});
+        window.wait();
+        QCOMPARE(window.slice().total(), 7);
+    }
+
     void aFileThatIsNoProfileLeavesOthersAlone() {
         Window window(shopDump());
         window.main.open({writeFile("letter.txt", "Dear reader,\nthis is no profile.\n")});
