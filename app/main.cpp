@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/cli/platform.h"
+#include "app/cli/window.h"
 #include "app/window/launch.h"
 
 #include <QCommandLineParser>
@@ -22,7 +22,7 @@ int runCommand(const cli::Command& command, char* programName, const cli::Argume
     QLoggingCategory::setFilterRules(draws ? "default.warning=false" : "");
     const auto application =
         draws ? std::make_unique<QGuiApplication>(count, words) : std::make_unique<QCoreApplication>(count, words);
-    return cli::run(command, arguments);
+    return cli::run("capview " + std::string(command.name), [&] { return command.run(arguments); });
 }
 
 void printHelp() {
@@ -43,20 +43,17 @@ int runWithoutCommand(int argc, char** argv) {
         words += QString::fromLocal8Bit(word);
     const bool isUnderstood = parser.parse(words);
     const Launch launch{parser.positionalArguments(), parser.isSet("demo"), parser.isSet("compare")};
-    if (!isUnderstood || (launch.compares && launch.files.size() != 2)) {
-        cli::tell(isUnderstood ? "--compare takes two files" : parser.errorText().toStdString());
-        cli::tell("see 'capview --help'");
-        return cli::WrongUsage;
-    }
-    if (parser.isSet("help"))
+    if (!isUnderstood || (launch.compares && launch.files.size() != 2))
+        throw cli::UsageError(isUnderstood ? "--compare takes two files" : parser.errorText());
+    if (parser.isSet("help")) {
         printHelp();
-    else if (parser.isSet("version"))
+    } else if (parser.isSet("version")) {
         std::puts("capview " CAPVIEW_VERSION);
-    else if (cli::hasDisplay())
+    } else {
+        cli::requireDisplay();
         return runWindow(argv[0], launch);
-    else
-        cli::tell("there is no display for the window; 'capview report FILE' works without one");
-    return parser.isSet("help") || parser.isSet("version") ? cli::Done : cli::Failed;
+    }
+    return cli::Done;
 }
 
 } // namespace
@@ -67,5 +64,5 @@ int main(int argc, char** argv) {
     for (const cli::Command& command : cli::commands())
         if (argc > 1 && command.name == argv[1])
             return runCommand(command, argv[0], cli::Arguments(argv + 2, argv + argc));
-    return runWithoutCommand(argc, argv);
+    return cli::run("capview", [&] { return runWithoutCommand(argc, argv); });
 }

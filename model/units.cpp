@@ -99,7 +99,7 @@ std::string formatShare(Share share) {
     const double size = std::abs(*share);
     if (size > 0 && size < 0.005)
         return *share > 0 ? "<0.01 %" : ">-0.01 %";
-    return fixed(size == 0 ? 0 : *share, size == 0 || size >= 99.95 ? 0 : size >= 0.995 ? 1 : 2) + " %";
+    return grouped(fixed(size == 0 ? 0 : *share, size == 0 || size >= 99.95 ? 0 : size >= 0.995 ? 1 : 2)) + " %";
 }
 
 std::string formatChange(Cost change, const Metric& metric) {

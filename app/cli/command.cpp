@@ -3,7 +3,6 @@
 #include "model/io/quoting.h"
 
 #include <QCommandLineParser>
-#include <QCoreApplication>
 #include <QFile>
 
 #include <cstdio>
@@ -11,12 +10,12 @@
 
 namespace capview::cli {
 
-int run(const Command& command, const Arguments& arguments) {
+int run(const std::string& name, const std::function<int()>& work) {
     try {
-        return command.run(arguments);
+        return work();
     } catch (const UsageError& error) {
         tell(error.what());
-        tell("see 'capview " + std::string(command.name) + " --help'");
+        tell("see '" + name + " --help'");
         return WrongUsage;
     } catch (const std::bad_alloc&) {
         tell("out of memory");

@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,8 +33,8 @@ struct Command {
 
 std::span<const Command> commands();
 
-/// Runs a command, turning what it throws into a message and an exit status.
-int run(const Command& command, const Arguments& arguments);
+/// Turns what `work` throws into a message and an exit status. `name` is what the user typed to ask for it.
+int run(const std::string& name, const std::function<int()>& work);
 
 /// Parses a command's arguments. Answers `--help` and exits; throws `UsageError` on a mistake.
 void parse(QCommandLineParser& parser, std::string_view command, const Arguments& arguments);

@@ -1,16 +1,15 @@
 #include "app/cli/options.h"
+#include "app/cli/window.h"
 #include "model/analysis/transforms.h"
 #include "model/names.h"
 #include "model/units.h"
 
-#include <QCoreApplication>
 #include <QFileInfo>
-#include <QProcess>
 
 namespace capview::cli {
 namespace {
 
-int openWindow(const QCommandLineParser& parser) {
+int compareInWindow(const QCommandLineParser& parser) {
     if (parser.optionNames().size() > 1 || parser.positionalArguments().size() != 2)
         throw UsageError("--window takes the two files and nothing else");
     QStringList arguments{"--compare"};
@@ -19,8 +18,7 @@ int openWindow(const QCommandLineParser& parser) {
             throw Error(path + ": there is no such file");
         arguments += QFileInfo(path).absoluteFilePath();
     }
-    if (!QProcess::startDetached(QCoreApplication::applicationFilePath(), arguments))
-        throw Error("the window could not be started");
+    openWindow(arguments);
     return Done;
 }
 
@@ -62,7 +60,7 @@ int diff(const Arguments& arguments) {
     addRowOptions(parser);
     parse(parser, "diff", arguments);
     if (parser.isSet("window"))
-        return openWindow(parser);
+        return compareInWindow(parser);
     const auto view = static_cast<DiffView>(choiceOf(parser, "view", views).value_or(0));
     const std::optional<double> limit = percentOf(parser, "fail-above");
     const SliceOptions oldOptions(parser, 0, 2), newOptions(parser, 1, 2);
@@ -86,7 +84,10 @@ int diff(const Arguments& arguments) {
     const Comparison comparison = compare(*before, *after);
     std::vector<FunctionId> functions(comparison.rows.size());
     std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
-    const RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);
+    RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);
+    // The row shows the figure that is judged.
+    if (limit && rows.hasFunction() && !choice.sort)
+        choice.sort = SortKey::Total;
 
     if (rows.hasFunction() && (view == DiffView::Tree || view == DiffView::Path)) {
         const std::array focus{Transform::focusFunction(*comparison.after, choice.function)};

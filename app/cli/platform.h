@@ -9,7 +9,7 @@ namespace capview::cli {
 /// In characters: none if standard output is not a terminal.
 std::optional<std::size_t> terminalWidth();
 
-/// Whether a window can be opened. Qt would abort where none can.
+/// Whether a window can be opened.
 bool hasDisplay();
 
 } // namespace capview::cli

@@ -1,13 +1,13 @@
 #include "app/cli/command.h"
 #include "app/recorder/host/library_path.h"
 #include "app/recorder/shared/settings.h"
+#include "model/io/output.h"
 
 #include <QCommandLineParser>
 #include <QDir>
 #include <QFile>
 #include <QFileInfo>
 #include <QRegularExpression>
-#include <QSaveFile>
 #include <QStandardPaths>
 
 #include <iostream>
@@ -32,9 +32,7 @@ void say(const QString& text) {
 /// Replaces the file whole, which leaves running programs their old library.
 void write(const QString& path, const QByteArray& bytes) {
     QDir().mkpath(QFileInfo(path).path());
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-        throw Error("cannot write " + path + ": " + file.errorString());
+    writeWhole(path, {}, [&](Output& out) { out << bytes.toStdString(); });
 }
 
 bool userAgrees() {

@@ -70,17 +70,22 @@ private:
 class NameMatcher {
 public:
     explicit NameMatcher(const FunctionTable& names) : names_(names) {
-        for (FunctionId function = 1; function < names.size(); ++function) {
+        for (FunctionId function = 1; function < names.size(); ++function)
             modules_.insert(names.module(function));
-            files_.insert(names.file(function));
-        }
     }
 
-    /// A module or file that the profile does not have at all was renamed, and then any other fits.
+    /// One that the profile does not have was moved, or its module or file renamed: its nearest namesake fits then.
     bool fits(FunctionId function, const FunctionName& name) const {
-        return (names_.linkerName(function) == name.linkerName || names_.name(function) == name.linkerName) &&
-               (names_.module(function) == name.module || !modules_.contains(name.module)) &&
-               (names_.file(function) == name.file || !files_.contains(name.file));
+        const std::string_view own = names_.linkerName(function), module = names_.module(function),
+                               file = names_.file(function);
+        if (own != name.linkerName && names_.name(function) != name.linkerName)
+            return false;
+        if (const FunctionId exact = names_.find(name.module, own, name.file); exact != kNoFunction)
+            return function == exact;
+        if (!names_.hasName(function))
+            return module == name.module || !modules_.contains(name.module);
+        return (module == name.module || names_.find(name.module, own, file) == kNoFunction) &&
+               (file == name.file || names_.find(module, own, name.file) == kNoFunction);
     }
     Flags all(const FunctionName& name) const {
         return flagged(names_.size(), [&](FunctionId function) { return fits(function, name); });
@@ -88,7 +93,7 @@ public:
 
 private:
     const FunctionTable& names_;
-    tsl::robin_set<std::string_view> modules_, files_;
+    tsl::robin_set<std::string_view> modules_;
 };
 
 enum class Step { Keep, Enter, Skip };

@@ -116,7 +116,7 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
     table.key = std::array{"functions", "nodes", "modules", "edges", "nodes"}[static_cast<int>(view)];
     table.rows = rows->size();
     if (list.unlisted > 0)
-        table.footer = "Not listed: " + counted(list.unlisted, "row") + ". --top all lists every one.";
+        table.footer = "Not listed: " + counted(list.unlisted, "row") + "." + std::string(hintForMore(choice));
     if (view == DiffView::Callers)
         addRelation(table, [rows](std::size_t row) { return (*rows)[row].relation; });
     if (hasNodes)

@@ -148,7 +148,10 @@ Report findingsReport(const Slice& slice, const RowChoice& choice) {
     Table& table = report.table;
     table.key = "findings";
     table.rows = std::min(rows->size(), choice.top);
-    table.footer = rows->empty() ? "Nothing stands out." : "";
+    if (rows->empty())
+        table.footer = "Nothing stands out.";
+    else if (table.rows < rows->size())
+        table.footer = "Not listed: " + counted(rows->size() - table.rows, "finding") + ".";
     table.fields = {
         {"kind", [rows](std::size_t row) { return Value::of(kKinds[static_cast<int>((*rows)[row].kind)]); }},
         {"title", [rows](std::size_t row) { return Value::of((*rows)[row].title); }},

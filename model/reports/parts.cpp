@@ -218,11 +218,15 @@ bool comesBefore(const Figures& a, const Figures& b, SortKey key, const Function
     }
 }
 
-std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice) {
+std::string_view hintForMore(const RowChoice& choice) {
+    return choice.minPercent > 0 || choice.cumulative ? "" : " --top all lists every one.";
+}
+
+std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice, const RowChoice& choice) {
     if (count == 0)
         return {};
     return "Not listed: " + counted(count, noun) + " with a self cost of " + formatCostWithUnit(self, slice.metric()) +
-           " (" + formatShare(slice.share(self)) + "). --top all lists every one.";
+           " (" + formatShare(slice.share(self)) + ")." + std::string(hintForMore(choice));
 }
 
 } // namespace capview::reports

@@ -61,7 +61,9 @@ std::vector<bool> chosenNodes(const CallTree& tree, const CostColumns& weights, 
 std::string branchedName(const Slice& slice, TreeRow row, std::size_t room);
 
 /// A footer for rows that are not listed; empty if there are none.
-std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice);
+std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice, const RowChoice& choice);
+/// How to get the other rows, where the number of rows is all that limits them.
+std::string_view hintForMore(const RowChoice& choice);
 
 /// Keeps those of the sorted rows that the choice asks for. Returns the footer.
 template <typename Row, typename FiguresOfRow>
@@ -80,7 +82,7 @@ std::string keepChosen(std::vector<Row>& rows, const Slice& slice, const RowChoi
     }
     const std::size_t dropped = rows.size() - kept;
     rows.resize(kept);
-    return leftOut(dropped, noun, unlisted, slice);
+    return leftOut(dropped, noun, unlisted, slice, choice);
 }
 
 } // namespace capview::reports

@@ -83,7 +83,7 @@ Report treeReport(const Slice& slice, const RowChoice& choice) {
     Cost unlisted = 0;
     for (NodeId node = 1; node < chosen.size(); ++node)
         addTo(unlisted, chosen[node] ? 0 : slice.costs().self[node]);
-    report.table.footer = leftOut(chosen.size() - rows->size(), "node", unlisted, slice);
+    report.table.footer = leftOut(chosen.size() - rows->size(), "node", unlisted, slice, choice);
     return report;
 }
 

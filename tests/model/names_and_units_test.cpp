@@ -117,6 +117,8 @@ private slots:
         QCOMPARE(formatShare(0.25), "0.25 %");
         QCOMPARE(formatShare(12.34), "12.3 %");
         QCOMPARE(formatShare(100), "100 %");
+        QCOMPARE(formatGrowth(1234.5678), "+1,235 %");
+        QCOMPARE(counted(1, "call") + ", " + counted(1000, "process"), "1 call, 1,000 processes");
         QCOMPARE(formatExact(-5, 3), "-0.005");
         QCOMPARE(formatExact(100'000, 3), "100");
         QCOMPARE(formatExact(0, 3), "0");

@@ -26,6 +26,7 @@ public:
 
     explicit Collector(std::string outputPath);
 
+    const std::string& outputPath() const { return outputPath_; }
     const std::string& socketName() const { return socketName_; }
     /// Readable when a process is waiting for `serve`.
     int socket() const { return socket_.get(); }

@@ -34,13 +34,6 @@ bool isFunction(const Elf64_Sym* symbol) {
     return symbol && (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC);
 }
 
-std::string joined(const std::set<std::string>& names) {
-    std::string text;
-    for (const std::string& name : names)
-        text.append(text.empty() ? "" : ", ").append(name);
-    return text;
-}
-
 } // namespace
 
 /// The patching of one module.
@@ -60,7 +53,7 @@ public:
         patchAddressSlots();
         const std::string name = moduleLabel(module_.name());
         if (!addressTaken_.empty())
-            recording().addNote("Not timed from " + name + " (address taken): " + joined(addressTaken_));
+            recording().addNote("Not timed from " + name + " (address taken): " + joined(addressTaken_, ", "));
         if (failures_ > 0)
             recording().addNote("Notice: " + std::to_string(failures_) + " imports of " + name +
                                 " could not be patched, so their calls are missing.");

@@ -50,5 +50,13 @@ std::string resolvedPath(const std::string& path);
 std::string environmentValue(const char* name);
 /// Keeps empty parts, but for one after the last separator.
 std::vector<std::string> split(std::string_view text, char separator);
+/// Leaves out empty parts.
+template <typename Parts>
+std::string joined(const Parts& parts, std::string_view separator) {
+    std::string text;
+    for (const std::string& part : parts)
+        text.append(text.empty() || part.empty() ? "" : separator).append(part);
+    return text;
+}
 
 } // namespace capview::recorder

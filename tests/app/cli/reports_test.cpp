@@ -107,6 +107,7 @@ private slots:
         QCOMPARE(names({"--sort", "name"}), "copy, get(int), get(long), main, work");
         QCOMPARE(names({"--min-percent", "15"}), "work, copy, get(long)");
         QCOMPARE(names({"--cumulative", "70"}), "work, copy");
+        QVERIFY(runCapview({"report", old_, "--cumulative", "70"}).out.endsWith("(30.0 %).\n"));
         QCOMPARE(names({"--function", "get(int)"}), "get(int)");
     }
 
@@ -224,6 +225,7 @@ private slots:
             {{"diff", old_}, 2, "two profiles"},
             {{"diff", old_, graph_}, 1, "different units"},
             {{"diff", old_, new_, "--window", "--fail-above", "1"}, 2, "nothing else"},
+            {{"diff", old_, new_, "--window"}, 1, "no display"},
             {{"export", old_, "-o", old_ + ".txt"}, 2, ".folded"},
             {{"export", new_, old_, "-o", old_}, 1, "being read"}};
         for (const auto& [arguments, status, reason] : cases) {
@@ -275,6 +277,14 @@ private slots:
                  "v2 50000 10000");
     }
 
+    void diffFollowsAFunctionThatMoved() {
+        const QString old = writeFile("before.cap", capDump({"0 app:main 1 50 10\n1 libz:pack 1 40 40"}));
+        const QString now = writeFile("after.cap", capDump({"0 app:main 1 45 10\n1 app:pack 1 35 35"}));
+        QCOMPARE(rows(json({"diff", old, now, "--view", "tree", "--function", "pack"})["nodes"],
+                      {"name", "old.total", "new.total"}),
+                 "shop 40000 35000, pack 40000 35000");
+    }
+
     void diffTakesTheLastRun() {
         const QString runs = writeFile("runs.cap", capDump({kMain, kWorker}) + capDump({kWorker}));
         QCOMPARE(json({"diff", old_, runs})["change"], -100'000);
@@ -296,6 +306,9 @@ private slots:
         QCOMPARE(status({"41", "--function", "get(int)"}), 3);
         QCOMPARE(status({"42", "--function", "get(int)"}), 0);
         QCOMPARE(status({"1000", "--function", "put"}), 3);
+        QVERIFY(runCapview({"diff", old_, new_, "--fail-above", "41", "--function", "get(int)"})
+                    .out.simplified()
+                    .contains("+25.0 µs +41.7 % 60.0 µs 85.0 µs"));
         QCOMPARE(status({"0", "--function", "get(long)"}), 0);
     }
 

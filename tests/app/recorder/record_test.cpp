@@ -45,6 +45,14 @@ private slots:
         QCOMPARE(QDir(here.path()).entryList(QDir::Files).size(), 2);
     }
 
+    void saysWhyNoWindowOpens() {
+        const Workspace here;
+        const Outcome outcome = here.run(QStringList{"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM="} +
+                                         Workspace::recording({program("lives"), "simple"}, {"--open"}));
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.err.contains("wrote out.cap") && outcome.err.contains("no display"), outcome.err);
+    }
+
     void leavesTheProgramItsSurroundings() {
         const Workspace here;
         const QString script =
@@ -220,6 +228,28 @@ private slots:
         QCOMPARE(shapes(here.load("lives_linked.end")), {"serves(between*3)"});
     }
 
+    void controlsAllProgramsWithoutIds() {
+        // Shared memory of its own keeps the command from every other program of this user.
+        const QStringList alone{"unshare", "--user", "--map-current-user", "--ipc"};
+        const Workspace here;
+        if (here.run(alone + QStringList{"true"}).status != 0)
+            QSKIP("this user may not make namespaces");
+        const QString script =
+            "\"$0\" control stop; echo $?; for name in a b; do mkdir $name; mkfifo $name/in $name/out; "
+            "(cd $name && exec \"$1\" serves <in >out) & done; exec 3>a/in 4<a/out 5>b/in 6<b/out; read id <&4; read "
+            "id <&6; "
+            "\"$0\" control dump; echo $?; \"$0\" control restart; exec 3>&- 5>&-; wait";
+        const Outcome outcome =
+            here.run(alone + QStringList{"sh", "-c", script, CAPVIEW_BINARY, program("lives_linked")});
+        QCOMPARE(outcome.out, "1\n0\n");
+        QVERIFY2(outcome.err.startsWith("capview: none of your programs"), outcome.err);
+        QCOMPARE(outcome.err.count("cleared and restarted"), 2);
+        for (const QString folder : {"a", "b"}) {
+            QCOMPARE(shapes(here.load(folder + "/lives_linked.cap")), {"serves!(between)"});
+            QCOMPARE(shapes(here.load(folder + "/lives_linked.end")), {"serves"});
+        }
+    }
+
     void readsSettings_data() {
         QTest::addColumn<QByteArray>("text");
         QTest::addColumn<QString>("name");
@@ -300,6 +330,14 @@ private slots:
         QCOMPARE(session.out + session.err, copy + "\ndone\n");
         QCOMPARE(QDir(here.path()).entryList(QDir::Files), {"lives.end"});
 
+        // In that session, `record` still loads one recorder alone.
+        const QStringList libraries =
+            QString(
+                here.run({"sh", "-ac", ". ./" + settings + "; \"$0\" record printenv LD_PRELOAD", CAPVIEW_BINARY}).out)
+                .split(':');
+        QCOMPARE(libraries.size(), 1);
+        QVERIFY(libraries.front().contains("libcapprof") && !libraries.front().contains(copy));
+
         QCOMPARE(here.run({CAPVIEW_BINARY, "setup", "--detach"}).status, 0);
         QVERIFY(!here.has(settings) && QFile::exists(copy));
     }
@@ -340,9 +378,21 @@ private slots:
         QVERIFY(outcome.err.contains("perf_event_paranoid") && outcome.err.contains("Access is limited."));
     }
 
+    void saysWhenTheKernelIsNotSampled() {
+        const Workspace here;
+        here.write("bin/perf", "#!/bin/sh\ncase \"$*\" in *--all-kernel*) exit 255;; *--user-callchains*) echo data "
+                               ">out.cap;; *) exit 255;; esac\n");
+        QFile::setPermissions(here.path("bin/perf"), QFile::ReadOwner | QFile::ExeOwner);
+        const Outcome outcome =
+            here.run(QStringList{"PATH=" + here.path("bin")} + Workspace::recording({program("lives")}, {"--sample"}));
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.err.contains("wrote out.cap (samples, without time in the kernel"), outcome.err);
+    }
+
     void samplesWithPerf() {
         const Workspace here;
-        if (here.run({"perf", "record", "--call-graph", "dwarf", "-o", "trial", "true"}).status != 0)
+        if (here.run({"perf", "record", "--call-graph", "dwarf", "--user-callchains", "-o", "trial", "true"}).status !=
+            0)
             QSKIP("perf is missing, or not allowed to sample stacks");
         const Outcome outcome =
             here.record({"sh", "-c", "\"$0\" interrupted; exit 5", program("nesting")}, {"--sample"});

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/recorder/host/child.h"
+#include "app/recorder/host/collector.h"
+
+namespace capview::recorder {
+
+/// What a program's environment needs so that it loads the recorder, patches these modules, and reports to `collector`.
+Child::Variables variablesFor(const Collector& collector, const Patterns& imports, const Patterns& callers);
+
+} // namespace capview::recorder
