@@ -3,9 +3,11 @@
 #include "app/window/launch.h"
 
 #include <QCommandLineParser>
+#include <QFileInfo>
 #include <QGuiApplication>
 #include <QLoggingCategory>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace {
@@ -34,6 +36,12 @@ void printHelp() {
         std::printf("  %-9s%s\n", std::string(command.name).c_str(), std::string(command.summary).c_str());
 }
 
+/// Whether a word is rather a mistyped command than a missing file, which the window would explain.
+bool looksLikeCommand(const QString& word) {
+    return !word.isEmpty() && std::ranges::all_of(word, [](QChar letter) { return letter.isLetter(); }) &&
+           !QFileInfo::exists(word);
+}
+
 int runWithoutCommand(int argc, char** argv) {
     QCommandLineParser parser;
     parser.addOptions({QCommandLineOption(QStringList{"h", "help"}), QCommandLineOption(QStringList{"v", "version"}),
@@ -45,6 +53,8 @@ int runWithoutCommand(int argc, char** argv) {
     const Launch launch{parser.positionalArguments(), parser.isSet("demo"), parser.isSet("compare")};
     if (!isUnderstood || (launch.compares && launch.files.size() != 2))
         throw cli::UsageError(isUnderstood ? "--compare takes two files" : parser.errorText());
+    if (looksLikeCommand(launch.files.value(0)))
+        throw cli::UsageError("'" + launch.files.front() + "' is neither a command nor a file");
     if (parser.isSet("help")) {
         printHelp();
     } else if (parser.isSet("version")) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace capview {
 namespace {
@@ -42,7 +43,16 @@ std::vector<Explosion> explosions(const FindingList& list) {
                       tree.calls[node], list.total[node], node});
     }
     std::ranges::stable_sort(all, std::greater(), &Explosion::weight);
+    // The same loop on another path is no news.
+    std::set<std::pair<FunctionId, FunctionId>> told;
+    std::erase_if(all, [&](const Explosion& call) { return !told.emplace(call.caller, call.callee).second; });
     return all;
+}
+
+/// A node's figures must not pass for those of all its function's calls.
+std::string_view pathCaveat(const FindingList& list, NodeId node) {
+    const FunctionCost* row = list.slice.costOf(list.tree.function[node]);
+    return node == kRoot || !row || row->calls == list.tree.calls[node] ? "" : " on one call path";
 }
 
 /// The mean length of all calls but the longest.
@@ -66,9 +76,11 @@ void findExplosions(FindingList& list) {
         // Beside a far bigger one, the others are ordinary loops.
         if (call.weight() * 10 < all.front().weight())
             break;
-        const std::string from = call.callerCalls == 1  ? " in a single call"
-                                 : call.callerCalls > 1 ? " in " + counted(call.callerCalls, "call")
-                                                        : "";
+        std::string from = call.callerCalls == 1  ? " in a single call"
+                           : call.callerCalls > 1 ? " in " + counted(call.callerCalls, "call")
+                                                  : "";
+        if (call.node != kNoNode)
+            from += pathCaveat(list, list.tree.parent[call.node]);
         list.add({Finding::Kind::CallExplosion, "Called very often",
                   list.named(call.caller) + " calls " + list.named(call.callee) + " " + counted(call.calls, "time") +
                       from + ", at a cost of " + list.figure(call.cost),
@@ -96,8 +108,9 @@ void findSlowCalls(FindingList& list) {
     for (const NodeId node : slow | std::views::take(kMostOfAKind)) {
         const bool isFirst = tree.lengths[node].first == longest(node);
         list.add({Finding::Kind::SlowCall, isFirst ? "Slow first call" : "One slow call",
-                  (isFirst ? "The first call of " : "One later call of ") + list.namedAt(node) + " took " +
-                      list.figure(longest(node)) + ", where the other " + formatCount(tree.calls[node] - 1) + " took " +
+                  (isFirst ? "The first call of " : "One later call of ") +
+                      list.namedAt(node).append(pathCaveat(list, node)) + " took " + list.figure(longest(node)) +
+                      ", where the other " + formatCount(tree.calls[node] - 1) + " took " +
                       formatMean(usualLength(list, node), list.slice.metric()) + " on average",
                   node, tree.function[node], longest(node)});
     }

@@ -153,11 +153,6 @@ Count FunctionChange::callsChange() const {
     return changeOf(before ? before->calls : 0, after ? after->calls : 0);
 }
 
-Presence Comparison::presenceOfFunction(FunctionId function) const {
-    const FunctionChange change{function, before->costOf(function), after->costOf(function)};
-    return change.before || change.after ? change.presence() : Presence::Neither;
-}
-
 std::string_view Comparison::moduleBefore(FunctionId function) const {
     const auto moved = formerModules.find(function);
     return moved == formerModules.end() ? before->names().module(function) : moved->second;

@@ -31,7 +31,7 @@ struct Comparison {
     std::map<FunctionId, std::string> formerModules;
 
     Presence presenceOfNode(NodeId node) const { return nodes[node]; }
-    Presence presenceOfFunction(FunctionId function) const;
+
     /// The module that held the function before, by its later name if it was renamed.
     std::string_view moduleBefore(FunctionId function) const;
     Cost totalChange(NodeId node) const;

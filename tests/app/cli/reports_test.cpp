@@ -153,7 +153,7 @@ private slots:
     }
 
     void costsThatCancelOutAreNotEmpty() {
-        const Outcome run = runCapview({"report", "-"}, "events: Ir\nfn=a\n1 5\nfn=b\n1 -5\n");
+        const Outcome run = runCapview({"report", "-"}, "a 5\nb -5\n");
         QCOMPARE(run.status, 0);
         QCOMPARE(run.err, "");
     }
@@ -212,6 +212,7 @@ private slots:
     void mistakesHaveTheirStatusAndReason() {
         const std::tuple<QStringList, int, const char*> cases[] = {
             {{"report"}, 2, "at least one file"},
+            {{"reprot", old_}, 2, "neither a command nor a file"},
             {{"report", old_, "--top", "-1"}, 2, "--top takes"},
             {{"report", old_, "--min-percent", "nan"}, 2, "percentage"},
             {{"report", old_, "--section", "3"}, 2, "2  shop Thread: 2 <1>"},

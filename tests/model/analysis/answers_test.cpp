@@ -85,6 +85,16 @@ private slots:
             "One slow call: One later call of get took 1.00 ms (96.2 %), where the other 4 took 10.0 µs on average."));
     }
 
+    void figuresOfOnePathSaySo() {
+        const QStringList found =
+            sentences(*sliceOf(capDump({"0 m:a 1 600 0\n1 m:scan 3 600 100 580 10 10\n2 m:same 900 500 500\n"
+                                        "0 m:b 1 400 0\n1 m:scan 1 400 0\n2 m:same 800 400 400"})));
+        QCOMPARE(found.filter("Called very often"),
+                 QStringList{"Called very often: scan calls same 900 times in 3 calls on one call path, at a cost of "
+                             "500 µs (50.0 %)."});
+        QCOMPARE(found.filter("The first call of scan on one call path took 580 µs").size(), 1);
+    }
+
     void otherThreadsAreMentioned() {
         const SharedProfile profile = load(capDump({kMainThread, kWorker}));
         const std::vector<FindingElsewhere> found = findingsElsewhere({profile, sectionScope(*profile, 0), 0});

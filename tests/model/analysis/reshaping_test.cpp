@@ -175,7 +175,7 @@ private slots:
                         .arg(row.totalChange())
                         .arg(row.callsChange());
         QCOMPARE(rows.join(", "), "slow -70000 -70000 -9, put 10000 10000 2, fast 5000 5000 1, main 0 -55000 0");
-        QCOMPARE(comparison.presenceOfFunction(functionOf(before, "slow")), Gone);
+        QCOMPARE(comparison.rows[0].presence(), Gone);
         QCOMPARE(before.names().module(functionOf(before, "main")), "new");
         QCOMPARE(neighboursOf(after, functionOf(after, "main")).callees.size(), 2U);
         QCOMPARE(growthOf(before.total(), after.total()), Share(-55));
