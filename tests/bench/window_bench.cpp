@@ -158,8 +158,13 @@ int main(int argc, char** argv) {
     window.openMerged({{argv[1]}, {argv[1]}});
     waitUntil([&] { return window.pane() && window.pane()->state().insights(); });
     QThreadPool::globalInstance()->waitForDone();
+    const SharedProfile both = window.workspace()->profile();
+    window.closePage(0);
+    std::unique_ptr<Workspace> merged;
     measure("Merge two copies of the tree", kRebuildMs, 1, [&](int) {
-        window.workspace()->showScope(wholeScope(*window.workspace()->profile()));
-        waitUntil([&] { return window.pane(); });
+        merged = std::make_unique<Workspace>(both, wholeScope(*both), settings);
+        merged->resize(window.size());
+        merged->show();
+        waitUntil([&] { return merged->pane().state().snapshot() != nullptr; });
     });
 }
