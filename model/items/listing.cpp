@@ -8,6 +8,8 @@
 
 #include <tsl/robin_map.h>
 
+#include <cmath>
+
 namespace capview {
 namespace {
 
@@ -66,6 +68,28 @@ const std::vector<std::uint32_t>& Listing::order(std::size_t column) const {
             columns[column].value ? orderByValue(rows, columns[column].value) : orderByText(rows, columns[column].name);
     });
     return orders_[column];
+}
+
+const std::array<std::size_t, 2>& Listing::extremes(std::size_t column) const {
+    std::call_once(scanned_.at(column), [&] {
+        std::pair<double, std::size_t> least{INFINITY, 0}, most{-INFINITY, 0};
+        for (std::size_t row = 0; columns[column].value && row < rows; ++row) {
+            if (const std::optional<double> value = columns[column].value(row)) {
+                least = std::min(least, {*value, row});
+                most = std::max(most, {*value, row});
+            }
+        }
+        extremes_[column] = {least.second, most.second};
+    });
+    return extremes_[column];
+}
+
+void Listing::prepare() const {
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        extremes(column);
+        if (columns[column].kind == Self)
+            order(column);
+    }
 }
 
 std::vector<char> Listing::matching(const QString& text) const {

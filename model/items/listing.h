@@ -29,12 +29,17 @@ public:
 
     /// The rows by a column. Each order is worked out once, on whichever thread first asks.
     const std::vector<std::uint32_t>& order(std::size_t column) const;
+    /// The rows with the least and the greatest figure of a column, which are its longest. Worked out once, too.
+    const std::array<std::size_t, 2>& extremes(std::size_t column) const;
+    /// Works out all that showing the rows by self cost takes, so that the GUI thread need not.
+    void prepare() const;
     /// For each row, whether a text column holds `text`, whatever its case.
     std::vector<char> matching(const QString& text) const;
 
 private:
     static constexpr std::size_t kMostColumns = 16;
-    mutable std::array<std::once_flag, kMostColumns> ordered_;
+    mutable std::array<std::once_flag, kMostColumns> ordered_, scanned_;
+    mutable std::array<std::array<std::size_t, 2>, kMostColumns> extremes_{};
 
     mutable std::array<std::vector<std::uint32_t>, kMostColumns> orders_;
 };

@@ -9,8 +9,6 @@
 #include <QKeyEvent>
 #include <QPainter>
 
-#include <cmath>
-
 namespace capview {
 
 ListingTable::ListingTable(const SectionState& state, const QString& name)
@@ -65,17 +63,8 @@ int ListingTable::widthFor(int column) const {
     const auto measure = [&](std::size_t row) { widest = std::max(widest, lettering.width(cells.text(row))); };
     for (std::size_t row = 0; row < listing.rows; row += listing.rows / kSample + 1)
         measure(row);
-    std::pair<double, std::size_t> least{INFINITY, 0}, most{-INFINITY, 0};
-    for (std::size_t row = 0; cells.value && listing.rows >= kSample && row < listing.rows; ++row) {
-        if (const std::optional<double> value = cells.value(row)) {
-            least = std::min(least, {*value, row});
-            most = std::max(most, {*value, row});
-        }
-    }
-    if (listing.rows > 0) {
-        measure(least.second);
-        measure(most.second);
-    }
+    if (listing.rows > 0)
+        std::ranges::for_each(listing.extremes(column), measure);
     if (!cells.value && column > 0)
         widest = std::min(widest, lettering.height() * 5.5);
     constexpr double kSortMark = 7;

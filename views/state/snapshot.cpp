@@ -17,14 +17,15 @@ SharedSlice baselineSlice(const Recipe& recipe) {
                    recipe.transforms);
 }
 
-/// Sorting by text is slow the first time, so that happens now, on another core than the one that builds the tree.
+/// The list's slow work happens now, on another core than the one that builds the tree. Sorting by text is the slowest.
 SharedListing presorted(const SharedListing& listing) {
     QThreadPool::globalInstance()->start([listing] {
         try {
-            for (std::size_t column = 0; column < listing->columns.size(); ++column)
+            listing->prepare();
+            for (std::size_t column = 0; column < listing->columns.size() && listing.use_count() > 1; ++column)
                 if (listing->columns[column].name)
                     listing->order(column);
-        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a click on the heading tries again.
+        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): whoever needs the answer tries again.
         }
     });
     return listing;
@@ -64,6 +65,7 @@ Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& pro
         snapshot.carried = matchNodes(previous->slice->tree(), previous->slice->names(), tree, snapshot.slice->names());
     snapshot.isNewSubject = !sameQuestion || (last->profile == recipe.profile && last->metric != recipe.metric);
     snapshot.recipe = std::move(recipe);
+    snapshot.listing->prepare();
     return snapshot;
 }
 
