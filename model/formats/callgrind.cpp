@@ -59,7 +59,12 @@ private:
         if (std::exchange(batch.positions, positions_) != positions_)
             batch.parse();
         const std::uint64_t linesBefore = lineNumber_;
-        for (const Line& line : batch.lines()) {
+        const std::span<const Line> lines = batch.lines();
+        for (std::size_t index = 0; index < lines.size(); ++index) {
+            constexpr std::size_t kLinesAhead = 16;
+            if (index + kLinesAhead < lines.size())
+                names_.expect(lines[index + kLinesAhead].name, object_, file_);
+            const Line& line = lines[index];
             lineNumber_ = linesBefore + line.number;
             if (line.kind == Line::Kind::Costs)
                 readCosts(line, batch.figuresOf(line));

@@ -1,5 +1,7 @@
 #include "model/formats/callgrind_names.h"
 
+#include "model/prefetch.h"
+
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -58,6 +60,13 @@ Names::Function Names::function(const Name& name, Place object, Place file) {
         return Function{intern(text.empty() ? kUnknownName : text, object, file), isNested, object, file};
     });
     return function = moved(function, object, file);
+}
+
+void Names::expect(const Name& name, Place object, Place file) const {
+    if (name.number < numberedFunctions_.small.size())
+        prefetch(&numberedFunctions_.small[name.number]);
+    if (!name.text.empty())
+        functions_.expect(FunctionTable::keyOf(textOfPlace_[object], name.text, textOfPlace_[file]));
 }
 
 FunctionId Names::intern(std::string_view name, Place object, Place file) {

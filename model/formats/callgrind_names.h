@@ -2,7 +2,6 @@
 
 #include "model/formats/callgrind_batch.h"
 #include "model/profile/call_graph.h"
-#include "model/profile/large_pages.h"
 
 #include <map>
 
@@ -27,6 +26,8 @@ public:
     Place object(const Name& name);
     Place file(const Name& name);
     Function function(const Name& name, Place object, Place file);
+    /// Makes a call of `function` that follows soon quicker, if the place is guessed right.
+    void expect(const Name& name, Place object, Place file) const;
     /// The function of the same name in another place.
     Function moved(Function function, Place object, Place file);
 
@@ -44,7 +45,7 @@ private:
     /// Writers count their names up from one, so a plain array finds nearly all.
     template <typename Value>
     struct Numbered {
-        std::vector<std::optional<Value>, LargePages<std::optional<Value>>> small;
+        std::vector<std::optional<Value>> small;
         std::map<std::uint64_t, std::optional<Value>> large;
 
         std::optional<Value>& operator[](std::uint64_t number) {

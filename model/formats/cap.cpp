@@ -91,11 +91,12 @@ private:
     void notice(std::string_view cause) { profile_.notices.add(lineNumber_, cause); }
 
     void readBatch(Batch& batch) {
-        // Lookups that follow each other closely wait for memory together.
-        for (Batch::Line& line : batch.lines)
-            line.row.figures.function = profile_.functions.find(line.row.key);
+        constexpr std::size_t kLinesAhead = 8;
         const cap::Dialect parsedAs = batch.parser.dialect;
-        for (Batch::Line& line : batch.lines) {
+        for (std::size_t index = 0; index < batch.lines.size(); ++index) {
+            if (index + kLinesAhead < batch.lines.size())
+                profile_.functions.expect(batch.lines[index + kLinesAhead].row.key);
+            Batch::Line& line = batch.lines[index];
             ++lineNumber_;
             if (parsedAs != dialect_) {
                 batch.parser.dialect = dialect_;
@@ -243,9 +244,7 @@ private:
             notice("the timer did not measure this row, so sums that include it are too low");
         if (isZeroUncounted_ && row.figures.calls == 0)
             row.figures.calls = kUnknown;
-        if (row.moduleMayBeCut)
-            row.figures.function = kNoFunction;
-        else if (row.figures.function == kNoFunction)
+        if (!row.moduleMayBeCut)
             row.figures.function = profile_.functions.intern(row.key, row.module, row.name);
         const NodeId node = builder_.add(row.figures);
         if (row.moduleMayBeCut)

@@ -2,7 +2,6 @@
 
 #include "model/background.h"
 #include "model/limits.h"
-#include "model/profile/large_pages.h"
 
 #include <algorithm>
 
@@ -14,7 +13,7 @@ std::vector<Value> gathered(const std::vector<Value>& column, const std::vector<
     std::vector<Value> result;
     if (column.empty())
         return result;
-    reserveLarge(result, sources.size());
+    result.reserve(sources.size());
     for (const NodeId source : sources)
         result.push_back(column[source]);
     return result;
@@ -43,14 +42,14 @@ std::vector<NodeId> CallTree::pathTo(NodeId node) const {
 
 void CallTree::reserve(std::size_t nodes) {
     for (std::vector<std::uint32_t>* column : {&function, &parent, &end, &depth})
-        reserveLarge(*column, nodes);
-    reserveLarge(marks, nodes);
+        column->reserve(nodes);
+    marks.reserve(nodes);
     for (CostColumns& cost : costs) {
-        reserveLarge(cost.self, nodes);
-        reserveLarge(cost.total, nodes);
+        cost.self.reserve(nodes);
+        cost.total.reserve(nodes);
     }
-    reserveLarge(calls, calls.empty() ? 0 : nodes);
-    reserveLarge(lengths, lengths.empty() ? 0 : nodes);
+    calls.reserve(calls.empty() ? 0 : nodes);
+    lengths.reserve(lengths.empty() ? 0 : nodes);
 }
 
 NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {

@@ -3,6 +3,7 @@
 #include "model/limits.h"
 #include "model/names.h"
 #include "model/parallel.h"
+#include "model/profile/function_index.h"
 #include "model/profile/id_map.h"
 
 #define XXH_INLINE_ALL
@@ -16,10 +17,6 @@
 
 namespace capview {
 namespace {
-
-struct KeyHash {
-    std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
-};
 
 struct Place {
     std::string_view module, file;
@@ -50,7 +47,7 @@ public:
             limits::refuse(limits::kNameBytes, "bytes in a name");
         if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < text.size()) {
             const std::size_t bytes = blocks_.empty() ? kFirstBlock : 4 * blocks_.back().capacity();
-            reserveLarge(blocks_.emplace_back(), std::clamp(bytes, text.size(), kLargestBlock));
+            blocks_.emplace_back().reserve(std::clamp(bytes, text.size(), kLargestBlock));
         }
         std::vector<char>& block = blocks_.back();
         block.insert(block.end(), text.begin(), text.end());
@@ -72,8 +69,8 @@ private:
 
 struct FunctionTable::Storage {
     TextStore text;
-    std::vector<Entry, LargePages<Entry>> entries;
-    IdMap<Key, FunctionId, KeyHash> ids;
+    std::vector<Entry> entries;
+    FunctionIndex ids;
     std::vector<Place> places;
     IdMap<std::uint64_t, std::uint32_t> placeOfHash;
     std::mutex naming;
@@ -108,24 +105,21 @@ FunctionId FunctionTable::intern(std::string_view module, std::string_view linke
 
 FunctionId FunctionTable::intern(const Key& key, std::string_view module, std::string_view linkerName,
                                  std::string_view file) {
-    if (const FunctionId known = find(key); known != kNoFunction)
+    if (const FunctionId known = storage_->ids.find(key); known != kNoFunction)
         return known;
     if (size() > limits::kFunctions)
         limits::refuse(limits::kFunctions, "functions");
-    // A full table is slower, but a half-empty one of this size wastes hundreds of megabytes.
-    if (constexpr std::size_t kHuge = 4'000'000; size() == kHuge)
-        storage_->ids.max_load_factor(0.9F);
     storage_->add(module, linkerName, file);
-    return storage_->ids.emplace(key, size() - 1).first->second;
+    storage_->ids.add(key, size() - 1);
+    return size() - 1;
 }
 
-FunctionId FunctionTable::find(const Key& key) const {
-    const auto found = storage_->ids.find(key);
-    return found == storage_->ids.end() ? kNoFunction : found->second;
+void FunctionTable::expect(const Key& key) const {
+    storage_->ids.expect(key);
 }
 
 FunctionId FunctionTable::find(std::string_view module, std::string_view linkerName, std::string_view file) const {
-    return find(keyOf(module, linkerName, file));
+    return storage_->ids.find(keyOf(module, linkerName, file));
 }
 
 std::size_t FunctionTable::size() const {

@@ -31,17 +31,19 @@ public:
     ~FunctionTable();
 
     FunctionId intern(std::string_view module, std::string_view linkerName, std::string_view file = {});
+    /// `kNoFunction` if there is no such function.
+    FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {}) const;
+
     /// Tells functions apart without reading their stored text, which would be a cache miss for each lookup.
     struct Key {
         std::uint32_t bits[3];
         bool operator==(const Key& other) const { return std::memcmp(bits, other.bits, sizeof bits) == 0; }
     };
-    /// For readers that hash on one thread and look up on another.
+    /// For readers that hash a name well before they look it up.
     static Key keyOf(std::string_view module, std::string_view linkerName, std::string_view file = {});
-    FunctionId find(const Key& key) const;
+    /// Makes a lookup that follows soon quicker.
+    void expect(const Key& key) const;
     FunctionId intern(const Key& key, std::string_view module, std::string_view linkerName, std::string_view file = {});
-    /// `kNoFunction` if there is no such function.
-    FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {}) const;
 
     std::size_t size() const;
     std::string_view module(FunctionId function) const;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/profile/large_pages.h"
-
 #include <tsl/robin_map.h>
+
+#include <cstdint>
 
 namespace capview {
 
@@ -14,8 +14,8 @@ struct Scramble {
     }
 };
 
-/// A hash map for numbers, and for keys made of them, that may grow to many millions of entries.
+/// A hash map for numbers, and for keys made of them.
 template <typename Key, typename Value, typename Hash = Scramble>
-using IdMap = tsl::robin_map<Key, Value, Hash, std::equal_to<Key>, LargePages<std::pair<Key, Value>>>;
+using IdMap = tsl::robin_map<Key, Value, Hash>;
 
 } // namespace capview

@@ -14,7 +14,7 @@ NodeId TreeBuilder::child(NodeId parent, FunctionId function) {
         return found->second;
     }
     const NodeId node = rows_.append(parent, function);
-    reserveLarge(firstChild_, rows_.function.capacity());
+    firstChild_.reserve(rows_.function.capacity());
     firstChild_.emplace_back();
     return node;
 }
