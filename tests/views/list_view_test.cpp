@@ -12,6 +12,7 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QPainter>
 #include <QScrollBar>
 
 using namespace capview;
@@ -268,6 +269,20 @@ private slots:
         const char* name = "example.org/net/http.(*conn).serve";
         QCOMPARE(lettering.fittedName(name, lettering.width("…http.(*conn).serve")), "…http.(*conn).serve");
         QCOMPARE(lettering.fittedName(name, lettering.width("…serve") + 2), "…serve");
+    }
+
+    void anUnderlinedFontIsUnderlined() {
+        const auto inkOf = [](bool isUnderlined) {
+            QFont font = QApplication::font();
+            font.setUnderline(isUnderlined);
+            QImage image(200, 60, QImage::Format_RGB32);
+            image.fill(Qt::white);
+            QPainter painter(&image);
+            Lettering::of(font).draw(painter, {50, 20, 100, 20}, Qt::AlignLeft, "main");
+            return std::pair(image.copy(50, 20, 100, 20), image.copy(0, 42, 200, 18));
+        };
+        QVERIFY(inkOf(true).first != inkOf(false).first);
+        QCOMPARE(inkOf(true).second, inkOf(false).second);
     }
 
     void callersShowEachEdgeAndLeadThere() {

@@ -18,6 +18,7 @@ BarChart::BarChart(QWidget* parent) : QChartView(parent) {
     viewport()->setBackgroundRole(QPalette::Base);
     setBackgroundBrush(Qt::NoBrush);
     setFocusPolicy(Qt::StrongFocus);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     // The scene would swallow a file that is dropped on the window.
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
@@ -51,6 +52,16 @@ void BarChart::setBars(std::vector<Bar> bars, const ColourScale& scale) {
     series->attachAxis(lengths);
     lengths->setRange(0, longest_ > 0 ? longest_ : 1);
 
+    fitMargins();
+    setFixedHeight(static_cast<int>(static_cast<double>(bars_.size()) * (Lettering::of(font()).height() + 9)) + 12);
+}
+
+void BarChart::resizeEvent(QResizeEvent* event) {
+    fitMargins();
+    QChartView::resizeEvent(event);
+}
+
+void BarChart::fitMargins() {
     // Qt Charts would read names as HTML, so the margins are left free for text that is drawn here.
     const Lettering& lettering = Lettering::of(font());
     double widest = 0, widestFigure = 0;
@@ -58,9 +69,8 @@ void BarChart::setBars(std::vector<Bar> bars, const ColourScale& scale) {
         widest = std::max(widest, lettering.width(bar.label));
         widestFigure = std::max(widestFigure, lettering.width(bar.figure));
     }
-    chart()->setMargins(
-        {static_cast<int>(std::min(widest, lettering.height() * 16)) + 26, 6, static_cast<int>(widestFigure) + 20, 6});
-    setFixedHeight(static_cast<int>(static_cast<double>(bars_.size()) * (lettering.height() + 9)) + 12);
+    chart()->setMargins({static_cast<int>(std::min({widest, lettering.height() * 16, width() * 0.35})) + 26, 6,
+                         static_cast<int>(widestFigure) + 20, 6});
 }
 
 void BarChart::setCurrent(int index) {

@@ -126,7 +126,8 @@ void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment alignm
 
     QVarLengthArray<quint32> indexes;
     QVarLengthArray<QPointF> positions;
-    bool plain = painter.paintEngine()->type() == QPaintEngine::Raster;
+    // Qt draws a glyph run's underline in the wrong place.
+    bool plain = painter.paintEngine()->type() == QPaintEngine::Raster && !font_.underline() && !font_.strikeOut();
     double x = 0;
     for (std::string_view rest = text; plain && !rest.empty();) {
         const Glyph* glyph = takeGlyph(rest);
@@ -140,8 +141,7 @@ void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment alignm
     if (plain) {
         QGlyphRun run;
         run.setRawFont(rawFont_);
-        run.setUnderline(font_.underline());
-        run.setStrikeOut(font_.strikeOut());
+
         run.setRawData(indexes.data(), positions.data(), static_cast<int>(indexes.size()));
         painter.drawGlyphRun(origin, run);
         return;

@@ -22,7 +22,7 @@ OutlineView::OutlineView(SectionState& state, CallTreeModel::Direction direction
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(CallTreeModel::Name, QHeaderView::Stretch);
     header()->setResizeContentsPrecision(0);
-    header()->setMinimumSectionSize(fontMetrics().height() * 5);
+    header()->setMinimumSectionSize(fontMetrics().height() * 4);
     setSortingEnabled(true);
     for (const auto signal : {&SectionState::snapshotChanged, &SectionState::lookChanged,
                               &SectionState::selectionChanged, &SectionState::searchChanged})
@@ -83,8 +83,8 @@ void OutlineView::fitIndentation() {
             ++level;
         deepest = std::max(deepest, level);
     }
-    const int em = fontMetrics().height();
-    setIndentation(std::clamp((columnWidth(CallTreeModel::Name) - em * 10) / deepest, 0, em));
+    const int em = fontMetrics().height(), width = columnWidth(CallTreeModel::Name);
+    setIndentation(std::min((width - std::min(em * 10, width * 2 / 3)) / deepest, em));
 }
 
 void OutlineView::scrollTo(const QModelIndex& index, ScrollHint hint) {

@@ -102,7 +102,7 @@ void FindingsPanel::present(const SectionState& state) {
 void FindingsPanel::add(const Finding& finding, std::optional<std::size_t> section) {
     findings_.emplace_back(finding, section);
     // A figure and its unit stay on one line.
-    static const QRegularExpression unit(R"((\d) (%|[nµm]?s\b))");
+    static const QRegularExpression unit(R"((\d) (%|[nµm]?s\b|(?:[KMGTP]i)?B\b))");
     (new QListWidgetItem(toQString(finding.title), this))
         ->setData(Qt::AccessibleDescriptionRole, toQString(finding.sentence).replace(unit, "\\1\u00a0\\2"));
 }
