@@ -22,15 +22,13 @@ std::string_view unitIn(std::string_view name) {
 
 /// The nanoseconds in a unit such as `ms` or `10ns`; none if it is not one of time.
 std::optional<Cost> nanosecondsIn(std::string_view unit) {
-    static constexpr std::pair<std::string_view, int> kPowers[] = {
-        {"ns", 0},   {"nsec", 0},         {"nanoseconds", 0}, {"us", 3},   {"µs", 3},           {"μs", 3},
-        {"usec", 3}, {"microseconds", 3}, {"ms", 6},          {"msec", 6}, {"milliseconds", 6}, {"seconds", 9}};
     const std::size_t digits = std::min(unit.find_first_not_of("0123456789"), unit.size());
     const std::string name = QString::fromUtf8(unit.substr(digits)).toLower().toStdString();
-    for (const auto& [spelling, power] : kPowers)
-        if (name == spelling)
-            return shifted(parseInteger<std::int32_t>(unit.substr(0, digits)).value_or(1), power);
-    return std::nullopt;
+    // Events often have names of one letter.
+    const std::optional<int> exponent = name == "s" ? std::nullopt : nanosecondExponentOf(name);
+    if (!exponent)
+        return std::nullopt;
+    return shifted(parseInteger<std::int32_t>(unit.substr(0, digits)).value_or(1), *exponent);
 }
 
 } // namespace

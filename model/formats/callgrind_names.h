@@ -49,8 +49,12 @@ private:
         std::map<std::uint64_t, std::optional<Value>> large;
 
         std::optional<Value>& operator[](std::uint64_t number) {
-            if (number >= 1 << 21)
+            constexpr std::size_t kMostSmall = 1 << 21, kFew = 1 << 14;
+            if (number >= kMostSmall)
                 return large[number];
+            // Memory that is not touched costs nothing, whereas growing copies.
+            if (number >= kFew)
+                small.reserve(kMostSmall);
             if (number >= small.size())
                 small.resize(number + 1);
             return small[number];

@@ -1,6 +1,6 @@
 // CAP dumps: for each dump a title and free lines, then for each thread a heading and its call tree in rows.
 
-#include "model/formats/cap_row.h"
+#include "model/formats/cap_batch.h"
 #include "model/formats/format.h"
 #include "model/io/line_batches.h"
 #include "model/io/scan.h"
@@ -10,6 +10,8 @@
 
 namespace capview {
 namespace {
+
+using cap::Batch;
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view kTitle = "Call Profile of";
@@ -22,51 +24,14 @@ std::string simplified(std::string_view text) {
     return result;
 }
 
-std::string withPlainSpaces(std::string_view text) {
-    std::string plain(text);
-    cap::replaceNoBreakSpaces(plain);
-    return plain;
-}
-
 bool startsThread(std::string_view line) {
     return (line.starts_with("T h r e a d") || line.starts_with("S e c t i o n")) && contains(line, "#");
 }
 
-/// Lines, with those that start with a depth parsed as rows.
-struct Batch {
-    struct Line {
-        std::string_view text;
-        bool isRow = false;
-        const char* damage = nullptr;
-        cap::Row row;
-    };
-
-    std::string text;
-    cap::RowParser parser;
-    std::vector<Line> lines;
-
-    void parse() {
-        lines.clear();
-        parser.forgetRows();
-        cap::replaceNoBreakSpaces(text);
-        LineReader reader(text);
-        for (std::string_view line; reader.next(line);)
-            parse(lines.emplace_back(Line{line}));
-    }
-
-    void parse(Line& line) {
-        std::string_view rest = line.text;
-        const std::optional<std::uint64_t> depth = parser.takeDepth(rest);
-        line.isRow = depth.has_value();
-        line.damage = depth ? parser.parse(rest, line.row) : nullptr;
-        line.row.figures.depth = depth.value_or(0);
-    }
-};
-
 class CapReader {
 public:
     explicit CapReader(const Reading& reading) : profile_(reading.profile), lines_(reading.input) {
-        dialect_ = cap::dialectOf(withPlainSpaces(reading.input.head()));
+        dialect_ = cap::dialectOf(reading.input.head());
         profile_.metrics = {{"time", "ns"}};
     }
 
@@ -151,9 +116,11 @@ private:
 
     void readFact(std::string_view line) {
         constexpr std::size_t kMostFacts = 200;
-        for (const auto& [unit, exponent] : {std::pair{"nanoseconds", 0}, {"microseconds", 3}, {"milliseconds", 6}})
-            if (line.starts_with("All times are in") && contains(line, unit))
-                dialect_.nanosecondExponent = exponent;
+        if (std::string_view rest = line; skipPrefix(rest, "All times are in")) {
+            const std::string_view unit = takeWord(rest);
+            dialect_.nanosecondExponent =
+                nanosecondExponentOf(unit.substr(0, unit.find_first_of(".,;"))).value_or(dialect_.nanosecondExponent);
+        }
         if (profile_.dumps.empty() || line.starts_with('('))
             return;
         skipPrefix(line, "Profiler routine's calibration times:");
@@ -305,7 +272,7 @@ bool recognises(std::string_view head) {
     std::string scratch;
     LineReader lines(head);
     for (std::string_view line; lines.number() < kLinesSearched && lines.next(line);) {
-        const std::string plain = withPlainSpaces(line);
+        const std::string plain = cap::withPlainSpaces(std::string(line));
         line = unquoted(plain, scratch);
         if (line.starts_with(kTitle) || startsThread(line))
             return true;

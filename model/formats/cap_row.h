@@ -19,15 +19,6 @@ struct Dialect {
     bool operator==(const Dialect&) const = default;
 };
 
-/// Turns no-break spaces into blanks, and removes those between the groups of a cell's digits.
-void replaceNoBreakSpaces(std::string& text);
-
-/// The dialect of the rows in a file's head. Throws an `Error` if its numbers can be read in two ways.
-Dialect dialectOf(std::string_view head);
-
-/// Whether a column heading names the usual columns first and last, as one with columns added or moved does not.
-bool hasUsualColumns(std::string_view heading);
-
 struct Row {
     RowBuilder::Row figures; ///< With no function yet.
     std::string_view module, name;

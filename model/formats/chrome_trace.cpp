@@ -1,5 +1,6 @@
 // Chrome's trace events: spans, and samples as V8 profiles, whole or in chunks, or as a table beside the events.
 
+#include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/v8_profile.h"
 #include "model/io/json_reader.h"
@@ -127,11 +128,9 @@ private:
     }
 
     void addFact(const JsonValue& value) {
-        constexpr std::size_t kMostFacts = 100, kLongestFact = 500;
         std::string text;
         value.copyTo(text);
-        if (facts_.size() < kMostFacts && !text.empty() && text.size() <= kLongestFact)
-            facts_.emplace_back(key_, text);
+        addFreeFact(facts_, key_, text);
     }
 
     std::int64_t frameId(const std::string& key) {

@@ -1,5 +1,6 @@
 // Folded stacks: `outer;inner 12` on each line. A differential file has two counts, before and after.
 
+#include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
@@ -174,9 +175,8 @@ void read(const Reading& reading) {
     for (std::string_view line; lines.next(line);) {
         line = unquoted(line, scratch);
         if (!holdsStack(line)) {
-            if (const std::size_t colon = line.find(": ");
-                colon != npos && profile.functions.size() == 1 && facts.size() < 100)
-                facts.emplace_back(trimmed(line.substr(1, colon - 1)), trimmed(line.substr(colon + 1)));
+            if (const std::size_t colon = line.find(": "); colon != npos && profile.functions.size() == 1)
+                addFreeFact(facts, trimmed(line.substr(1, colon - 1)), trimmed(line.substr(colon + 1)));
             continue;
         }
         std::array<std::optional<Decimal>, 2> values;

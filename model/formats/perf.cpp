@@ -1,7 +1,9 @@
 // The text of `perf script`: for each sample a header, then its frames, innermost first. perf.data is turned into it.
 
+#include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/perf_line.h"
+#include "model/formats/perf_survey.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
 #include "model/io/tool.h"
@@ -15,70 +17,10 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-constexpr int kLinesSearched = 200;
-
-bool isComment(std::string_view text) {
-    return text.starts_with('#') && (text.size() == 1 || isBlank(text[1]));
-}
-
-/// Tells the kinds of line apart. A command such as `dd` looks like an address, and both kinds may be indented or not.
-struct Line {
-    std::optional<perf::Header> header;
-    std::optional<perf::Frame> frame;
-
-    Line(std::string_view text, bool inSample) {
-        if (text.starts_with('\t'))
-            frame = perf::parseFrame(text);
-        if (frame)
-            return;
-        if (!inSample || contains(text, ": ") || text.ends_with(':') || contains(text, ":\t"))
-            header = perf::parseHeader(text);
-        if (header && (header->isCertain() || !inSample))
-            return;
-        header.reset();
-        frame = perf::parseFrame(text);
-    }
-};
-
-/// What `-F +srcline` prints below a frame, such as `  main.c:12`.
-bool isSourcePlace(std::string_view text) {
-    return text.find_first_not_of(' ') == 2 && text.find_first_of(":[") != npos && !text.ends_with(' ') &&
-           perf::findAlignedFrame(text) == npos;
-}
-
-/// What `-F +srccode` and `--show-round-events` print between samples.
-bool isAside(std::string_view text) {
-    return (text.size() > 1 && text[0] == '|' && isDigit(text[1])) || text.starts_with("PERF_RECORD_");
-}
-
-/// Whether `-F` left the headers too few fields to be told by their words, and the text has perf's own columns.
-bool goesByColumns(std::string_view head) {
-    int searched = 0, aligned = 0;
-    bool mayBeHeader = false, hasHexLetter = false;
-    LineReader lines(head);
-    for (std::string_view text; searched < kLinesSearched && lines.next(text);) {
-        if (isComment(text) || trimmed(text).empty())
-            continue;
-        ++searched;
-        const bool isInChain = text.starts_with('\t');
-        if (const auto header = isInChain ? std::nullopt : perf::parseHeader(text);
-            header && !header->thread.empty() && !header->event.empty())
-            return false;
-        const std::size_t frame = perf::findAlignedFrame(text);
-        if (frame != npos) {
-            aligned += 1 + (isInChain && mayBeHeader);
-            std::string_view rest = text.substr(frame);
-            hasHexLetter |= takeWord(rest).find_first_of("abcdef") != npos;
-        }
-        mayBeHeader = frame == npos;
-    }
-    return hasHexLetter && aligned * 10 >= searched * 9;
-}
-
 class PerfReader {
 public:
     PerfReader(Input& input, Profile& profile)
-        : profile_(profile), lines_(input), goesByColumns_(goesByColumns(input.head())), stacks_(profile) {
+        : profile_(profile), lines_(input), goesByColumns_(perf::goesByColumns(input.head())), stacks_(profile) {
         profile.dumps.emplace_back();
     }
 
@@ -86,10 +28,14 @@ public:
         for (std::string_view text; lines_.next(text);) {
             if (trimmedRight(text).empty())
                 finishSample();
-            else if (isComment(text))
+            else if (perf::isComment(text))
                 readFact(text.substr(1));
-            else if (!isAside(text))
-                goesByColumns_ ? readAlignedLine(text) : readLine(text);
+            else if (perf::isAside(text))
+                continue;
+            else if (goesByColumns_)
+                readAlignedLine(text);
+            else
+                readLine(text);
         }
         finishSample();
         if (profile_.metrics.empty())
@@ -108,16 +54,12 @@ private:
     };
 
     void readFact(std::string_view text) {
-        constexpr std::size_t kMostFacts = 100, kLongestFact = 500;
-        const std::size_t colon = text.find(':');
-        Facts& facts = profile_.dumps.back().facts;
-        if (colon != npos && facts.size() < kMostFacts && text.size() < kLongestFact &&
-            !trimmed(text.substr(colon + 1)).empty())
-            facts.emplace_back(trimmed(text.substr(0, colon)), trimmed(text.substr(colon + 1)));
+        if (const std::size_t colon = text.find(':'); colon != npos)
+            addFreeFact(profile_.dumps.back().facts, trimmed(text.substr(0, colon)), trimmed(text.substr(colon + 1)));
     }
 
     void readLine(std::string_view text) {
-        const Line line(text, sample_.has_value());
+        const perf::Line line(text, sample_.has_value());
         if (line.header) {
             startSample(*line.header);
         } else if (line.frame && sample_) {
@@ -125,14 +67,14 @@ private:
         } else if (line.frame) {
             if (!std::exchange(isSkipping_, true))
                 profile_.notices.add(lines_.number(), "skipped, because these frames have no sample's header");
-        } else if (!sample_ || !isSourcePlace(text)) {
+        } else if (!sample_ || !perf::isSourcePlace(text)) {
             profile_.notices.add(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
             isSkipping_ = !sample_;
         }
     }
 
     void readAlignedLine(std::string_view text) {
-        if (!text.starts_with('\t') && !(sample_ && isSourcePlace(text))) {
+        if (!text.starts_with('\t') && (!sample_ || perf::findAlignedFrame(text) != npos)) {
             hasHeaders_ = true;
             return startSample(perf::parseAlignedHeader(text));
         }
@@ -252,29 +194,6 @@ private:
     StackBuilder stacks_;
 };
 
-bool recognisesScript(std::string_view head) {
-    int searched = 0;
-    bool afterHeader = false, hasPerfsHeading = false;
-    LineReader lines(head);
-    for (std::string_view text; searched < kLinesSearched && lines.next(text);) {
-        hasPerfsHeading |= text.starts_with("# perf version");
-        if (text.starts_with('#') || trimmed(text).empty())
-            continue;
-        ++searched;
-        const Line line(text, afterHeader);
-        if (afterHeader && line.frame && (text.starts_with('\t') || !line.frame->path.empty()))
-            return true;
-        afterHeader = line.header.has_value();
-        if (afterHeader && line.header->isCertain() && !line.header->thread.empty()) {
-            // With no call chains, a whole header is all there is.
-            const auto frame = perf::frameInHeader(line.header->rest);
-            if ((frame && !frame->path.empty()) || (line.header->isTimed && !line.header->event.empty()))
-                return true;
-        }
-    }
-    return (hasPerfsHeading && searched == 0) || goesByColumns(head);
-}
-
 void readData(const Reading& reading) {
     const ToolFile data(reading.source.path, reading.input);
     // Linker names are asked for, because perf's own demangling drops the arguments that tell overloads apart.
@@ -285,9 +204,9 @@ void readData(const Reading& reading) {
 
 } // namespace
 
-extern const Format kPerfScriptFormat{"perf-script", "perf script text", recognisesScript, [](const Reading& reading) {
-                                          PerfReader(reading.input, reading.profile).read();
-                                      }};
+extern const Format kPerfScriptFormat{
+    "perf-script", "perf script text", perf::recognisesScript,
+    [](const Reading& reading) { PerfReader(reading.input, reading.profile).read(); }};
 
 extern const Format kPerfDataFormat{
     "perf-data", "perf.data",

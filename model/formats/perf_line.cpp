@@ -155,6 +155,31 @@ std::string_view withoutOffset(std::string_view symbol) {
 
 } // namespace
 
+Line::Line(std::string_view text, bool inSample) {
+    if (text.starts_with('\t'))
+        frame = parseFrame(text);
+    if (frame)
+        return;
+    if (!inSample || contains(text, ": ") || text.ends_with(':') || contains(text, ":\t"))
+        header = parseHeader(text);
+    if (header && (header->isCertain() || !inSample))
+        return;
+    header.reset();
+    frame = parseFrame(text);
+}
+
+bool isComment(std::string_view line) {
+    return line.starts_with('#') && (line.size() == 1 || isBlank(line[1]));
+}
+
+bool isAside(std::string_view line) {
+    return (line.size() > 1 && line[0] == '|' && isDigit(line[1])) || line.starts_with("PERF_RECORD_");
+}
+
+bool isSourcePlace(std::string_view line) {
+    return line.find_first_not_of(' ') == 2 && findAlignedFrame(line) == npos;
+}
+
 std::optional<Header> parseHeader(std::string_view line) {
     return findHeader(line, [](const Header& header) { return !header.thread.empty() && !header.command.empty(); });
 }

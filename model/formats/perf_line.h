@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-/// The two kinds of line that `perf script` prints. Its `-F` option can leave out nearly any field.
+/// The kinds of line that `perf script` prints. Its `-F` option can leave out nearly any field.
 namespace capview::perf {
 
 /// `command pid/tid [cpu] time: period event: rest`.
@@ -22,6 +22,20 @@ struct Header {
 struct Frame {
     std::string_view address, symbol, path;
 };
+
+/// A header, a frame or neither. A command such as `dd` looks like an address, and both may be indented or not.
+struct Line {
+    std::optional<Header> header;
+    std::optional<Frame> frame;
+
+    Line(std::string_view text, bool inSample);
+};
+
+bool isComment(std::string_view line);
+/// What `-F +srccode` and `--show-round-events` print between samples.
+bool isAside(std::string_view line);
+/// What `-F +srcline` prints below a frame.
+bool isSourcePlace(std::string_view line);
 
 /// None unless the line has a time, or a command and a thread.
 std::optional<Header> parseHeader(std::string_view line);

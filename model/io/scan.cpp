@@ -5,13 +5,26 @@
 namespace capview {
 
 std::optional<int> nanosecondExponentOf(std::string_view unit) {
-    static constexpr std::string_view kUnits[][3] = {{"nanoseconds", "nanosecond", "ns"},
-                                                     {"microseconds", "microsecond", "us"},
-                                                     {"milliseconds", "millisecond", "ms"},
-                                                     {"seconds", "second", "s"}};
-    for (int step = 0; step < std::ssize(kUnits); ++step)
-        if (std::ranges::count(kUnits[step], unit) > 0)
-            return 3 * step;
+    static constexpr std::pair<std::string_view, int> kUnits[] = {{"nanoseconds", 0},
+                                                                  {"nanosecond", 0},
+                                                                  {"nsec", 0},
+                                                                  {"ns", 0},
+                                                                  {"microseconds", 3},
+                                                                  {"microsecond", 3},
+                                                                  {"usec", 3},
+                                                                  {"us", 3},
+                                                                  {"µs", 3},
+                                                                  {"μs", 3},
+                                                                  {"milliseconds", 6},
+                                                                  {"millisecond", 6},
+                                                                  {"msec", 6},
+                                                                  {"ms", 6},
+                                                                  {"seconds", 9},
+                                                                  {"second", 9},
+                                                                  {"s", 9}};
+    for (const auto& [spelling, exponent] : kUnits)
+        if (unit == spelling)
+            return exponent;
     return std::nullopt;
 }
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/profile/profile.h"
+
+namespace capview {
+
+/// Adds a fact from a file's comments or metadata, which may hold any amount of anything, if it is fit to be shown.
+inline void addFreeFact(Facts& facts, std::string_view label, std::string_view value) {
+    constexpr std::size_t kMostFacts = 100, kLongestFact = 500;
+    if (facts.size() < kMostFacts && !value.empty() && value.size() <= kLongestFact)
+        facts.emplace_back(label, value);
+}
+
+} // namespace capview
