@@ -12,7 +12,8 @@ namespace capview {
 class ByteCursor {
 public:
     explicit ByteCursor(Input& input) : input_(&input) {}
-    explicit ByteCursor(std::string_view text) : start_(text.data()), at_(start_), end_(at_ + text.size()) {}
+    explicit ByteCursor(std::string_view text, std::uint64_t line = 1)
+        : start_(text.data()), at_(start_), end_(at_ + text.size()), line_(line) {}
 
     bool hasMore() { return at_ != end_ || refill(); }
     char peek() const { return *at_; }

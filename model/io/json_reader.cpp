@@ -26,48 +26,15 @@ public:
     Walker(ByteCursor& cursor, const JsonPlace& root) : cursor_(cursor), next_(&root) {}
 
     void walk(Notices& notices) {
-        while (!parse() && recover(notices)) {
+        while (!parse() && (mend(notices) || resume(notices))) {
         }
     }
 
-    /// Parses to the end of the document or to a flaw, and says which.
-    bool parse() {
-        constexpr bool kStrict = true, kIgnoreComments = true;
-        return Json::sax_parse(ByteCursor::Iterator{&cursor_}, {&cursor_}, this, Json::input_format_t::json, kStrict,
-                               kIgnoreComments);
-    }
-
-    const std::string& cause() const { return cause_; }
-
-    /// Reports the flaw that stopped the parser, and says whether parsing can go on.
-    bool recover(Notices& notices) {
-        const std::uint64_t line = cursor_.line();
-        if (cursor_.hasEnded()) {
-            // A writer that appends to an array may never close it.
-            if (open_.size() != 1 || !open_.back().isArray || !cause_.starts_with("unexpected end"))
-                notices.add(line, "the file is cut off");
-            return false;
-        }
-        const bool inArray = !open_.empty() && open_.back().isArray;
-        if (inArray && cause_.starts_with("unexpected ']'"))
-            return reopen("]");
-        if (!open_.empty() && cause_.starts_with("unexpected '}'; expected string"))
-            return reopen("null}");
-        if (!open_.empty() && skipNotANumber()) {
-            if (next_ && next_->onValue)
-                notices.add(line, "a value is not a number");
-            const JsonPlace* place = next_;
-            reopen("null");
-            next_ = place;
-            return true;
-        }
-        if (inArray && cause_.starts_with("unexpected '{'")) {
-            notices.add(line, "a comma is missing");
-            return reopen("{");
-        }
-        const bool resumed = resumeAtNextObject();
-        notices.add(line, (resumed ? "skipped to the next entry" : "reading stopped") + (", because of " + cause_));
-        return resumed;
+    /// For a value on a line of its own, after which there is nothing to resume.
+    void walkLine(Notices& notices) {
+        while (!parse())
+            if (!mend(notices))
+                return notices.add(cursor_.line(), "all or part of it is skipped, because of " + cause_);
     }
 
     // The parser's interface.
@@ -116,6 +83,52 @@ private:
         const JsonPlace *place, *items;
         bool isArray;
     };
+
+    /// Parses to the end of the document or to a flaw, and says which.
+    bool parse() {
+        constexpr bool kStrict = true, kIgnoreComments = true;
+        return Json::sax_parse(ByteCursor::Iterator{&cursor_}, {&cursor_}, this, Json::input_format_t::json, kStrict,
+                               kIgnoreComments);
+    }
+
+    /// Repairs the flaw that stopped the parser if it is a slip that writers make, and says whether it was.
+    bool mend(Notices& notices) {
+        if (cursor_.hasEnded())
+            return false;
+        const std::uint64_t line = cursor_.line();
+        const bool inArray = !open_.empty() && open_.back().isArray;
+        if (inArray && cause_.starts_with("unexpected ']'"))
+            return reopen("]");
+        if (!open_.empty() && cause_.starts_with("unexpected '}'; expected string"))
+            return reopen("null}");
+        if (!open_.empty() && skipNotANumber()) {
+            if (next_ && next_->onValue)
+                notices.add(line, "a value is not a number");
+            const JsonPlace* place = next_;
+            reopen("null");
+            next_ = place;
+            return true;
+        }
+        if (inArray && cause_.starts_with("unexpected '{'")) {
+            notices.add(line, "a comma is missing");
+            return reopen("{");
+        }
+        return false;
+    }
+
+    /// Reports any other flaw, and says whether parsing can go on.
+    bool resume(Notices& notices) {
+        const std::uint64_t line = cursor_.line();
+        if (cursor_.hasEnded()) {
+            // A writer that appends to an array may never close it.
+            if (open_.size() != 1 || !open_.back().isArray || !cause_.starts_with("unexpected end"))
+                notices.add(line, "the file is cut off");
+            return false;
+        }
+        const bool resumed = resumeAtNextObject();
+        notices.add(line, (resumed ? "skipped to the next entry" : "reading stopped") + (", because of " + cause_));
+        return resumed;
+    }
 
     static bool isResumable(const Open& open) {
         return open.isArray && open.place && open.place->afterFlaw != JsonPlace::AfterFlaw::Stop;
@@ -235,9 +248,8 @@ void readJsonLines(Input& input, const JsonPlace& place, Notices& notices) {
     for (std::string_view line; lines.next(line);) {
         // Some writers end each line as if it were in an array.
         line = line.substr(0, line.find_last_not_of(", \t") + 1);
-        ByteCursor cursor(line);
-        if (Walker walker(cursor, place); !line.empty() && !walker.parse())
-            notices.add(lines.number(), "all or part of it is skipped, because of " + walker.cause());
+        if (ByteCursor cursor(line, lines.number()); !line.empty())
+            Walker(cursor, place).walkLine(notices);
     }
 }
 

@@ -54,7 +54,8 @@ private slots:
     void aTraceMayHaveAnEventOnEachLine() {
         const QByteArray withCommas = events("B a 0, X b 1 2, E a 5") + ",\n";
         const QByteArray lines = QByteArray(withCommas).replace(",\n", "\n");
-        for (const QByteArray& file : QByteArrayList{lines, withCommas, "\n" + lines.trimmed()}) {
+        for (const QByteArray& file : QByteArrayList{lines, withCommas, "\n" + lines.trimmed(),
+                                                     QByteArray(lines).replace("}", ",\"x\":NaN,}")}) {
             QCOMPARE(outline(*sliceOf(file)), "a 3000 5000 x1\n b 2000 2000 x1\n");
             QCOMPARE(noticesOf(*load(file)), "");
         }
