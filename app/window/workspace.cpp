@@ -1,18 +1,13 @@
 #include "app/window/workspace.h"
 
 #include "app/window/settings.h"
+#include "app/window/sidebar.h"
 #include "views/charts/charts_view.h"
 #include "views/common/text.h"
-#include "views/common/widgets.h"
 #include "views/list/list_view.h"
-#include "views/panels/details_panel.h"
-#include "views/panels/findings_panel.h"
-#include "views/panels/section_list.h"
 
 #include <QApplication>
-#include <QMenu>
 #include <QStackedWidget>
-#include <QTabWidget>
 
 namespace capview {
 namespace {
@@ -33,14 +28,13 @@ std::optional<Scope> scopeNamed(const Profile& profile, const Scope& old) {
 
 Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settings, QWidget* parent)
     : QSplitter(parent), profile_(std::move(profile)), settings_(settings), metric_(profile_->defaultMetric),
-      sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel),
-      sidebarTabs_(new QTabWidget) {
+      sidebar_(new Sidebar(capitalised(toQString(profile_->sectionKind)))) {
     auto* sides = new QSplitter;
     sides->setChildrenCollapsible(false);
     for (QStackedWidget*& side : sides_)
         sides->addWidget(side = new QStackedWidget);
     sides_[1]->hide();
-    addWidget(makeSidebar());
+    addWidget(sidebar_);
     addWidget(sides);
     setCollapsible(1, false);
     setStretchFactor(1, 1);
@@ -52,6 +46,10 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
         if (isSideBySide() && sides_[1 - activeSide_]->isAncestorOf(focused))
             activate(1 - activeSide_);
     });
+    connect(sidebar_, &Sidebar::scopeChosen, this, &Workspace::showScope);
+    connect(sidebar_, &Sidebar::scopeChosenBeside, this, &Workspace::showScopeBeside);
+    connect(sidebar_, &Sidebar::scopeChosenToCompare, this, &Workspace::compareWithSection);
+    connect(sidebar_, &Sidebar::findingChosen, this, &Workspace::goTo);
     connect(this, &QSplitter::splitterMoved, this, &Workspace::changed);
     showScope(first);
 }
@@ -59,25 +57,6 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
 Workspace::~Workspace() {
     // Focus moves as the children go, and must not call back.
     disconnect(qApp, nullptr, this, nullptr);
-}
-
-QWidget* Workspace::makeSidebar() {
-    auto* heading = new QLabel(capitalised(toQString(profile_->sectionKind)));
-    heading->setFont(bolder(font()));
-    heading->setIndent(2);
-    sidebarTabs_->setDocumentMode(true);
-    sidebarTabs_->addTab(findings_, "Findings");
-    sidebarTabs_->addTab(details_, "Details");
-    auto* sidebar = new QWidget;
-    QVBoxLayout* column = stack(sidebar, {strip({heading}), sections_, rule(), sidebarTabs_}, 3);
-    column->insertSpacing(2, 6);
-
-    sections_->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(sections_, &QWidget::customContextMenuRequested, this, &Workspace::offerSectionMenu);
-    connect(sections_, &SectionList::scopeChosen, this, &Workspace::showScope);
-    connect(findings_, &FindingsPanel::chosen, this, &Workspace::goTo);
-    connect(sidebarTabs_, &QTabWidget::currentChanged, this, [this] { details_->present(pane().state()); });
-    return sidebar;
 }
 
 SectionPane& Workspace::pane() const {
@@ -107,10 +86,11 @@ SectionPane* Workspace::paneFor(const Scope& scope) {
         };
     };
     connect(made, &SectionPane::changed, this, whileActive([this] { emit changed(); }));
-    connect(&made->state(), &SectionState::snapshotChanged, this, whileActive([this] { fillSidebar(); }));
-    connect(&made->state(), &SectionState::insightsChanged, this, whileActive([this] { fillSidebar(); }));
-    connect(&made->state(), &SectionState::selectionChanged, this,
-            whileActive([this] { details_->present(pane().state()); }));
+    connect(&made->state(), &SectionState::snapshotChanged, this,
+            whileActive([this] { sidebar_->present(pane().state()); }));
+    connect(&made->state(), &SectionState::insightsChanged, this,
+            whileActive([this] { sidebar_->present(pane().state()); }));
+    connect(&made->state(), &SectionState::selectionChanged, this, whileActive([this] { sidebar_->updateDetails(); }));
     connect(&made->state(), &SectionState::failed, this, &Workspace::failed);
     // The chooser must name the metric that is on screen, also when another was refused.
     connect(&made->state(), &SectionState::failed, this,
@@ -176,9 +156,7 @@ void Workspace::setSideBySide(bool on) {
 }
 
 void Workspace::stepSection(int direction) {
-    for (int row = sections_->currentRow() + direction; row >= 0 && row < sections_->count(); row += direction)
-        if (sections_->scopeOf(sections_->item(row)))
-            return sections_->setCurrentRow(row);
+    sidebar_->stepSection(direction);
 }
 
 void Workspace::activate(int side) {
@@ -193,15 +171,8 @@ void Workspace::activate(int side) {
     // The focus would otherwise bring the other side back when a dialog or a menu closes.
     if (sides_[1 - side]->isAncestorOf(window()->focusWidget()))
         pane().setFocus();
-    fillSidebar();
+    sidebar_->present(pane().state());
     emit changed();
-}
-
-void Workspace::fillSidebar() {
-    sections_->setProfile(profile_, metric_);
-    sections_->setCurrentScope(pane().state().recipe().scope);
-    findings_->present(pane().state());
-    details_->present(pane().state());
 }
 
 bool Workspace::isSidebarShown() const {
@@ -209,7 +180,7 @@ bool Workspace::isSidebarShown() const {
 }
 
 void Workspace::setSidebarShown(bool shown) {
-    if (!shown && widget(0)->isAncestorOf(window()->focusWidget()))
+    if (!shown && sidebar_->isAncestorOf(window()->focusWidget()))
         pane().setFocus();
     setSizes({shown ? fontMetrics().height() * 15 : 0, 1});
 }
@@ -217,8 +188,7 @@ void Workspace::setSidebarShown(bool shown) {
 void Workspace::showDetails() {
     if (!isSidebarShown())
         setSidebarShown(true);
-    sidebarTabs_->setCurrentWidget(details_);
-    details_->setFocus();
+    sidebar_->focusDetails();
 }
 
 void Workspace::setMetric(std::size_t metric) {
@@ -287,26 +257,6 @@ void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section)
         connect(&target->state(), &SectionState::snapshotChanged, target, go, Qt::SingleShotConnection);
     else
         go();
-}
-
-void Workspace::offerSectionMenu(QPoint point) {
-    const std::optional<Scope> scope = sections_->scopeOf(sections_->itemAt(point));
-    if (!scope)
-        return;
-    const SharedProfile offered = profile_;
-    QMenu menu;
-    const QAction* beside = menu.addAction("Show &Beside");
-    menu.addAction("&Compare with the One Shown");
-    for (QAction* action : menu.actions())
-        action->setEnabled(*scope != pane().state().recipe().scope);
-    const QAction* chosen = menu.exec(sections_->viewport()->mapToGlobal(point));
-    // A reload may have ended while the menu was open.
-    if (!chosen || offered != profile_)
-        return;
-    if (chosen == beside)
-        showScopeBeside(*scope);
-    else
-        compareWithSection(*scope);
 }
 
 void Workspace::saveLayout() {

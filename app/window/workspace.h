@@ -6,13 +6,9 @@
 
 #include <array>
 
-class QTabWidget;
-
 namespace capview {
 
-class DetailsPanel;
-class FindingsPanel;
-class SectionList;
+class Sidebar;
 
 /// A loaded profile: the sidebar, and one section or two side by side.
 class Workspace : public QSplitter {
@@ -51,23 +47,18 @@ signals:
     void menuRequested(QPoint globalPoint);
 
 private:
-    QWidget* makeSidebar();
     SectionPane* paneFor(const Scope& scope);
     std::map<std::string, QSplitter*> splittersOf(SectionPane& pane);
     void activate(int side);
     /// False from a reload until the pane has caught up. The sections that it names are another profile's till then.
     bool isUpToDate(SectionPane& pane) const;
-    void fillSidebar();
+
     void goTo(const Finding& finding, std::optional<std::size_t> section);
-    void offerSectionMenu(QPoint point);
 
     SharedProfile profile_;
     Settings& settings_;
     std::size_t metric_;
-    SectionList* sections_;
-    FindingsPanel* findings_;
-    DetailsPanel* details_;
-    QTabWidget* sidebarTabs_;
+    Sidebar* sidebar_;
     std::array<QStackedWidget*, 2> sides_{};
     int activeSide_ = 0;
 };

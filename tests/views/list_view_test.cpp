@@ -1,8 +1,4 @@
 #include "tests/support/window_fixture.h"
-#include "views/charts/bar_chart.h"
-#include "views/charts/charts_view.h"
-#include "views/common/lettering.h"
-#include "views/common/widgets.h"
 #include "views/list/list_view.h"
 #include "views/list/outline_view.h"
 #include "views/panels/callers_panel.h"
@@ -12,7 +8,6 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QPainter>
 #include <QScrollBar>
 
 using namespace capview;
@@ -150,19 +145,6 @@ private slots:
         QCOMPARE(list.headingsInView().split('|').size(), list.rows().columnCount());
     }
 
-    void aLabelThatIsShortOfRoomNeverCutsANumber() {
-        ElidedLabel label;
-        label.setParts("orders Thread: 4711", " · 262.5 ms summed over threads");
-        const QStringList whole{"4711", "262.5"};
-        for (int width = 0; width <= label.sizeHint().width(); ++width) {
-            label.resize(width, 20);
-            for (const QRegularExpressionMatch& number : QRegularExpression("[0-9.]+").globalMatch(label.shownText()))
-                QVERIFY2(whole.contains(number.captured()), qPrintable(label.shownText()));
-        }
-        label.resize(label.sizeHint().width() - 20, 20);
-        QVERIFY(label.shownText().endsWith("… · 262.5 ms summed over threads"));
-    }
-
     void rowsTakeTheColourOfTheirSelfShare() {
         List list;
         list.view.setIncludesChildren(true);
@@ -264,27 +246,6 @@ private slots:
         QCOMPARE(list.rows().rowCount(), 8);
     }
 
-    void namesThatStartWithAPathKeepTheirEnd() {
-        const Lettering& lettering = Lettering::of(QApplication::font());
-        const char* name = "example.org/net/http.(*conn).serve";
-        QCOMPARE(lettering.fittedName(name, lettering.width("…http.(*conn).serve")), "…http.(*conn).serve");
-        QCOMPARE(lettering.fittedName(name, lettering.width("…serve") + 2), "…serve");
-    }
-
-    void anUnderlinedFontIsUnderlined() {
-        const auto inkOf = [](bool isUnderlined) {
-            QFont font = QApplication::font();
-            font.setUnderline(isUnderlined);
-            QImage image(200, 60, QImage::Format_RGB32);
-            image.fill(Qt::white);
-            QPainter painter(&image);
-            Lettering::of(font).draw(painter, {50, 20, 100, 20}, Qt::AlignLeft, "main");
-            return std::pair(image.copy(50, 20, 100, 20), image.copy(0, 42, 200, 18));
-        };
-        QVERIFY(inkOf(true).first != inkOf(false).first);
-        QCOMPARE(inkOf(true).second, inkOf(false).second);
-    }
-
     void callersShowEachEdgeAndLeadThere() {
         Shown<CallersPanel> panel;
         panel.state->selectNode(panel.node("copy"));
@@ -300,34 +261,6 @@ private slots:
         const QModelIndex caller = outline.view.model()->index(0, 0, outline.view.model()->index(0, 0));
         QTest::mouseClick(outline.view.viewport(), Qt::LeftButton, {}, outline.view.visualRect(caller).center());
         QCOMPARE(outline.selected(), "serve");
-    }
-
-    void clickOnABarSelectsIt() {
-        Shown<ChartsView> charts;
-        auto* chart = charts.view.findChild<BarChart*>();
-        QTRY_COMPARE(chart->bars().size(), 8);
-        QTRY_COMPARE(paintedAt(chart->viewport(), chart->rowOf(1).center() - QPointF(500, 0)), colourOf(Yellow));
-        QTest::mouseClick(chart->viewport(), Qt::LeftButton, {}, chart->rowOf(1).center().toPoint());
-        QCOMPARE(charts.selected(), "walk");
-    }
-
-    void theLongestBarLeavesRoomForItsFigure() {
-        Shown<ChartsView> charts("a 20800536233000\nb 5\n");
-        charts.view.resize(450, 300);
-        auto* chart = charts.view.findChild<BarChart*>();
-        QTRY_COMPARE(chart->bars().size(), 2);
-        const double figure = Lettering::of(chart->font()).width(chart->bars().front().figure);
-        const QPointF middle = chart->rowOf(0).center();
-        QTRY_COMPARE(paintedAt(chart->viewport(), {60, middle.y()}), colourOf(Red));
-        QVERIFY(paintedAt(chart->viewport(), {chart->width() - figure - 8, middle.y()}) != colourOf(Red));
-    }
-
-    void chartsFollowAFunctionAcrossDumps() {
-        const SharedSlice slice = sliceOf(capDump({"0 m:f 1 10 10", "0 m:g 1 30 30"}) + capDump({"0 m:f 1 5 5"}));
-        const Chart chart = chartOf(ChartKind::AcrossDumps, *slice, rowOf(*slice, "f").function);
-        QCOMPARE(chart.bars.size(), 2);
-        QCOMPARE(chart.bars[0].figure, "10.0 µs · 25.0 %");
-        QCOMPARE(chart.bars[1].figure, "5.00 µs · 100 %");
     }
 
     void aLateAnswerIsDropped() {

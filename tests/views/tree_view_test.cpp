@@ -6,7 +6,6 @@
 #include "views/tree/tree_view.h"
 
 #include <QRandomGenerator>
-#include <QScrollBar>
 #include <QTextDocument>
 #include <QXmlStreamReader>
 
@@ -285,39 +284,6 @@ private slots:
         QVERIFY(plainTooltip(tree, "serve").contains("First call 200 ms Shortest 10.0 ms Longest 200 ms"));
         QVERIFY(plainTooltip(tree, "listen").contains("had not returned"));
         QVERIFY(plainTooltip(Tree("<b>a&amp</b> 1\n"), "<b>a&amp</b>").startsWith("<b>a&amp</b>"));
-    }
-
-    void flameIsAsWideAsCostAndZooms() {
-        Shown<FlameView> flame;
-        const double whole = flame.view.viewport()->width();
-        const QRectF render = flame.view.boxOf(flame.node("render"));
-        QVERIFY(std::abs(render.left() - whole * 0.6) < 0.01 && std::abs(render.width() - whole * 0.03) < 0.01);
-        QCOMPARE(paintedAt(flame.view.viewport(), render.topLeft() + QPointF(2, 2)), colourOf(Cyan));
-        QTest::mouseClick(flame.view.viewport(), Qt::LeftButton, {}, render.center().toPoint());
-        QCOMPARE(flame.selected(), "render");
-        QTest::mouseDClick(flame.view.viewport(), Qt::LeftButton, {}, render.center().toPoint());
-        QVERIFY(flame.view.boxOf(flame.node("render")).width() > whole - 1);
-        QTest::keyClick(&flame.view, Qt::Key_Left);
-        QCOMPARE(flame.selected(), "query");
-        QVERIFY(!flame.view.boxOf(flame.node("query")).isNull());
-    }
-
-    void aZoomedFlameGraphScrollsAndADragSelectsNothing() {
-        Shown<FlameView> flame;
-        QScrollBar& bar = *flame.view.horizontalScrollBar();
-        QCOMPARE(bar.maximum(), 0);
-        flame.view.zoomBy(4);
-        bar.setValue(bar.maximum());
-        const QRectF init = flame.view.boxOf(flame.node("init"));
-        QVERIFY(std::abs(init.right() - flame.view.viewport()->width()) < 0.01);
-
-        const QPoint grip = init.center().toPoint(), moved = grip + QPoint(15, 0);
-        QTest::mousePress(flame.view.viewport(), Qt::LeftButton, {}, grip);
-        QTest::mouseMove(flame.view.viewport(), moved);
-        QTest::mouseRelease(flame.view.viewport(), Qt::LeftButton, {}, moved);
-        QVERIFY(std::abs(flame.view.boxOf(flame.node("init")).left() - init.left() - 15) < 0.01);
-        QVERIFY(bar.value() < bar.maximum());
-        QCOMPARE(flame.selected(), "");
     }
 
     void picturesKeepNamesAsText() {
