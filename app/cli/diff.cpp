@@ -81,7 +81,7 @@ int diff(const Arguments& arguments) {
         if (view == DiffView::Callers)
             requireCallers(*slice);
     }
-    const Comparison comparison = compare(*before, *after);
+    const Comparison comparison = (view == DiffView::Functions ? compareLists : compare)(*before, *after);
     std::vector<FunctionId> functions(comparison.rows.size());
     std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
     RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);

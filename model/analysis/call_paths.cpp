@@ -30,8 +30,8 @@ public:
     template <typename Visit>
     void drain(Visit visit) {
         for (; !buckets_.empty(); buckets_.pop_back())
-            for (std::size_t next = 0; next < buckets_.back().size(); ++next)
-                visit(Candidate(buckets_.back()[next]));
+            for (std::size_t next = 0; next != buckets_.back().size();)
+                visit(Candidate(buckets_.back()[next++]));
     }
 
 private:

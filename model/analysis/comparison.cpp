@@ -68,16 +68,31 @@ struct Side {
 };
 
 using Sides = std::array<Side, 2>;
+using Trees = std::vector<const CallTree*>;
+
+std::vector<FunctionId> usedFunctions(const Slice& slice, const Trees& trees) {
+    std::vector<bool> isUsed(slice.names().size());
+    for (const CallTree* tree : trees)
+        for (const FunctionId function : tree->function)
+            isUsed[function] = true;
+    for (const FunctionCost& row : slice.functions())
+        isUsed[row.function] = true;
+    std::vector<FunctionId> used;
+    for (FunctionId function = 1; function < isUsed.size(); ++function)
+        if (isUsed[function])
+            used.push_back(function);
+    return used;
+}
 
 std::string described(const Metric& metric) {
     return metric.name == metric.unit || metric.unit.empty() ? metric.name : metric.name + " in " + metric.unit;
 }
 
 /// The trees of both sides. Each side is told which are its own.
-std::vector<Layer> layersOf(Sides& sides) {
+std::vector<Layer> layersOf(Sides& sides, const std::array<Trees, 2>& trees) {
     std::vector<Layer> layers;
     for (std::size_t index = 0; const Side& side : sides) {
-        for (const CallTree* tree : side.slice.treeParts())
+        for (const CallTree* tree : trees[index])
             layers.push_back({tree, side.slice.metricIndex(), index, std::pow(10, side.exponent), side.ids});
         ++index;
     }
@@ -114,6 +129,48 @@ std::vector<FunctionChange> changesOf(const Slice& before, const Slice& after) {
     std::vector<FunctionChange> rows(keyed.size());
     std::ranges::transform(keyed, rows.begin(), &Keyed::change);
     return rows;
+}
+
+Comparison comparisonOf(const Slice& before, const Slice& after, bool hasPaths) {
+    if (before.metric().unit != after.metric().unit)
+        throw Error("the first measures " + described(before.metric()) + " and the second " +
+                    described(after.metric()) + ": different units cannot be compared");
+    std::array<Trees, 2> trees;
+    std::array<std::vector<FunctionId>, 2> used;
+    parallelFor(2, [&](std::size_t index) {
+        const Slice& slice = index ? after : before;
+        trees[index] = hasPaths ? slice.treeParts() : Trees();
+        used[index] = usedFunctions(slice, trees[index]);
+    });
+    const auto profile = std::make_shared<Profile>();
+    const int decimals = std::max(before.metric().decimals, after.metric().decimals);
+    profile->format = before.profile().format == after.profile().format ? after.profile().format : "mixed";
+    profile->shape = before.isTreeEstimated() || after.isTreeEstimated()
+                         ? Shape::Graph
+                         : std::max(before.profile().shape, after.profile().shape);
+    profile->metrics = {{after.metric().name, after.metric().unit, decimals}};
+    CommonIds ids = matchFunctions({before.names(), used[0]}, {after.names(), used[1]}, profile->functions);
+    Sides sides{Side{before, std::move(ids.before), decimals - before.metric().decimals},
+                Side{after, std::move(ids.after), decimals - after.metric().decimals}};
+    for (const Side& side : sides) {
+        profile->dumps.push_back({.program = std::string(side.slice.nameOf(kRoot))});
+        profile->addSection(side.slice.scope().name, side.slice.scope().name).tree = CallTree(side.columns());
+    }
+
+    std::vector<Layer> layers = layersOf(sides, trees);
+    std::array<CallTree, 2> shapes{unitedShape(layers, profile->functions.size(), ChildOrder::ByCost), CallTree()};
+    shapes[1] = shapes[0];
+    Comparison comparison{.nodes = presencesOf(layers, shapes[0].size()),
+                          .formerModules = std::move(ids.formerModules)};
+    parallelFor(2, [&](std::size_t index) {
+        const Side& side = sides[index];
+        (index ? comparison.after : comparison.before) =
+            std::make_shared<Slice>(profile, sectionScope(*profile, index),
+                                    Slice::Contents{side.scaled(side.slice.total()),
+                                                    side.treeOn(std::move(shapes[index])), side.list(), side.graph()});
+    });
+    comparison.rows = changesOf(*comparison.before, *comparison.after);
+    return comparison;
 }
 
 } // namespace
@@ -167,42 +224,11 @@ Cost Comparison::selfChange(NodeId node) const {
 }
 
 Comparison compare(const Slice& before, const Slice& after) {
-    if (before.metric().unit != after.metric().unit)
-        throw Error("the first measures " + described(before.metric()) + " and the second " +
-                    described(after.metric()) + ": different units cannot be compared");
-    parallelFor(2, [&](std::size_t index) {
-        (index ? after : before).treeParts();
-        (index ? after : before).functions();
-    });
-    const auto profile = std::make_shared<Profile>();
-    const int decimals = std::max(before.metric().decimals, after.metric().decimals);
-    profile->format = before.profile().format == after.profile().format ? after.profile().format : "mixed";
-    profile->shape = before.isTreeEstimated() || after.isTreeEstimated()
-                         ? Shape::Graph
-                         : std::max(before.profile().shape, after.profile().shape);
-    profile->metrics = {{after.metric().name, after.metric().unit, decimals}};
-    CommonIds ids = matchFunctions(before, after, profile->functions);
-    Sides sides{Side{before, std::move(ids.before), decimals - before.metric().decimals},
-                Side{after, std::move(ids.after), decimals - after.metric().decimals}};
-    for (const Side& side : sides) {
-        profile->dumps.push_back({.program = std::string(side.slice.nameOf(kRoot))});
-        profile->addSection(side.slice.scope().name, side.slice.scope().name).tree = CallTree(side.columns());
-    }
+    return comparisonOf(before, after, true);
+}
 
-    std::vector<Layer> layers = layersOf(sides);
-    std::array<CallTree, 2> shapes{unitedShape(layers, profile->functions.size(), ChildOrder::ByCost), CallTree()};
-    shapes[1] = shapes[0];
-    Comparison comparison{.nodes = presencesOf(layers, shapes[0].size()),
-                          .formerModules = std::move(ids.formerModules)};
-    parallelFor(2, [&](std::size_t index) {
-        const Side& side = sides[index];
-        (index ? comparison.after : comparison.before) =
-            std::make_shared<Slice>(profile, sectionScope(*profile, index),
-                                    Slice::Contents{side.scaled(side.slice.total()),
-                                                    side.treeOn(std::move(shapes[index])), side.list(), side.graph()});
-    });
-    comparison.rows = changesOf(*comparison.before, *comparison.after);
-    return comparison;
+Comparison compareLists(const Slice& before, const Slice& after) {
+    return comparisonOf(before, after, false);
 }
 
 } // namespace capview

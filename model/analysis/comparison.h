@@ -41,6 +41,8 @@ struct Comparison {
 /// Functions match by name, even if their module or source file was renamed, and are known by their later name.
 /// Throws an `Error` with the reason if the units differ. To compare transformed slices, transform them first.
 Comparison compare(const Slice& before, const Slice& after);
+/// The same, with no call paths in its trees, which are most of the work.
+Comparison compareLists(const Slice& before, const Slice& after);
 
 /// The metric of `other` to compare with one of `own`: that of the same name, or else its default, since formats name
 /// time differently. Throws an `Error` if that default is known to be something else.

@@ -26,20 +26,6 @@ constexpr Key (*kKeys[])(const FunctionTable&, FunctionId) = {
     [](const FunctionTable& names, FunctionId id) { return Key{names.name(id)}; },
 };
 
-std::vector<FunctionId> usedFunctions(const Slice& slice) {
-    std::vector<bool> isUsed(slice.names().size());
-    for (const CallTree* tree : slice.treeParts())
-        for (const FunctionId function : tree->function)
-            isUsed[function] = true;
-    for (const FunctionCost& row : slice.functions())
-        isUsed[row.function] = true;
-    std::vector<FunctionId> used;
-    for (FunctionId function = 1; function < isUsed.size(); ++function)
-        if (isUsed[function])
-            used.push_back(function);
-    return used;
-}
-
 /// The function for each key; `kNoFunction` where several have it.
 template <typename KeyOf>
 tsl::robin_map<Key, FunctionId, KeyHash> byKey(const FunctionTable& names, std::span<const FunctionId> ids,
@@ -52,12 +38,10 @@ tsl::robin_map<Key, FunctionId, KeyHash> byKey(const FunctionTable& names, std::
 }
 
 /// The functions that one side uses, and their modules.
-struct Side {
-    const FunctionTable& names;
-    std::vector<FunctionId> functions;
+struct Side : UsedFunctions {
     tsl::robin_set<std::string_view> modules;
 
-    explicit Side(const Slice& slice) : names(slice.names()), functions(usedFunctions(slice)) {
+    explicit Side(const UsedFunctions& used) : UsedFunctions(used) {
         for (const FunctionId id : functions)
             modules.insert(names.module(id));
     }
@@ -102,7 +86,7 @@ std::map<FunctionId, std::string> formerModules(const Side& old, std::span<const
 
 } // namespace
 
-CommonIds matchFunctions(const Slice& before, const Slice& after, FunctionTable& common) {
+CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after, FunctionTable& common) {
     const Side old(before), now(after);
     CommonIds ids{std::vector(old.names.size(), kNoFunction), std::vector(now.names.size(), kNoFunction)};
     ids.before[kProgramFunction] = ids.after[kProgramFunction] = kProgramFunction;

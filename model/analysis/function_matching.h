@@ -1,8 +1,18 @@
 #pragma once
 
-#include "model/analysis/slice.h"
+#include "model/profile/function_table.h"
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace capview {
+
+struct UsedFunctions {
+    const FunctionTable& names;
+    std::span<const FunctionId> functions;
+};
 
 /// For each side, the id in the common table of each function that the side uses.
 struct CommonIds {
@@ -11,7 +21,7 @@ struct CommonIds {
     std::map<FunctionId, std::string> formerModules;
 };
 
-/// Puts the functions of both slices into `common`, once where they are the same. No two of one side become one.
-CommonIds matchFunctions(const Slice& before, const Slice& after, FunctionTable& common);
+/// Puts the functions of both sides into `common`, once where they are the same. No two of one side become one.
+CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after, FunctionTable& common);
 
 } // namespace capview

@@ -85,7 +85,7 @@ void CallTree::sumTotals() {
     }
 }
 
-CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places) const {
+CallTree CallTree::arranged(std::span<const NodeId> nodes) const {
     std::vector<NodeId> extent(size(), 1);
     for (NodeId node = size() - 1; node > kRoot; --node)
         extent[parent[node]] += extent[node];
@@ -125,8 +125,6 @@ CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* 
     auto shape = inBackground(gatherShape, size() >= kWorthAThread);
     gatherCosts();
     shape.get();
-    if (places)
-        *places = std::move(place);
     return result;
 }
 

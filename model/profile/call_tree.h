@@ -91,8 +91,7 @@ struct CallTree {
     void sumTotals();
     /// For builders: the same rows in pre-order, with siblings in the order in which `nodes` lists them.
     /// `nodes` holds every node but the root, and parents must precede their children in this tree.
-    /// `places`, if given, is set to the new id of each node.
-    CallTree arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places = nullptr) const;
+    CallTree arranged(std::span<const NodeId> nodes) const;
 };
 
 } // namespace capview

@@ -44,16 +44,6 @@ void TreeBuilder::absorb(NodeId node, const CallTree& source, NodeId sourceNode)
         rows_.lengths[node].merge(source.lengths[sourceNode]);
 }
 
-void TreeBuilder::absorb(const CallTree& source) {
-    absorb(kRoot, source, kRoot);
-    std::vector<NodeId> atDepth{kRoot};
-    for (NodeId node = 1; node < source.size(); ++node) {
-        atDepth.resize(source.depth[node]);
-        atDepth.push_back(child(atDepth.back(), source.function[node]));
-        absorb(atDepth.back(), source, node);
-    }
-}
-
 std::size_t TreeBuilder::addMetric() {
     rows_.costs.push_back({std::vector<Cost>(rows_.size()), std::vector<Cost>(rows_.size())});
     return rows_.costs.size() - 1;

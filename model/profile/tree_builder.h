@@ -19,8 +19,6 @@ public:
     void addSelf(NodeId node, std::size_t metric, Cost cost) { addTo(rows_.costs[metric].self[node], cost); }
     /// Adds all the figures of another tree's node.
     void absorb(NodeId node, const CallTree& source, NodeId sourceNode);
-    /// Adds all of another tree, by call path.
-    void absorb(const CallTree& source);
 
     /// For a metric that a file first mentions part way through. Returns its index.
     std::size_t addMetric();

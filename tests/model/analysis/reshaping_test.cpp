@@ -254,6 +254,9 @@ private slots:
                 QCOMPARE(comparison.nodes[node] == Presence::New, comparison.before->costs().total[node] == 0);
                 QVERIFY(tree.end[node] == tree.end[tree.parent[node]] || weight(node) >= weight(tree.end[node]));
             }
+            const Comparison lists = compareLists(*sliceOf(foldedText(old)), *sliceOf(foldedText(now)));
+            QVERIFY(std::ranges::equal(lists.rows, comparison.rows, {}, &FunctionChange::totalChange,
+                                       &FunctionChange::totalChange));
             for (const FunctionChange& row : comparison.rows) {
                 const QString name = QString::fromUtf8(comparison.after->names().name(row.function));
                 QCOMPARE(row.totalChange(), costWith(now, name) - costWith(old, name));
