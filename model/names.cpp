@@ -1,60 +1,14 @@
 #include "model/names.h"
 
-#include <llvm/Demangle/Demangle.h>
+#include "model/demangling.h"
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
 namespace capview {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-/// LLVM's parsers recurse as deep as a name nests; this length keeps them within a worker's stack.
-constexpr std::size_t kLongestDemangled = 16 << 10;
-
-std::optional<std::string> take(char* text) {
-    const std::unique_ptr<char, decltype(&std::free)> owner(text, &std::free);
-    return text ? std::optional<std::string>(text) : std::nullopt;
-}
-
-std::optional<std::string> demangleMicrosoft(std::string_view name) {
-    const auto flags = static_cast<llvm::MSDemangleFlags>(llvm::MSDF_NoAccessSpecifier | llvm::MSDF_NoReturnType |
-                                                          llvm::MSDF_NoCallingConvention | llvm::MSDF_NoMemberType);
-    std::size_t used = 0;
-    auto text = take(llvm::microsoftDemangle(name, &used, nullptr, flags));
-    return used == name.size() ? text : std::nullopt;
-}
-
-constexpr std::size_t kHashLength = 19;
-
-/// Whether a name ends like `::h0123456789abcdef`.
-bool endsInRustHash(std::string_view name) {
-    const std::string_view hash = name.substr(name.size() - std::min(name.size(), kHashLength));
-    return name.size() > kHashLength && hash.starts_with("::h") &&
-           std::ranges::all_of(hash.substr(3), [](unsigned char c) { return std::isxdigit(c); });
-}
-
-/// Rust's older scheme is an Itanium name that ends in a hash, with punctuation spelt as `$LT$` and the like.
-std::string unescapeRust(std::string name) {
-    const std::size_t end = std::min(name.find(" (."), name.size());
-    if (!endsInRustHash(std::string_view(name).substr(0, end)))
-        return name;
-    name.erase(end - kHashLength, kHashLength);
-    static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-        {"::_$", "::$"}, {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},  {"$RF$", "&"},
-        {"$BP$", "*"},   {"$SP$", "@"},  {"$C$", ","},   {"$u20$", " "}, {"$u21$", "!"}, {"$u27$", "'"}, {"$u2b$", "+"},
-        {"$u3b$", ";"},  {"$u3d$", "="}, {"$u5b$", "["}, {"$u5d$", "]"}, {"$u7b$", "{"}, {"$u7d$", "}"}};
-    if (name.starts_with("_$"))
-        name.erase(0, 1);
-    for (const auto& [escape, plain] : kEscapes)
-        for (std::size_t at = name.find(escape); at != npos; at = name.find(escape, at))
-            name.replace(at, escape.size(), plain);
-    return name;
-}
 
 /// A run of plain text, or one outermost bracket pair with all that it holds.
 struct Piece {
@@ -77,7 +31,11 @@ std::size_t operatorLength(std::string_view text) {
     return 0;
 }
 
-/// Empty if the brackets do not balance, as in a name that was cut.
+bool startsWord(std::string_view name, std::size_t at) {
+    return at == 0 || name[at - 1] == ':' || name[at - 1] == ' ';
+}
+
+/// Empty if the brackets do not balance, as in a name that was cut. MSVC's quotes, as in `` `vftable' ``, are brackets.
 std::vector<Piece> split(std::string_view name) {
     std::vector<Piece> pieces;
     std::string open;
@@ -93,11 +51,13 @@ std::vector<Piece> split(std::string_view name) {
         const bool anglesCount = open.empty() || open.back() == '<';
         if (const std::size_t length = c == 'o' ? operatorLength(name.substr(at)) : 0) {
             at += length - 1;
-        } else if (c == '(' || c == '[' || c == '{' || (c == '<' && anglesCount)) {
+        } else if (c == '(' || c == '[' || c == '{' || (c == '<' && anglesCount) ||
+                   (c == '`' && startsWord(name, at))) {
             if (open.empty())
                 finish(at, 0);
             open += c;
-        } else if (c == ')' || c == ']' || c == '}' || (c == '>' && anglesCount && (at == 0 || name[at - 1] != '-'))) {
+        } else if (c == ')' || c == ']' || c == '}' || (c == '\'' && open.ends_with('`')) ||
+                   (c == '>' && anglesCount && (at == 0 || name[at - 1] != '-'))) {
             if (open.empty())
                 return {};
             const char bracket = open.back();
@@ -150,30 +110,32 @@ void dropBrackets(std::vector<Piece>& pieces, char bracket) {
     pieces = std::move(kept);
 }
 
-} // namespace
-
-std::optional<std::string> demangle(std::string_view linkerName) {
-    const bool isMicrosoft = linkerName.starts_with('?');
-    if (linkerName.size() > kLongestDemangled || !(isMicrosoft || linkerName.starts_with('_')))
-        return std::nullopt;
-    // An offset or a symbol version is not part of the mangling.
-    const std::size_t end = std::min(linkerName.find_first_of(isMicrosoft ? "+" : "+@"), linkerName.size());
-    const std::string_view mangled = linkerName.substr(0, end);
-    std::optional<std::string> name;
-    if (isMicrosoft)
-        name = demangleMicrosoft(mangled);
-    else if (mangled.starts_with("_R"))
-        name = take(llvm::rustDemangle(mangled));
-    else if (mangled.starts_with("_Z") || mangled.starts_with("__Z"))
-        name = take(llvm::itaniumDemangle(mangled));
-    if (name)
-        name = unescapeRust(std::move(*name)).append(linkerName.substr(end));
-    return name;
+/// Callgrind follows a function's name with its callers or its level of recursion, as in `f'g'main` and `f'2`. These
+/// are the parts of such a name. A demangler's quotes, as in `'lambda'`, part nothing.
+std::vector<std::string_view> chainOf(std::string_view name) {
+    std::vector<std::string_view> parts;
+    std::size_t start = 0;
+    bool isQuoted = false;
+    for (const Piece& piece : name.find('\'') == npos ? std::vector<Piece>() : split(name)) {
+        for (const char& c : piece.bracket ? "" : piece.text) {
+            const std::size_t at = &c - name.data();
+            if (c != '\'')
+                continue;
+            if (isQuoted || startsWord(name.substr(start), at - start)) {
+                isQuoted = !isQuoted;
+            } else {
+                parts.push_back(name.substr(start, at - start));
+                start = at + 1;
+            }
+        }
+    }
+    parts.push_back(name.substr(start));
+    return parts;
 }
 
-std::string shorten(std::string_view name, Shortening step) {
-    if (step != Shortening::Whole && endsInRustHash(name))
-        name.remove_suffix(kHashLength);
+std::string shortenOne(std::string_view name, Shortening step) {
+    if (step != Shortening::Whole)
+        name = withoutRustHash(name);
     std::vector<Piece> pieces = split(name);
     if (step >= Shortening::NoReturnType)
         dropReturnType(pieces);
@@ -196,6 +158,24 @@ std::string shorten(std::string_view name, Shortening step) {
     if (step >= Shortening::NoTemplateArguments)
         text.erase(text.find_last_not_of(' ') + 1);
     return text.empty() ? std::string(name) : text;
+}
+
+} // namespace
+
+std::string shorten(std::string_view name, Shortening step) {
+    std::string text;
+    for (const std::string_view part : chainOf(name))
+        text.append(shortenOne(part, step)).append("'");
+    text.pop_back();
+    return text;
+}
+
+std::string_view withoutReturnType(std::string_view name) {
+    if (name.find(' ') > name.find('('))
+        return name;
+    std::vector<Piece> pieces = split(chainOf(name).front());
+    dropReturnType(pieces);
+    return pieces.empty() ? name : name.substr(pieces.front().text.data() - name.data());
 }
 
 std::string briefName(std::string_view name) {

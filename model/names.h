@@ -1,18 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
 namespace capview {
 
-/// The readable form of an Itanium, MSVC or Rust linker name; none if it is not a whole mangled name.
-std::optional<std::string> demangle(std::string_view linkerName);
-
 /// The steps in which a name shortens as room runs out. Each includes those before it.
 enum class Shortening { Whole, NoReturnType, NoArguments, NoTemplateArguments, OneScope, NoScopes };
 
 std::string shorten(std::string_view name, Shortening step);
+
+/// The end of the name, from where a reader would look it up.
+std::string_view withoutReturnType(std::string_view name);
 
 /// The least shortened form that `fits`, or the shortest if none does.
 template <typename Fits>

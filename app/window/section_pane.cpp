@@ -250,8 +250,7 @@ void SectionPane::copy() {
     if (const auto* table = qobject_cast<ListingTable*>(focusWidget()))
         table->copy();
     else if (selection.function != kNoFunction)
-        QApplication::clipboard()->setText(
-            toQString(selection.node == kRoot ? slice.nameOf(kRoot) : slice.names().name(selection.function)));
+        QApplication::clipboard()->setText(toQString(slice.nameOfFunction(selection.function)));
 }
 
 } // namespace capview

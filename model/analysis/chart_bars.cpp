@@ -2,6 +2,7 @@
 
 #include "model/analysis/function_columns.h"
 #include "model/analysis/graph_trees.h"
+#include "model/analysis/lookup.h"
 #include "model/analysis/modules.h"
 #include "model/names.h"
 #include "model/units.h"
@@ -35,8 +36,7 @@ Chart topFunctions(const Slice& slice) {
             break;
         if (isSmallerCalls(slice.names(), cost.function))
             continue;
-        chart.bars.push_back(
-            costBar(slice.names().name(cost.function), cost.shownSelf(), slice.total(), slice.metric()));
+        chart.bars.push_back(costBar(labelOf(slice, cost.function), cost.shownSelf(), slice.total(), slice.metric()));
         chart.bars.back().function = cost.function;
     }
     return limited(chart, slice.functions().size());
@@ -138,7 +138,7 @@ Chart chartOf(const Comparison& comparison) {
         const Cost change = row.selfChange();
         if (change != 0 && change != kUnknown && chart.bars.size() < kTopBars &&
             !isSmallerCalls(after.names(), row.function))
-            chart.bars.push_back({std::string(after.names().name(row.function)), formatChange(change, after.metric()),
+            chart.bars.push_back({labelOf(after, row.function), formatChange(change, after.metric()),
                                   std::abs(static_cast<double>(change)), comparison.before->share(change),
                                   row.function});
     }

@@ -34,6 +34,12 @@ std::string qualifiedName(const FunctionTable& names, FunctionId function) {
     return (module.empty() ? "" : module + ":").append(names.name(function)) + (file.empty() ? "" : " (" + file + ")");
 }
 
+std::string labelOf(const Slice& slice, FunctionId function) {
+    const std::string_view name = slice.nameOfFunction(function), module = slice.names().module(function);
+    const bool isPlaceholder = name == kUnknownName || name == kNotListedName;
+    return isPlaceholder && !module.empty() ? std::string(name).append(" in ").append(module) : std::string(name);
+}
+
 std::string_view fileNameOf(const FunctionTable& names, FunctionId function) {
     const std::string_view path = names.file(function);
     return path.substr(path.find_last_of("/\\") + 1);

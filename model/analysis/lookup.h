@@ -16,6 +16,9 @@ std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<con
                                        std::string_view name);
 /// `module:name (file)`, without the parts that are not known.
 std::string qualifiedName(const FunctionTable& names, FunctionId function);
+/// For a place that shows no modules: its name, and its module too if every module can have one of that name.
+std::string labelOf(const Slice& slice, FunctionId function);
+
 /// Its source file without the folder.
 std::string_view fileNameOf(const FunctionTable& names, FunctionId function);
 

@@ -1,6 +1,7 @@
 #include "model/analysis/transforms.h"
 
 #include "model/analysis/tree_order.h"
+#include "model/demangling.h"
 #include "model/names.h"
 #include "model/parallel.h"
 #include "model/profile/tree_builder.h"

@@ -1,6 +1,8 @@
 #include "model/items/call_tree_model.h"
 
 #include "model/analysis/comparison.h"
+#include "model/analysis/lookup.h"
+#include "model/names.h"
 #include "model/units.h"
 
 #include <algorithm>
@@ -95,7 +97,8 @@ void CallTreeModel::sortChildren(Item& item) const {
     };
     const bool ascending = sortOrder_ == Qt::AscendingOrder;
     if (sortColumn_ == Name)
-        sortBy(ascending, [&](const Item& child) { return slice_->names().name(child.figures.function); });
+        sortBy(ascending,
+               [&](const Item& child) { return withoutReturnType(slice_->nameOfFunction(child.figures.function)); });
     else if (sortColumn_ > Name)
         sortBy(ascending, [&](const Item& child) {
             return std::array{child.figures.calls, child.figures.self, child.figures.total,
@@ -164,9 +167,7 @@ bool CallTreeModel::hasChildren(const QModelIndex& parent) const {
 }
 
 QString CallTreeModel::nameOf(const Item& item) const {
-    const FunctionId function = item.figures.function;
-    const std::string_view name = function == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function);
-    return QString::fromUtf8(name) +
+    return QString::fromStdString(labelOf(*slice_, item.figures.function)) +
            (item.level == kMostLevels && item.figures.hasCallers ? " … goes on in the Tree" : "");
 }
 

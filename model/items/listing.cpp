@@ -3,6 +3,7 @@
 #include "model/analysis/modules.h"
 #include "model/analysis/row_order.h"
 #include "model/caseless.h"
+#include "model/names.h"
 #include "model/parallel.h"
 #include "model/units.h"
 
@@ -54,8 +55,7 @@ std::shared_ptr<Listing> namedEdges(const SharedSlice& slice, const std::shared_
     listing->function = [all](std::size_t row) { return (*all)[row].function; };
     listing->share = [=](std::size_t row) { return slice->share((*all)[row].cost); };
     listing->columns.push_back(textColumn(std::move(heading), "Double-click one to go there.", [=](std::size_t row) {
-        const FunctionId function = (*all)[row].function;
-        return function == kProgramFunction ? slice->nameOf(kRoot) : slice->names().name(function);
+        return slice->nameOfFunction((*all)[row].function);
     }));
     return listing;
 }
@@ -65,7 +65,10 @@ std::shared_ptr<Listing> namedEdges(const SharedSlice& slice, const std::shared_
 const std::vector<std::uint32_t>& Listing::order(std::size_t column) const {
     std::call_once(ordered_.at(column), [&] {
         orders_[column] =
-            columns[column].value ? orderByValue(rows, columns[column].value) : orderByText(rows, columns[column].name);
+            columns[column].value ? orderByValue(rows, columns[column].value) : orderByText(rows, [&](std::size_t row) {
+                // The return type is the first thing to go from a name on screen.
+                return withoutReturnType(columns[column].name(row));
+            });
     });
     return orders_[column];
 }

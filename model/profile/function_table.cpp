@@ -1,7 +1,7 @@
 #include "model/profile/function_table.h"
 
+#include "model/demangling.h"
 #include "model/limits.h"
-#include "model/names.h"
 #include "model/parallel.h"
 #include "model/profile/function_index.h"
 #include "model/profile/id_map.h"

@@ -1,3 +1,4 @@
+#include "model/demangling.h"
 #include "model/names.h"
 #include "model/units.h"
 
@@ -52,6 +53,12 @@ private slots:
         row("char* a::cooperator(int)", "a::cooperator(int)|a::cooperator|cooperator");
         row("int a::operator_table::get(int)",
             "a::operator_table::get(int)|a::operator_table::get|operator_table::get|get");
+        row("a::f(int)'void b::g<int>()'main",
+            "a::f(int)'b::g<int>()'main|a::f'b::g<int>'main|a::f'b::g'main|f'g'main");
+        row("a::f(int)'2", "a::f'2|f'2");
+        row("a::f()::'lambda'(int)::operator()(int)'b::g()",
+            "a::f::'lambda'::operator()'b::g|'lambda'::operator()'b::g|operator()'g");
+        row("`anonymous namespace'::a::f(int)", "`anonymous namespace'::a::f|a::f|f");
         row("join (threading.py:1115)", "");
         row("net/http.(*conn).serve", "");
         row("a::cut<std::vec", "");
@@ -73,7 +80,8 @@ private slots:
     }
 
     void anyTextShortensToSomethingNoLonger() {
-        const char* pieces[] = {"a", "::", "<", ">", "(", ")", " ", "operator", "[", "]", " const", "->", "[abi:x]"};
+        const char* pieces[] = {"a", "::", "<",      ">",  "(",       ")", " ", "operator",
+                                "[", "]",  " const", "->", "[abi:x]", "'", "`"};
         std::mt19937 random(3);
         for (int round = 0; round < 20'000; ++round) {
             std::string name;
@@ -81,6 +89,7 @@ private slots:
                 name += pieces[random() % std::size(pieces)];
             const std::string shorter = shorten(name, static_cast<Shortening>(random() % 6));
             QVERIFY2(!shorter.empty() && shorter.size() <= name.size(), name.c_str());
+            QVERIFY2(name.ends_with(withoutReturnType(name)), name.c_str());
         }
     }
 

@@ -29,6 +29,14 @@ private slots:
         QVERIFY(paintedAt(chart->viewport(), {chart->width() - figure - 8, middle.y()}) != colourOf(Red));
     }
 
+    void unnamedCodeIsToldApartByItsModule() {
+        Shown<ChartsView> charts(capDump({"0 a:??? 1 30 30\n0 b:??? 1 20 20\n0 b:f 1 10 10"}));
+        auto* chart = charts.view.findChild<BarChart*>();
+        QTRY_COMPARE(chart->bars().size(), 3);
+        QCOMPARE(chart->bars()[1].label, "??? in b");
+        QCOMPARE(chart->bars()[2].label, "f");
+    }
+
     void chartsFollowAFunctionAcrossDumps() {
         const SharedSlice slice = sliceOf(capDump({"0 m:f 1 10 10", "0 m:g 1 30 30"}) + capDump({"0 m:f 1 5 5"}));
         const Chart chart = chartOf(ChartKind::AcrossDumps, *slice, rowOf(*slice, "f").function);

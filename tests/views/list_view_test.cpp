@@ -98,6 +98,12 @@ private slots:
         QCOMPARE(list.names(), "copy|init|listen|main|query|render|serve|walk");
     }
 
+    void namesSortWithoutTheirReturnType() {
+        List list("void add<int>(int) 1\nbool zip<int>(int) 2\nmain 3\n");
+        list.view.setSort(Sort::Alpha);
+        QCOMPARE(list.names(), "void add<int>(int)|main|bool zip<int>(int)");
+    }
+
     void headingsSortAndKeepTheMenuInStep() {
         List list;
         list.clickHeading(FunctionColumn::TotalShare);

@@ -96,9 +96,9 @@ void ListView::showSnapshot() {
 void ListView::showCount() {
     const std::size_t all = table_->rows().listing().rows;
     const auto shown = static_cast<std::size_t>(table_->rows().rowCount());
-    const std::string noun = byModule_->isChecked() ? " module" : " function";
+
     const std::string text = (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
-                             formatCount(static_cast<Count>(all)) + noun + (all == 1 ? "" : "s");
+                             counted(static_cast<Count>(all), byModule_->isChecked() ? "module" : "function");
     count_->setText(toQString(text));
     table_->setEmptyText(all ? "No name holds this text. Clear the filter to see all."
                              : "There are no functions here. Choose another thread, or open another file.");

@@ -56,10 +56,8 @@ void CallersPanel::refresh() {
     job_.start(
         [this, snapshot = state_.snapshot(), function](Progress&) {
             return [this, neighbours = neighboursIn(*snapshot, function)] {
-                const std::string_view name =
-                    function_ == kProgramFunction ? slice_->nameOf(kRoot) : slice_->names().name(function_);
                 // A name that starts with a path is known by its end.
-                const QString title = toQString(briefName(name));
+                const QString title = toQString(briefName(slice_->nameOfFunction(function_)));
                 const qsizetype end = title.lastIndexOf('/') + 1;
                 title_->setParts(title.left(end), title.mid(end));
                 present(neighbours, "No caller is known.", "It calls nothing that the profile has.");

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace capview {
+
+/// The readable form of an Itanium, MSVC or Rust linker name; none if it is not a whole mangled name.
+std::optional<std::string> demangle(std::string_view linkerName);
+
+/// Without an ending like `::h0123456789abcdef`.
+std::string_view withoutRustHash(std::string_view name);
+
+} // namespace capview
