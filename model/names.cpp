@@ -3,7 +3,7 @@
 #include "model/demangling.h"
 
 #include <algorithm>
-#include <vector>
+#include <cctype>
 
 namespace capview {
 namespace {
@@ -178,10 +178,41 @@ std::string_view withoutReturnType(std::string_view name) {
     return pieces.empty() ? name : name.substr(pieces.front().text.data() - name.data());
 }
 
+std::vector<std::string_view> tailsOf(std::string_view name) {
+    // What follows a dot is not always a name: it may be a file's extension, or GCC's mark on a copy of a function.
+    constexpr std::size_t kShortestName = 5;
+    constexpr std::string_view kMarks[] = {"cold",       "constprop", "isra",  "llvm.",
+                                           "localalias", "lto_priv",  "part.", "so."};
+    const auto isName = [&](std::string_view tail) {
+        return std::min(tail.find(':'), tail.size()) >= kShortestName &&
+               !std::isdigit(static_cast<unsigned char>(tail[0])) &&
+               std::ranges::none_of(kMarks, [tail](std::string_view mark) { return tail.starts_with(mark); });
+    };
+    std::vector<std::string_view> tails;
+    bool isPastName = false;
+    for (const Piece& piece : chainOf(name).size() > 1 ? std::vector<Piece>() : split(name)) {
+        for (const char& c : piece.bracket ? "" : piece.text) {
+            const std::string_view tail = name.substr(&c + 1 - name.data());
+            if ((c == '/' || c == '\\' || c == '!') && tail.size() > 1 && !name.starts_with("operator")) {
+                tails = {tail};
+                isPastName = false;
+            } else if (c == ' ') {
+                isPastName = true;
+            } else if ((c == '.' || c == ':') && !isPastName && isName(tail)) {
+                tails.push_back(tail);
+            }
+        }
+    }
+    return tails;
+}
+
 std::string briefName(std::string_view name) {
     constexpr std::size_t kRoom = 32, kLongest = 60;
     std::string text = shortenUntil(shorten(name, Shortening::NoTemplateArguments),
                                     [](const std::string& form) { return form.size() <= kRoom; });
+    if (const std::vector<std::string_view> tails = tailsOf(text); text.size() > kRoom && !tails.empty())
+        text = "…" + std::string(*std::find_if(tails.begin(), tails.end() - 1,
+                                               [](std::string_view tail) { return tail.size() <= kRoom; }));
     if (text.size() <= kLongest)
         return text;
     std::size_t end = kLongest;

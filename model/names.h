@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace capview {
 
@@ -21,6 +22,10 @@ std::string shortenUntil(std::string_view name, Fits fits) {
         text = shorten(name, static_cast<Shortening>(step));
     return text;
 }
+
+/// Names that start with a path or a package, as in Go, Java, .NET and Python, differ at their end. These are ever
+/// shorter ends of such a name, and none for another.
+std::vector<std::string_view> tailsOf(std::string_view name);
 
 /// A name short enough to stand in a sentence or a label.
 std::string briefName(std::string_view name);

@@ -73,6 +73,28 @@ private slots:
         QTEST(steps.join('|'), "steps");
     }
 
+    void namesInPackagesKeepTheirEnd() {
+        const std::pair<const char*, const char*> cases[] = {
+            {"net/http.(*conn).serve", "http.(*conn).serve|(*conn).serve|serve"},
+            {"CoreLib.il!System.String.Concat", "System.String.Concat|String.Concat|Concat"},
+            {"java.util.HashMap.get", "util.HashMap.get|HashMap.get"},
+            {"Source C:\\Program Files (x86)\\Kits\\winbase.h", "winbase.h"},
+            {"<frozen importlib._bootstrap>:_load_unlocked:680", "_load_unlocked:680"},
+            {"join (/usr/lib/threading.py:1115)", ""},
+            {"children bzrlib.inventory:123", ""},
+            {"malloc_consolidate.constprop.0", ""},
+            {"operator/=", ""},
+            {"operator!=", ""},
+            {"lookup'java.util.HashMap", ""}};
+        for (const auto& [name, expected] : cases) {
+            QStringList tails;
+            for (const std::string_view tail : tailsOf(name))
+                tails += QString::fromUtf8(tail);
+            QCOMPARE(tails.join('|'), expected);
+        }
+        QCOMPARE(briefName("System.Private.CoreLib.il!System.SpanHelpers.Memmove(int)"), "…System.SpanHelpers.Memmove");
+    }
+
     void shorteningStopsOnceTheNameFits() {
         QCOMPARE(shortenUntil("a::b::c<int>(char)", [](const std::string& text) { return text.size() <= 8; }),
                  "a::b::c");
@@ -80,8 +102,8 @@ private slots:
     }
 
     void anyTextShortensToSomethingNoLonger() {
-        const char* pieces[] = {"a", "::", "<",      ">",  "(",       ")", " ", "operator",
-                                "[", "]",  " const", "->", "[abi:x]", "'", "`"};
+        const char* pieces[] = {"a", "::",     "<",  ">",       "(", ")", " ", "operator", "[",
+                                "]", " const", "->", "[abi:x]", "'", "`", ".", "/"};
         std::mt19937 random(3);
         for (int round = 0; round < 20'000; ++round) {
             std::string name;
@@ -89,6 +111,7 @@ private slots:
                 name += pieces[random() % std::size(pieces)];
             const std::string shorter = shorten(name, static_cast<Shortening>(random() % 6));
             QVERIFY2(!shorter.empty() && shorter.size() <= name.size(), name.c_str());
+            QVERIFY2(!briefName(name + name + name).empty(), name.c_str());
             QVERIFY2(name.ends_with(withoutReturnType(name)), name.c_str());
         }
     }

@@ -108,13 +108,10 @@ std::string Lettering::fittedName(std::string_view name, double room) const {
     const auto form = std::find_if(forms.begin() + 1, forms.end(), fits);
     if (form != forms.end())
         return *form;
-    // Names that start with a path, as Go's and Java's do, differ at their end.
-    const std::string_view shortest = forms.back();
-    if (const std::size_t slash = shortest.rfind('/'); slash != std::string_view::npos && slash + 2 < shortest.size())
-        for (std::size_t cut = slash; cut < shortest.size() - 1; cut = shortest.find('.', cut + 1))
-            if (const std::string end = std::string(kEllipsis).append(shortest.substr(cut + 1));
-                fits(end) || shortest.find('.', cut + 1) >= shortest.size() - 4)
-                return fits(end) ? end : elided(shortest.substr(cut + 1), room);
+    std::string_view shortest = forms.back();
+    for (const std::string_view tail : tailsOf(shortest))
+        if (const std::string end = std::string(kEllipsis).append(shortest = tail); fits(end))
+            return end;
     return elided(shortest, room);
 }
 

@@ -66,7 +66,7 @@ int ListingTable::widthFor(int column) const {
     if (listing.rows > 0)
         std::ranges::for_each(listing.extremes(column), measure);
     if (!cells.value && column > 0)
-        widest = std::min(widest, lettering.height() * 5.5);
+        widest = std::min(widest, lettering.height() * 6.5);
     constexpr double kSortMark = 7;
     return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + kSortMark)) + 2 * kCellPadding;
 }

@@ -56,10 +56,7 @@ void CallersPanel::refresh() {
     job_.start(
         [this, snapshot = state_.snapshot(), function](Progress&) {
             return [this, neighbours = neighboursIn(*snapshot, function)] {
-                // A name that starts with a path is known by its end.
-                const QString title = toQString(briefName(slice_->nameOfFunction(function_)));
-                const qsizetype end = title.lastIndexOf('/') + 1;
-                title_->setParts(title.left(end), title.mid(end));
+                title_->setText(toQString(briefName(slice_->nameOfFunction(function_))));
                 present(neighbours, "No caller is known.", "It calls nothing that the profile has.");
             };
         },
