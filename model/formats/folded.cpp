@@ -157,6 +157,18 @@ private:
     std::vector<FunctionId> path_;
 };
 
+/// Once the functions outgrow the processor's cache, several lines' lookups are made to wait for memory together.
+void expectInnermostNames(const LineReader& lines, const FunctionTable& functions) {
+    constexpr std::size_t kLinesAhead = 16, kManyFunctions = 200'000;
+    if (lines.number() % kLinesAhead != 0 || functions.size() < kManyFunctions)
+        return;
+    LineReader ahead(lines.upcoming());
+    for (std::string_view line; ahead.number() < kLinesAhead && ahead.next(line);) {
+        takeLastWord(line);
+        functions.expect(FunctionTable::keyOf({}, innermostOf(line)));
+    }
+}
+
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
     const std::size_t counts = isDifferential(survey(reading.input.head()), profile.notices) ? 2 : 1;
@@ -173,6 +185,7 @@ void read(const Reading& reading) {
     std::string scratch;
     LineReader lines(reading.input);
     for (std::string_view line; lines.next(line);) {
+        expectInnermostNames(lines, profile.functions);
         line = unquoted(line, scratch);
         if (!holdsStack(line)) {
             if (const std::size_t colon = line.find(": "); colon != npos && profile.functions.size() == 1)

@@ -37,6 +37,9 @@ public:
     /// The next lines, about a megabyte of them, with their endings. They are not counted. False at the end.
     bool nextRun(std::string& text);
 
+    /// Some of the text that follows, which may be none. Valid until the next call.
+    std::string_view upcoming() const { return block_; }
+
     /// The number of the line last given, from 1.
     std::uint64_t number() const { return number_; }
     /// Whether the line last given ran to the end of the text with no line ending, and so may be cut.

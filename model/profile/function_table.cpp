@@ -3,7 +3,7 @@
 #include "model/demangling.h"
 #include "model/limits.h"
 #include "model/parallel.h"
-#include "model/profile/function_index.h"
+#include "model/profile/id_index.h"
 #include "model/profile/id_map.h"
 
 #define XXH_INLINE_ALL
@@ -17,6 +17,10 @@
 
 namespace capview {
 namespace {
+
+struct KeyHash {
+    std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
+};
 
 struct Place {
     std::string_view module, file;
@@ -70,7 +74,8 @@ private:
 struct FunctionTable::Storage {
     TextStore text;
     std::vector<Entry> entries;
-    FunctionIndex ids;
+    IdIndex<Key, KeyHash, limits::kFunctions> ids;
+    static_assert(decltype(ids)::kAbsent == kNoFunction);
     std::vector<Place> places;
     IdMap<std::uint64_t, std::uint32_t> placeOfHash;
     std::mutex naming;

@@ -10,8 +10,10 @@ NodeId TreeBuilder::child(NodeId parent, FunctionId function) {
         first = {function, rows_.size()};
     } else if (first.function == function) {
         return first.node;
-    } else if (const auto [found, isNew] = laterChildren_.try_emplace({parent, function}, rows_.size()); !isNew) {
-        return found->second;
+    } else if (const NodeId found = laterChildren_.find({parent, function}); found != kNoNode) {
+        return found;
+    } else {
+        laterChildren_.add({parent, function}, rows_.size());
     }
     const NodeId node = rows_.append(parent, function);
     firstChild_.reserve(rows_.function.capacity());
@@ -50,7 +52,7 @@ std::size_t TreeBuilder::addMetric() {
 }
 
 CallTree TreeBuilder::finish(Totals totals) {
-    decltype(laterChildren_)().swap(laterChildren_);
+    laterChildren_ = {};
     firstChild_ = decltype(firstChild_)();
     if (totals == Totals::SumOfSelf)
         rows_.sumTotals();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "model/limits.h"
 #include "model/profile/call_tree.h"
+#include "model/profile/id_index.h"
 #include "model/profile/id_map.h"
 
 namespace capview {
@@ -47,7 +49,8 @@ private:
     CallTree rows_;
     /// The first child is found without hashing: most nodes have at most one.
     std::vector<FirstChild> firstChild_{1};
-    IdMap<Link, NodeId, LinkHash> laterChildren_;
+    IdIndex<Link, LinkHash, limits::kNodes> laterChildren_;
+    static_assert(decltype(laterChildren_)::kAbsent == kNoNode);
     std::vector<NodeId> lastPath_;
 };
 
