@@ -211,8 +211,8 @@ std::string briefName(std::string_view name) {
     std::string text = shortenUntil(shorten(name, Shortening::NoTemplateArguments),
                                     [](const std::string& form) { return form.size() <= kRoom; });
     if (const std::vector<std::string_view> tails = tailsOf(text); text.size() > kRoom && !tails.empty())
-        text = "…" + std::string(*std::find_if(tails.begin(), tails.end() - 1,
-                                               [](std::string_view tail) { return tail.size() <= kRoom; }));
+        text = std::string(
+            *std::find_if(tails.begin(), tails.end() - 1, [](std::string_view tail) { return tail.size() <= kRoom; }));
     if (text.size() <= kLongest)
         return text;
     std::size_t end = kLongest;

@@ -92,7 +92,7 @@ private slots:
                 tails += QString::fromUtf8(tail);
             QCOMPARE(tails.join('|'), expected);
         }
-        QCOMPARE(briefName("System.Private.CoreLib.il!System.SpanHelpers.Memmove(int)"), "…System.SpanHelpers.Memmove");
+        QCOMPARE(briefName("System.Private.CoreLib.il!System.SpanHelpers.Memmove(int)"), "System.SpanHelpers.Memmove");
     }
 
     void shorteningStopsOnceTheNameFits() {
