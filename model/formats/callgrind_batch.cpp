@@ -88,8 +88,9 @@ const char* Batch::sumPlainCosts(const char* at) {
         for (std::size_t position = 0; position < currentPositions_; ++position) {
             while (*at > ' ')
                 ++at;
-            if (*at++ != ' ' || *at <= ' ')
+            if (at[0] != ' ' || at[1] <= ' ')
                 return start;
+            ++at;
         }
         std::size_t count = 0;
         for (;; ++at) {
@@ -106,8 +107,10 @@ const char* Batch::sumPlainCosts(const char* at) {
         at += *at == '\r';
         if (*at != '\n')
             return start;
-        for (; sum.figureCount < count; ++sum.figureCount)
-            figures_.push_back(0);
+        if (sum.figureCount < count) {
+            sum.figureCount = count;
+            figures_.resize(sum.firstFigure + count);
+        }
         for (std::size_t column = 0; column < count; ++column)
             addTo(figures_[sum.firstFigure + column], costs[column]);
     }

@@ -83,7 +83,7 @@ public:
         for (std::string_view block = reading.input.read(); !block.empty(); block = reading.input.read()) {
             if (std::max<std::uint64_t>(stored, bytes_.size() + block.size()) > limits::kPprofBytes)
                 limits::refuse(limits::kPprofBytes >> 30, "GiB in a pprof file");
-            bytes_.append(block.data(), std::ssize(block));
+            bytes_.append(QByteArrayView(block));
         }
     }
 

@@ -78,7 +78,7 @@ private:
 bool isStoredAsItIs(const QString& path, std::string_view head) {
     QFile file(path);
     return path != "-" && QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
-           file.read(std::ssize(head)) == QByteArrayView(head.data(), std::ssize(head));
+           file.read(std::ssize(head)) == QByteArrayView(head);
 }
 
 } // namespace

@@ -85,7 +85,8 @@ struct FunctionTable::Storage {
         const auto [place, isNew] = placeOfHash.try_emplace(hashOfPlace(module, file), places.size());
         if (isNew)
             places.push_back({text.keepOnce(module), text.keepOnce(file)});
-        entries.push_back({text.keep(linkerName).data(), static_cast<std::uint32_t>(linkerName.size()), place->second});
+        const std::string_view name = text.keep(linkerName);
+        entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), place->second});
     }
 };
 
