@@ -13,6 +13,10 @@ namespace capview {
 namespace {
 
 std::optional<Scope> scopeNamed(const Profile& profile, const Scope& old) {
+    // Merged files may each have a section of that name.
+    if (old.sections.size() == 1 && old.sections[0] < profile.sections.size() &&
+        profile.sections[old.sections[0]].name == old.name)
+        return sectionScope(profile, old.sections[0]);
     if (const auto section = std::ranges::find(profile.sections, old.name, &Section::name);
         section != profile.sections.end())
         return sectionScope(profile, section - profile.sections.begin());

@@ -132,16 +132,6 @@ CallTree rowsOf(const CallGraph& graph, const CallPaths& paths, const std::vecto
 
 } // namespace
 
-void addTreeNames(Profile& profile) {
-    if (profile.shape == Shape::Graph)
-        profile.functions.intern({}, kSmallerCallsName);
-    if (profile.shape != Shape::Flat)
-        return;
-    for (FunctionId function = profile.functions.size(); function-- > 1;)
-        if (const std::string_view module = profile.functions.module(function); !module.empty())
-            profile.functions.intern({}, module);
-}
-
 CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric, std::size_t budget) {
     const GraphIndex index(graph);
     const GraphFlow flow = flowOf(graph, index, metric);

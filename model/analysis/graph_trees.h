@@ -5,15 +5,10 @@
 /// Trees for profiles that hold none.
 namespace capview {
 
-/// Holds the cost of the calls that an estimated tree has no room for.
-constexpr std::string_view kSmallerCallsName = "(smaller calls)";
-/// It is no function, so no path leads to it and no finding names it.
+/// The sum of the smaller calls is no function, so no path leads to it and no finding names it.
 inline bool isSmallerCalls(const FunctionTable& names, FunctionId function) {
     return names.linkerName(function) == kSmallerCallsName;
 }
-
-/// Adds the names that these trees need besides the functions', while the profile can still change.
-void addTreeNames(Profile& profile);
 
 /// A tree estimated from the arcs, assuming that a function spends its cost the same way whoever calls it.
 /// Recursion is folded into the outermost call. It has every function once and at most `budget` repeats, heaviest

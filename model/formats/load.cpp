@@ -1,6 +1,5 @@
 #include "model/formats/load.h"
 
-#include "model/analysis/graph_trees.h"
 #include "model/parallel.h"
 #include "model/profile/combine.h"
 
@@ -108,8 +107,11 @@ Profile loadProfiles(std::span<const Source> sources, Progress& progress) {
         sources = filled;
     for (std::size_t first = 0; first < sources.size(); first += kBatch) {
         std::vector<Profile> batch(std::min(kBatch, sources.size() - first));
-        parallelFor(batch.size(),
-                    [&](std::size_t index) { batch[index] = loadProfile(sources[first + index], progress); });
+        parallelFor(batch.size(), [&](std::size_t index) {
+            Progress part(progress, 1 / static_cast<double>(sources.size()));
+            batch[index] = loadProfile(sources[first + index], part);
+            part.report(1);
+        });
         for (std::size_t index = 0; index < batch.size(); ++index)
             combiner.add(std::move(batch[index]), sources[first + index].path.toStdString());
     }

@@ -18,6 +18,12 @@ FrameIndex frameIndexOf(const JsonValue& value) {
     return std::in_range<FrameIndex>(index) ? index : ~FrameIndex{0};
 }
 
+/// These write a run of samples with the same frame as a pair of events, which looks like one call but may be millions.
+bool isSampler(std::string_view exporter) {
+    return exporter.starts_with("Microsoft.Diagnostics.Tracing") || exporter.starts_with("dotnet-trace") ||
+           exporter.starts_with("pyinstrument");
+}
+
 struct Frame {
     std::string name, file;
 };
@@ -135,8 +141,8 @@ private:
     }
 
     void addSection(Part part) {
-        const bool isEvented = !part.events.empty();
-        TreeBuilder tree({profile_.metrics.size(), isEvented, isEvented});
+        const bool isEvented = !part.events.empty(), hasCalls = isEvented && !isSampler(exporter_);
+        TreeBuilder tree({profile_.metrics.size(), hasCalls, hasCalls});
         if (isEvented)
             addEvents(part, {tree, part.metric});
         else

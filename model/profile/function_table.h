@@ -18,6 +18,8 @@ constexpr std::string_view kUnknownName = "???";
 constexpr std::string_view kNoSymbolName = "[unknown]";
 /// Holds cost that a report's total includes but its rows leave out.
 constexpr std::string_view kNotListedName = "(not listed)";
+/// Holds the cost of the calls that an estimated tree has no room for.
+constexpr std::string_view kSmallerCallsName = "(smaller calls)";
 /// Holds samples whose stack is empty.
 constexpr std::string_view kNoStackName = "(no stack)";
 

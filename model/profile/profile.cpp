@@ -29,4 +29,14 @@ Section& Profile::addSection(std::string name, std::string label) {
                                          .tree = CallTree({.metrics = metrics.size()})});
 }
 
+void addTreeNames(Profile& profile) {
+    if (profile.shape == Shape::Graph)
+        profile.functions.intern({}, kSmallerCallsName);
+    if (profile.shape != Shape::Flat)
+        return;
+    for (FunctionId function = profile.functions.size(); function-- > 1;)
+        if (const std::string_view module = profile.functions.module(function); !module.empty())
+            profile.functions.intern({}, module);
+}
+
 } // namespace capview

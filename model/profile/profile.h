@@ -64,4 +64,7 @@ struct Profile {
 
 using SharedProfile = std::shared_ptr<const Profile>;
 
+/// Adds the names that a tree made from a graph or a flat table needs, while the profile can still change.
+void addTreeNames(Profile& profile);
+
 } // namespace capview

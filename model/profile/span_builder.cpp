@@ -21,9 +21,11 @@ void EventBuilder::leave(Cost time, bool incomplete) {
     const Cost length = difference(time, call.start);
     CallTree& rows = tree_.rows();
     tree_.addSelf(call.node, metric_, length - call.inCallees);
-    ++rows.calls[call.node];
-    if (metric_ == 0)
-        rows.lengths[call.node].merge({length, length, length});
+    if (!rows.calls.empty()) {
+        ++rows.calls[call.node];
+        if (metric_ == 0)
+            rows.lengths[call.node].merge({length, length, length});
+    }
     if (incomplete)
         rows.marks[call.node] |= Incomplete;
     if (!open_.empty())

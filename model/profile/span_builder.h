@@ -7,7 +7,7 @@ namespace capview {
 /// Adds one thread's calls to a tree, with their counts and lengths, from events that come in order of time.
 class EventBuilder {
 public:
-    /// The tree has columns for calls and their lengths.
+    /// Calls and their lengths are noted if the tree has columns for both.
     EventBuilder(TreeBuilder& tree, std::size_t metric) : tree_(tree), metric_(metric) {}
 
     void enter(FunctionId function, Cost time);

@@ -106,7 +106,9 @@ void BoxPainter::paint(NodeId node, const QRectF& box, bool isCollapsed) {
 }
 
 QRectF BoxPainter::paintBrief(NodeId node, const QRectF& inside) {
-    const QRectF line(inside.left(), inside.center().y(), inside.width(), small_->height());
+    // Some fonts' lines are so tight that an underscore would touch the figures.
+    const double height = std::max(small_->height(), std::min(inside.height() / 2, name_->height() * 1.15));
+    const QRectF line(inside.left(), inside.center().y(), inside.width(), height);
     const BoxText text = scene_.textOf(node);
     painter_.setPen(quietText_);
     if (small_->width(text.cost) + small_->width(text.share) + 4 <= line.width())

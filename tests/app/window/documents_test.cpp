@@ -105,6 +105,20 @@ private slots:
         QVERIFY(window.main.pane()->tree().content().layout().isVisible(same));
     }
 
+    void reloadTellsApartLikeNamedSectionsOfMergedFiles() {
+        Window window;
+        window.main.openMerged(
+            {{writeFile("one", capDump({"0 m:f 1 1 1"}))}, {writeFile("two", capDump({"0 m:f 1 2 2"}))}});
+        window.wait();
+        window.choose("Next Section");
+        window.choose("Next Section");
+        const SharedProfile before = window.state().recipe().profile;
+        QCOMPARE(window.slice().total(), 2000);
+        window.choose("Reload");
+        QTRY_VERIFY(window.state().snapshot()->recipe.profile != before);
+        QCOMPARE(window.slice().total(), 2000);
+    }
+
     void aFileWhoseReloadWasCancelledIsStillStale() {
         Window window("a 1\n", "growing");
         const QString path = writeFile("growing", "a 1\nb 2\n");

@@ -229,6 +229,15 @@ private slots:
         QCOMPARE(noticesOf(slice->profile()), "");
     }
 
+    void speedscopeEventsOfASamplerAreNoCalls() {
+        for (const char* exporter :
+             {"Microsoft.Diagnostics.Tracing.TraceEvent@3.1.21.0", "dotnet-trace@8.0", "pyinstrument"}) {
+            const SharedSlice slice =
+                sliceOf(speedscope(evented("O0@0 O1@1 C1@2.5 O1@3 C1@7 C0@9")).replace("mill 1.0", exporter));
+            QCOMPARE(outline(*slice), "a 3.5 9\n b 5.5 5.5\n");
+        }
+    }
+
     void speedscopeFrameClosedOutOfTurnIsRepaired() {
         const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 O2@2 C1@5 C2@6 C0@9")));
         QCOMPARE(outline(*slice), "a 5 9 x1\n b 1 4 x1\n  c 3 3 x1\n");

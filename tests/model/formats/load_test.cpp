@@ -235,6 +235,16 @@ private slots:
         QVERIFY(noticesOf(*profile).contains("part2: line 2:"));
     }
 
+    void thePartsOfAJobAddUpAndAreCancelledTogether() {
+        Progress whole, first(whole, 0.5), second(whole, 0.5);
+        first.report(0.5);
+        first.report(1);
+        second.report(0.25);
+        QCOMPARE(whole.fraction(), 0.625);
+        whole.cancel();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, second.report(0.5));
+    }
+
     void onlyLikeFiguresAreMerged() {
         const QByteArray dump = capDump({"0 :a 1 3 3"});
         QCOMPARE(sliceOf(loadAll({dump, protobuf::samplePprof()}))->total(), 34'003'000);
