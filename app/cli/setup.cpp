@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/recorder/host/library_path.h"
+#include "app/recorder/shared/handshake.h"
 #include "app/recorder/shared/settings.h"
 #include "model/io/output.h"
 
@@ -35,6 +36,11 @@ void write(const QString& path, const QByteArray& bytes) {
     writeWhole(path, {}, [&](Output& out) { out << bytes.toStdString(); });
 }
 
+/// A line that adds to a list and keeps what the session already has in it.
+QByteArray extending(const QByteArray& variable, const QByteArray& value) {
+    return variable + "=${" + variable + ":+${" + variable + "}:}" + value + '\n';
+}
+
 bool userAgrees() {
     std::cout << "Go ahead? [y/N] " << std::flush;
     std::string answer;
@@ -65,9 +71,9 @@ void attach(bool ask) {
     if (ask && !userAgrees())
         throw Error("nothing was changed");
     write(libraryCopy(), library.readAll());
-    write(environmentFile(), "# Written by 'capview setup --attach'. Delete this file to undo that.\n"
-                             "LD_PRELOAD=${LD_PRELOAD:+${LD_PRELOAD}:}" +
-                                 QFile::encodeName(libraryCopy()) + '\n');
+    write(environmentFile(), "# Written by 'capview setup --attach'. Delete this file to undo that.\n" +
+                                 extending("LD_PRELOAD", QFile::encodeName(libraryCopy())) +
+                                 extending("ASAN_OPTIONS", recorder::kAsanAllowsPreloading));
     say("Attached. To undo it, run 'capview setup --detach' or delete " + environmentFile() + '.');
     describeSettings();
 }

@@ -36,8 +36,7 @@ Child::Variables variablesFor(const Collector& collector, const Patterns& import
         library = library.filename();
     }
     variables["LD_PRELOAD"] = preloading(library);
-    // AddressSanitizer refuses to run after a preloaded library, lest that replace malloc. This one does not.
-    variables["ASAN_OPTIONS"] = extended("ASAN_OPTIONS", "verify_asan_link_order=0");
+    variables["ASAN_OPTIONS"] = extended("ASAN_OPTIONS", kAsanAllowsPreloading);
     return variables;
 }
 

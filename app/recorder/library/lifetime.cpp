@@ -201,6 +201,11 @@ extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
     onInitialise(reinterpret_cast<Address>(__builtin_return_address(0)));
 }
 
+/// Holds when a script overwrites ASAN_OPTIONS. That variable serves the programs that define this function themselves.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+    return kAsanAllowsPreloading;
+}
+
 void StartCAP() {
     if (Recording* own = ownRecording())
         own->restart();

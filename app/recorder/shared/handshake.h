@@ -20,6 +20,8 @@ constexpr const char* kImportsVariable = "CAP_IMPORTS";
 constexpr const char* kCallersVariable = "CAP_CALLERS";
 /// Separates the module names in a variable; no file name can hold it.
 constexpr char kNameSeparator = '/';
+/// AddressSanitizer refuses to run after a preloaded library, lest that replace malloc. The recorder does not.
+constexpr const char* kAsanAllowsPreloading = "verify_asan_link_order=0";
 
 struct Announcement {
     std::uint64_t token;

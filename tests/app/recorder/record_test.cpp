@@ -342,6 +342,23 @@ private slots:
         QVERIFY(!here.has(settings) && QFile::exists(copy));
     }
 
+    void letsSanitizedProgramsRun_data() {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QString>("name");
+        QTest::newRow("with options of the script's") << R"(ASAN_OPTIONS=detect_leaks=0 "$0")" << "sanitized";
+        QTest::newRow("with defaults of its own") << R"("$0")" << "sanitized_own_defaults";
+    }
+
+    void letsSanitizedProgramsRun() {
+        QFETCH(QString, script);
+        QFETCH(QString, name);
+        const Workspace here;
+        QCOMPARE(here.record({"sh", "-c", script, program(name)}).out, "done\n");
+        QCOMPARE(here.run({CAPVIEW_BINARY, "setup", "--attach", "--yes"}).status, 0);
+        const QString session = ". .config/environment.d/60-capview.conf; ";
+        QCOMPARE(here.run({"sh", "-ac", session + script, program(name)}).out, "done\n");
+    }
+
     void servesProjectsFromAMovedInstallation() {
         const Workspace here;
         const QString built = BUILD_FOLDER "/app";
