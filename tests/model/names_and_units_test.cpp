@@ -111,7 +111,7 @@ private slots:
                 name += pieces[random() % std::size(pieces)];
             const std::string shorter = shorten(name, static_cast<Shortening>(random() % 6));
             QVERIFY2(!shorter.empty() && shorter.size() <= name.size(), name.c_str());
-            QVERIFY2(!briefName(name + name + name).empty(), name.c_str());
+            QVERIFY2(!briefName(QByteArray::fromStdString(name).repeated(3).toStdString()).empty(), name.c_str());
             QVERIFY2(name.ends_with(withoutReturnType(name)), name.c_str());
         }
     }
