@@ -81,7 +81,8 @@ int diff(const Arguments& arguments) {
         if (view == DiffView::Callers)
             requireCallers(*slice);
     }
-    const Comparison comparison = (view == DiffView::Functions ? compareLists : compare)(*before, *after);
+    const Comparison comparison =
+        view == DiffView::Functions ? compareLists(*before, *after) : compare(*before, *after);
     std::vector<FunctionId> functions(comparison.rows.size());
     std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
     RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);
@@ -91,8 +92,7 @@ int diff(const Arguments& arguments) {
 
     if (rows.hasFunction() && (view == DiffView::Tree || view == DiffView::Path)) {
         const std::array focus{Transform::focusFunction(*comparison.after, choice.function)};
-        const Comparison focused = compare(*applied(before, focus), *applied(after, focus));
-        rows.print(diffReport(*before, *after, focused, view, choice));
+        rows.print(diffReport(*before, *after, compare(before, after, focus), view, choice));
     } else {
         rows.print(diffReport(*before, *after, comparison, view, choice));
     }

@@ -1,6 +1,6 @@
 #include "model/analysis/comparison.h"
 
-#include "model/analysis/function_matching.h"
+#include "model/analysis/side_transforms.h"
 #include "model/analysis/tree_union.h"
 #include "model/error.h"
 #include "model/parallel.h"
@@ -89,10 +89,10 @@ std::string described(const Metric& metric) {
 }
 
 /// The trees of both sides. Each side is told which are its own.
-std::vector<Layer> layersOf(Sides& sides, const std::array<Trees, 2>& trees) {
+std::vector<Layer> layersOf(Sides& sides) {
     std::vector<Layer> layers;
     for (std::size_t index = 0; const Side& side : sides) {
-        for (const CallTree* tree : trees[index])
+        for (const CallTree* tree : side.slice.treeParts())
             layers.push_back({tree, side.slice.metricIndex(), index, std::pow(10, side.exponent), side.ids});
         ++index;
     }
@@ -131,17 +131,26 @@ std::vector<FunctionChange> changesOf(const Slice& before, const Slice& after) {
     return rows;
 }
 
-Comparison comparisonOf(const Slice& before, const Slice& after, bool hasPaths) {
+struct Match {
+    FunctionTable functions;
+    CommonIds ids;
+};
+
+Match matchOf(const Slice& before, const Slice& after, bool hasPaths) {
     if (before.metric().unit != after.metric().unit)
         throw Error("the first measures " + described(before.metric()) + " and the second " +
                     described(after.metric()) + ": different units cannot be compared");
-    std::array<Trees, 2> trees;
     std::array<std::vector<FunctionId>, 2> used;
     parallelFor(2, [&](std::size_t index) {
         const Slice& slice = index ? after : before;
-        trees[index] = hasPaths ? slice.treeParts() : Trees();
-        used[index] = usedFunctions(slice, trees[index]);
+        used[index] = usedFunctions(slice, hasPaths ? slice.treeParts() : Trees());
     });
+    Match match;
+    match.ids = matchFunctions({before.names(), used[0]}, {after.names(), used[1]}, match.functions);
+    return match;
+}
+
+Comparison comparisonOf(const Slice& before, const Slice& after, Match match, bool hasPaths) {
     const auto profile = std::make_shared<Profile>();
     const int decimals = std::max(before.metric().decimals, after.metric().decimals);
     profile->format = before.profile().format == after.profile().format ? after.profile().format : "mixed";
@@ -149,19 +158,19 @@ Comparison comparisonOf(const Slice& before, const Slice& after, bool hasPaths) 
                          ? Shape::Graph
                          : std::max(before.profile().shape, after.profile().shape);
     profile->metrics = {{after.metric().name, after.metric().unit, decimals}};
-    CommonIds ids = matchFunctions({before.names(), used[0]}, {after.names(), used[1]}, profile->functions);
-    Sides sides{Side{before, std::move(ids.before), decimals - before.metric().decimals},
-                Side{after, std::move(ids.after), decimals - after.metric().decimals}};
+    profile->functions = std::move(match.functions);
+    Sides sides{Side{before, std::move(match.ids.before), decimals - before.metric().decimals},
+                Side{after, std::move(match.ids.after), decimals - after.metric().decimals}};
     for (const Side& side : sides) {
         profile->dumps.push_back({.program = std::string(side.slice.nameOf(kRoot))});
         profile->addSection(side.slice.scope().name, side.slice.scope().name).tree = CallTree(side.columns());
     }
 
-    std::vector<Layer> layers = layersOf(sides, trees);
+    std::vector<Layer> layers = hasPaths ? layersOf(sides) : std::vector<Layer>();
     std::array<CallTree, 2> shapes{unitedShape(layers, profile->functions.size(), ChildOrder::ByCost), CallTree()};
     shapes[1] = shapes[0];
     Comparison comparison{.nodes = presencesOf(layers, shapes[0].size()),
-                          .formerModules = std::move(ids.formerModules)};
+                          .formerModules = std::move(match.ids.formerModules)};
     parallelFor(2, [&](std::size_t index) {
         const Side& side = sides[index];
         (index ? comparison.after : comparison.before) =
@@ -224,11 +233,21 @@ Cost Comparison::selfChange(NodeId node) const {
 }
 
 Comparison compare(const Slice& before, const Slice& after) {
-    return comparisonOf(before, after, true);
+    return comparisonOf(before, after, matchOf(before, after, true), true);
+}
+
+Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms) {
+    Match match = matchOf(*before, *after, true);
+    const auto own = forEachSide(transforms, before->names(), after->names(), match.ids);
+    std::array sources{before, after};
+    parallelFor(2, [&](std::size_t index) { sources[index] = applied(sources[index], own[index]); });
+    Comparison comparison = comparisonOf(*sources[0], *sources[1], std::move(match), true);
+    comparison.sources = sources;
+    return comparison;
 }
 
 Comparison compareLists(const Slice& before, const Slice& after) {
-    return comparisonOf(before, after, false);
+    return comparisonOf(before, after, matchOf(before, after, false), false);
 }
 
 } // namespace capview

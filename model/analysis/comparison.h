@@ -1,6 +1,8 @@
 #pragma once
 
-#include "model/analysis/slice.h"
+#include "model/analysis/transforms.h"
+
+#include <array>
 
 namespace capview {
 
@@ -29,6 +31,8 @@ struct Comparison {
     std::vector<Presence> nodes; ///< By `NodeId`.
     /// For the few functions that `moduleBefore` does not find in the table.
     std::map<FunctionId, std::string> formerModules;
+    /// If it was made with transforms: the slices that they gave, before and after, with their own names and metrics.
+    std::array<SharedSlice, 2> sources;
 
     Presence presenceOfNode(NodeId node) const { return nodes[node]; }
 
@@ -39,9 +43,11 @@ struct Comparison {
 };
 
 /// Functions match by name, even if their module or source file was renamed, and are known by their later name.
-/// Throws an `Error` with the reason if the units differ. To compare transformed slices, transform them first.
+/// Throws an `Error` with the reason if the units differ.
 Comparison compare(const Slice& before, const Slice& after);
-/// The same, with no call paths in its trees, which are most of the work.
+/// The same after the transforms, which may use either side's names. Functions match as they do without them.
+Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms);
+/// With no call paths in its trees, which are most of the work.
 Comparison compareLists(const Slice& before, const Slice& after);
 
 /// The metric of `other` to compare with one of `own`: that of the same name, or else its default, since formats name

@@ -1,7 +1,6 @@
 #include "model/analysis/function_matching.h"
 
 #include <tsl/robin_map.h>
-#include <tsl/robin_set.h>
 
 #include <algorithm>
 #include <array>
@@ -39,49 +38,39 @@ tsl::robin_map<Key, FunctionId, KeyHash> byKey(const FunctionTable& names, std::
 
 /// The functions that one side uses, and their modules.
 struct Side : UsedFunctions {
-    tsl::robin_set<std::string_view> modules;
+    /// Only these can be found in another module or file. Unnamed code moves only with its whole module.
+    std::vector<FunctionId> named;
+    tsl::robin_map<std::string_view, std::size_t> namedInModule;
 
     explicit Side(const UsedFunctions& used) : UsedFunctions(used) {
-        for (const FunctionId id : functions)
-            modules.insert(names.module(id));
-    }
-
-    /// Those that the other side may have in another module or file. Unnamed code moves only with its whole module.
-    std::vector<FunctionId> movable(const Side& other) const {
-        std::vector<FunctionId> ids;
-        std::ranges::copy_if(functions, std::back_inserter(ids), [&](FunctionId id) {
-            return names.hasName(id) || !other.modules.contains(names.module(id));
-        });
-        return ids;
+        for (const FunctionId id : functions) {
+            namedInModule[names.module(id)] += names.hasName(id);
+            if (names.hasName(id))
+                named.push_back(id);
+        }
     }
 };
 
-/// A module that is gone was renamed to the new one that has most of its functions.
-std::map<std::string_view, std::string_view> renamedModules(const Side& old, std::span<const FunctionId> ids,
-                                                            const FunctionTable& common, const Side& now) {
-    std::map<std::string_view, std::map<std::string_view, std::size_t>> moves;
-    for (const FunctionId id : old.functions) {
-        const std::string_view from = old.names.module(id), to = common.module(ids[id]);
-        if (from != to && !from.empty() && !to.empty() && !now.modules.contains(from) && !old.modules.contains(to))
-            ++moves[from][to];
+/// A module that is gone was renamed to a new one if the two share most of their functions. One or two prove nothing:
+/// every library has an `_init`.
+Renames renamedModules(const Side& old, std::span<const FunctionId> ids, const FunctionTable& common, const Side& now) {
+    std::map<Key, std::size_t> moves;
+    for (const FunctionId id : old.named)
+        if (ids[id] != kNoFunction && old.names.module(id) != common.module(ids[id]))
+            ++moves[{old.names.module(id), common.module(ids[id])}];
+    Renames renamed;
+    for (const auto& [modules, shared] : moves) {
+        const auto [from, to] = modules;
+        if (!from.empty() && !to.empty() && !now.namedInModule.contains(from) && !old.namedInModule.contains(to) &&
+            4 * shared > old.namedInModule.at(from) + now.namedInModule.at(to))
+            renamed.emplace(from, to);
     }
-    std::map<std::string_view, std::string_view> renamed;
-    for (const auto& [from, targets] : moves)
-        renamed[from] = std::ranges::max_element(targets, {}, [](const auto& target) { return target.second; })->first;
     return renamed;
 }
 
-std::map<FunctionId, std::string> formerModules(const Side& old, std::span<const FunctionId> ids,
-                                                const FunctionTable& common, const Side& now) {
-    const auto renamed = renamedModules(old, ids, common, now);
-    std::map<FunctionId, std::string> former;
-    for (const FunctionId id : old.functions) {
-        const auto later = renamed.find(old.names.module(id));
-        if (const std::string_view module = later == renamed.end() ? old.names.module(id) : later->second;
-            module != common.module(ids[id]))
-            former[ids[id]] = module;
-    }
-    return former;
+std::string_view laterName(const Renames& renamed, std::string_view module) {
+    const auto later = renamed.find(module);
+    return later == renamed.end() ? module : later->second;
 }
 
 } // namespace
@@ -101,7 +90,7 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
     };
     for (const FunctionId id : old.functions)
         pair(id, common.find(old.names.module(id), old.names.linkerName(id), old.names.file(id)));
-    std::vector<FunctionId> oldOnes = old.movable(now), newOnes = now.movable(old);
+    std::vector<FunctionId> oldOnes = old.named, newOnes = now.named;
     for (const auto keyOf : kKeys) {
         std::erase_if(oldOnes, [&](FunctionId id) { return ids.before[id] != kNoFunction; });
         std::erase_if(newOnes, [&](FunctionId id) { return isTaken[ids.after[id]]; });
@@ -111,10 +100,19 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
                 oldOne != kNoFunction && found != candidates.end() && found->second != kNoFunction)
                 pair(oldOne, ids.after[found->second]);
     }
-    for (const FunctionId id : old.functions)
-        if (ids.before[id] == kNoFunction)
-            ids.before[id] = common.intern(old.names.module(id), old.names.linkerName(id), old.names.file(id));
-    ids.formerModules = formerModules(old, ids.before, common, now);
+    ids.renamedModules = renamedModules(old, ids.before, common, now);
+    for (const FunctionId id : old.functions) {
+        const std::string_view module = laterName(ids.renamedModules, old.names.module(id)),
+                               name = old.names.linkerName(id), file = old.names.file(id);
+        if (ids.before[id] == kNoFunction) {
+            if (const FunctionId same = common.find(module, name, file); same < isTaken.size() && !isTaken[same])
+                pair(id, same);
+            else
+                ids.before[id] = common.intern(old.names.module(id), name, file);
+        }
+        if (module != common.module(ids.before[id]))
+            ids.formerModules[ids.before[id]] = module;
+    }
     return ids;
 }
 

@@ -14,9 +14,13 @@ struct UsedFunctions {
     std::span<const FunctionId> functions;
 };
 
+/// A module's later name, by its earlier one.
+using Renames = std::map<std::string_view, std::string_view>;
+
 /// For each side, the id in the common table of each function that the side uses.
 struct CommonIds {
     std::vector<FunctionId> before, after;
+    Renames renamedModules;
     /// The module that held a function before, by its later name, where that is not the one in the common table.
     std::map<FunctionId, std::string> formerModules;
 };

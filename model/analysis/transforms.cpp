@@ -194,29 +194,28 @@ CallTree transformed(const Slice& slice, const Transform& transform) {
     }
 }
 
-FunctionName nameOf(const Slice& slice, FunctionId function) {
-    const FunctionTable& names = slice.names();
+} // namespace
+
+FunctionName FunctionName::of(const FunctionTable& names, FunctionId function) {
     return {std::string(names.module(function)), std::string(names.linkerName(function)),
             std::string(names.file(function))};
 }
-
-} // namespace
 
 Transform Transform::focusSubtree(const Slice& slice, NodeId node) {
     Transform transform{Kind::FocusSubtree};
     for (const NodeId step : slice.tree().pathTo(node))
         if (step != kRoot)
-            transform.functions.push_back(nameOf(slice, slice.tree().function[step]));
+            transform.functions.push_back(FunctionName::of(slice.names(), slice.tree().function[step]));
     return transform;
 }
 
 Transform Transform::focusFunction(const Slice& slice, FunctionId function) {
     return function == kProgramFunction ? Transform{Kind::FocusSubtree}
-                                        : Transform{Kind::FocusFunction, {nameOf(slice, function)}};
+                                        : Transform{Kind::FocusFunction, {FunctionName::of(slice.names(), function)}};
 }
 
 Transform Transform::hideFunction(const Slice& slice, FunctionId function) {
-    return {Kind::HideFunction, {nameOf(slice, function)}};
+    return {Kind::HideFunction, {FunctionName::of(slice.names(), function)}};
 }
 
 std::string Transform::label() const {

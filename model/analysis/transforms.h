@@ -8,6 +8,7 @@ namespace capview {
 struct FunctionName {
     std::string module, linkerName, file;
 
+    static FunctionName of(const FunctionTable& names, FunctionId function);
     bool operator==(const FunctionName&) const = default;
 };
 

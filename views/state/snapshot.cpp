@@ -11,10 +11,9 @@ namespace {
 SharedSlice baselineSlice(const Recipe& recipe) {
     const Baseline& baseline = *recipe.baseline;
     // Not sorted, since the comparison has an order of its own.
-    return applied(std::make_shared<Slice>(baseline.profile, baseline.scope,
-                                           counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile),
-                                           ChildOrder::ByCall),
-                   recipe.transforms);
+    return std::make_shared<Slice>(baseline.profile, baseline.scope,
+                                   counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile),
+                                   ChildOrder::ByCall);
 }
 
 /// The list's slow work happens now, on another core than the one that builds the tree. Sorting by text is the slowest.
@@ -42,19 +41,21 @@ Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& pro
     Snapshot snapshot;
     snapshot.whole = sameWhole ? previous->whole
                                : std::make_shared<Slice>(recipe.profile, recipe.scope, recipe.metric, recipe.order);
-    snapshot.subject = sameWhole && last->transforms == recipe.transforms ? previous->subject
-                                                                          : applied(snapshot.whole, recipe.transforms);
-    snapshot.slice = snapshot.subject;
     progress.throwIfCancelled();
     if (recipe.baseline) {
         const SharedSlice other = baselineSlice(recipe);
-        snapshot.comparison = std::make_shared<Comparison>(
-            recipe.baseline->isLater ? compare(*snapshot.subject, *other) : compare(*other, *snapshot.subject));
+        const bool isOtherLater = recipe.baseline->isLater;
+        snapshot.comparison =
+            std::make_shared<Comparison>(isOtherLater ? compare(snapshot.whole, other, recipe.transforms)
+                                                      : compare(other, snapshot.whole, recipe.transforms));
+        snapshot.subject = snapshot.comparison->sources[isOtherLater ? 0 : 1];
         snapshot.slice = snapshot.comparison->after;
         snapshot.listing = presorted(changeListing(snapshot.comparison));
         snapshot.openingEnds = {endOfBiggestChange(*snapshot.comparison)};
         snapshot.comparison->before->tree();
     } else {
+        snapshot.subject = sameWhole && sameQuestion ? previous->subject : applied(snapshot.whole, recipe.transforms);
+        snapshot.slice = snapshot.subject;
         snapshot.listing =
             presorted(recipe.groupsByModule ? moduleListing(snapshot.slice) : functionListing(snapshot.slice));
         snapshot.openingEnds = openingPaths(*snapshot.slice);

@@ -276,6 +276,10 @@ private slots:
         QCOMPARE(modules(writeFile("v1.cap", capDump({"0 v1:main 1 50 10\n1 v1:slow 1 40 40"})),
                          writeFile("v2.cap", capDump({"0 v2:main 1 10 10"}))),
                  "v2 50000 10000");
+        // One library took the place of another.
+        QCOMPARE(modules(writeFile("ssl.cap", capDump({"0 ssl:_init 1 1 1\n0 ssl:read 1 90 90\n0 ssl:??? 1 9 9"})),
+                         writeFile("z.cap", capDump({"0 z:_init 1 1 1\n0 z:pack 1 5 5\n0 z:??? 1 2 2"}))),
+                 "ssl 100000 null, z null 8000");
     }
 
     void diffFollowsAFunctionThatMoved() {
@@ -284,6 +288,11 @@ private slots:
         QCOMPARE(rows(json({"diff", old, now, "--view", "tree", "--function", "pack"})["nodes"],
                       {"name", "old.total", "new.total"}),
                  "shop 40000 35000, pack 40000 35000");
+        const QString both =
+            writeFile("both.cap", capDump({"0 app:main 1 53 10\n1 libz:pack 1 40 40\n1 app:pack 1 3 3"}));
+        QCOMPARE(rows(json({"diff", old, both, "--view", "tree", "--function", "app:pack"})["nodes"],
+                      {"name", "old.total", "new.total"}),
+                 "shop 0 3000, pack null 3000");
     }
 
     void diffTakesTheLastRun() {

@@ -195,7 +195,45 @@ private slots:
             return compare(*sliceOf(capDump({old})), *sliceOf(capDump({now}))).rows.size();
         };
         QCOMPARE(rows("0 a:f 1 1 1\n0 b:g 1 1 1\n0 a:??? 1 5 5", "0 a:f 1 1 1\n0 b:g 1 1 1\n0 b:??? 1 5 5"), 4U);
-        QCOMPARE(rows("0 old:??? 1 5 5", "0 new:??? 1 5 5"), 1U);
+        QCOMPARE(rows("0 old:f 1 1 1\n0 old:??? 1 5 5", "0 new:f 1 1 1\n0 new:??? 1 5 5"), 2U);
+        QCOMPARE(rows("0 ssl:read 1 1 1\n0 ssl:??? 1 5 5", "0 z:pack 1 1 1\n0 z:??? 1 5 5"), 4U);
+    }
+
+    void transformsFollowTheMatchOfTheWholeSides() {
+        // The program was renamed, `pack` moved into it, and it has an `init` of its own now.
+        const SharedSlice old = sliceOf(capDump({R"(
+            0 v1:main 1 100 10
+            1 lib:init 1 50 50
+            1 lib:pack 1 30 30
+            1 v1:run 1 10 7
+            2 v1:??? 1 3 3)"}));
+        const SharedSlice now = sliceOf(capDump({R"(
+            0 v2:main 1 99 11
+            1 lib:init 1 51 51
+            1 v2:pack 1 20 20
+            1 v2:run 1 17 8
+            2 v2:init 1 5 5
+            2 v2:??? 1 4 4)"}));
+        const auto changes = [](const SharedSlice& before, const SharedSlice& after, const Transform& transform) {
+            const Comparison comparison = compare(before, after, {&transform, 1});
+            QStringList rows;
+            for (const FunctionChange& row : comparison.rows)
+                rows += QString::fromUtf8(comparison.after->names().name(row.function)) + ' ' +
+                        QString::number(row.selfChange() / 1000);
+            return rows.join(", ");
+        };
+        const auto focus = [](const SharedSlice& side, std::string_view module, std::string_view name) {
+            return Transform::focusFunction(*side, side->names().find(module, name));
+        };
+        QCOMPARE(changes(old, now, focus(now, "v2", "init")), "init 5");
+        QCOMPARE(changes(now, old, focus(now, "v2", "init")), "init -5");
+        QCOMPARE(changes(old, now, focus(now, "v2", "???")), "??? 1");
+        QCOMPARE(changes(old, now, focus(now, "v2", "pack")), "pack -10");
+        QCOMPARE(changes(old, now, focus(old, "lib", "pack")), "pack -10");
+        QCOMPARE(changes(old, now, Transform::hideFunction(*now, now->names().find("v2", "init"))),
+                 "pack -10, run 6, main 1, init 1, ??? 1");
+        for (const char* module : {"v1", "v2"})
+            QCOMPARE(changes(old, now, Transform::foldModule(module)), "pack -30, (whole program) 28, init 1");
     }
 
     void mergedThreadsAgreeWithTheSamples() {

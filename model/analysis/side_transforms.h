@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/analysis/function_matching.h"
+#include "model/analysis/transforms.h"
+
+#include <array>
+
+namespace capview {
+
+/// The transforms as each side of a comparison needs them, before and after: with its own name for a function that
+/// moved or a module that was renamed. Where a side lacks a function, no namesake stands in for it.
+std::array<std::vector<Transform>, 2> forEachSide(std::span<const Transform> transforms, const FunctionTable& before,
+                                                  const FunctionTable& after, const CommonIds& ids);
+
+} // namespace capview
