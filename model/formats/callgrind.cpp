@@ -86,8 +86,17 @@ private:
         file_ = functionFile_.value_or(file_);
         function_ = names_.function(name, object_, file_);
         names_.noteDefined(function_.id);
-        row_ = builder_.row(function_.id);
+        // A file may number all its names first, under whichever source file came last, so those get no row yet.
+        row_ = name.number == Name::kNoNumber ? std::optional(builder_.row(function_.id)) : std::nullopt;
         calleeObject_ = calleeFile_ = std::nullopt;
+    }
+
+    GraphRow currentRow() {
+        if (function_.id == kNoFunction)
+            enter(kUnnamed);
+        if (!row_)
+            row_ = builder_.row(function_.id);
+        return *row_;
     }
 
     void readCosts(const Line& line, std::span<const Cost> costs) {
@@ -99,8 +108,7 @@ private:
             return complain("skipped, because a cost is not a whole number of 64 bits");
         if (line.hasNegativeCost && !header_.expectsNegativeCosts() && !std::exchange(hasToldOfNegatives_, true))
             complain("a cost with a minus sign is read as negative: only positions can be relative");
-        if (function_.id == kNoFunction)
-            enter(kUnnamed);
+        const GraphRow row = currentRow();
         // The outermost call's costs include those of the nested ones, so it alone makes up the function's total.
         const bool callsItself = arc && callee_.id == function_.id;
         const bool countsInTotal = !function_.isNested && (!callsItself || callee_.isNested);
@@ -112,15 +120,14 @@ private:
             if (arc)
                 builder_.addArcCost(*arc, metric, cost);
             else
-                builder_.addSelf(row_, metric, cost);
+                builder_.addSelf(row, metric, cost);
             if (countsInTotal == callsItself)
-                builder_.addTotal(row_, metric, countsInTotal ? cost : -cost);
+                builder_.addTotal(row, metric, countsInTotal ? cost : -cost);
         }
     }
 
     void readCall(Count calls) {
-        if (function_.id == kNoFunction)
-            enter(kUnnamed);
+        const GraphRow row = currentRow();
         if (callee_.id == kNoFunction) {
             complain("a call has no callee");
             callee_ = names_.function(kUnnamed, object_, file_);
@@ -131,10 +138,10 @@ private:
         if (calleeFile_)
             names_.notePlaced(callee_.id);
         calleeObject_ = calleeFile_ = std::nullopt;
-        pendingArc_ = builder_.arc(row_, builder_.row(callee_.id));
+        pendingArc_ = builder_.arc(row, builder_.row(callee_.id));
         if (calls < 0)
             complain("the number of calls cannot be read");
-        builder_.addArcCalls(*pendingArc_, calls < 0 || !header_.countsCalls ? kUnknown : calls);
+        builder_.addArcCalls(*pendingArc_, calls < 0 || !header_.countsCalls() ? kUnknown : calls);
     }
 
     Names::Place calleeObject() const { return calleeObject_.value_or(object_); }
@@ -238,12 +245,27 @@ private:
         isInBody_ = isClosed_ = false;
     }
 
+    /// stackprof gives no cost for code without lines, such as `sleep`. It is what went in and did not come out.
+    void inferSelfCosts(std::size_t metric) {
+        const CallGraph& graph = builder_.rows();
+        std::vector<Cost> kept(graph.function.size());
+        for (std::size_t arc = 0; arc < graph.arcs.size(); ++arc) {
+            addTo(kept[graph.arcs.callee[arc]], graph.arcs.costs[metric][arc]);
+            addTo(kept[graph.arcs.caller[arc]], -graph.arcs.costs[metric][arc]);
+        }
+        for (GraphRow row = 0; row < kept.size(); ++row)
+            if (kept[row] > 0 && graph.costs[metric].self[row] == 0)
+                builder_.addSelf(row, metric, kept[row]);
+    }
+
     CallGraph finishGraph() {
         if (names_.correctGuessedPlaces(builder_.rows().function)) {
             const CallGraph uncorrected = std::move(builder_.rows());
             builder_ = GraphBuilder({.metrics = uncorrected.costs.size()});
             builder_.absorb(uncorrected);
         }
+        if (header_.isStackprofs() && !header_.events.empty())
+            inferSelfCosts(header_.events.front().metric);
         // A sampling profiler has no counts to give, and writes zero for all of them.
         std::vector<Count>& calls = builder_.rows().arcs.calls;
         if (!header_.isValgrinds() && std::ranges::all_of(calls, [](Count count) { return count == 0; }))
@@ -284,7 +306,7 @@ private:
     Names::Place object_ = Names::kNowhere, file_ = Names::kNowhere;
     std::optional<Names::Place> functionFile_, calleeObject_, calleeFile_;
     Names::Function function_, callee_;
-    GraphRow row_ = 0;
+    std::optional<GraphRow> row_;
     std::optional<ArcId> pendingArc_;
     bool isInBody_ = false, isClosed_ = false, calleeIsNew_ = false, hasToldOfNegatives_ = false;
 };

@@ -31,6 +31,16 @@ std::optional<Cost> nanosecondsIn(std::string_view unit) {
     return shifted(parseInteger<std::int32_t>(unit.substr(0, digits)).value_or(1), *exponent);
 }
 
+/// The unit of an event whose writer does not state it; empty if it is not known.
+std::string_view impliedUnit(std::string_view creator, std::string_view event) {
+    if (creator.starts_with("xdebug 2"))
+        return event == "Time" ? "us" : event == "Memory" ? "bytes" : "";
+    if (creator == "yappi")
+        return event == "Ticks" ? "us" : "";
+    // ruby-prof does not give its own name either.
+    return creator.empty() && (event == "wall_time" || event == "process_time") ? "us" : "";
+}
+
 } // namespace
 
 std::string_view keyOf(std::string_view line) {
@@ -60,7 +70,7 @@ void Header::read(std::string_view key, std::string_view value, Profile& profile
             facts.emplace_back("Event " + std::string(before), after);
     } else if (key == "desc" && !before.empty() && (colon == npos || !after.empty())) {
         // An export of samples has to give each call a count, and says that they mean nothing.
-        countsCalls = countsCalls && value != "Calls: not counted";
+        deniesCalls_ = deniesCalls_ || value == "Calls: not counted";
         isDifference_ = isDifference_ || before == "Files compared";
         facts.emplace_back(colon == npos ? "Description" : before, colon == npos ? before : after);
     }
@@ -69,11 +79,18 @@ void Header::read(std::string_view key, std::string_view value, Profile& profile
 void Header::readEvents(std::string_view names, Profile& profile) {
     const std::vector<Metric>& metrics = profile.metrics;
     events.clear();
+    // These write samples, or guesses, where the number of calls belongs. The one without a name is gperftools.
+    isSamplers_ = isStackprofs() || creator == "rbspy" || (creator.empty() && names == "Hits");
+    if (isStackprofs() && names == "Instructions")
+        names = "samples";
     for (std::string_view name; !(name = takeWord(names)).empty();) {
-        std::string_view unit = unitIn(name);
-        // Xdebug 2 does not state its units.
-        if (creator.starts_with("xdebug 2"))
-            unit = name == "Time" ? "us" : name == "Memory" ? "bytes" : unit;
+        std::string_view unit = impliedUnit(creator, name);
+        if (unit.empty())
+            unit = unitIn(name);
+        else if (name == "Ticks")
+            name = "time";
+        else if (name == "process_time")
+            name = "cpu"; // Findings tell by this name that it holds no waits.
         std::optional<Cost> factor = nanosecondsIn(unit);
         if (const auto longName = longNames_.find(name); !factor && longName != longNames_.end())
             factor = nanosecondsIn(unitIn(longName->second));

@@ -14,13 +14,14 @@ struct Header {
 
     std::string creator, command, process, part, thread;
     std::vector<Event> events;
-    bool countsCalls = true;
     Facts facts; ///< Of this part alone.
 
     /// Takes in one line, adding the events that are new to the profile's metrics.
     void read(std::string_view key, std::string_view value, Profile& profile);
 
     bool isValgrinds() const { return creator.starts_with("callgrind"); }
+    bool isStackprofs() const { return creator == "stackprof"; }
+    bool countsCalls() const { return !deniesCalls_ && !isSamplers_; }
     bool expectsNegativeCosts() const;
     std::string program() const;
     std::string label(std::size_t partNumber) const;
@@ -29,7 +30,7 @@ private:
     void readEvents(std::string_view names, Profile& profile);
 
     std::map<std::string, std::string, std::less<>> longNames_;
-    bool isDifference_ = false;
+    bool isDifference_ = false, deniesCalls_ = false, isSamplers_ = false;
 };
 
 /// The key of a `key: value` line; empty for any other line.

@@ -161,6 +161,37 @@ private slots:
         QCOMPARE(sliceOf("events: cpu(ms)\nfn=f\n1 3\n")->total(), 3'000'000);
     }
 
+    void knowsTheUnitsOfYappiAndRubyProf() {
+        for (const QByteArray header : {"creator: yappi\nevents: Ticks", "events: wall_time", "events: process_time"}) {
+            const SharedSlice slice = sliceOf(header + "\nfn=f\n1 3\n");
+            QVERIFY(slice->profile().metrics[0].isTime());
+            QCOMPARE(slice->total(), 3000);
+        }
+        QCOMPARE(load("events: process_time\nfn=f\n1 3\n")->metrics[0].name, "cpu");
+        for (const QByteArray header : {"events: Ticks", "creator: mill\nevents: wall_time"})
+            QCOMPARE(sliceOf(header + "\nfn=f\n1 3\n")->total(), 3);
+    }
+
+    void numberingNamesInAdvanceAddsNoFunctions() {
+        QCOMPARE(listing(*sliceOf("events: T\nfl=(1) a.py\nfl=(2) b.py\nfn=(1) f\nfn=(2) g\n"
+                                  "fl=(1)\nfn=(1)\n1 2\ncfl=(2)\ncfn=(2)\ncalls=3 0\n0 5\nfl=(2)\nfn=(2)\n1 5\n")),
+                 "f 2 7\ng 5 5 x3\n");
+    }
+
+    void samplersCountNoCalls() {
+        for (const QByteArray header :
+             {"creator: rbspy\nevents: Samples", "creator: stackprof\nevents: Instructions", "events: Hits"})
+            QCOMPARE(listing(*sliceOf(header + "\nfn=f\n1 5\nfn=g\ncfn=f\ncalls=5 1\n1 5\n")), "f 5 5\ng 0 5\n");
+    }
+
+    void stackprofsCodeWithoutLinesKeepsItsSamples() {
+        const SharedSlice slice = sliceOf("creator: stackprof\nevents: Instructions\n"
+                                          "fn=main\n1 1\ncfn=each\ncalls=9 1\n1 9\n"
+                                          "fn=each\ncfn=sleep\ncalls=7 1\n0 7\nfn=sleep\n");
+        QCOMPARE(listing(*slice), "each 2 9\nmain 1 10\nsleep 7 7\n");
+        QCOMPARE(slice->profile().metrics[0].unit, "samples");
+    }
+
     void onlyPositionsAreRelative() {
         const SharedSlice slice =
             sliceOf("positions: instr line\nevents: Ir\nfn=f\n0x900 400 500\n-300 -300 7\n+1 * -300\n");
