@@ -5,11 +5,13 @@
 #include "model/formats/v8_profile.h"
 #include "model/io/json_reader.h"
 #include "model/io/line_reader.h"
+#include "model/io/scan.h"
 #include "model/limits.h"
 #include "model/profile/span_builder.h"
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 namespace capview {
 namespace {
@@ -17,22 +19,64 @@ namespace {
 constexpr int kMicroseconds = 3;
 
 struct Event {
-    std::string phase, name, category, process, thread, id, detail, givenName, frame;
+    std::string phase, name, category, process, thread, id, detail, file, givenName, frame;
     std::optional<Decimal> time, length;
 
     void clear() {
-        for (std::string* text : {&phase, &name, &category, &process, &thread, &id, &detail, &givenName, &frame})
+        for (std::string* text : {&phase, &name, &category, &process, &thread, &id, &detail, &file, &givenName, &frame})
             text->clear();
         time = length = std::nullopt;
     }
 };
 
+/// A `B` or an `E` event.
+struct Edge {
+    Cost time;
+    FunctionId function; ///< `kNoFunction` for an end.
+    std::uint32_t name;  ///< A hash, or 0 for none.
+};
+
 struct Thread {
     std::string process, id, name;
     SpanBuilder spans;
+    std::vector<Edge> edges;
     std::vector<const V8Profile*> profiles;
     std::vector<std::int64_t> sampledFrames;
+
+    bool hasSpans() const { return !spans.empty() || !edges.empty(); }
+    bool empty() const { return !hasSpans() && profiles.empty() && sampledFrames.empty(); }
 };
+
+/// Removes the ends that name another span than the open one, and counts them. uftrace writes one whenever a thread
+/// was pre-empted, and each would end a call too early. But an end need not repeat its begin's name, so they are only
+/// removed if that leaves no more spans without an end.
+Count removeStrayEnds(std::vector<Edge>& edges) {
+    std::ranges::stable_sort(edges, {}, &Edge::time);
+    std::vector<std::uint32_t> open;
+    std::vector<bool> isStray(edges.size());
+    std::size_t openIfAllCount = 0;
+    for (std::size_t index = 0; index < edges.size(); ++index) {
+        const Edge& edge = edges[index];
+        if (edge.function != kNoFunction) {
+            open.push_back(edge.name);
+            ++openIfAllCount;
+            continue;
+        }
+        openIfAllCount -= openIfAllCount > 0;
+        if (!open.empty() && (edge.name == 0 || edge.name == open.back()))
+            open.pop_back();
+        else
+            isStray[index] = true;
+    }
+    if (open.size() > openIfAllCount)
+        return 0;
+    return static_cast<Count>(std::erase_if(edges, [&](const Edge& edge) { return isStray[&edge - edges.data()]; }));
+}
+
+/// py-spy, dotnet-trace and PerfView write a run of samples as a span, which looks like one call but may be millions.
+bool isOfSampler(std::string_view category) {
+    return category == "py-spy" || category == "sampleEvent";
+}
 
 bool isOneDocument(std::string_view head) {
     // The last ones are what some writers put, at length, before the events.
@@ -67,16 +111,21 @@ public:
         else
             readJsonLines(input, root_[kItems], profile_.notices);
         chooseMetrics();
+        std::set<std::string_view> processes;
+        for (const Thread& thread : threads_)
+            if (!thread.empty())
+                processes.insert(thread.process);
+        hasSeveralProcesses_ = processes.size() > 1;
         for (Thread& thread : threads_)
-            if (!thread.spans.empty() || !thread.profiles.empty() || !thread.sampledFrames.empty())
+            if (!thread.empty())
                 addSection(thread);
         if (profile_.sections.empty()) {
             profile_.notices.add("the trace has no durations: none of its events is a span or a sample");
             profile_.addSection({}, {});
         }
         profile_.dumps.back().facts = std::move(facts_);
-        if (processNames_.size() == 1 && !hasSeveralProcesses_)
-            profile_.dumps.back().program = processNames_.begin()->second;
+        if (processes.size() == 1)
+            profile_.dumps.back().program = processNames_[std::string(*processes.begin())];
         profile_.notices.addCounted(untimed_, "spans without a time or a length are left out");
         profile_.notices.addCounted(flaws_.unbegun, "end events with no begin are left out");
         profile_.notices.addCounted(flaws_.unended, "spans with no end last until their thread's last event");
@@ -102,6 +151,7 @@ private:
         event["name"].into(event_.name);
         event["args"]["name"].into(event_.givenName);
         event["args"]["detail"].into(event_.detail);
+        event["args"]["filename"].into(event_.file);
         event["id"].into(event_.id);
         v8_.attach(event["args"]["data"]["cpuProfile"]);
         event["args"]["data"].link("timeDeltas", event["args"]["data"]["cpuProfile"]["timeDeltas"]);
@@ -145,7 +195,6 @@ private:
             limits::checkSections(threads_.size() + 1);
             known = &threads_.emplace_back(Thread{event_.process, event_.thread});
             firstThreadOfId_.try_emplace(event_.thread, known);
-            hasSeveralProcesses_ |= event_.process != threads_.front().process;
         }
         return *(current_ = known);
     }
@@ -159,6 +208,8 @@ private:
     FunctionId function() {
         if (event_.name.empty())
             event_.name = kUnknownName;
+        if (!event_.file.empty() && isOfSampler(event_.category))
+            return profile_.functions.intern(lastPathPart(event_.file), event_.name, event_.file);
         if (event_.detail.empty())
             return profile_.functions.intern(event_.category, event_.name);
         // Compilers name the phase and give its subject as a detail, so grouping by module sums the phases.
@@ -179,15 +230,20 @@ private:
     }
 
     void addSpan(char phase) {
+        hasCalls_ = hasCalls_ || (phase != 'E' && !isOfSampler(event_.category));
         if (!event_.time || (phase == 'X' && (!event_.length || event_.length->digits < 0)))
             ++untimed_;
         else if (phase == 'X')
             thread().spans.addSpan(function(), event_.time->scaled(kMicroseconds),
                                    event_.length->scaled(kMicroseconds));
-        else if (phase == 'B')
-            thread().spans.addBegin(function(), event_.time->scaled(kMicroseconds));
         else
-            thread().spans.addEnd(event_.time->scaled(kMicroseconds));
+            addEdge(phase == 'B');
+    }
+
+    void addEdge(bool begins) {
+        const auto name =
+            static_cast<std::uint32_t>(event_.name.empty() ? 0 : std::hash<std::string>()(event_.name) | 1);
+        thread().edges.push_back({event_.time->scaled(kMicroseconds), begins ? function() : kNoFunction, name});
     }
 
     /// Chunks come from the sampler's own thread; the `Profile` event with their id names the one that was sampled.
@@ -213,8 +269,9 @@ private:
             }
         }
         const bool hasCounts = std::ranges::any_of(threads_, [](const Thread& t) { return !t.sampledFrames.empty(); });
-        hasSpans_ = std::ranges::any_of(threads_, [](const Thread& t) { return !t.spans.empty(); });
-        if (hasSpans_ || (!hasTimes && !hasCounts))
+        const bool hasSpans = std::ranges::any_of(threads_, &Thread::hasSpans);
+        hasCalls_ = hasCalls_ && hasSpans;
+        if (hasSpans || (!hasTimes && !hasCounts))
             profile_.metrics.push_back({"time", "ns"});
         countMetric_ = profile_.metrics.size();
         if (hasCounts)
@@ -225,7 +282,13 @@ private:
     }
 
     void addSection(Thread& thread) {
-        TreeBuilder tree({profile_.metrics.size(), hasSpans_, hasSpans_});
+        TreeBuilder tree({profile_.metrics.size(), hasCalls_, hasCalls_});
+        flaws_.unbegun += removeStrayEnds(thread.edges);
+        for (const Edge& edge : std::exchange(thread.edges, {}))
+            if (edge.function == kNoFunction)
+                thread.spans.addEnd(edge.time);
+            else
+                thread.spans.addBegin(edge.function, edge.time);
         thread.spans.finish({tree, 0}, flaws_);
         for (const V8Profile* sampled : thread.profiles)
             sampled->addTimesTo(tree, profile_.defaultMetric, profile_);
@@ -237,7 +300,7 @@ private:
 
         const auto named = processNames_.find(thread.process);
         const std::string process = named == processNames_.end() ? "Process" : named->second;
-        const std::string label = thread.name.empty() ? "Thread " + thread.id : thread.id + " " + thread.name;
+        const std::string label(trimmed(thread.name.empty() ? "Thread " + thread.id : thread.id + " " + thread.name));
         const std::string name = process + " " + thread.process + ": " + label;
         profile_.addSection(name, hasSeveralProcesses_ ? name : label).tree = tree.finish();
     }
@@ -263,7 +326,7 @@ private:
     V8Profile table_;
     tsl::robin_map<std::string, std::int64_t> frameIds_;
 
-    bool hasSpans_ = false, hasSeveralProcesses_ = false;
+    bool hasCalls_ = false, hasSeveralProcesses_ = false;
     std::size_t countMetric_ = 0;
     Count untimed_ = 0;
     SpanBuilder::Flaws flaws_;

@@ -169,14 +169,30 @@ void expectInnermostNames(const LineReader& lines, const FunctionTable& function
     }
 }
 
+/// The format names no unit, but Austin's first comments say whether it measured microseconds or bytes.
+Metric metricOf(std::string_view head) {
+    if (!head.starts_with("# austin: "))
+        return {"samples", "samples"};
+    LineReader lines(head);
+    for (std::string_view line; lines.next(line) && line.starts_with('#');) {
+        if (line == "# mode: wall" || line == "# mode: cpu")
+            return {line.ends_with("cpu") ? "cpu" : "time", "ns"};
+        if (line == "# mode: memory")
+            return {"memory", "bytes"};
+    }
+    return {"samples", "samples"};
+}
+
 void read(const Reading& reading) {
+    constexpr int kMicroseconds = 3;
     Profile& profile = reading.profile;
     const std::size_t counts = isDifferential(survey(reading.input.head()), profile.notices) ? 2 : 1;
     if (counts == 2)
         profile.metrics = {{"before", "samples"}, {"after", "samples"}};
     else
-        profile.metrics = {{"samples", "samples"}};
+        profile.metrics = {metricOf(reading.input.head())};
     profile.defaultMetric = counts - 1;
+    const bool isTime = profile.metrics[0].isTime();
 
     profile.addSection({}, {});
     Facts& facts = profile.dumps.back().facts;
@@ -201,7 +217,7 @@ void read(const Reading& reading) {
         }
         builder.addStack(0, splitter.split(trimmedRight(line)));
         for (std::size_t metric = 0; metric < counts; ++metric)
-            builder.addCost(metric, *values[metric]);
+            builder.addCost(metric, isTime ? Decimal{values[metric]->scaled(kMicroseconds)} : *values[metric]);
     }
     builder.finish();
 }

@@ -88,6 +88,9 @@ private slots:
         row("overlap", "X a 0 90, X b 80 50", "a 90000 90000 x1\nb 40000 40000 x1\n",
             "spans that overlap without nesting are cut to fit (1)");
         row("no begin", "E z 0, X a 1 2", "a 2000 2000 x1\n", "end events with no begin are left out (1)");
+        row("an end of what never began", "B a 0, B b 1, E z 2, E b 4, E z 5, E a 9",
+            "a 6000 9000 x1\n b 3000 3000 x1\n", "end events with no begin are left out (2)");
+        row("an end with a name of its own", "B a 0, B b 1, E done 4, E a 9", "a 6000 9000 x1\n b 3000 3000 x1\n");
         row("no end", "B a 0, X b 1 2", "a 1000 3000 x1\n b 2000 2000 x1\n",
             "spans with no end last until their thread's last event (1)");
         row("no length", "X a 0 2, X b 1", "a 2000 2000 x1\n", "spans without a time or a length are left out (1)");
@@ -115,6 +118,33 @@ private slots:
         QCOMPARE(profile->sections[1].label, "Thread io");
         QCOMPARE(outline(*sliceOf(profile)), "a 9000 9000 x1\nSource x.h 2000 2000 x1\n");
         QVERIFY(profile->dumps[0].facts == Facts({{"version", "7"}}));
+    }
+
+    void aProcessThatIsOnlyNamedDoesNotCount() {
+        const SharedProfile profile = load(json("[{'ph':'M','name':'process_name','pid':1,'args':{'name':'mill'}},"
+                                                "{'ph':'M','name':'thread_name','pid':1,'args':{'name':'main'}},"
+                                                "{'ph':'M','name':'process_name','pid':2,'args':{'name':'idle'}},"
+                                                "{'ph':'M','name':'thread_name','pid':2,'args':{'name':'idle'}},"
+                                                "{'ph':'X','name':'a','pid':1,'ts':0,'dur':1}]"));
+        QCOMPARE(profile->dumps[0].program, "mill");
+        QCOMPARE(profile->sections[0].label, "main");
+    }
+
+    void spansOfASamplerAreNoCalls() {
+        for (const QByteArray category : {"py-spy", "sampleEvent"}) {
+            const QByteArray list =
+                events("B a 0, B b 1, E b 2, B b 3, E b 7, E a 9").replace("{", json("{'cat':'" + category + "',"));
+            QCOMPARE(outline(*sliceOf("[" + list + "]")), "a 4000 9000\n b 5000 5000\n");
+        }
+    }
+
+    void aSamplersNamesakesInOtherFilesStayApart() {
+        const auto in = [](const QByteArray& file, const QByteArray& list) {
+            return events(list).replace("{", json("{'cat':'py-spy','args':{'filename':'/x/" + file + "'},"));
+        };
+        const SharedSlice slice =
+            sliceOf("[" + in("a.py", "B run 0, E run 5") + "," + in("b.py", "B run 5, E run 7") + "]");
+        QCOMPARE(outline(*slice), "run 5000 5000\nrun 2000 2000\n");
     }
 
     void aTraceOfInstantsSaysThatItHasNoDurations() {

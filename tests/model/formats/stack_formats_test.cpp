@@ -26,6 +26,19 @@ class StackFormatsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void austinsModeGivesTheUnit() {
+        const auto check = [](const QByteArray& mode, const char* unit, Cost total) {
+            const SharedSlice slice =
+                sliceOf("# austin: 3.3.0\n# interval: 100\n# mode: " + mode + "\n\nP1;T1;a 120\n");
+            QCOMPARE(slice->profile().metrics[0].unit, unit);
+            QCOMPARE(slice->total(), total);
+        };
+        check("wall", "ns", 120'000);
+        check("cpu", "ns", 120'000);
+        check("memory", "bytes", 120);
+        check("other", "samples", 120);
+    }
+
     void folded_data() {
         QTest::addColumn<QByteArray>("file");
         QTest::addColumn<QString>("tree");
