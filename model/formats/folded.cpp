@@ -175,6 +175,7 @@ Metric metricOf(std::string_view head) {
         return {"samples", "samples"};
     LineReader lines(head);
     for (std::string_view line; lines.next(line) && line.starts_with('#');) {
+        line = trimmedRight(line);
         if (line == "# mode: wall" || line == "# mode: cpu")
             return {line.ends_with("cpu") ? "cpu" : "time", "ns"};
         if (line == "# mode: memory")

@@ -12,6 +12,8 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 /// perf gives an address a blank and sixteen columns, which other numbers seldom fill.
 constexpr std::size_t kAddressColumns = 17;
+/// A thread's id has a blank and five columns.
+constexpr std::size_t kThreadColumns = 6;
 
 constexpr auto kHexDigits = [] {
     std::array<bool, 256> table{};
@@ -36,6 +38,14 @@ bool isId(std::string_view word) {
     const auto isOne = [](std::string_view id) { return id == "-1" || isNumber(id); };
     const std::size_t slash = word.find('/');
     return isOne(word.substr(0, slash)) && (slash == npos || isOne(word.substr(slash + 1)));
+}
+
+/// Each field ends in a blank, and `pid/tid` in as many as fill its columns.
+std::size_t blanksAfter(std::string_view field) {
+    const std::size_t slash = field.find('/');
+    if (slash != npos && isId(field))
+        return kThreadColumns - std::min(field.size() - slash - 1, kThreadColumns - 1);
+    return field.empty() ? 0 : 1;
 }
 
 bool isProcessor(std::string_view word) {
@@ -185,24 +195,24 @@ std::optional<Header> parseHeader(std::string_view line) {
 }
 
 std::size_t findAlignedFrame(std::string_view line) {
+    std::string_view previous;
     for (std::string_view rest = line; !rest.empty();) {
         const std::size_t start = line.size() - rest.size();
         const std::string_view word = takeWord(rest);
-        // The field before it ends in a blank.
-        if (line.size() - rest.size() - start == kAddressColumns + (start > 0) && isAddress(word))
+        if (line.size() - rest.size() - start == blanksAfter(std::exchange(previous, word)) + kAddressColumns &&
+            isAddress(word))
             return start;
     }
     return npos;
 }
 
 Header parseAlignedHeader(std::string_view line) {
-    constexpr std::ptrdiff_t kThreadColumns = 6;
     const std::size_t frame = findAlignedFrame(line);
     Header header = findHeader(line.substr(0, frame), [](const Header&) { return true; }).value_or(Header());
     header.rest = frame == npos ? "" : line.substr(frame);
     // A number that is closer than that belongs to the command, as in `pool 2`.
     if (!header.command.empty() && !header.thread.empty() && header.process.empty() &&
-        header.thread.end() - header.command.end() < kThreadColumns)
+        std::cmp_less(header.thread.end() - header.command.end(), kThreadColumns))
         header.command = {header.command.begin(), std::exchange(header.thread, {}).end()};
     return header;
 }

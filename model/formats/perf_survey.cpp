@@ -4,6 +4,7 @@
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace capview::perf {
@@ -27,7 +28,8 @@ bool recognisesScript(std::string_view head) {
         if (afterHeader && line.header->isCertain() && !line.header->thread.empty()) {
             // With no call chains, a whole header is all there is.
             const auto frame = frameInHeader(line.header->rest);
-            if ((frame && !frame->path.empty()) || (line.header->isTimed && !line.header->event.empty()))
+            if ((frame && !frame->path.empty()) ||
+                (!line.header->event.empty() && (line.header->isTimed || findAlignedFrame(text) != npos)))
                 return true;
         }
     }
@@ -36,7 +38,7 @@ bool recognisesScript(std::string_view head) {
 
 bool goesByColumns(std::string_view head) {
     int searched = 0, aligned = 0;
-    bool isInChain = false, mayBeHeader = false, hasHexLetter = false;
+    bool isInChain = false, mayBeHeader = false, isMoreThanNumbers = false;
     LineReader lines(head);
     for (std::string_view text; searched < kLinesSearched && lines.next(text);) {
         const bool followsFrame = std::exchange(isInChain, text.starts_with('\t'));
@@ -44,17 +46,17 @@ bool goesByColumns(std::string_view head) {
             continue;
         ++searched;
         if (const auto header = isInChain ? std::nullopt : parseHeader(text);
-            header && !header->thread.empty() && !header->event.empty())
+            header && !header->thread.empty() && !header->event.empty() &&
+            (header->isTimed || !parseAlignedHeader(text).thread.empty()))
             return false;
         const std::size_t frame = findAlignedFrame(text);
         if (frame != npos) {
             aligned += 1 + (isInChain && mayBeHeader);
-            std::string_view rest = text.substr(frame);
-            hasHexLetter |= takeWord(rest).find_first_of("abcdef") != npos;
+            isMoreThanNumbers |= std::ranges::any_of(text.substr(frame), [](char c) { return c >= 'A'; });
         }
         mayBeHeader = frame == npos;
     }
-    return hasHexLetter && aligned * 10 >= searched * 9;
+    return isMoreThanNumbers && aligned * 10 >= searched * 9;
 }
 
 } // namespace capview::perf

@@ -77,8 +77,14 @@ private:
 
 bool isStoredAsItIs(const QString& path, std::string_view head) {
     QFile file(path);
-    return path != "-" && QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
            file.read(std::ssize(head)) == QByteArrayView(head);
+}
+
+/// A temporary file that is never asked for its name gets none on Linux, so not even a kill leaves it behind.
+QString pathForChildren(const QTemporaryFile& file) {
+    const QString process = QFileInfo("/proc/self").canonicalFilePath();
+    return process.isEmpty() ? fileArgument(file.fileName()) : process + "/fd/" + QString::number(file.handle());
 }
 
 } // namespace
@@ -87,8 +93,10 @@ QString fileArgument(const QString& path) {
     return QFileInfo(path).absoluteFilePath();
 }
 
-ToolFile::ToolFile(const QString& path, Input& input) : path_(fileArgument(path)) {
-    if (isStoredAsItIs(path, input.head()))
+ToolFile::ToolFile(const QString& path, Input& input) {
+    // To the tool, a link such as /dev/stdin would mean another file.
+    path_ = QFileInfo(path).canonicalFilePath();
+    if (path != "-" && isStoredAsItIs(path_, input.head()))
         return;
     try {
         if (!copy_.open())
@@ -100,7 +108,7 @@ ToolFile::ToolFile(const QString& path, Input& input) : path_(fileArgument(path)
     } catch (const Error& error) {
         throw Error("it cannot be copied to " + QDir::tempPath() + " for the program that reads it: " + error.what());
     }
-    path_ = fileArgument(copy_.fileName());
+    path_ = pathForChildren(copy_);
 }
 
 Input runTool(const QString& program, const QStringList& arguments, Progress& progress, Notices& notices) {

@@ -9,6 +9,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QTemporaryDir>
 #include <QTest>
 
 #include <thread>
@@ -93,6 +94,20 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(Cancelled, runTool("sleep", {"1000"}, progress, notices));
     }
 
+    void aToolsCopyOfAPipeDoesNotOutliveAKill() {
+        const QTemporaryDir tools, temporary;
+        QFile perf(tools.filePath("perf"));
+        QVERIFY(perf.open(QIODevice::WriteOnly) && perf.setPermissions(QFile::ReadOwner | QFile::ExeOwner));
+        perf.write("#!/bin/sh\nfor last; do :; done\ncp \"$last\" \"$0.saw\"; kill -KILL $PPID\n");
+        perf.close();
+        runProgram("env",
+                   {"PATH=" + tools.path() + ":" + qEnvironmentVariable("PATH"), "TMPDIR=" + temporary.path(),
+                    CAPVIEW_BINARY, "report", "-"},
+                   "PERFILE2 private");
+        QCOMPARE(runProgram("cat", {tools.filePath("perf.saw")}).out, "PERFILE2 private");
+        QVERIFY(QDir(temporary.path()).isEmpty());
+    }
+
     void perfDataAndItsScriptAgreeWithPerfReport() {
         const QString data = program_ + " -x.data";
         const Outcome recorded =
@@ -117,7 +132,8 @@ private slots:
             QCOMPARE(rowOf(*slice, "light").self, periods["light"]);
             QVERIFY(rowOf(*slice, "main").total > total / 2);
         }
-        for (const char* fields : {"ip,sym", "comm,ip,sym", "tid,event,ip,sym,dso"})
+        for (const char* fields :
+             {"ip,sym", "comm,ip,sym", "pid,tid,ip,sym", "tid,event,ip,sym,dso", "comm,tid,event,ip,sym"})
             for (const char* chains : {"--max-stack=127", "--hide-call-graph"}) {
                 const auto script = [&](const QString& added) {
                     return sliceOf(runProgram("perf", {"script", "-i", data, chains, "-F", fields + added}).out);
@@ -131,6 +147,8 @@ private slots:
         QCOMPARE(
             runCapview({"report", "--format", "csv", writeFile("packed", runProgram("gzip", {"-c", data}).out)}).out,
             expected);
+        QCOMPARE(runProgram("sh", {"-c", R"("$0" report --format csv /dev/stdin <"$1")", CAPVIEW_BINARY, data}).out,
+                 expected);
         QVERIFY(refusal("PERFILE2 and nothing more").contains("perf failed: "));
     }
 

@@ -160,10 +160,14 @@ private slots:
         row("comm,period", "dd        700 ", "dd|events|1400");
         row("tid,period", "   12        700 ", "12|events|1400");
         row("comm,period,event", "dd        700 cycles: ", "dd|cycles|1400");
+        row("comm with a number,period,event", "pool 3        700 cycles: ", "pool 3|cycles|1400");
+        row("comm,tid,event", "dd    12 cycles: ", "dd 12|cycles|2");
+        row("pid,tid", "    2/2     ", "2|samples|2");
+        row("comm,pid,tid", "dd    12/345   ", "dd 345|samples|2");
     }
     void perfWithFewFields() {
         QFETCH(QByteArray, header);
-        const QByteArray leaf = "          4005d0 add\n", caller = "          400400 main\n";
+        const QByteArray leaf = "          400570 add\n", caller = "          400400 main\n";
         for (const QByteArray& stack : QByteArrayList{"\n\t" + leaf + "\t" + caller + "\n", " " + leaf}) {
             const SharedSlice slice = sliceOf((header + stack).repeated(2));
             QTEST(text(slice->profile().sections.at(0).name + "|" + slice->metric().name + "|" +
