@@ -27,20 +27,24 @@ bool recognises(std::string_view head) {
     return isGnuLayout(head) || hasVersionAt(12) || hasVersionAt(20);
 }
 
-/// Where the program's code ends, if it has the symbol by which a `-pg` build marks that.
+/// Where the program's code ends, by the symbol with which a `-pg` build marks that; 0 for any other build.
 std::optional<std::uint64_t> endOfCode(const QString& executable, Progress& progress) {
     try {
         Notices ignored;
         Input symbols =
             runTool("nm", {"--portability", "--extern-only", "--no-sort", fileArgument(executable)}, progress, ignored);
         LineReader lines(symbols);
-        for (std::string_view line; lines.next(line);)
-            if (takeWord(line) == "etext" && !takeWord(line).empty())
+        bool hasSymbols = false, countsCalls = false;
+        for (std::string_view line; lines.next(line); hasSymbols = true) {
+            const std::string_view name = takeWord(line);
+            if (name == "etext" && !takeWord(line).empty())
                 return parseInteger<std::uint64_t>(takeWord(line), 16);
+            countsCalls |= contains(name, "mcount");
+        }
+        return hasSymbols && !countsCalls ? std::optional<std::uint64_t>(0) : std::nullopt;
     } catch (const Error&) {
         return std::nullopt; // Not a program, or a stripped one.
     }
-    return std::nullopt;
 }
 
 /// Whether the samples' address range ends where the program's code does; none if that cannot be told.
@@ -52,8 +56,8 @@ std::optional<bool> wasWrittenBy(std::string_view head, const QString& executabl
     const std::optional<std::uint64_t> end = endOfCode(executable, progress);
     if (!end)
         return std::nullopt;
-    return qFromLittleEndian<quint64>(&head[kRange + 8]) - *end < kRounding ||
-           qFromLittleEndian<quint32>(&head[kRange + 4]) - *end < kRounding;
+    return *end != 0 && (qFromLittleEndian<quint64>(&head[kRange + 8]) - *end < kRounding ||
+                         qFromLittleEndian<quint32>(&head[kRange + 4]) - *end < kRounding);
 }
 
 QString executableBeside(const Reading& reading) {

@@ -216,9 +216,11 @@ private slots:
         const QTemporaryDir folder;
         const QString other = folder.filePath("other"), data = folder.filePath("gmon.out");
         QVERIFY(QFile::copy(data_, data));
-        QCOMPARE(runProgram("gcc", {"-pg", "-O0", "-falign-functions=256", source_, "-o", other}).status, 0);
-        QVERIFY(refusalOf({data}).contains("the program that wrote it is not beside it"));
-        QVERIFY(noticesOf(sliceOfFiles({other, data})->profile()).contains("not written by this build"));
+        for (const QStringList& options : {QStringList{"-pg", "-falign-functions=256"}, QStringList()}) {
+            QCOMPARE(runProgram("gcc", options + QStringList{source_, "-o", other}).status, 0);
+            QVERIFY(refusalOf({data}).contains("the program that wrote it is not beside it"));
+            QVERIFY(noticesOf(sliceOfFiles({other, data})->profile()).contains("not written by this build"));
+        }
         QVERIFY(QFile::copy(program_, folder.filePath("-one")));
         QCOMPARE(sliceOfFiles({data})->nameOf(kRoot), "-one");
         QVERIFY(QFile::copy(program_, folder.filePath("two")));
