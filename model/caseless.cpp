@@ -22,6 +22,13 @@ bool sortsBefore(std::string_view a, std::string_view b) {
     return std::ranges::lexicographical_compare(a, b, {}, lowered, lowered);
 }
 
+std::uint64_t sortKey(std::string_view text) {
+    std::uint64_t key = 0;
+    for (std::size_t at = 0; at < sizeof key; ++at)
+        key = key << 8 | (at < text.size() ? lowered(text[at]) : 0);
+    return key;
+}
+
 CaselessPattern::CaselessPattern(const QString& text) : text_(text) {
     if (std::ranges::all_of(text, [](QChar c) { return c.unicode() < 0x80; }))
         lowered_ = text.toLower().toStdString();

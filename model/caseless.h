@@ -2,6 +2,7 @@
 
 #include <QString>
 
+#include <cstdint>
 #include <string>
 
 /// Comparing and finding UTF-8 text whatever its case. Names can take hundreds of megabytes, so none is copied for it.
@@ -9,6 +10,9 @@ namespace capview {
 
 /// From A. Only ASCII letters are taken for the same as their other case.
 bool sortsBefore(std::string_view a, std::string_view b);
+
+/// The first eight bytes of the text, as a number that sorts as they do.
+std::uint64_t sortKey(std::string_view text);
 
 class CaselessPattern {
 public:

@@ -1,36 +1,68 @@
 #include "model/analysis/row_order.h"
 
 #include "model/caseless.h"
+#include "model/parallel.h"
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 namespace capview {
 namespace {
 
-template <typename KeyOf, typename Before = std::less<>>
-std::vector<std::uint32_t> orderBy(std::size_t count, const KeyOf& keyOf, Before before = {}) {
-    std::vector<std::pair<decltype(keyOf(0)), std::uint32_t>> keyed;
-    keyed.reserve(count);
-    for (std::uint32_t row = 0; row < count; ++row)
-        keyed.emplace_back(keyOf(row), row);
-    std::stable_sort(keyed.begin(), keyed.end(),
-                     [&](const auto& a, const auto& b) { return before(a.first, b.first); });
-    std::vector<std::uint32_t> rows(count);
-    std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return entry.second; });
+template <typename Key>
+struct Keyed {
+    Key key;
+    std::uint32_t row;
+};
+
+template <typename Key>
+std::vector<std::uint32_t> rowsOf(const std::vector<Keyed<Key>>& keyed) {
+    std::vector<std::uint32_t> rows(keyed.size());
+    std::ranges::transform(keyed, rows.begin(), &Keyed<Key>::row);
     return rows;
 }
 
 } // namespace
 
+// By eight bytes at a time, and again where those tie. Names start alike for long, and comparing whole ones would
+// fetch and read those starts at every step of the sort.
 std::vector<std::uint32_t> orderByText(std::size_t rows, const std::function<std::string_view(std::size_t)>& textOf) {
-    return orderBy(rows, textOf, sortsBefore);
+    using Entry = Keyed<std::uint64_t>;
+    std::vector<Entry> entries(rows);
+    std::vector<std::string_view> unread(rows);
+    parallelForMany(rows, [&](std::size_t row) {
+        entries[row].row = row;
+        unread[row] = textOf(row);
+    });
+    for (std::vector<std::span<Entry>> ties{entries}; !ties.empty();) {
+        std::span<Entry> rest = ties.back();
+        ties.pop_back();
+        bool hasText = false;
+        for (auto& [key, row] : rest) {
+            hasText |= !unread[row].empty();
+            key = sortKey(unread[row]);
+            unread[row].remove_prefix(std::min(sizeof key, unread[row].size()));
+        }
+        if (!std::ranges::is_sorted(rest, {}, &Entry::key))
+            std::ranges::stable_sort(rest, {}, &Entry::key);
+        while (hasText && !rest.empty()) {
+            const auto next = std::ranges::upper_bound(rest, rest.front().key, {}, &Entry::key);
+            if (next - rest.begin() > 1)
+                ties.emplace_back(rest.begin(), next);
+            rest = {next, rest.end()};
+        }
+    }
+    return rowsOf(entries);
 }
 
 std::vector<std::uint32_t> orderByValue(std::size_t rows,
                                         const std::function<std::optional<double>(std::size_t)>& valueOf) {
-    return orderBy(rows,
-                   [&](std::size_t row) { return -valueOf(row).value_or(-std::numeric_limits<double>::infinity()); });
+    std::vector<Keyed<double>> entries(rows);
+    for (std::uint32_t row = 0; row < rows; ++row)
+        entries[row] = {valueOf(row).value_or(-std::numeric_limits<double>::infinity()), row};
+    std::ranges::stable_sort(entries, std::greater(), &Keyed<double>::key);
+    return rowsOf(entries);
 }
 
 } // namespace capview

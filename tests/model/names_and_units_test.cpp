@@ -1,9 +1,12 @@
+#include "model/analysis/row_order.h"
+#include "model/caseless.h"
 #include "model/demangling.h"
 #include "model/names.h"
 #include "model/units.h"
 
 #include <QTest>
 
+#include <numeric>
 #include <random>
 
 using namespace capview;
@@ -114,6 +117,21 @@ private slots:
             QVERIFY2(!briefName(QByteArray::fromStdString(name).repeated(3).toStdString()).empty(), name.c_str());
             QVERIFY2(name.ends_with(withoutReturnType(name)), name.c_str());
         }
+    }
+
+    void namesSortWhateverTheirCaseAndTiesKeepTheirOrder() {
+        const char* pieces[] = {"a", "A", "b", "_", "é", "std::vector<", "STD::VEC"};
+        std::mt19937 random(4);
+        std::vector<std::string> names(5000);
+        for (std::string& name : names)
+            for (unsigned count = random() % 6; count > 0; --count)
+                name += pieces[random() % std::size(pieces)];
+        const auto lowered = [&](std::uint32_t row) { return QByteArray::fromStdString(names[row]).toLower(); };
+        std::vector<std::uint32_t> expected(names.size());
+        std::iota(expected.begin(), expected.end(), 0);
+        std::ranges::stable_sort(expected, std::less<>(), lowered);
+        QVERIFY(orderByText(names.size(), [&](std::size_t row) { return std::string_view(names[row]); }) == expected);
+        QVERIFY(std::ranges::is_sorted(expected, sortsBefore, [&](std::uint32_t row) { return names[row]; }));
     }
 
     void costsHaveThreeDigitsInAFittingUnit() {
