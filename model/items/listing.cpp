@@ -223,7 +223,7 @@ SharedListing edgeChangeListing(const Comparison& comparison, std::vector<Edge> 
     const auto listing = namedEdges(comparison.before, all, std::move(heading));
     if (comparison.before->hasCalls() && comparison.after->hasCalls())
         listing->columns.push_back(figureColumn(
-            "Calls", "After less before.", [all](std::size_t row) { return (*all)[row].calls; },
+            "± Calls", "After less before.", [all](std::size_t row) { return (*all)[row].calls; },
             [](Cost calls) { return formatChange(calls, {}); }, {}, true));
     listing->columns.push_back(figureColumn(
         "Change", "In the cost of these calls, with callees: after less before.",
