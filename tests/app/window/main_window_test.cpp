@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QRandomGenerator>
+#include <QScreen>
 #include <QSet>
 #include <QTabWidget>
 #include <QTextBrowser>
@@ -44,6 +45,13 @@ private slots:
     void initTestCase() {
         installStyle();
         applyTheme("light");
+    }
+
+    void firstWindowFitsASmallScreenWithItsFrame() {
+        const Window window;
+        QVERIFY(window.main.screen()->availableSize().height() < 900);
+        const QSize framed = window.main.size().grownBy({4, 30, 4, 4});
+        QCOMPARE(framed.boundedTo(window.main.screen()->availableSize()), framed);
     }
 
     void sectionsKeepTheirOwnStateAndStandSideBySide() {

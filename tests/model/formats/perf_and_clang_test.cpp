@@ -110,8 +110,8 @@ private slots:
 
     void perfDataAndItsScriptAgreeWithPerfReport() {
         const QString data = program_ + " -x.data";
-        const Outcome recorded =
-            runProgram("perf", {"record", "--no-buildid-cache", "-e", "cpu-clock:u", "-g", "-o", data, program_});
+        const Outcome recorded = runProgram("perf", {"record", "--no-buildid-cache", "-e", "cpu-clock:u", "-g",
+                                                     "--user-callchains", "-o", data, program_});
         if (recorded.status != 0)
             QSKIP("perf is missing, or this system does not allow it to sample");
         const Outcome report = runProgram("perf", {"report", "-i", data, "--stdio", "--no-children", "-g", "none",
