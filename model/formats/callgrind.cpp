@@ -87,7 +87,8 @@ private:
         function_ = names_.function(name, object_, file_);
         names_.noteDefined(function_.id);
         // A file may number all its names first, under whichever source file came last, so those get no row yet.
-        row_ = name.number == Name::kNoNumber ? std::optional(builder_.row(function_.id)) : std::nullopt;
+        const bool isNumbering = name.number != Name::kNoNumber && !name.text.empty();
+        row_ = isNumbering ? std::nullopt : std::optional(builder_.row(function_.id));
         calleeObject_ = calleeFile_ = std::nullopt;
     }
 

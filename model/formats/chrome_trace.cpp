@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <utility>
 
 namespace capview {
 namespace {
@@ -29,49 +30,15 @@ struct Event {
     }
 };
 
-/// A `B` or an `E` event.
-struct Edge {
-    Cost time;
-    FunctionId function; ///< `kNoFunction` for an end.
-    std::uint32_t name;  ///< A hash, or 0 for none.
-};
-
 struct Thread {
     std::string process, id, name;
     SpanBuilder spans;
-    std::vector<Edge> edges;
     std::vector<const V8Profile*> profiles;
     std::vector<std::int64_t> sampledFrames;
+    bool isScheduledOut = false;
 
-    bool hasSpans() const { return !spans.empty() || !edges.empty(); }
-    bool empty() const { return !hasSpans() && profiles.empty() && sampledFrames.empty(); }
+    bool empty() const { return spans.empty() && profiles.empty() && sampledFrames.empty(); }
 };
-
-/// Removes the ends that name another span than the open one, and counts them. uftrace writes one whenever a thread
-/// was pre-empted, and each would end a call too early. But an end need not repeat its begin's name, so they are only
-/// removed if that leaves no more spans without an end.
-Count removeStrayEnds(std::vector<Edge>& edges) {
-    std::ranges::stable_sort(edges, {}, &Edge::time);
-    std::vector<std::uint32_t> open;
-    std::vector<bool> isStray(edges.size());
-    std::size_t openIfAllCount = 0;
-    for (std::size_t index = 0; index < edges.size(); ++index) {
-        const Edge& edge = edges[index];
-        if (edge.function != kNoFunction) {
-            open.push_back(edge.name);
-            ++openIfAllCount;
-            continue;
-        }
-        openIfAllCount -= openIfAllCount > 0;
-        if (!open.empty() && (edge.name == 0 || edge.name == open.back()))
-            open.pop_back();
-        else
-            isStray[index] = true;
-    }
-    if (open.size() > openIfAllCount)
-        return 0;
-    return static_cast<Count>(std::erase_if(edges, [&](const Edge& edge) { return isStray[&edge - edges.data()]; }));
-}
 
 /// py-spy, dotnet-trace and PerfView write a run of samples as a span, which looks like one call but may be millions.
 bool isOfSampler(std::string_view category) {
@@ -230,20 +197,23 @@ private:
     }
 
     void addSpan(char phase) {
+        if (isEndOfPreemption(phase))
+            return;
         hasCalls_ = hasCalls_ || (phase != 'E' && !isOfSampler(event_.category));
         if (!event_.time || (phase == 'X' && (!event_.length || event_.length->digits < 0)))
             ++untimed_;
         else if (phase == 'X')
             thread().spans.addSpan(function(), event_.time->scaled(kMicroseconds),
                                    event_.length->scaled(kMicroseconds));
+        else if (phase == 'B')
+            thread().spans.addBegin(function(), event_.time->scaled(kMicroseconds));
         else
-            addEdge(phase == 'B');
+            thread().spans.addEnd(event_.time->scaled(kMicroseconds));
     }
 
-    void addEdge(bool begins) {
-        const auto name =
-            static_cast<std::uint32_t>(event_.name.empty() ? 0 : std::hash<std::string>()(event_.name) | 1);
-        thread().edges.push_back({event_.time->scaled(kMicroseconds), begins ? function() : kNoFunction, name});
+    /// When a thread was pre-empted, uftrace ends a span that it never began, which would end a call too early.
+    bool isEndOfPreemption(char phase) {
+        return event_.name == "linux:schedule" && !std::exchange(thread().isScheduledOut, phase == 'B') && phase == 'E';
     }
 
     /// Chunks come from the sampler's own thread; the `Profile` event with their id names the one that was sampled.
@@ -269,7 +239,7 @@ private:
             }
         }
         const bool hasCounts = std::ranges::any_of(threads_, [](const Thread& t) { return !t.sampledFrames.empty(); });
-        const bool hasSpans = std::ranges::any_of(threads_, &Thread::hasSpans);
+        const bool hasSpans = std::ranges::any_of(threads_, [](const Thread& t) { return !t.spans.empty(); });
         hasCalls_ = hasCalls_ && hasSpans;
         if (hasSpans || (!hasTimes && !hasCounts))
             profile_.metrics.push_back({"time", "ns"});
@@ -283,12 +253,6 @@ private:
 
     void addSection(Thread& thread) {
         TreeBuilder tree({profile_.metrics.size(), hasCalls_, hasCalls_});
-        flaws_.unbegun += removeStrayEnds(thread.edges);
-        for (const Edge& edge : std::exchange(thread.edges, {}))
-            if (edge.function == kNoFunction)
-                thread.spans.addEnd(edge.time);
-            else
-                thread.spans.addBegin(edge.function, edge.time);
         thread.spans.finish({tree, 0}, flaws_);
         for (const V8Profile* sampled : thread.profiles)
             sampled->addTimesTo(tree, profile_.defaultMetric, profile_);

@@ -40,12 +40,13 @@ bool isId(std::string_view word) {
     return isOne(word.substr(0, slash)) && (slash == npos || isOne(word.substr(slash + 1)));
 }
 
-/// Each field ends in a blank, and `pid/tid` in as many as fill its columns.
-std::size_t blanksAfter(std::string_view field) {
+/// Each field ends in a blank, and `pid/tid` in as many as fill its columns, of which later versions have two more.
+bool mayEndIn(std::string_view field, std::size_t blanks) {
     const std::size_t slash = field.find('/');
-    if (slash != npos && isId(field))
-        return kThreadColumns - std::min(field.size() - slash - 1, kThreadColumns - 1);
-    return field.empty() ? 0 : 1;
+    if (slash == npos || !isId(field))
+        return blanks == (field.empty() ? 0 : 1);
+    const std::size_t columns = field.size() - slash - 1 + blanks;
+    return blanks == 1 || columns == kThreadColumns || columns == kThreadColumns + 2;
 }
 
 bool isProcessor(std::string_view word) {
@@ -199,9 +200,10 @@ std::size_t findAlignedFrame(std::string_view line) {
     for (std::string_view rest = line; !rest.empty();) {
         const std::size_t start = line.size() - rest.size();
         const std::string_view word = takeWord(rest);
-        if (line.size() - rest.size() - start == blanksAfter(std::exchange(previous, word)) + kAddressColumns &&
-            isAddress(word))
+        const std::size_t columns = line.size() - rest.size() - start;
+        if (columns >= kAddressColumns && mayEndIn(previous, columns - kAddressColumns) && isAddress(word))
             return start;
+        previous = word;
     }
     return npos;
 }

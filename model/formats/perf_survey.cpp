@@ -8,9 +8,18 @@
 #include <utility>
 
 namespace capview::perf {
+namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr int kLinesSearched = 200;
+
+/// Whether it is more than a row of a table that happens to be as wide as an address.
+bool namesCode(std::string_view frame) {
+    constexpr std::size_t kFewestDigits = 6;
+    return std::ranges::any_of(frame, [](char c) { return c >= 'A'; }) && takeWord(frame).size() >= kFewestDigits;
+}
+
+} // namespace
 
 bool recognisesScript(std::string_view head) {
     int searched = 0;
@@ -38,7 +47,7 @@ bool recognisesScript(std::string_view head) {
 
 bool goesByColumns(std::string_view head) {
     int searched = 0, aligned = 0;
-    bool isInChain = false, mayBeHeader = false, isMoreThanNumbers = false;
+    bool isInChain = false, mayBeHeader = false;
     LineReader lines(head);
     for (std::string_view text; searched < kLinesSearched && lines.next(text);) {
         const bool followsFrame = std::exchange(isInChain, text.starts_with('\t'));
@@ -50,13 +59,11 @@ bool goesByColumns(std::string_view head) {
             (header->isTimed || !parseAlignedHeader(text).thread.empty()))
             return false;
         const std::size_t frame = findAlignedFrame(text);
-        if (frame != npos) {
+        if (frame != npos && (isInChain || namesCode(text.substr(frame))))
             aligned += 1 + (isInChain && mayBeHeader);
-            isMoreThanNumbers |= std::ranges::any_of(text.substr(frame), [](char c) { return c >= 'A'; });
-        }
         mayBeHeader = frame == npos;
     }
-    return isMoreThanNumbers && aligned * 10 >= searched * 9;
+    return aligned > 0 && aligned * 10 >= searched * 9;
 }
 
 } // namespace capview::perf

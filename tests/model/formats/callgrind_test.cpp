@@ -178,6 +178,12 @@ private slots:
                  "f 2 7\ng 5 5 x3\n");
     }
 
+    void aFunctionWithoutCostsStillHasItsOwnFile() {
+        QCOMPARE(listing(*sliceOf("events: T\nfl=a.c\nfn=f\n1 2\ncfn=(3) z\ncalls=1 0\n0 0\n"
+                                  "fl=b.c\nfn=g\n1 1\ncfn=(3)\ncalls=2 0\n0 0\nfl=z.c\nfn=(3)\n")),
+                 "f 2 2\ng 1 1\nz 0 0 x3\n");
+    }
+
     void samplersCountNoCalls() {
         for (const QByteArray header :
              {"creator: rbspy\nevents: Samples", "creator: stackprof\nevents: Instructions", "events: Hits"})

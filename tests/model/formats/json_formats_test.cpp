@@ -88,8 +88,11 @@ private slots:
         row("overlap", "X a 0 90, X b 80 50", "a 90000 90000 x1\nb 40000 40000 x1\n",
             "spans that overlap without nesting are cut to fit (1)");
         row("no begin", "E z 0, X a 1 2", "a 2000 2000 x1\n", "end events with no begin are left out (1)");
-        row("an end of what never began", "B a 0, B b 1, E z 2, E b 4, E z 5, E a 9",
-            "a 6000 9000 x1\n b 3000 3000 x1\n", "end events with no begin are left out (2)");
+        row("pre-empted, asleep and cut off",
+            "B a 0, B b 1, E linux:schedule 2, E b 4, B linux:schedule 5, E linux:schedule 7, E linux:schedule 8, X b "
+            "8 1",
+            "a 3000 9000 x1\n b 4000 4000 x2\n linux:schedule 2000 2000 x1\n",
+            "spans with no end last until their thread's last event (1)");
         row("an end with a name of its own", "B a 0, B b 1, E done 4, E a 9", "a 6000 9000 x1\n b 3000 3000 x1\n");
         row("no end", "B a 0, X b 1 2", "a 1000 3000 x1\n b 2000 2000 x1\n",
             "spans with no end last until their thread's last event (1)");

@@ -163,6 +163,7 @@ private slots:
         row("comm with a number,period,event", "pool 3        700 cycles: ", "pool 3|cycles|1400");
         row("comm,tid,event", "dd    12 cycles: ", "dd 12|cycles|2");
         row("pid,tid", "    2/2     ", "2|samples|2");
+        row("wide pid,tid", "   9823/9824    ", "9824|samples|2");
         row("comm,pid,tid", "dd    12/345   ", "dd 345|samples|2");
     }
     void perfWithFewFields() {
@@ -176,6 +177,10 @@ private slots:
             QCOMPARE(slice->tree().size(), stack.contains("main") ? 3U : 2U);
             QCOMPARE(noticesOf(slice->profile()), "");
         }
+    }
+
+    void aTableAsWideAsAnAddressIsNoPerfText() {
+        QVERIFY(refusal("             5000 main\n              300 parse\n").contains("not a profile"));
     }
 
     void perfFrames_data() {
