@@ -238,7 +238,7 @@ Comparison compare(const Slice& before, const Slice& after) {
 
 Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms) {
     Match match = matchOf(*before, *after, true);
-    const auto own = forEachSide(transforms, before->names(), after->names(), match.ids);
+    const auto own = forEachSide(transforms, before->names(), after->names(), match.functions, match.ids);
     std::array sources{before, after};
     parallelFor(2, [&](std::size_t index) { sources[index] = applied(sources[index], own[index]); });
     Comparison comparison = comparisonOf(*sources[0], *sources[1], std::move(match), true);

@@ -51,29 +51,50 @@ struct Side : UsedFunctions {
     }
 };
 
-/// A module that is gone was renamed to a new one if the two share most of their functions. One or two prove nothing:
-/// every library has an `_init`.
+/// The one module without any named function that `side` has and `other` lacks; empty unless there is just one.
+std::string_view loneStrippedModule(const Side& side, const Side& other) {
+    std::vector<std::string_view> found;
+    for (const auto& [module, named] : side.namedInModule)
+        if (named == 0 && !other.namedInModule.contains(module))
+            found.push_back(module);
+    return found.size() == 1 ? found.front() : "";
+}
+
+/// A module that is gone was renamed to the new one that has most of its functions, if the two share `main` or more
+/// than half of all. A few prove nothing: every library has an `_init`.
 Renames renamedModules(const Side& old, std::span<const FunctionId> ids, const FunctionTable& common, const Side& now) {
-    std::map<Key, std::size_t> moves;
-    for (const FunctionId id : old.named)
-        if (ids[id] != kNoFunction && old.names.module(id) != common.module(ids[id]))
-            ++moves[{old.names.module(id), common.module(ids[id])}];
-    Renames renamed;
-    for (const auto& [modules, shared] : moves) {
-        const auto [from, to] = modules;
-        if (!from.empty() && !to.empty() && !now.namedInModule.contains(from) && !old.namedInModule.contains(to) &&
-            4 * shared > old.namedInModule.at(from) + now.namedInModule.at(to))
-            renamed.emplace(from, to);
+    struct Shared {
+        bool hasMain = false;
+        std::size_t functions = 0;
+        auto operator<=>(const Shared&) const = default;
+    };
+    std::map<std::string_view, std::map<std::string_view, Shared>> moves;
+    for (const FunctionId id : old.named) {
+        const std::string_view from = old.names.module(id), to = ids[id] == kNoFunction ? "" : common.module(ids[id]);
+        if (from != to && !from.empty() && !to.empty() && !now.namedInModule.contains(from) &&
+            !old.namedInModule.contains(to)) {
+            Shared& shared = moves[from][to];
+            shared = {shared.hasMain || old.names.linkerName(id) == "main", shared.functions + 1};
+        }
     }
+    Renames renamed;
+    for (const auto& [from, targets] : moves) {
+        const auto& [to, shared] =
+            *std::ranges::max_element(targets, {}, [](const auto& target) { return target.second; });
+        if (shared.hasMain || 4 * shared.functions > old.namedInModule.at(from) + now.namedInModule.at(to))
+            renamed[from] = to;
+    }
+    if (const auto from = loneStrippedModule(old, now), to = loneStrippedModule(now, old); !from.empty() && !to.empty())
+        renamed[from] = to;
     return renamed;
 }
 
-std::string_view laterName(const Renames& renamed, std::string_view module) {
-    const auto later = renamed.find(module);
-    return later == renamed.end() ? module : later->second;
-}
-
 } // namespace
+
+std::string_view CommonIds::laterName(std::string_view module) const {
+    const auto later = renamedModules.find(module);
+    return later == renamedModules.end() ? module : later->second;
+}
 
 CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after, FunctionTable& common) {
     const Side old(before), now(after);
@@ -102,10 +123,12 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
     }
     ids.renamedModules = renamedModules(old, ids.before, common, now);
     for (const FunctionId id : old.functions) {
-        const std::string_view module = laterName(ids.renamedModules, old.names.module(id)),
-                               name = old.names.linkerName(id), file = old.names.file(id);
+        const std::string_view module = ids.laterName(old.names.module(id)), name = old.names.linkerName(id),
+                               file = old.names.file(id);
         if (ids.before[id] == kNoFunction) {
-            if (const FunctionId same = common.find(module, name, file); same < isTaken.size() && !isTaken[same])
+            // In the tree of a flat profile, a module's name is that of a function without one.
+            const FunctionId same = common.find(module, module.empty() ? ids.laterName(name) : name, file);
+            if (same < isTaken.size() && !isTaken[same])
                 pair(id, same);
             else
                 ids.before[id] = common.intern(old.names.module(id), name, file);

@@ -23,6 +23,9 @@ struct CommonIds {
     Renames renamedModules;
     /// The module that held a function before, by its later name, where that is not the one in the common table.
     std::map<FunctionId, std::string> formerModules;
+
+    /// The same name, unless the module was renamed.
+    std::string_view laterName(std::string_view module) const;
 };
 
 /// Puts the functions of both sides into `common`, once where they are the same. No two of one side become one.

@@ -1,5 +1,7 @@
 #include "model/analysis/side_transforms.h"
 
+#include "model/parallel.h"
+
 #include <algorithm>
 
 namespace capview {
@@ -26,6 +28,11 @@ public:
         return FunctionName::of(names_, common < ownIds_.size() ? ownIds_[common] : kProgramFunction);
     }
 
+    std::vector<char> ownFlags(const std::vector<char>& common) const {
+        return flagged(commonIds_.size(),
+                       [&](FunctionId own) { return commonIds_[own] != kNoFunction && common[commonIds_[own]]; });
+    }
+
 private:
     const FunctionTable& names_;
     std::span<const FunctionId> commonIds_;
@@ -35,7 +42,8 @@ private:
 } // namespace
 
 std::array<std::vector<Transform>, 2> forEachSide(std::span<const Transform> transforms, const FunctionTable& before,
-                                                  const FunctionTable& after, const CommonIds& ids) {
+                                                  const FunctionTable& after, const FunctionTable& shared,
+                                                  const CommonIds& ids) {
     const Side old(before, ids.before), now(after, ids.after);
     std::array<std::vector<Transform>, 2> sides;
     for (const Transform& given : transforms) {
@@ -49,11 +57,12 @@ std::array<std::vector<Transform>, 2> forEachSide(std::span<const Transform> tra
                 later.functions[step] = now.nameOf(common);
             }
         }
-        for (const auto& [from, to] : ids.renamedModules) {
-            if (given.kind == Transform::Kind::FoldModule && (given.text == from || given.text == to)) {
-                earlier.text = from;
-                later.text = to;
-            }
+        if (given.kind == Transform::Kind::FoldModule) {
+            const std::vector<char> isMember = flagged(shared.size(), [&](FunctionId common) {
+                return ids.laterName(shared.module(common)) == ids.laterName(given.text);
+            });
+            earlier.members = old.ownFlags(isMember);
+            later.members = now.ownFlags(isMember);
         }
     }
     return sides;

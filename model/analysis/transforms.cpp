@@ -186,6 +186,8 @@ CallTree transformed(const Slice& slice, const Transform& transform) {
     case Kind::HideFunction:
         return folded(slice, NameMatcher(names).all(transform.functions.back()));
     case Kind::FoldModule:
+        if (!transform.members.empty())
+            return folded(slice, transform.members);
         return folded(slice, flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }));
     case Kind::FoldNamespace:
         return folded(slice, inNamespace(names, transform.text));

@@ -19,6 +19,8 @@ struct Transform {
     Kind kind = Kind::CollapseRecursion;
     std::vector<FunctionName> functions; ///< A call path, outermost call first, or one function.
     std::string text;                    ///< A module, or a namespace with its separator: `std::`.
+    /// For one side of a comparison: whether each of its functions counts as the module's. Otherwise empty.
+    std::vector<char> members;
 
     /// The path is that in `slice`, so the transform belongs after those that made `slice`.
     static Transform focusSubtree(const Slice& slice, NodeId node);

@@ -195,8 +195,38 @@ private slots:
             return compare(*sliceOf(capDump({old})), *sliceOf(capDump({now}))).rows.size();
         };
         QCOMPARE(rows("0 a:f 1 1 1\n0 b:g 1 1 1\n0 a:??? 1 5 5", "0 a:f 1 1 1\n0 b:g 1 1 1\n0 b:??? 1 5 5"), 4U);
+        QCOMPARE(rows("0 old:??? 1 5 5", "0 new:??? 1 5 5"), 1U);
         QCOMPARE(rows("0 old:f 1 1 1\n0 old:??? 1 5 5", "0 new:f 1 1 1\n0 new:??? 1 5 5"), 2U);
         QCOMPARE(rows("0 ssl:read 1 1 1\n0 ssl:??? 1 5 5", "0 z:pack 1 1 1\n0 z:??? 1 5 5"), 4U);
+    }
+
+    void aModuleIsRenamedOnlyOnGoodEvidence() {
+        // A letter is a function, and `M` is `main`. The answer is the later name of the module that held `a`.
+        const auto successor = [](const char* old, const char* now) {
+            const auto profileOf = [](const QByteArray& modules) {
+                QByteArray text = "events: Ir\n";
+                for (const QByteArray& module : modules.split(' ')) {
+                    const QByteArrayList parts = module.split(':');
+                    text += "ob=" + parts[0] + '\n';
+                    for (const char letter : parts[1])
+                        text += "fn=" + QByteArray(1, letter).replace('M', "main") + "\n1 1\n";
+                }
+                return sliceOf(text);
+            };
+            const SharedSlice before = profileOf(old), after = profileOf(now);
+            const Comparison comparison = compare(*before, *after);
+            return std::string(comparison.moduleBefore(rowOf(*comparison.before, "a").function));
+        };
+        QCOMPARE(successor("v1:abc", "v2:abd"), "v2");
+        QCOMPARE(successor("ssl:abc", "z:ade"), "ssl");
+        QCOMPARE(successor("v1:aM", "v2:aMbcdefghij"), "v2");
+        QCOMPARE(successor("core:abcde", "aux:ab core2:cde"), "core2");
+    }
+
+    void aFlatTreeFollowsARenamedModule() {
+        const QByteArray flat = "events: Ir\nob=v1\nfn=main\n1 10\nfn=slow\n1 40\n";
+        const Comparison comparison = compare(*sliceOf(flat), *sliceOf(QByteArray(flat).replace("v1", "v2")));
+        QVERIFY(comparison.nodes == std::vector(4, Presence::Both));
     }
 
     void transformsFollowTheMatchOfTheWholeSides() {
@@ -233,7 +263,7 @@ private slots:
         QCOMPARE(changes(old, now, Transform::hideFunction(*now, now->names().find("v2", "init"))),
                  "pack -10, run 6, main 1, init 1, ??? 1");
         for (const char* module : {"v1", "v2"})
-            QCOMPARE(changes(old, now, Transform::foldModule(module)), "pack -30, (whole program) 28, init 1");
+            QCOMPARE(changes(old, now, Transform::foldModule(module)), "(whole program) -2, init 1");
     }
 
     void mergedThreadsAgreeWithTheSamples() {
