@@ -9,7 +9,11 @@
 #include "tests/support/profiles.h"
 #include "tests/support/stacks.h"
 
+#include <QMap>
 #include <QTest>
+
+#include <random>
+#include <ranges>
 
 using namespace capview;
 using namespace capview::test;
@@ -264,6 +268,39 @@ private slots:
                  "pack -10, run 6, main 1, init 1, ??? 1");
         for (const char* module : {"v1", "v2"})
             QCOMPARE(changes(old, now, Transform::foldModule(module)), "(whole program) -2, init 1");
+    }
+
+    void movingCodeBetweenModulesChangesNothingUnderAnyTransform() {
+        std::mt19937 random(11);
+        for (int round = 0; round < 200; ++round) {
+            const Stacks stacks = randomStacks(round);
+            const auto build = [&] {
+                QMap<QChar, QByteArray> modules;
+                QByteArray text;
+                for (const auto& [path, cost] : stacks) {
+                    text += "mill 1 1.0: " + QByteArray::number(cost) + " cycles:\n";
+                    for (const QChar call : std::views::reverse(path)) {
+                        if (!modules.contains(call))
+                            modules[call] = QByteArray::number(random() % 5);
+                        text += "\t1a " + QString(call).toUtf8() + " (/lib" + modules[call] + ")\n";
+                    }
+                    text += '\n';
+                }
+                return sliceOf(text);
+            };
+            const SharedSlice before = build(), after = build(), seen = random() % 2 ? before : after;
+            const NodeId node = 1 + random() % (seen->tree().size() - 1);
+            const FunctionId function = seen->tree().function[node];
+            for (const Transform& transform :
+                 {Transform::focusSubtree(*seen, node), Transform::focusFunction(*seen, function),
+                  Transform::hideFunction(*seen, function), Transform::foldModule(seen->names().module(function))}) {
+                const Comparison comparison = compare(before, after, {&transform, 1});
+                QCOMPARE(outline(*comparison.before), outline(*comparison.after));
+                QVERIFY(comparison.nodes == std::vector(comparison.nodes.size(), Presence::Both));
+                if (transform.kind != Transform::Kind::FoldModule)
+                    QCOMPARE(comparison.nodes.size(), with(seen, transform)->tree().size());
+            }
+        }
     }
 
     void mergedThreadsAgreeWithTheSamples() {
