@@ -4,7 +4,6 @@
 
 #include <QDir>
 #include <QListWidget>
-#include <QScreen>
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextTable>
@@ -99,7 +98,7 @@ QStringList allPages() {
 
 HelpWindow::HelpWindow(QWidget* parent) : QDialog(parent), pages_(new QListWidget), browser_(new ManualBrowser) {
     setWindowTitle("CapView Manual");
-    resize(QSize(980, 700).boundedTo(screen()->availableSize() * 0.9));
+    resizeWithinScreen(*this, {980, 700});
     pages_->setAccessibleName("Pages");
     pages_->setFrameShape(QFrame::NoFrame);
     pages_->setFixedWidth(fontMetrics().height() * 12);

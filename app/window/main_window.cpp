@@ -17,7 +17,6 @@
 #include <QDropEvent>
 #include <QMenu>
 #include <QMimeData>
-#include <QScreen>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QToolBar>
@@ -64,7 +63,7 @@ MainWindow::MainWindow(Settings& settings)
     connect(tabs_, &QTabWidget::currentChanged, this, &MainWindow::refresh);
     const auto saved = settings.get().layout.find("window");
     if (saved == settings.get().layout.end() || !restoreGeometry(saved->second))
-        resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.9)); // The frame needs room too.
+        resizeWithinScreen(*this, {1440, 900});
     refresh();
 }
 

@@ -31,14 +31,23 @@ std::optional<Cost> nanosecondsIn(std::string_view unit) {
     return shifted(parseInteger<std::int32_t>(unit.substr(0, digits)).value_or(1), *exponent);
 }
 
-/// The unit of an event whose writer does not state it; empty if it is not known.
-std::string_view impliedUnit(std::string_view creator, std::string_view event) {
-    if (creator.starts_with("xdebug 2"))
-        return event == "Time" ? "us" : event == "Memory" ? "bytes" : "";
-    if (creator == "yappi")
-        return event == "Ticks" ? "us" : "";
-    // ruby-prof does not give its own name either.
-    return creator.empty() && (event == "wall_time" || event == "process_time") ? "us" : "";
+struct Meaning {
+    std::string_view name, unit;
+};
+
+/// What an event measures, for the writers that do not say so or that name it wrongly.
+std::optional<Meaning> impliedMeaning(std::string_view creator, std::string_view event) {
+    // ruby-prof does not give its own name either. Findings tell by the name `cpu` that a time holds no waits.
+    constexpr struct {
+        std::string_view creator, event;
+        Meaning meaning;
+    } kKnown[] = {{"xdebug 2", "Time", {"Time", "us"}},   {"xdebug 2", "Memory", {"Memory", "bytes"}},
+                  {"yappi", "Ticks", {"time", "us"}},     {"stackprof", "Instructions", {"samples", ""}},
+                  {"", "wall_time", {"wall_time", "us"}}, {"", "process_time", {"cpu", "us"}}};
+    for (const auto& known : kKnown)
+        if (event == known.event && (known.creator.empty() ? creator.empty() : creator.starts_with(known.creator)))
+            return known.meaning;
+    return std::nullopt;
 }
 
 } // namespace
@@ -81,16 +90,12 @@ void Header::readEvents(std::string_view names, Profile& profile) {
     events.clear();
     // These write samples, or guesses, where the number of calls belongs. The one without a name is gperftools.
     isSamplers_ = isStackprofs() || creator == "rbspy" || (creator.empty() && names == "Hits");
-    if (isStackprofs() && names == "Instructions")
-        names = "samples";
     for (std::string_view name; !(name = takeWord(names)).empty();) {
-        std::string_view unit = impliedUnit(creator, name);
-        if (unit.empty())
-            unit = unitIn(name);
-        else if (name == "Ticks")
-            name = "time";
-        else if (name == "process_time")
-            name = "cpu"; // Findings tell by this name that it holds no waits.
+        std::string_view unit = unitIn(name);
+        if (const std::optional<Meaning> implied = impliedMeaning(creator, name)) {
+            name = implied->name;
+            unit = implied->unit;
+        }
         std::optional<Cost> factor = nanosecondsIn(unit);
         if (const auto longName = longNames_.find(name); !factor && longName != longNames_.end())
             factor = nanosecondsIn(unitIn(longName->second));

@@ -82,10 +82,9 @@ public:
         for (const Thread& thread : threads_)
             if (!thread.empty())
                 processes.insert(thread.process);
-        hasSeveralProcesses_ = processes.size() > 1;
         for (Thread& thread : threads_)
             if (!thread.empty())
-                addSection(thread);
+                addSection(thread, processes.size() > 1);
         if (profile_.sections.empty()) {
             profile_.notices.add("the trace has no durations: none of its events is a span or a sample");
             profile_.addSection({}, {});
@@ -251,7 +250,7 @@ private:
         profile_.defaultMetric = profile_.metrics.size() - 1;
     }
 
-    void addSection(Thread& thread) {
+    void addSection(Thread& thread, bool hasSeveralProcesses) {
         TreeBuilder tree({profile_.metrics.size(), hasCalls_, hasCalls_});
         thread.spans.finish({tree, 0}, flaws_);
         for (const V8Profile* sampled : thread.profiles)
@@ -266,7 +265,7 @@ private:
         const std::string process = named == processNames_.end() ? "Process" : named->second;
         const std::string label(trimmed(thread.name.empty() ? "Thread " + thread.id : thread.id + " " + thread.name));
         const std::string name = process + " " + thread.process + ": " + label;
-        profile_.addSection(name, hasSeveralProcesses_ ? name : label).tree = tree.finish();
+        profile_.addSection(name, hasSeveralProcesses ? name : label).tree = tree.finish();
     }
 
     struct Sampling {
@@ -290,7 +289,7 @@ private:
     V8Profile table_;
     tsl::robin_map<std::string, std::int64_t> frameIds_;
 
-    bool hasCalls_ = false, hasSeveralProcesses_ = false;
+    bool hasCalls_ = false;
     std::size_t countMetric_ = 0;
     Count untimed_ = 0;
     SpanBuilder::Flaws flaws_;

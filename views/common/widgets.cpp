@@ -8,6 +8,7 @@
 #include <QNativeGestureEvent>
 #include <QPainter>
 #include <QRegularExpression>
+#include <QScreen>
 #include <QStyle>
 #include <QToolButton>
 
@@ -118,6 +119,10 @@ const QNativeGestureEvent* pinchOf(const QEvent& event) {
     const auto* gesture =
         event.type() == QEvent::NativeGesture ? static_cast<const QNativeGestureEvent*>(&event) : nullptr;
     return gesture && gesture->gestureType() == Qt::ZoomNativeGesture ? gesture : nullptr;
+}
+
+void resizeWithinScreen(QWidget& window, QSize wanted) {
+    window.resize(wanted.boundedTo(window.screen()->availableSize() * 0.9));
 }
 
 } // namespace capview

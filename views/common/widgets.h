@@ -37,6 +37,9 @@ QToolButton* iconButton(const QString& icon, const QString& name);
 /// A field for a few letters to look for. A file dropped on it goes to the window.
 QLineEdit* findField(const QString& icon, const QString& placeholder, const QString& name);
 
+/// Gives a window that size or, on a small screen, as much of it as leaves room for the frame.
+void resizeWithinScreen(QWidget& window, QSize wanted);
+
 /// A line across or down a layout.
 QWidget* rule(Qt::Orientation orientation = Qt::Horizontal);
 

@@ -3,7 +3,6 @@
 #include "tests/app/recorder/workspace.h"
 
 #include <QRegularExpression>
-#include <QStandardPaths>
 #include <QTest>
 
 using namespace capview;
@@ -146,8 +145,6 @@ private slots:
     }
     void leavesStockProgramsUnchanged() {
         QFETCH(QStringList, command);
-        if (QStandardPaths::findExecutable(command.front()).isEmpty())
-            QSKIP("not installed");
         const Workspace here;
         QByteArray lines;
         for (int line = 0; line < 3000; ++line)

@@ -7,7 +7,6 @@
 #include "tests/support/stacks.h"
 
 #include <QDir>
-#include <QStandardPaths>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -177,8 +176,6 @@ private slots:
     }
 
     void callgrindAnnotateReadsOurs() {
-        if (QStandardPaths::findExecutable("callgrind_annotate").isEmpty())
-            QSKIP("callgrind_annotate is not installed");
         const Outcome run =
             runProgram("callgrind_annotate", {"--inclusive=yes", exported(*sliceOf(kDump), ".callgrind")});
         QCOMPARE(run.err, "");
@@ -187,8 +184,6 @@ private slots:
     }
 
     void pprofReadsOurs() {
-        if (QStandardPaths::findExecutable("go").isEmpty())
-            QSKIP("Go is not installed");
         const Outcome run =
             runProgram("go", {"tool", "pprof", "-top", "-unit=ns", exported(*sliceOf(kDump), ".pb.gz")});
         QVERIFY2(run.out.contains("of 150500ns total"), run.out + run.err);
