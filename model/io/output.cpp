@@ -20,8 +20,13 @@ bool isSameFile(const QString& path, const QString& input) {
 
 Output::Output(QFileDevice& file)
     : sink_([&file](std::string_view text) {
-          if (file.write(text.data(), text.size()) != std::ssize(text) || !file.flush())
-              throw Error(file.errorString());
+          // A write that fills the disk only comes up short. It is the next one that tells why.
+          while (!text.empty()) {
+              const qint64 written = file.write(text.data(), text.size());
+              if (written <= 0 || !file.flush())
+                  throw Error(file.errorString());
+              text.remove_prefix(written);
+          }
       }) {}
 
 void Output::flush() {

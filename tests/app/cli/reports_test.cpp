@@ -330,6 +330,18 @@ private slots:
         }
     }
 
+    void anExportWithoutRoomSaysWhyAndKeepsTheOldFile() {
+        const QString input = writeFile("long", QByteArray(30'000, 'f') + ";g 1\n"),
+                      path = writeFile("kept.folded", "a;b 7\n");
+        for (const char* room : {"--fsize=100", "--fsize=20000"}) {
+            const Outcome outcome = runProgram("env", {"--ignore-signal=XFSZ", "LC_ALL=C.UTF-8", "prlimit", room,
+                                                       CAPVIEW_BINARY, "export", input, "-o", path});
+            QCOMPARE(outcome.status, 1);
+            QVERIFY2(outcome.err.contains("kept.folded: File too large"), outcome.err);
+            QCOMPARE(json({"report", path})["total"], 7);
+        }
+    }
+
     void exportPutsTimeFirst() {
         const QString events = writeFile("events", "# callgrind format\nevents: Ir cpu(ms)\nfn=a\n1 7 2\n");
         QCOMPARE(runCapview({"export", events, "-o", events + ".callgrind"}).status, 0);
