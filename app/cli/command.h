@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 #include <functional>
 #include <span>

@@ -1,8 +1,8 @@
 #include "app/cli/options.h"
 #include "app/cli/window.h"
-#include "model/analysis/transforms.h"
-#include "model/names.h"
-#include "model/units.h"
+#include "model/query/transforms.h"
+#include "model/text/names.h"
+#include "model/text/units.h"
 
 #include <QFileInfo>
 

@@ -1,10 +1,10 @@
 #include "app/cli/options.h"
 
 #include "app/cli/platform.h"
-#include "model/analysis/lookup.h"
 #include "model/formats/load.h"
 #include "model/io/quoting.h"
 #include "model/io/scan.h"
+#include "model/query/lookup.h"
 
 #include <QFile>
 

@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "model/formats/format.h"
-#include "model/reports/reports.h"
+#include "model/tables/reports/reports.h"
 
 #include <QCommandLineParser>
 

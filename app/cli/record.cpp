@@ -3,7 +3,7 @@
 #include "app/cli/window.h"
 #include "app/recorder/host/fresh_output.h"
 #include "app/recorder/host/variables.h"
-#include "model/units.h"
+#include "model/text/units.h"
 
 #include <QCommandLineParser>
 #include <QFile>

@@ -1,6 +1,6 @@
 #include "app/cli/options.h"
-#include "model/analysis/lookup.h"
-#include "model/analysis/transforms.h"
+#include "model/query/lookup.h"
+#include "model/query/transforms.h"
 
 namespace capview::cli {
 

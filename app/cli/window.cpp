@@ -1,7 +1,7 @@
 #include "app/cli/window.h"
 
 #include "app/cli/platform.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 #include <QCoreApplication>
 #include <QProcess>

@@ -3,7 +3,7 @@
 #include "app/window/document_page.h"
 #include "app/window/main_window.h"
 #include "app/window/section_pane.h"
-#include "model/reports/reports.h"
+#include "model/tables/reports/reports.h"
 #include "model/writers/writers.h"
 #include "views/common/text.h"
 #include "views/export/picture.h"

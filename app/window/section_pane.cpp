@@ -2,7 +2,7 @@
 
 #include "app/window/help_window.h"
 #include "app/window/settings.h"
-#include "model/units.h"
+#include "model/text/units.h"
 #include "views/charts/charts_view.h"
 #include "views/common/legend.h"
 #include "views/common/text.h"

@@ -1,6 +1,6 @@
 #include "app/window/settings.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -22,7 +22,7 @@ constexpr int kRecentFiles = 10;
 Preferences preferencesOf(const json& stored) {
     Preferences preferences;
     if (stored.contains("ranges"))
-        preferences.ranges = Ranges::fromJson(stored["ranges"].dump());
+        preferences.ranges = ColourRanges::fromJson(stored["ranges"].dump());
     if (QFont font; stored.contains("font") && font.fromString(QString::fromStdString(stored["font"])))
         preferences.font = font;
     preferences.theme = QString::fromStdString(stored.value("theme", ""));

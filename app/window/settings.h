@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ranges.h"
+#include "model/analysis/colour_ranges.h"
 
 #include <QFont>
 #include <QObject>
@@ -13,8 +13,8 @@ namespace capview {
 
 /// What is remembered between runs.
 struct Preferences {
-    std::optional<Ranges> ranges; ///< None for the default preset.
-    std::optional<QFont> font;    ///< None for the desktop's.
+    std::optional<ColourRanges> ranges; ///< None for the default preset.
+    std::optional<QFont> font;          ///< None for the desktop's.
     QString theme;
     QStringList recentFiles;
     std::map<std::string, QByteArray> layout; ///< The saved states of the window and its splitters.

@@ -1,6 +1,6 @@
 #include "model/analysis/hot_paths.h"
 
-#include "model/analysis/lookup.h"
+#include "model/query/lookup.h"
 
 namespace capview {
 namespace {

@@ -1,7 +1,7 @@
 #include "model/analysis/search.h"
 
-#include "model/caseless.h"
-#include "model/parallel.h"
+#include "model/base/parallel.h"
+#include "model/text/caseless.h"
 
 #include <QRegularExpression>
 

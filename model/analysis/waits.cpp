@@ -1,7 +1,7 @@
 #include "model/analysis/waits.h"
 
 #include "model/io/scan.h"
-#include "model/names.h"
+#include "model/text/names.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/slice.h"
+#include "model/query/slice.h"
 
 namespace capview {
 

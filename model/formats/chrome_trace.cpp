@@ -1,12 +1,12 @@
 // Chrome's trace events: spans, and samples as V8 profiles, whole or in chunks, or as a table beside the events.
 
+#include "model/base/limits.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/v8_profile.h"
 #include "model/io/json_reader.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
-#include "model/limits.h"
 #include "model/profile/span_builder.h"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include "model/formats/format.h"
 #include "model/formats/v8_profile.h"
 #include "model/io/json_reader.h"
-#include "model/units.h"
+#include "model/text/units.h"
 
 namespace capview {
 namespace {

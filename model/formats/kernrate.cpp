@@ -1,9 +1,9 @@
 // Kernrate, KernProf's successor: a table of modules for each event, and one of functions for each zoomed module.
 
+#include "model/base/limits.h"
 #include "model/formats/format.h"
-#include "model/formats/listings.h"
+#include "model/formats/printed_reports.h"
 #include "model/io/scan.h"
-#include "model/limits.h"
 
 #include <QString>
 

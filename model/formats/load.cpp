@@ -1,6 +1,6 @@
 #include "model/formats/load.h"
 
-#include "model/parallel.h"
+#include "model/base/parallel.h"
 #include "model/profile/combine.h"
 
 #include <QFile>

@@ -1,10 +1,10 @@
 // pprof's protocol buffer. Samples name locations, which name functions, which name strings; they come in any order.
 
+#include "model/base/limits.h"
 #include "model/formats/format.h"
 #include "model/io/scan.h"
-#include "model/limits.h"
 #include "model/profile/stack_builder.h"
-#include "model/units.h"
+#include "model/text/units.h"
 
 #include <QDateTime>
 #include <QFileInfo>

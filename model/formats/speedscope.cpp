@@ -1,8 +1,8 @@
 // speedscope's JSON: profiles of weighted samples or of open and close events, which share one table of frames.
 
+#include "model/base/limits.h"
 #include "model/formats/format.h"
 #include "model/io/json_reader.h"
-#include "model/limits.h"
 #include "model/profile/decimal_scale.h"
 #include "model/profile/span_builder.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/base/limits.h"
 #include "model/io/input.h"
-#include "model/limits.h"
 
 #include <iterator>
 #include <utility>

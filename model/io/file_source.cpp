@@ -1,8 +1,8 @@
 #include "model/io/file_source.h"
 
-#include "model/background.h"
+#include "model/base/background.h"
+#include "model/base/limits.h"
 #include "model/io/unpacking.h"
-#include "model/limits.h"
 
 #include <QFile>
 #include <QFileInfo>

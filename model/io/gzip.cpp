@@ -1,6 +1,6 @@
 #include "model/io/gzip.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 #include <archive.h>
 #include <archive_entry.h>

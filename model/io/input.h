@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/profile/notices.h"
-#include "model/progress.h"
+#include "model/base/notices.h"
+#include "model/base/progress.h"
 
 #include <memory>
 #include <string_view>

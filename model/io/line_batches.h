@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/background.h"
+#include "model/base/background.h"
 #include "model/io/line_reader.h"
 
 #include <algorithm>

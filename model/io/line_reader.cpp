@@ -1,6 +1,6 @@
 #include "model/io/line_reader.h"
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "model/io/output.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 #include <QFileInfo>
 #include <QSaveFile>

@@ -1,7 +1,7 @@
 #include "model/profile/call_tree.h"
 
-#include "model/background.h"
-#include "model/limits.h"
+#include "model/base/background.h"
+#include "model/base/limits.h"
 
 #include <algorithm>
 

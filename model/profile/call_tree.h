@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile/cost.h"
+#include "model/base/cost.h"
 #include "model/profile/function_table.h"
 
 #include <span>

@@ -1,7 +1,7 @@
 #include "model/profile/combine.h"
 
-#include "model/error.h"
-#include "model/limits.h"
+#include "model/base/error.h"
+#include "model/base/limits.h"
 #include "model/profile/decimal_scale.h"
 
 #include <algorithm>

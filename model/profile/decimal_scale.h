@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile/decimal.h"
+#include "model/base/decimal.h"
 
 #include <vector>
 

@@ -1,10 +1,10 @@
 #include "model/profile/function_table.h"
 
-#include "model/demangling.h"
-#include "model/limits.h"
-#include "model/parallel.h"
+#include "model/base/limits.h"
+#include "model/base/parallel.h"
 #include "model/profile/id_index.h"
 #include "model/profile/id_map.h"
+#include "model/text/demangling.h"
 
 #define XXH_INLINE_ALL
 #include <tsl/robin_set.h>

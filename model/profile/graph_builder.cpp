@@ -1,6 +1,6 @@
 #include "model/profile/graph_builder.h"
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/profile/graph_flow.h"
 
 #include <algorithm>

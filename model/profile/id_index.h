@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/prefetch.h"
+#include "model/base/prefetch.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "model/profile/profile.h"
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 
 namespace capview {
 

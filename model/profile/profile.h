@@ -1,7 +1,8 @@
 #pragma once
 
+#include "model/base/metric.h"
+#include "model/base/notices.h"
 #include "model/profile/call_graph.h"
-#include "model/profile/notices.h"
 
 #include <map>
 #include <memory>
@@ -18,8 +19,8 @@ struct Dump {
     std::string program; ///< Names the program node.
     std::string title;   ///< Tells dumps of one file apart: the time, or the process.
     Facts facts;
-    std::string run;  ///< Shared by the dumps of one recording; empty if the file does not say.
-    std::string span; ///< If not empty, a later dump with the same `run` and `span` repeats this one.
+    std::string run;    ///< Shared by the dumps of one recording; empty if the file does not say.
+    std::string series; ///< If not empty, a later dump with the same `run` and `series` repeats this one.
 };
 
 /// A thread of one dump, or a processor.

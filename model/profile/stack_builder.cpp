@@ -1,8 +1,8 @@
 #include "model/profile/stack_builder.h"
 
-#include "model/background.h"
-#include "model/limits.h"
-#include "model/parallel.h"
+#include "model/base/background.h"
+#include "model/base/limits.h"
+#include "model/base/parallel.h"
 
 namespace capview {
 

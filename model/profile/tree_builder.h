@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/profile/call_tree.h"
 #include "model/profile/id_index.h"
 #include "model/profile/id_map.h"

@@ -1,6 +1,6 @@
 #include "model/io/quoting.h"
 #include "model/io/scan.h"
-#include "model/units.h"
+#include "model/text/units.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 

@@ -1,5 +1,5 @@
 #include "model/io/quoting.h"
-#include "model/units.h"
+#include "model/text/units.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 

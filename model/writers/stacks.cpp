@@ -1,6 +1,6 @@
 #include "model/writers/stacks.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "model/io/quoting.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/analysis/slice.h"
 #include "model/io/output.h"
+#include "model/query/slice.h"
 
 namespace capview {
 

@@ -1,8 +1,8 @@
 #include "tests/fuzz/target.h"
 
-#include "model/analysis/transforms.h"
-#include "model/error.h"
-#include "model/reports/reports.h"
+#include "model/base/error.h"
+#include "model/query/transforms.h"
+#include "model/tables/reports/reports.h"
 #include "model/writers/writers.h"
 #include "tests/support/profiles.h"
 #ifdef CAPVIEW_RECORDER

@@ -1,8 +1,8 @@
 #include "model/analysis/row_order.h"
-#include "model/caseless.h"
-#include "model/demangling.h"
-#include "model/names.h"
-#include "model/units.h"
+#include "model/text/caseless.h"
+#include "model/text/demangling.h"
+#include "model/text/names.h"
+#include "model/text/units.h"
 
 #include <QTest>
 

@@ -1,6 +1,6 @@
 #include "tests/support/graphs.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "tests/support/profiles.h"
 
 #include <QRandomGenerator>

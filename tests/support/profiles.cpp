@@ -1,7 +1,7 @@
 #include "tests/support/profiles.h"
 
 #include "model/formats/load.h"
-#include "model/units.h"
+#include "model/text/units.h"
 
 #include <QFile>
 #include <QTemporaryDir>

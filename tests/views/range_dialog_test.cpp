@@ -15,7 +15,7 @@ using namespace capview::test;
 
 namespace {
 
-QString boundsOf(const Ranges& ranges) {
+QString boundsOf(const ColourRanges& ranges) {
     QStringList bounds;
     for (std::size_t index = 0; index < ranges.size(); ++index)
         bounds += QString::number(ranges.below(index));
@@ -166,10 +166,10 @@ private slots:
 
     void anyEditsLeaveRangesThatCoverAllAndReadBack() {
         QRandomGenerator random(3);
-        Ranges ranges = presets().front().ranges;
+        ColourRanges ranges = presets().front().ranges;
         int accepted = 0;
         for (int step = 0; step < 3000; ++step) {
-            const Ranges before = ranges;
+            const ColourRanges before = ranges;
             const std::size_t index = random.bounded(static_cast<int>(ranges.size()));
             const double bound = random.bounded(120.0) - 10;
             try {
@@ -189,7 +189,7 @@ private slots:
             QCOMPARE(ranges.indexOf(150), ranges.size() - 1);
             for (std::size_t each = 0; each < ranges.size(); ++each)
                 QVERIFY(ranges.below(each) < ranges.above(each) && ranges.indexOf(ranges.below(each)) == each);
-            QCOMPARE(Ranges::fromJson(ranges.toJson()), ranges);
+            QCOMPARE(ColourRanges::fromJson(ranges.toJson()), ranges);
         }
         QVERIFY(accepted > 500);
     }
@@ -199,8 +199,8 @@ private slots:
         const std::string emptyTop = R"({"from": 0, )" + red + R"(}, {"from": 100, )" + red + "}";
         for (const std::string& ranges : {std::string(), R"({"from": 1, )" + red + "}", emptyTop,
                                           std::string(R"({"from": 0, "color": "red", "text": "white"})")})
-            QVERIFY_THROWS_EXCEPTION(Error, Ranges::fromJson(R"({"version": 1, "ranges": [)" + ranges + "]}"));
-        QVERIFY_THROWS_EXCEPTION(Error, Ranges::fromJson("<html>"));
+            QVERIFY_THROWS_EXCEPTION(Error, ColourRanges::fromJson(R"({"version": 1, "ranges": [)" + ranges + "]}"));
+        QVERIFY_THROWS_EXCEPTION(Error, ColourRanges::fromJson("<html>"));
     }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/chart_bars.h"
+#include "model/tables/chart_bars.h"
 #include "views/common/colour_scale.h"
 
 #include <QtCharts/QChartView>

@@ -12,7 +12,7 @@ Swatch swatchOf(RangeLook look, const std::string& label, const std::string& bri
             toQString(briefLabel.empty() ? label : briefLabel)};
 }
 
-std::string labelOf(const Ranges& ranges, std::size_t index) {
+std::string labelOf(const ColourRanges& ranges, std::size_t index) {
     if (index + 1 == ranges.size())
         return "≥ " + formatBound(ranges.below(index)) + " %";
     const std::string above = formatBound(ranges.above(index));
@@ -22,12 +22,12 @@ std::string labelOf(const Ranges& ranges, std::size_t index) {
 Preset loadPreset(const QString& name, const QString& fileName) {
     QFile file(":/resources/presets/" + fileName + ".json");
     file.open(QIODevice::ReadOnly);
-    return {name, Ranges::fromJson(file.readAll().toStdString())};
+    return {name, ColourRanges::fromJson(file.readAll().toStdString())};
 }
 
 } // namespace
 
-ColourScale::ColourScale(Ranges ranges) : ranges_(std::move(ranges)), swatches_{swatchOf({0xd3d7dd}, "unknown")} {
+ColourScale::ColourScale(ColourRanges ranges) : ranges_(std::move(ranges)), swatches_{swatchOf({0xd3d7dd}, "unknown")} {
     for (std::size_t index = 0; index < ranges_.size(); ++index)
         swatches_.push_back(swatchOf(ranges_.look(index), labelOf(ranges_, index),
                                      index == 0 && ranges_.size() > 1 ? "<" + formatBound(ranges_.above(0))

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/profile/cost.h"
-#include "model/ranges.h"
+#include "model/analysis/colour_ranges.h"
+#include "model/base/cost.h"
 
 #include <QColor>
 
@@ -19,7 +19,7 @@ struct Swatch {
 /// Gives a share its colour: by the ranges, or in a comparison by the size and sign of the change.
 class ColourScale {
 public:
-    explicit ColourScale(Ranges ranges);
+    explicit ColourScale(ColourRanges ranges);
     /// Blue for less and orange for more, which colour-blind people can tell apart.
     static ColourScale ofChange();
 
@@ -39,14 +39,14 @@ public:
     std::vector<Swatch> legend() const;
 
 private:
-    Ranges ranges_;
+    ColourRanges ranges_;
     bool isChange_ = false;
     std::vector<Swatch> swatches_;
 };
 
 struct Preset {
     QString name;
-    Ranges ranges;
+    ColourRanges ranges;
 };
 
 /// The first is the default.

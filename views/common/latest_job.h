@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/progress.h"
+#include "model/base/progress.h"
 
 #include <QThreadPool>
 

@@ -1,7 +1,7 @@
 #include "views/common/lettering.h"
 
 #include "model/io/scan.h"
-#include "model/names.h"
+#include "model/text/names.h"
 #include "views/common/text.h"
 
 #include <QCoreApplication>

@@ -1,6 +1,6 @@
 #include "views/export/picture.h"
 
-#include "model/units.h"
+#include "model/text/units.h"
 #include "views/common/legend.h"
 #include "views/common/lettering.h"
 #include "views/common/widgets.h"

@@ -1,8 +1,8 @@
 #include "views/list/list_view.h"
 
 #include "model/analysis/modules.h"
-#include "model/items/call_tree_model.h"
-#include "model/units.h"
+#include "model/tables/call_tree_model.h"
+#include "model/text/units.h"
 #include "views/common/legend.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"

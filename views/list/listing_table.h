@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/items/listing_model.h"
+#include "model/tables/listing_model.h"
 #include "views/list/named_rows_table.h"
 #include "views/list/row_delegate.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/items/call_tree_model.h"
+#include "model/tables/call_tree_model.h"
 #include "views/state/section_state.h"
 
 #include <QTreeView>

@@ -1,6 +1,6 @@
 #include "views/list/row_delegate.h"
 
-#include "model/items/call_tree_model.h"
+#include "model/tables/call_tree_model.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"

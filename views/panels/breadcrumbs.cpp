@@ -1,6 +1,6 @@
 #include "views/panels/breadcrumbs.h"
 
-#include "model/units.h"
+#include "model/text/units.h"
 #include "views/common/icons.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"

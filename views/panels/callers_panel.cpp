@@ -1,7 +1,7 @@
 #include "views/panels/callers_panel.h"
 
-#include "model/items/call_tree_model.h"
-#include "model/names.h"
+#include "model/tables/call_tree_model.h"
+#include "model/text/names.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 

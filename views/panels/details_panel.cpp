@@ -1,7 +1,7 @@
 #include "views/panels/details_panel.h"
 
 #include "model/formats/format.h"
-#include "model/units.h"
+#include "model/text/units.h"
 #include "views/common/text.h"
 
 namespace capview {

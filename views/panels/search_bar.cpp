@@ -1,6 +1,6 @@
 #include "views/panels/search_bar.h"
 
-#include "model/units.h"
+#include "model/text/units.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 

@@ -1,6 +1,6 @@
 #include "views/panels/section_list.h"
 
-#include "model/units.h"
+#include "model/text/units.h"
 #include "views/common/colour_scale.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/scope.h"
+#include "model/query/scope.h"
 
 #include <QListWidget>
 

@@ -24,7 +24,7 @@ RangeAxis::RangeAxis(QWidget* parent) : QWidget(parent) {
     setToolTip("Click a range to select it, or use the arrow keys. Drag a bound to move it.");
 }
 
-void RangeAxis::setRanges(const Ranges& ranges, std::size_t selected) {
+void RangeAxis::setRanges(const ColourRanges& ranges, std::size_t selected) {
     ranges_ = ranges;
     selected_ = selected;
     // The axis holds still under a drag.

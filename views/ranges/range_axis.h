@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ranges.h"
+#include "model/analysis/colour_ranges.h"
 
 #include <QWidget>
 
@@ -12,7 +12,7 @@ class RangeAxis : public QWidget {
 public:
     explicit RangeAxis(QWidget* parent = nullptr);
 
-    void setRanges(const Ranges& ranges, std::size_t selected);
+    void setRanges(const ColourRanges& ranges, std::size_t selected);
     double xOf(double percent) const;
     QRectF bar() const;
     QSize sizeHint() const override;
@@ -35,7 +35,7 @@ private:
     std::size_t boundAt(double x) const;
     void paintTicks(QPainter& painter) const;
 
-    Ranges ranges_;
+    ColourRanges ranges_;
     std::size_t selected_ = 0, dragged_ = 0;
     int firstDecade_ = -1;
 };

@@ -1,6 +1,6 @@
 #include "views/ranges/range_dialog.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "views/common/colour_scale.h"
 #include "views/common/text.h"
 #include "views/ranges/range_axis.h"
@@ -37,7 +37,7 @@ Button* makeButton(const QString& text, const QString& tooltip) {
 
 } // namespace
 
-RangeDialog::RangeDialog(Window window, Ranges ranges, bool prunes, QWidget* parent)
+RangeDialog::RangeDialog(Window window, ColourRanges ranges, bool prunes, QWidget* parent)
     : QDialog(parent), ranges_(std::move(ranges)), axis_(new RangeAxis), reason_(new QLabel) {
     setWindowTitle(window == Window::Tree ? "Ranges of the Tree" : "Ranges of the List");
     reason_->setObjectName("Reason");
@@ -254,7 +254,7 @@ void RangeDialog::importScheme() {
     attempt([&] {
         if (!file.open(QIODevice::ReadOnly))
             throw Error(file.errorString());
-        ranges_ = Ranges::fromJson(QTextStream(&file).read(kLargestScheme).toStdString());
+        ranges_ = ColourRanges::fromJson(QTextStream(&file).read(kLargestScheme).toStdString());
         select(selected_);
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ranges.h"
+#include "model/analysis/colour_ranges.h"
 
 #include <QDialog>
 
@@ -21,9 +21,9 @@ class RangeDialog : public QDialog {
 public:
     enum class Window { Tree, List };
 
-    RangeDialog(Window window, Ranges ranges, bool prunes, QWidget* parent = nullptr);
+    RangeDialog(Window window, ColourRanges ranges, bool prunes, QWidget* parent = nullptr);
 
-    const Ranges& ranges() const { return ranges_; }
+    const ColourRanges& ranges() const { return ranges_; }
     bool prunes() const;
     bool isForBothWindows() const;
     bool isNewDefault() const;
@@ -51,7 +51,7 @@ private:
     void importScheme();
     void exportScheme();
 
-    Ranges ranges_;
+    ColourRanges ranges_;
     std::size_t selected_ = 0;
     QColor pendingColour_;
 

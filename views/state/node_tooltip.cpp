@@ -1,7 +1,7 @@
 #include "views/state/node_tooltip.h"
 
-#include "model/analysis/graph_trees.h"
-#include "model/units.h"
+#include "model/query/graph_trees.h"
+#include "model/text/units.h"
 #include "views/common/text.h"
 
 namespace capview {

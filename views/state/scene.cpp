@@ -1,8 +1,8 @@
 #include "views/state/scene.h"
 
-#include "model/analysis/graph_trees.h"
-#include "model/parallel.h"
-#include "model/units.h"
+#include "model/base/parallel.h"
+#include "model/query/graph_trees.h"
+#include "model/text/units.h"
 
 #include <QPalette>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/analysis/comparison.h"
+#include "model/analysis/box_fields.h"
 #include "model/analysis/search.h"
-#include "model/box_fields.h"
+#include "model/compare/comparison.h"
 #include "views/common/colour_scale.h"
 
 #include <QFont>

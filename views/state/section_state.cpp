@@ -1,6 +1,6 @@
 #include "views/state/section_state.h"
 
-#include "model/analysis/lookup.h"
+#include "model/query/lookup.h"
 
 namespace capview {
 

@@ -10,7 +10,7 @@ namespace capview {
 
 /// The ranges and the font of one window.
 struct WindowLook {
-    Ranges ranges;
+    ColourRanges ranges;
     QFont font;
 };
 

@@ -1,7 +1,7 @@
 #include "views/state/snapshot.h"
 
-#include "model/analysis/change_findings.h"
 #include "model/analysis/hot_paths.h"
+#include "model/findings/change_findings.h"
 
 #include <QThreadPool>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/analysis/findings.h"
 #include "model/analysis/search.h"
-#include "model/analysis/transforms.h"
-#include "model/items/listing.h"
-#include "model/progress.h"
+#include "model/base/progress.h"
+#include "model/findings/findings.h"
+#include "model/query/transforms.h"
+#include "model/tables/listing.h"
 
 #include <QStringList>
 

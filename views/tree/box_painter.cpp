@@ -1,6 +1,6 @@
 #include "views/tree/box_painter.h"
 
-#include "model/units.h"
+#include "model/text/units.h"
 
 #include <QPaintEngine>
 #include <QPainter>

@@ -1,6 +1,6 @@
 // `capview record`, `control` and `setup`, CAP.INI, and the calls of cap.h.
 
-#include "model/analysis/scope.h"
+#include "model/query/scope.h"
 #include "tests/app/recorder/workspace.h"
 #include "tests/support/profiles.h"
 

@@ -1,6 +1,6 @@
 #include "tests/app/recorder/workspace.h"
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "model/formats/load.h"
 
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #include "app/window/help_window.h"
-#include "model/analysis/chart_bars.h"
-#include "model/analysis/graph_trees.h"
+#include "model/query/graph_trees.h"
+#include "model/tables/chart_bars.h"
 #include "tests/app/window/main_window_fixture.h"
 #include "views/list/list_view.h"
 #include "views/panels/findings_panel.h"

@@ -3,7 +3,7 @@
 // Runs each pattern of calls bare, with the floor's hooks, under `capview record` and under uftrace, in turn and many
 // times over, and keeps each one's quickest run. Taking turns gives all of them the same share of a busy machine.
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "model/formats/load.h"
 #include "tests/support/program.h"
 

@@ -1,14 +1,14 @@
 // Findings, callers, search, modules, names and the outline model.
 
 #include "model/analysis/callers.h"
-#include "model/analysis/comparison.h"
-#include "model/analysis/findings.h"
 #include "model/analysis/hot_paths.h"
-#include "model/analysis/lookup.h"
 #include "model/analysis/modules.h"
 #include "model/analysis/search.h"
 #include "model/analysis/waits.h"
-#include "model/items/call_tree_model.h"
+#include "model/compare/comparison.h"
+#include "model/findings/findings.h"
+#include "model/query/lookup.h"
+#include "model/tables/call_tree_model.h"
 #include "tests/support/profiles.h"
 #include "tests/support/stacks.h"
 

@@ -1,6 +1,6 @@
-#include "model/analysis/graph_trees.h"
 #include "model/profile/graph_builder.h"
 #include "model/profile/graph_index.h"
+#include "model/query/graph_trees.h"
 #include "tests/support/graphs.h"
 #include "tests/support/profiles.h"
 

@@ -1,11 +1,11 @@
 // Transforms and comparison.
 
 #include "model/analysis/callers.h"
-#include "model/analysis/comparison.h"
-#include "model/analysis/findings.h"
-#include "model/analysis/transforms.h"
-#include "model/error.h"
+#include "model/base/error.h"
+#include "model/compare/comparison.h"
+#include "model/findings/findings.h"
 #include "model/formats/load.h"
+#include "model/query/transforms.h"
 #include "tests/support/profiles.h"
 #include "tests/support/stacks.h"
 

@@ -1,8 +1,8 @@
 // What holds for every format: packing, encodings, limits, damage, and several files as one.
 
+#include "model/base/limits.h"
 #include "model/formats/load.h"
 #include "model/io/json_reader.h"
-#include "model/limits.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 #include "tests/support/protobuf.h"

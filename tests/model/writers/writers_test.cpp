@@ -1,6 +1,6 @@
-#include "model/analysis/transforms.h"
 #include "model/formats/load.h"
-#include "model/reports/reports.h"
+#include "model/query/transforms.h"
+#include "model/tables/reports/reports.h"
 #include "model/writers/writers.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"

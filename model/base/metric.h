@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace capview {
+
+/// What costs measure. A cost `c` stands for `c / 10^decimals` units; times are always in "ns".
+struct Metric {
+    /// What a reader leaves `Unstated` is told from the name and the unit when loading ends.
+    enum class Kind { Unstated, Elapsed, Processor, Waiting, Events, Bytes };
+    enum class Method { Unstated, Counted, Timed, Sampled, Estimated };
+
+    std::string name;
+    std::string unit;
+    int decimals = 0;
+    Kind kind = Kind::Unstated;
+    Method method = Method::Unstated;
+    /// The metric that counts the samples behind this one's figures, which may be this one.
+    std::optional<std::size_t> sampleCounts;
+
+    bool isTime() const { return unit == "ns"; }
+};
+
+} // namespace capview

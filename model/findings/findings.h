@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/query/slice.h"
+
+namespace capview {
+
+/// Something about a slice that is worth a look.
+struct Finding {
+    enum class Kind { CriticalPath, WorkingPath, CallExplosion, SlowCall, Join, Sleep, Lock, InputOutput, SelfCost };
+
+    Kind kind = Kind::CriticalPath;
+    std::string title;     ///< A few words.
+    std::string sentence;  ///< Plain text, with figures and shortened names.
+    NodeId node = kNoNode; ///< Where to go. `kNoNode` only if an estimated tree has no node for `function`.
+    FunctionId function = kNoFunction;
+    Cost cost = 0;            ///< What is at stake.
+    bool isEstimated = false; ///< The sentence says so too.
+};
+
+/// A short list, in the order of the kinds; empty where there is nothing to say.
+std::vector<Finding> findingsOf(const Slice& slice);
+
+/// A finding whose node is in the slice of another section, under the same metric and order.
+struct FindingElsewhere {
+    std::size_t section;
+    Finding finding;
+};
+
+/// For a slice of one thread: the costliest finding of each of the few heaviest other threads of its dump.
+std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice);
+
+} // namespace capview

@@ -1,0 +1,73 @@
+#include "model/query/function_costs.h"
+
+namespace capview {
+
+std::optional<double> FunctionCost::selfPerCall() const {
+    if (calls <= 0 || marks & SelfUnknown)
+        return std::nullopt;
+    return static_cast<double>(self) / static_cast<double>(calls);
+}
+
+std::optional<double> FunctionCost::totalPerCall() const {
+    if (calls <= 0 || marks & TotalUnknown)
+        return std::nullopt;
+    return everyLevel / static_cast<double>(calls);
+}
+
+std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, const FunctionTable& functions,
+                                        std::size_t metric) {
+    struct Seen {
+        std::uint32_t row = ~0U;
+        bool canRecurse = true;
+        /// Where the outermost call last counted ends, counting nodes through all the trees.
+        std::uint64_t countedUntil = 0;
+    };
+    std::vector<Seen> seen(functions.size());
+    std::vector<FunctionCost> rows;
+    std::uint64_t offset = 0;
+    Cost programSelf = 0;
+    for (const CallTree* tree : trees) {
+        const CostColumns& cost = tree->costs[metric];
+        const bool hasLengths = !tree->lengths.empty() && metric == 0;
+        for (NodeId node = 1; node < tree->size(); ++node) {
+            const FunctionId function = tree->function[node];
+            Seen& state = seen[function];
+            if (state.row == ~0U) {
+                state = {static_cast<std::uint32_t>(rows.size()), functions.canRecurse(function)};
+                rows.push_back({.function = function});
+            }
+            FunctionCost& row = rows[state.row];
+            row.marks |= tree->marks[node];
+            addOrUnknown(row.calls, tree->shownCalls(node));
+            addTo(row.self, cost.self[node]);
+            row.everyLevel += static_cast<double>(cost.total[node]);
+            if (offset + node >= state.countedUntil || !state.canRecurse) {
+                addTo(row.total, cost.total[node]);
+                state.countedUntil = offset + tree->end[node];
+            }
+            if (hasLengths)
+                row.lengths.merge(tree->lengths[node]);
+        }
+        offset += tree->size();
+        addTo(programSelf, cost.self[kRoot]);
+    }
+    if (programSelf != 0)
+        rows.push_back({.function = kProgramFunction, .calls = kUnknown, .self = programSelf, .total = programSelf});
+    return rows;
+}
+
+std::vector<FunctionCost> functionCosts(const CallGraph& graph, std::size_t metric) {
+    std::vector<FunctionCost> rows;
+    rows.reserve(graph.function.size());
+    for (std::size_t row = 0; row < graph.function.size(); ++row) {
+        const Cost total = graph.costs[metric].total[row];
+        rows.push_back({.function = graph.function[row],
+                        .calls = graph.calls.empty() ? kUnknown : graph.calls[row],
+                        .self = graph.costs[metric].self[row],
+                        .total = total,
+                        .everyLevel = static_cast<double>(total)});
+    }
+    return rows;
+}
+
+} // namespace capview

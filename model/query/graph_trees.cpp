@@ -1,0 +1,179 @@
+#include "model/query/graph_trees.h"
+
+#include "model/profile/tree_builder.h"
+#include "model/query/call_paths.h"
+#include "model/query/tree_order.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace capview {
+namespace {
+
+/// What a step spends itself, and what it passes to callees that are not shown.
+template <typename Value>
+struct Spending {
+    Value self = 0, hidden = 0;
+};
+
+/// Follows one flow down the paths. Whatever loops back to a step goes round again, which multiplies all below it.
+std::vector<Spending<double>> follow(const CallPaths& paths, const GraphFlow& flow) {
+    const std::vector<CallPaths::Step>& steps = paths.steps;
+    const double whole = std::reduce(flow.entry.begin(), flow.entry.end());
+    const auto partOf = [&](NodeId node, double amount) {
+        const double through = node == kRoot ? whole : flow.through[steps[node].row];
+        return through > 0 ? amount / through : 0;
+    };
+    // First as parts of the parent's amount, then, from the top, as amounts.
+    std::vector<double> amounts(steps.size(), 1), shown(steps.size(), 0);
+    for (NodeId node = 1; node < steps.size(); ++node) {
+        const auto& [parent, row, arc] = steps[node];
+        amounts[node] = partOf(parent, parent == kRoot ? flow.entry[row] : flow.carried[arc]);
+        shown[parent] += amounts[node];
+    }
+    for (auto loop = paths.loops.begin(); loop != paths.loops.end();) {
+        const NodeId outer = loop->to;
+        double returning = 0;
+        for (; loop != paths.loops.end() && loop->to == outer; ++loop) {
+            double part = partOf(loop->from, flow.carried[loop->arc]);
+            shown[loop->from] += part;
+            for (NodeId node = loop->from; node != outer; node = steps[node].parent)
+                part *= amounts[node];
+            returning += part;
+        }
+        amounts[outer] /= std::max(1 - returning, 1e-12);
+    }
+    std::vector<Spending<double>> spending(steps.size());
+    for (NodeId node = kRoot; node < steps.size(); ++node) {
+        amounts[node] *= node == kRoot ? whole : amounts[steps[node].parent];
+        const double self = node == kRoot ? 0 : partOf(node, flow.spent[steps[node].row]);
+        const double hidden = 1 - self - shown[node];
+        spending[node] = {amounts[node] * self, hidden > 1e-13 ? amounts[node] * hidden : 0};
+    }
+    return spending;
+}
+
+std::vector<NodeId> preOrder(const CallPaths& paths) {
+    const std::vector<CallPaths::Step>& steps = paths.steps;
+    // The size of each step's subtree, and, once the step has its place, the next free place below it.
+    std::vector<NodeId> next(steps.size(), 1), order(steps.size(), kRoot);
+    for (NodeId node = steps.size() - 1; node > kRoot; --node)
+        next[steps[node].parent] += next[node];
+    next[kRoot] = 1;
+    for (NodeId node = 1; node < steps.size(); ++node) {
+        const NodeId place = next[steps[node].parent];
+        next[steps[node].parent] += std::exchange(next[node], place + 1);
+        order[place] = node;
+    }
+    return order;
+}
+
+/// Adds whole numbers that sum to `total`. Rounding the running sum in pre-order keeps each subtree within one unit.
+void addRounded(const std::vector<Spending<double>>& parts, std::span<const NodeId> order, Cost total,
+                std::vector<Spending<Cost>>& sums) {
+    long double whole = 0, running = 0;
+    for (const auto& [self, hidden] : parts)
+        whole = whole + self + hidden;
+    Cost given = 0, *last = &sums[kRoot].self;
+    const auto add = [&, scale = total / whole](double part, Cost& sum) {
+        if (part <= 0)
+            return;
+        running += part;
+        const Cost upToHere = running < whole ? std::llrint(running * scale) : total;
+        sum += upToHere - std::exchange(given, upToHere);
+        last = &sum;
+    };
+    for (const NodeId node : order) {
+        add(parts[node].self, sums[node].self);
+        add(parts[node].hidden, sums[node].hidden);
+    }
+    *last += total - given;
+}
+
+/// An arc's count belongs to one step alone if its caller can be reached by just one path.
+std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, const CallPaths& paths,
+                              const GraphFlow& flow) {
+    std::vector<std::uint32_t> ways(graph.size());
+    for (const GraphRow root : flow.roots)
+        ++ways[root];
+    for (ArcId arc = 0; arc < graph.arcs.size(); ++arc)
+        ways[graph.arcs.callee[arc]] += graph.arcs.caller[arc] != graph.arcs.callee[arc];
+    std::vector<bool> hasOnePath(paths.steps.size(), true);
+    std::vector<Count> calls(paths.steps.size(), kUnknown);
+    for (NodeId node = 1; node < paths.steps.size(); ++node) {
+        const auto& [parent, row, arc] = paths.steps[node];
+        hasOnePath[node] = hasOnePath[parent] && ways[row] == 1 && !index.isInCycle(row);
+        if (hasOnePath[node])
+            calls[node] = graph.calls[row];
+        else if (hasOnePath[parent] && parent != kRoot)
+            calls[node] = graph.arcs.calls[arc];
+    }
+    return calls;
+}
+
+/// The steps, and after them a row for the smaller calls of each step that has any.
+CallTree rowsOf(const CallGraph& graph, const CallPaths& paths, const std::vector<Spending<Cost>>& spending,
+                FunctionId smallerCalls) {
+    CallTree rows;
+    rows.reserve(2 * spending.size());
+    for (const CallPaths::Step& step : std::span(paths.steps).subspan(1))
+        rows.append(step.parent, graph.function[step.row]);
+    std::vector<Cost>& self = rows.costs.front().self;
+    for (NodeId node = kRoot; node < spending.size(); ++node) {
+        self[node] = spending[node].self;
+        if (spending[node].hidden != 0)
+            self[rows.append(node, smallerCalls)] = spending[node].hidden;
+    }
+    rows.sumTotals();
+    return rows;
+}
+
+} // namespace
+
+CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric, std::size_t budget) {
+    const GraphIndex index(graph);
+    const GraphFlow flow = flowOf(graph, index, metric);
+    const CallPaths paths = heaviestPaths(graph, index, flow, budget);
+    const std::vector<NodeId> order = preOrder(paths);
+
+    Cost gains = 0, losses = 0;
+    for (const Cost self : graph.costs[metric].self)
+        addTo(self < 0 ? losses : gains, self);
+    std::vector<Spending<Cost>> spending(paths.steps.size());
+    if (gains != 0)
+        addRounded(follow(paths, flow), order, gains, spending);
+    if (losses != 0)
+        addRounded(follow(paths, flowOf(graph, index, metric, -1)), order, losses, spending);
+
+    CallTree rows = rowsOf(graph, paths, spending, names.find({}, kSmallerCallsName));
+    if (!graph.calls.empty()) {
+        rows.calls = exactCalls(graph, index, paths, flow);
+        rows.calls.resize(rows.size(), kUnknown);
+    }
+    CallTree tree = sortedByCost(rows, 0);
+    while (tree.costs.size() < graph.costs.size())
+        tree.costs.push_back({std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())});
+    std::swap(tree.costs.front(), tree.costs[metric]);
+    return tree;
+}
+
+CallTree moduleTree(const CallGraph& graph, const FunctionTable& names) {
+    TreeBuilder builder({.metrics = graph.costs.size(), .calls = !graph.calls.empty()});
+    for (GraphRow row = 0; row < graph.size(); ++row) {
+        const std::string_view module = names.module(graph.function[row]);
+        const FunctionId heading = module.empty() ? kNoFunction : names.find({}, module);
+        const NodeId parent = heading == kNoFunction ? kRoot : builder.child(kRoot, heading);
+        const NodeId node = builder.child(parent, graph.function[row]);
+        for (std::size_t metric = 0; metric < graph.costs.size(); ++metric)
+            builder.addSelf(node, metric, graph.costs[metric].self[row]);
+        if (!graph.calls.empty()) {
+            builder.rows().calls[parent] = kUnknown;
+            builder.rows().calls[node] = graph.calls[row];
+        }
+    }
+    return builder.finish();
+}
+
+} // namespace capview

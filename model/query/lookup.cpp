@@ -1,0 +1,86 @@
+#include "model/query/lookup.h"
+
+#include "model/io/scan.h"
+#include "model/query/graph_trees.h"
+#include "model/text/names.h"
+
+#include <algorithm>
+
+namespace capview {
+
+NodeId heaviestNode(const Slice& slice, FunctionId function) {
+    const CallTree& tree = slice.tree();
+    const std::vector<Cost>& total = slice.costs().total;
+    NodeId heaviest = kNoNode;
+    for (NodeId node = kRoot; node < tree.size(); ++node)
+        if (tree.function[node] == function && (heaviest == kNoNode || total[node] > total[heaviest]))
+            heaviest = node;
+    return heaviest;
+}
+
+bool isBookkeeping(const Slice& slice, FunctionId function) {
+    // After our own come V8's and dotnet-trace's.
+    constexpr std::string_view kNames[] = {kNotListedName, kNoStackName, kSmallerCallsName,    "(idle)",
+                                           "(program)",    "CPU_TIME",   "UNMANAGED_CODE_TIME"};
+    const std::string_view name = slice.names().linkerName(function);
+    // clang repeats its sums as spans, and PyTorch the whole recording.
+    const bool repeats = name.starts_with("PyTorch Profiler (") ||
+                         (name.starts_with("Total ") && slice.names().module(function).empty());
+    return std::ranges::count(kNames, name) > 0 || (repeats && slice.profile().format == "chrome-trace");
+}
+
+std::string qualifiedName(const FunctionTable& names, FunctionId function) {
+    const std::string module(names.module(function)), file(names.file(function));
+    return (module.empty() ? "" : module + ":").append(names.name(function)) + (file.empty() ? "" : " (" + file + ")");
+}
+
+std::string labelOf(const Slice& slice, FunctionId function) {
+    const std::string_view name = slice.nameOfFunction(function), module = slice.names().module(function);
+    const bool isPlaceholder = name == kUnknownName || name == kNotListedName;
+    return isPlaceholder && !module.empty() ? std::string(name).append(" in ").append(module) : std::string(name);
+}
+
+std::string_view fileNameOf(const FunctionTable& names, FunctionId function) {
+    const std::string_view path = names.file(function);
+    return path.substr(path.find_last_of("/\\") + 1);
+}
+
+std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<const FunctionId> functions,
+                                       std::string_view name) {
+    names.demangleAll();
+    std::vector<FunctionId> found;
+    const auto anyFits = [&](const auto& fits) {
+        std::ranges::copy_if(functions, std::back_inserter(found), fits);
+        return !found.empty();
+    };
+    if (anyFits([&](FunctionId id) { return names.name(id) == name || names.linkerName(id) == name; }) ||
+        anyFits([&](FunctionId id) { return qualifiedName(names, id) == name; }))
+        return found;
+    // Shortening is slow, and keeps the last word of what the user typed as it is.
+    const std::string_view lastWord = name.substr(name.find_last_of(":( ") + 1);
+    const auto shortened = [&](FunctionId id, int step) {
+        return contains(names.name(id), lastWord) ? shorten(names.name(id), static_cast<Shortening>(step)) : "";
+    };
+    constexpr int kLastStep = static_cast<int>(Shortening::NoScopes);
+    for (int step = 0; step <= kLastStep && found.empty(); ++step)
+        anyFits([&](FunctionId id) {
+            const std::string form = shortened(id, step);
+            return !form.empty() && (form == name || std::string(names.module(id)).append(":").append(form) == name);
+        });
+    // Go, Java, Python and PHP put other marks than `::` after a scope.
+    if (found.empty())
+        anyFits([&](FunctionId id) {
+            const std::string form = shortened(id, static_cast<int>(Shortening::NoTemplateArguments));
+            return form.size() > name.size() && form.ends_with(name) &&
+                   contains(".:/>`", form.substr(form.size() - name.size() - 1, 1));
+        });
+    return found;
+}
+
+std::vector<FunctionId> functionsOf(const Slice& slice) {
+    std::vector<FunctionId> functions(slice.functions().size());
+    std::ranges::transform(slice.functions(), functions.begin(), &FunctionCost::function);
+    return functions;
+}
+
+} // namespace capview

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "model/query/slice.h"
+
+namespace capview {
+
+/// A function by its text, which finds it again after a reload, and in another build of the program.
+struct FunctionName {
+    std::string module, linkerName, file;
+
+    static FunctionName of(const FunctionTable& names, FunctionId function);
+    bool operator==(const FunctionName&) const = default;
+};
+
+/// A change to the tree. What is hidden or folded gives its self cost to its caller, which also gets its callees.
+struct Transform {
+    enum class Kind { FocusSubtree, FocusFunction, HideFunction, CollapseRecursion, FoldModule, FoldNamespace };
+
+    Kind kind = Kind::CollapseRecursion;
+    std::vector<FunctionName> functions; ///< A call path, outermost call first, or one function.
+    std::string text;                    ///< A module, or a namespace with its separator: `std::`.
+    /// For one side of a comparison: whether each of its functions counts as the module's. Otherwise empty.
+    std::vector<char> members;
+
+    /// The path is that in `slice`, so the transform belongs after those that made `slice`.
+    static Transform focusSubtree(const Slice& slice, NodeId node);
+    /// All outermost calls of the function, as one.
+    static Transform focusFunction(const Slice& slice, FunctionId function);
+    static Transform hideFunction(const Slice& slice, FunctionId function);
+    /// A call of a function that is already on its path, directly or not, joins the outer call.
+    static Transform collapseRecursion() { return {Kind::CollapseRecursion}; }
+    static Transform foldModule(std::string_view module) { return {Kind::FoldModule, {}, std::string(module)}; }
+    static Transform foldNamespace(std::string_view scope) { return {Kind::FoldNamespace, {}, std::string(scope)}; }
+
+    /// For a breadcrumb: `Focus on dedupe`.
+    std::string label() const;
+    bool operator==(const Transform&) const = default;
+};
+
+/// The slice after each transform in turn; the same slice if there are none. Program time stays the base of all shares,
+/// and the program node's total is the cost still in view. Cost that has no caller left is the program node's own, and
+/// has a row in the list. A focus on what the slice does not have leaves the program node alone.
+SharedSlice applied(SharedSlice slice, std::span<const Transform> transforms);
+
+/// `std::` for `void std::sort<int*>(int*, int*)`, `runtime.` for `runtime.mallocgc`; empty if there is none.
+std::string outermostNamespace(std::string_view name);
+
+} // namespace capview

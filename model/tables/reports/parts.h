@@ -1,0 +1,88 @@
+#pragma once
+
+#include "model/analysis/modules.h"
+#include "model/tables/reports/reports.h"
+
+#include <algorithm>
+#include <cmath>
+
+/// What the reports have in common.
+namespace capview::reports {
+
+/// The figures of a function, a node or a module.
+struct Figures {
+    FunctionId function = kNoFunction;
+    Count calls = kUnknown;
+    Cost self = kUnknown, total = kUnknown;
+    CallLengths lengths;
+};
+using FiguresOf = std::function<Figures(std::size_t row)>;
+
+Figures figuresOf(const FunctionCost& row);
+Figures figuresOf(const Slice& slice, NodeId node);
+std::optional<double> selfPerCall(const Figures& figures);
+
+/// A name shortened to fit.
+std::string fitted(std::string_view name, std::size_t room);
+
+/// A report without rows, that says what the slice is made of, and whether the rows to come are estimates.
+Report headed(const Slice& slice, bool isEstimated);
+
+/// Says in the heading and the facts how far the totals of the list and of the arcs can be trusted.
+void addTotalsCaveat(Report& report, const Slice& slice);
+
+/// `module`, `name` and `file`, and the module as a column.
+void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures);
+/// `calls`, `self`, `total` and their shares.
+void addCostFields(Table& table, const Slice& slice, const FiguresOf& figures);
+void addLengthFields(Table& table, const Slice& slice, const FiguresOf& figures);
+void addCostColumns(Table& table, const Slice& slice, const FiguresOf& figures, Cost Figures::* cost);
+void addCallsColumn(Table& table, const Slice& slice, const FiguresOf& figures);
+
+enum class Relation { Caller, Function, Callee };
+/// As a column and as a field.
+void addRelation(Table& table, const std::function<Relation(std::size_t row)>& relation);
+
+/// Whether `a` comes before `b`: names from A, figures from the greatest, unknown last.
+bool comesBefore(const Figures& a, const Figures& b, SortKey key, const FunctionTable& names);
+
+/// A node in a listing of a tree.
+struct TreeRow {
+    NodeId node;
+    /// Bit `d` is set if the row, or its ancestor, at depth `d + 1` has a later sibling.
+    std::uint32_t continuing = 0;
+};
+using NodeOrder = std::function<bool(NodeId, NodeId)>;
+/// The chosen nodes in pre-order. With no `before`, siblings keep the tree's order.
+std::vector<TreeRow> inPreOrder(const CallTree& tree, const std::vector<bool>& chosen, const NodeOrder& before);
+/// The weightiest nodes, each with its parent, until the choice has enough. Shares are of `whole`.
+std::vector<bool> chosenNodes(const CallTree& tree, const CostColumns& weights, Cost whole, const RowChoice& choice);
+/// The row's name after the lines that join it to its parent.
+std::string branchedName(const Slice& slice, TreeRow row, std::size_t room);
+
+/// A footer for rows that are not listed; empty if there are none.
+std::string leftOut(std::size_t count, std::string_view noun, Cost self, const Slice& slice, const RowChoice& choice);
+/// How to get the other rows, where the number of rows is all that limits them.
+std::string_view hintForMore(const RowChoice& choice);
+
+/// Keeps those of the sorted rows that the choice asks for. Returns the footer.
+template <typename Row, typename FiguresOfRow>
+std::string keepChosen(std::vector<Row>& rows, const Slice& slice, const RowChoice& choice, std::string_view noun,
+                       FiguresOfRow figuresOfRow) {
+    std::size_t kept = 0;
+    Cost listed = 0, unlisted = 0;
+    for (const Row& row : rows) {
+        const Figures figures = figuresOfRow(row);
+        const Share share = slice.share(choice.sort == SortKey::Total ? figures.total : figures.self);
+        const bool isWanted = kept < choice.top && std::abs(share.value_or(0)) >= choice.minPercent &&
+                              (!choice.cumulative || slice.share(listed).value_or(0) < *choice.cumulative);
+        addTo(isWanted ? listed : unlisted, figures.self == kUnknown ? 0 : figures.self);
+        if (isWanted)
+            rows[kept++] = row;
+    }
+    const std::size_t dropped = rows.size() - kept;
+    rows.resize(kept);
+    return leftOut(dropped, noun, unlisted, slice, choice);
+}
+
+} // namespace capview::reports

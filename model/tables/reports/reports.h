@@ -1,0 +1,40 @@
+#pragma once
+
+#include "model/compare/comparison.h"
+#include "model/tables/reports/table.h"
+
+/// The reports of the command line. A report refers to its slice, which must outlive it.
+namespace capview {
+
+enum class SortKey { Self, Total, Calls, PerCall, Name };
+
+/// Which rows a report has, and in what order.
+struct RowChoice {
+    std::optional<SortKey> sort; ///< Each report has its own default.
+    std::size_t top = ~std::size_t{0};
+    double minPercent = 0;
+    /// No more rows once their self costs add up to this share.
+    std::optional<double> cumulative;
+    FunctionId function = kNoFunction;
+};
+
+Report functionsReport(const Slice& slice, const RowChoice& choice = {});
+Report modulesReport(const Slice& slice, const RowChoice& choice = {});
+Report treeReport(const Slice& slice, const RowChoice& choice = {});
+/// The callers and callees of the chosen function.
+Report callersReport(const Slice& slice, const RowChoice& choice);
+/// The critical path: through the chosen function's heaviest call, if there is one.
+Report pathReport(const Slice& slice, const RowChoice& choice = {});
+Report findingsReport(const Slice& slice, const RowChoice& choice = {});
+
+enum class DiffView { Functions, Tree, Modules, Callers, Path };
+/// `before` and `after` are the slices that were compared. The report refers to the comparison.
+Report diffReport(const Slice& before, const Slice& after, const Comparison& comparison, DiffView view,
+                  const RowChoice& choice);
+
+/// The function list as CSV, for `writeWhole` or `textOf`.
+void writeFunctionList(Output& out, const Slice& slice);
+/// The calls from the program down to `node`, with their figures and whole names.
+std::string callPathText(const Slice& slice, NodeId node);
+
+} // namespace capview
