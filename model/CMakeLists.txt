@@ -2,6 +2,8 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tsl-robin-map REQUIRED)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
@@ -20,4 +22,4 @@ target_include_directories(capview_model SYSTEM
 target_compile_definitions(capview_model PUBLIC CAPVIEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(capview_model
     PUBLIC Qt6::Core tsl::robin_map nlohmann_json::nlohmann_json
-    PRIVATE LibArchive::LibArchive ZLIB::ZLIB Threads::Threads ${LLVM_DEMANGLE_LIBRARY})
+    PRIVATE LibArchive::LibArchive PkgConfig::ELFUTILS PkgConfig::ZSTD ZLIB::ZLIB Threads::Threads ${LLVM_DEMANGLE_LIBRARY})
