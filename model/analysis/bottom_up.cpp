@@ -18,12 +18,12 @@ std::vector<BottomUpRow::Trail> trailsOf(const CallTree& tree, FunctionId functi
 void sumTrails(const Slice& slice, BottomUpRow& row) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
-    const bool canRecurse = slice.names().canRecurse(tree.function[row.trails.front().origin]);
+
     NodeId countedUntil = 0, heaviest = kNoNode;
     for (const auto [origin, caller] : row.trails) {
         addOrUnknown(row.calls, tree.shownCalls(origin));
         addOrUnknown(row.self, tree.shownSelf(origin, slice.metricIndex()));
-        if (origin >= countedUntil || !canRecurse) {
+        if (origin >= countedUntil) {
             addOrUnknown(row.total, tree.shownTotal(origin, slice.metricIndex()));
             countedUntil = tree.end[origin];
         }

@@ -19,12 +19,12 @@ public:
     }
 
     /// Calls must come in pre-order.
-    void addCall(const Slice& slice, NodeId callee, NodeId other, bool canRecurse) {
+    void addCall(const Slice& slice, NodeId callee, NodeId other) {
         const CallTree& tree = slice.tree();
         const Cost total = slice.costs().total[callee];
         Sum& sum = sumFor(tree.function[other]);
         addOrUnknown(sum.edge.calls, tree.shownCalls(callee));
-        if (callee >= sum.countedUntil || !canRecurse) {
+        if (callee >= sum.countedUntil) {
             addOrUnknown(sum.edge.cost, tree.shownTotal(callee, slice.metricIndex()));
             sum.countedUntil = tree.end[callee];
         }
@@ -84,12 +84,12 @@ Neighbours neighboursOf(const Slice& slice, FunctionId function) {
         }
     } else {
         const CallTree& tree = slice.tree();
-        const bool canRecurse = slice.names().canRecurse(function);
+
         for (NodeId node = 1; node < tree.size(); ++node) {
             if (tree.function[node] == function)
-                callers.addCall(slice, node, tree.parent[node], canRecurse);
+                callers.addCall(slice, node, tree.parent[node]);
             if (tree.function[tree.parent[node]] == function)
-                callees.addCall(slice, node, node, canRecurse);
+                callees.addCall(slice, node, node);
         }
     }
     return {callers.finish(), callees.finish()};

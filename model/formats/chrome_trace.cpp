@@ -92,10 +92,10 @@ public:
         profile_.dumps.back().facts = std::move(facts_);
         if (processes.size() == 1)
             profile_.dumps.back().program = processNames_[std::string(*processes.begin())];
-        profile_.notices.addCounted(untimed_, "spans without a time or a length are left out");
-        profile_.notices.addCounted(flaws_.unbegun, "end events with no begin are left out");
-        profile_.notices.addCounted(flaws_.unended, "spans with no end last until their thread's last event");
-        profile_.notices.addCounted(flaws_.overlapping, "spans that overlap without nesting are cut to fit");
+        profile_.notices.addCountedDamage(untimed_, "spans without a time or a length are left out");
+        profile_.notices.addCountedDamage(flaws_.unbegun, "end events with no begin are left out");
+        profile_.notices.addCountedDamage(flaws_.unended, "spans with no end last until their thread's last event");
+        profile_.notices.addCountedDamage(flaws_.overlapping, "spans that overlap without nesting are cut to fit");
     }
 
 private:

@@ -112,10 +112,10 @@ bool isDifferential(const Survey& found, Notices& notices) {
     const bool areCounts = !repeatsAStack(lines);
     const TwoNumbers& example = lines.front();
     if (lines.size() == found.withCount && (!areCounts || lines.size() < kTooManyForChance))
-        notices.add(example.line, "the " + example.first + " after " + std::string(innermostOf(example.stack)) +
-                                      " may be a count or the end of that name, and is read as " +
-                                      (areCounts ? "a count" : "part of the name") +
-                                      ". To settle it, put a ; after the last name of each line");
+        notices.addDamage(example.line, "the " + example.first + " after " + std::string(innermostOf(example.stack)) +
+                                            " may be a count or the end of that name, and is read as " +
+                                            (areCounts ? "a count" : "part of the name") +
+                                            ". To settle it, put a ; after the last name of each line");
     return areCounts;
 }
 
@@ -213,7 +213,7 @@ void read(const Reading& reading) {
         for (std::size_t metric = counts; metric-- > 0;)
             values[metric] = parseDecimal(takeLastWord(line));
         if (!values[0] || !values[counts - 1]) {
-            profile.notices.add(lines.number(), "skipped, because it does not end in a count such as 12 or 1.5");
+            profile.notices.addDamage(lines.number(), "skipped, because it does not end in a count such as 12 or 1.5");
             continue;
         }
         builder.addStack(0, splitter.split(trimmedRight(line)));

@@ -89,7 +89,8 @@ private:
             readBuckets(line);
         } else if (isDigit(line.front())) {
             if (!readRow(line))
-                profile_.notices.add(lines_.number(), "skipped, because it is not a row of a module or a function");
+                profile_.notices.addDamage(lines_.number(),
+                                           "skipped, because it is not a row of a module or a function");
         } else if (skipPrefix(line, "PROCESSOR ")) {
             endFunction();
             processor_ = parseInteger(trimmed(line)).value_or(kAllProcessors);
@@ -180,7 +181,7 @@ private:
             const std::uint64_t bytes = last_->bucketBytes;
             last_->buckets[{*offset + place * bytes, bytes ? -1 : place}] = *hits;
         }
-        profile_.notices.add(lines_.number(), "it is not a whole line of a function's buckets");
+        profile_.notices.addDamage(lines_.number(), "it is not a whole line of a function's buckets");
     }
 
     void endFunction() {

@@ -71,7 +71,7 @@ private:
             isTableNew_ = true;
         } else if (isHeading(line)) {
             if (!event_) {
-                profile_.notices.add(lines_.number(), "no line before this table gives its event and its total");
+                profile_.notices.addDamage(lines_.number(), "no line before this table gives its event and its total");
                 startEvent("Time", {});
             }
             isInTable_ = true;
@@ -80,7 +80,7 @@ private:
             isInTable_ = false;
         } else if (isInTable_ && event_ && !readRow(line)) {
             if (isDigit(line.back()))
-                profile_.notices.add(lines_.number(), "skipped, because it is not a row of Kernrate's table");
+                profile_.notices.addDamage(lines_.number(), "skipped, because it is not a row of Kernrate's table");
         } else if (!event_) {
             readFact(line);
         }
@@ -100,7 +100,7 @@ private:
         takeLastWord(line);
         const auto hits = parseInteger(takeLastWord(line));
         if (!hits)
-            profile_.notices.add(lines_.number(), "the number of hits cannot be read");
+            profile_.notices.addDamage(lines_.number(), "the number of hits cannot be read");
         startEvent(std::string(trimmed(line)), interval);
         if (zoom_.empty())
             addTo(event_->total, hits.value_or(0));

@@ -41,7 +41,7 @@ void complete(Profile& profile, const std::string& fileName) {
         dump.program = dump.program.empty() ? fileName : dump.program;
         dump.title = dump.title.empty() ? dump.program : dump.title;
     }
-    addTreeNames(profile);
+    settle(profile);
     bool hasCost = false;
     for (Section& section : profile.sections) {
         section.name = section.name.empty() ? profile.dumps[section.dump].program : section.name;

@@ -97,8 +97,8 @@ public:
         forEach(Sample, [&](std::string_view bytes) { readSample(bytes); });
         stacks_.finish();
         readFacts();
-        profile_.notices.addCounted(damaged_, "damaged records are left out");
-        profile_.notices.addCounted(missing_, "names and locations that are not in the file are shown as ???");
+        profile_.notices.addCountedDamage(damaged_, "damaged records are left out");
+        profile_.notices.addCountedDamage(missing_, "names and locations that are not in the file are shown as ???");
     }
 
 private:
@@ -120,8 +120,8 @@ private:
                 else
                     message.skip();
         } catch (const protozero::exception&) {
-            profile_.notices.add("byte " + std::to_string(bytes_.size() - unread) +
-                                 ": reading stopped, because the file is cut off or damaged");
+            profile_.notices.addDamage("byte " + std::to_string(bytes_.size() - unread) +
+                                       ": reading stopped, because the file is cut off or damaged");
         }
     }
 

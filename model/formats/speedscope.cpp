@@ -70,10 +70,11 @@ public:
                 dump.facts.emplace_back(label, text);
         for (Part& part : parts_)
             addSection(std::exchange(part, {}));
-        profile_.notices.addCounted(missingFrames_, "frames that are not in the table are shown as ???");
-        profile_.notices.addCounted(unweighed_, "samples without a weight, and events without a time, are left out");
-        profile_.notices.addCounted(misclosed_, "frames that were closed out of turn, or never, are repaired");
-        profile_.notices.addCounted(backwards_, "events that go back in time are moved forward");
+        profile_.notices.addCountedDamage(missingFrames_, "frames that are not in the table are shown as ???");
+        profile_.notices.addCountedDamage(unweighed_,
+                                          "samples without a weight, and events without a time, are left out");
+        profile_.notices.addCountedDamage(misclosed_, "frames that were closed out of turn, or never, are repaired");
+        profile_.notices.addCountedDamage(backwards_, "events that go back in time are moved forward");
     }
 
 private:

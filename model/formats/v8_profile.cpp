@@ -25,7 +25,8 @@ public:
     }
 
     void reportFlaws() const {
-        profile_.notices.addCounted(lost_, "stack frames that are missing, or their own callers, are shown as ???");
+        profile_.notices.addCountedDamage(lost_,
+                                          "stack frames that are missing, or their own callers, are shown as ???");
     }
 
 private:
@@ -84,7 +85,7 @@ void V8Profile::append(V8Profile& piece) {
 }
 
 void V8Profile::addTimesTo(TreeBuilder& tree, std::size_t metric, Profile& profile) const {
-    profile.notices.addCounted(std::ssize(samples) - std::ssize(gaps), "samples without a time are left out");
+    profile.notices.addCountedDamage(std::ssize(samples) - std::ssize(gaps), "samples without a time are left out");
     struct Sample {
         Cost time;
         std::int64_t id;

@@ -126,7 +126,7 @@ private:
         } catch (const Error& damage) {
             if (bytes_ == 0)
                 throw Error(std::string("it cannot be read: ") + damage.what());
-            notices_.add("reading stopped after " + std::to_string(bytes_) + " bytes: " + damage.what());
+            notices_.addDamage("reading stopped after " + std::to_string(bytes_) + " bytes: " + damage.what());
             return {};
         }
     }

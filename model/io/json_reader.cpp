@@ -34,7 +34,7 @@ public:
     void walkLine(Notices& notices) {
         while (!parse())
             if (!mend(notices))
-                return notices.add(cursor_.line(), "all or part of it is skipped, because of " + cause_);
+                return notices.addDamage(cursor_.line(), "all or part of it is skipped, because of " + cause_);
     }
 
     // The parser's interface.
@@ -103,14 +103,14 @@ private:
             return reopen("null}");
         if (!open_.empty() && skipNotANumber()) {
             if (next_ && next_->onValue)
-                notices.add(line, "a value is not a number");
+                notices.addDamage(line, "a value is not a number");
             const JsonPlace* place = next_;
             reopen("null");
             next_ = place;
             return true;
         }
         if (inArray && cause_.starts_with("unexpected '{'")) {
-            notices.add(line, "a comma is missing");
+            notices.addDamage(line, "a comma is missing");
             return reopen("{");
         }
         return false;
@@ -122,11 +122,12 @@ private:
         if (cursor_.hasEnded()) {
             // A writer that appends to an array may never close it.
             if (open_.size() != 1 || !open_.back().isArray || !cause_.starts_with("unexpected end"))
-                notices.add(line, "the file is cut off");
+                notices.addDamage(line, "the file is cut off");
             return false;
         }
         const bool resumed = resumeAtNextObject();
-        notices.add(line, (resumed ? "skipped to the next entry" : "reading stopped") + (", because of " + cause_));
+        notices.addDamage(line,
+                          (resumed ? "skipped to the next entry" : "reading stopped") + (", because of " + cause_));
         return resumed;
     }
 

@@ -6,20 +6,6 @@
 #include <algorithm>
 
 namespace capview {
-namespace {
-
-template <typename Value>
-std::vector<Value> gathered(const std::vector<Value>& column, const std::vector<NodeId>& sources) {
-    std::vector<Value> result;
-    if (column.empty())
-        return result;
-    result.reserve(sources.size());
-    for (const NodeId source : sources)
-        result.push_back(column[source]);
-    return result;
-}
-
-} // namespace
 
 void CallLengths::merge(const CallLengths& later) {
     if (first == kUnknown)
@@ -31,7 +17,7 @@ void CallLengths::merge(const CallLengths& later) {
 
 CallTree::CallTree(Columns columns)
     : function{kProgramFunction}, parent{kNoNode}, end{1}, depth{0}, marks{0}, costs(columns.metrics, {{0}, {0}}),
-      calls(columns.calls ? 1 : 0, kUnknown), lengths(columns.callLengths ? 1 : 0) {}
+      calls(columns.calls ? 1 : 0, kUnknown), lengths(columns.callLengths ? 1 : 0), spreads(columns.spreads ? 1 : 0) {}
 
 std::vector<NodeId> CallTree::pathTo(NodeId node) const {
     std::vector<NodeId> path(depth[node] + 1);
@@ -74,6 +60,8 @@ NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {
         calls.push_back(0);
     if (!lengths.empty())
         lengths.emplace_back();
+    if (!spreads.empty())
+        spreads.emplace_back();
     return node;
 }
 
@@ -85,7 +73,7 @@ void CallTree::sumTotals() {
     }
 }
 
-CallTree CallTree::arranged(std::span<const NodeId> nodes) const {
+CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places) const {
     std::vector<NodeId> extent(size(), 1);
     for (NodeId node = size() - 1; node > kRoot; --node)
         extent[parent[node]] += extent[node];
@@ -120,11 +108,14 @@ CallTree CallTree::arranged(std::span<const NodeId> nodes) const {
         for (std::size_t metric = 0; metric < costs.size(); ++metric)
             result.costs[metric] = {gathered(costs[metric].self, sources), gathered(costs[metric].total, sources)};
         result.lengths = gathered(lengths, sources);
+        result.spreads = gathered(spreads, sources);
     };
     constexpr NodeId kWorthAThread = 50'000;
     auto shape = inBackground(gatherShape, size() >= kWorthAThread);
     gatherCosts();
     shape.get();
+    if (places)
+        *places = std::move(place);
     return result;
 }
 

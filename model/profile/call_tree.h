@@ -2,6 +2,7 @@
 
 #include "model/base/cost.h"
 #include "model/profile/function_table.h"
+#include "model/profile/length_spread.h"
 
 #include <span>
 #include <vector>
@@ -18,6 +19,7 @@ enum Mark : std::uint8_t {
     Incomplete = 1,   ///< The last call had not returned when the profile was taken.
     SelfUnknown = 2,  ///< The self cost is only the part that is known; show it as unknown.
     TotalUnknown = 4, ///< The same for the total.
+    Sampled = 8,      ///< Its calls were counted but not timed, so its time comes from samples.
 };
 
 /// Which columns an input can fill. The others stay empty.
@@ -25,6 +27,7 @@ struct Columns {
     std::size_t metrics = 1;
     bool calls = false;
     bool callLengths = false;
+    bool spreads = false;
 };
 
 struct CostColumns {
@@ -46,15 +49,16 @@ struct CallTree {
     std::vector<NodeId> end;
     std::vector<std::uint32_t> depth;
     std::vector<std::uint8_t> marks;
-    std::vector<CostColumns> costs;   ///< One per metric. Never `kUnknown`: see `Mark`.
-    std::vector<Count> calls;         ///< Empty if the input has none; single entries may be `kUnknown`.
-    std::vector<CallLengths> lengths; ///< Empty if the input has none.
+    std::vector<CostColumns> costs;    ///< One per metric. Never `kUnknown`: see `Mark`.
+    std::vector<Count> calls;          ///< Empty if the input has none; single entries may be `kUnknown`.
+    std::vector<CallLengths> lengths;  ///< Empty if the input has none.
+    std::vector<LengthSpread> spreads; ///< The same. A spread may hold fewer calls than its node has.
 
     /// A tree of the program node alone.
     explicit CallTree(Columns columns = {});
 
     NodeId size() const { return static_cast<NodeId>(function.size()); }
-    Columns columns() const { return {costs.size(), !calls.empty(), !lengths.empty()}; }
+    Columns columns() const { return {costs.size(), !calls.empty(), !lengths.empty(), !spreads.empty()}; }
     bool isLeaf(NodeId node) const { return end[node] == node + 1; }
     bool contains(NodeId ancestor, NodeId node) const { return ancestor <= node && node < end[ancestor]; }
 
@@ -91,7 +95,20 @@ struct CallTree {
     void sumTotals();
     /// For builders: the same rows in pre-order, with siblings in the order in which `nodes` lists them.
     /// `nodes` holds every node but the root, and parents must precede their children in this tree.
-    CallTree arranged(std::span<const NodeId> nodes) const;
+    /// `places` gets each node's new id.
+    CallTree arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places = nullptr) const;
 };
+
+/// The values of the given rows, or none of an empty column.
+template <typename Value, typename Row>
+std::vector<Value> gathered(const std::vector<Value>& column, const std::vector<Row>& rows) {
+    std::vector<Value> result;
+    if (column.empty())
+        return result;
+    result.reserve(rows.size());
+    for (const Row row : rows)
+        result.push_back(column[row]);
+    return result;
+}
 
 } // namespace capview

@@ -25,25 +25,79 @@ void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
             if constexpr (std::is_same_v<Column, CostColumns>) {
                 shiftAll(column.self, exponent);
                 shiftAll(column.total, exponent);
+            } else if constexpr (std::is_same_v<Column, EvenColumn<Cost>>) {
+                shiftAll(column.stored(), exponent);
+            } else if constexpr (std::is_same_v<Column, Cost>) {
+                column = shifted(column, exponent);
             } else {
                 shiftAll(column, exponent);
             }
         }
+    };
+    const auto newIndex = [&](std::optional<std::size_t> old) -> std::optional<std::size_t> {
+        const auto found = std::ranges::find_if(kept, [&](const KeptMetric& metric) { return metric.index == old; });
+        return found == kept.end() ? std::nullopt : std::optional<std::size_t>(found - kept.begin());
     };
     for (Section& section : profile.sections) {
         keep(section.tree.costs);
         keep(section.graph.costs);
         keep(section.graph.arcs.costs);
         keep(section.graph.arcs.everyLevel);
-        if (kept.front().index != 0)
+        keep(section.samples.weights);
+        keep(section.sitePaths.self);
+        keep(section.shareBases);
+        if (const auto metric = newIndex(section.spans.metric))
+            section.spans.metric = *metric;
+        else
+            section.spans = {};
+        if (kept.front().index != 0) {
             section.tree.lengths.clear();
+            section.tree.spreads.clear();
+        }
     }
+
     const std::vector<Metric> all = std::exchange(profile.metrics, {});
-    const std::size_t oldDefault = std::exchange(profile.defaultMetric, 0);
-    for (const KeptMetric& metric : kept) {
-        if (metric.index == oldDefault)
-            profile.defaultMetric = profile.metrics.size();
-        profile.metrics.push_back({all[metric.index].name, all[metric.index].unit, metric.decimals});
+    profile.defaultMetric = newIndex(profile.defaultMetric).value_or(0);
+    for (const auto [index, decimals] : kept) {
+        Metric& metric = profile.metrics.emplace_back(all[index]);
+        metric.decimals = decimals;
+        metric.sampleCounts = newIndex(metric.sampleCounts);
+    }
+}
+
+/// Makes the sections of `part` speak of the functions, sites and labels of `whole`, which gets those that it lacks.
+void translate(Profile& part, Profile& whole) {
+    std::vector<FunctionId> functions{kProgramFunction};
+    const ModuleFile* module = nullptr;
+    std::string_view key;
+    for (FunctionId id = 1; id < part.functions.size(); ++id) {
+        if (module != &part.functions.moduleOf(id)) {
+            module = &part.functions.moduleOf(id);
+            key = module->path.empty() ? std::string_view(module->name)
+                                       : whole.functions.addModule(module->path, module->buildId);
+        }
+        functions.push_back(whole.functions.intern(key, part.functions, id));
+    }
+    std::vector<SiteId> sites;
+    for (SiteId id = 0; id < part.sites.size(); ++id) {
+        Site site = part.sites[id];
+        site.function = functions[site.function];
+        site.file = whole.sites.internFile(part.sites.path(site.file));
+        sites.push_back(whole.sites.intern(site));
+    }
+    std::vector<LabelSetId> labels;
+    for (LabelSetId id = 0; id < part.labels.size(); ++id)
+        labels.push_back(whole.labels.intern(part.labels[id]));
+
+    const auto replace = [](std::vector<std::uint32_t>& column, const std::vector<std::uint32_t>& ids) {
+        for (std::uint32_t& id : column)
+            id = id < ids.size() ? ids[id] : id;
+    };
+    for (Section& section : part.sections) {
+        replace(section.tree.function, functions);
+        replace(section.graph.function, functions);
+        replace(section.sitePaths.site, sites);
+        replace(section.samples.labels.stored(), labels);
     }
 }
 
@@ -93,20 +147,18 @@ void Combiner::add(Profile profile, const std::string& fileName) {
         whole_.format = "mixed";
     limits::checkSections(whole_.sections.size() + profile.sections.size());
 
-    const FunctionTable& names = profile.functions;
-    std::vector<FunctionId> ids{kProgramFunction};
-    for (FunctionId id = 1; id < names.size(); ++id)
-        ids.push_back(whole_.functions.intern(names.module(id), names.linkerName(id), names.file(id)));
+    translate(profile, whole_);
     for (Section& section : profile.sections) {
-        for (std::vector<FunctionId>* column : {&section.tree.function, &section.graph.function})
-            for (FunctionId& id : *column)
-                id = ids[id];
         section.dump += whole_.dumps.size();
         whole_.sections.push_back(std::move(section));
     }
     std::ranges::move(profile.dumps, std::back_inserter(whole_.dumps));
-    for (const std::string& notice : profile.notices.lines())
-        whole_.notices.add(std::string(fileName).append(": ").append(notice));
+    whole_.notices.addAll(profile.notices, fileName);
+}
+
+Profile Combiner::finish() {
+    settle(whole_);
+    return std::move(whole_);
 }
 
 } // namespace capview

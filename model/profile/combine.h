@@ -10,7 +10,7 @@ class Combiner {
 public:
     /// Throws an `Error` if the profile's figures cannot be added to the earlier ones.
     void add(Profile profile, const std::string& fileName);
-    Profile finish() { return std::move(whole_); }
+    Profile finish();
 
 private:
     void alignMetrics(Profile& profile, const std::string& fileName);

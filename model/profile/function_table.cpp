@@ -23,13 +23,15 @@ struct KeyHash {
 };
 
 struct Place {
-    std::string_view module, file;
+    const ModuleFile* module;
+    std::string_view file;
+    Position position;
 };
 
 /// Small, because there may be tens of millions.
 struct Entry {
     const char* linkerName;
-    std::uint32_t size, place;
+    std::uint32_t size : 24, traits : 8, place;
     /// Null until the name is first asked for. Set through an `atomic_ref`, which leaves the entry free to move.
     const std::string* demangled = nullptr;
 };
@@ -37,9 +39,16 @@ struct Entry {
 /// Stands for a linker name that is already readable.
 const std::string kNotMangled;
 
-std::uint64_t hashOfPlace(std::string_view module, std::string_view file) {
+std::uint64_t hashOfPlace(std::string_view module, std::string_view file, Position position) {
     const auto hash = [](std::string_view text) { return text.empty() ? 0 : XXH3_64bits(text.data(), text.size()); };
-    return hash(module) + 3 * hash(file);
+    return hash(module) + 3 * hash(file) + Scramble()(std::uint64_t{position.line} << 32 | position.column);
+}
+
+std::uint8_t traitsOf(std::string_view name) {
+    if (name == kUnknownName || name == kNoSymbolName)
+        return static_cast<std::uint8_t>(Trait::Unnamed);
+    const bool isOurs = name == kNotListedName || name == kSmallerCallsName || name == kNoStackName;
+    return isOurs ? static_cast<std::uint8_t>(Trait::Synthetic) : 0;
 }
 
 /// Keeps text in blocks that never move.
@@ -73,6 +82,7 @@ private:
 
 struct FunctionTable::Storage {
     TextStore text;
+    ModuleTable modules;
     std::vector<Entry> entries;
     IdIndex<Key, KeyHash, limits::kFunctions> ids;
     static_assert(decltype(ids)::kAbsent == kNoFunction);
@@ -81,41 +91,62 @@ struct FunctionTable::Storage {
     std::mutex naming;
     std::deque<std::string> demangled;
 
-    void add(std::string_view module, std::string_view linkerName, std::string_view file) {
-        const auto [place, isNew] = placeOfHash.try_emplace(hashOfPlace(module, file), places.size());
+    void add(std::string_view module, std::string_view linkerName, std::string_view file, Position position) {
+        const auto [place, isNew] = placeOfHash.try_emplace(hashOfPlace(module, file, position), places.size());
         if (isNew)
-            places.push_back({text.keepOnce(module), text.keepOnce(file)});
+            places.push_back({&modules.use(module), text.keepOnce(file), position});
         const std::string_view name = text.keep(linkerName);
-        entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), place->second});
+        entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), traitsOf(name), place->second});
     }
 };
 
 FunctionTable::FunctionTable() : storage_(std::make_unique<Storage>()) {
-    storage_->add("", "(whole program)", "");
+    storage_->add("", "(whole program)", "", {});
 }
 
 FunctionTable::FunctionTable(FunctionTable&&) noexcept = default;
 FunctionTable& FunctionTable::operator=(FunctionTable&&) noexcept = default;
 FunctionTable::~FunctionTable() = default;
 
-FunctionTable::Key FunctionTable::keyOf(std::string_view module, std::string_view linkerName, std::string_view file) {
+FunctionTable::Key FunctionTable::keyOf(std::string_view module, std::string_view linkerName, std::string_view file,
+                                        Position position) {
     const XXH128_hash_t name = XXH3_128bits(linkerName.data(), linkerName.size());
-    const std::uint64_t low = name.low64 + hashOfPlace(module, file);
+    const std::uint64_t low = name.low64 + hashOfPlace(module, file, position);
     return {{static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(low >> 32),
              static_cast<std::uint32_t>(name.high64)}};
 }
 
-FunctionId FunctionTable::intern(std::string_view module, std::string_view linkerName, std::string_view file) {
-    return intern(keyOf(module, linkerName, file), module, linkerName, file);
+std::string_view FunctionTable::addModule(std::string_view path, std::string_view buildId) {
+    return storage_->modules.addFile(path, buildId);
+}
+
+void FunctionTable::nameModules() {
+    storage_->modules.nameFiles();
+}
+
+FunctionId FunctionTable::intern(std::string_view module, std::string_view linkerName, std::string_view file,
+                                 Position position) {
+    module = storage_->modules.keyOf(module);
+    return intern(keyOf(module, linkerName, file, position), module, linkerName, file, position);
+}
+
+FunctionId FunctionTable::intern(std::string_view module, const FunctionTable& other, FunctionId function) {
+    const FunctionId copy = intern(module, other.linkerName(function), other.file(function), other.position(function));
+    storage_->entries[copy].traits |= other.storage_->entries[function].traits;
+    return copy;
+}
+
+void FunctionTable::mark(FunctionId function, Trait trait) {
+    storage_->entries[function].traits |= static_cast<std::uint8_t>(trait);
 }
 
 FunctionId FunctionTable::intern(const Key& key, std::string_view module, std::string_view linkerName,
-                                 std::string_view file) {
+                                 std::string_view file, Position position) {
     if (const FunctionId known = storage_->ids.find(key); known != kNoFunction)
         return known;
     if (size() > limits::kFunctions)
         limits::refuse(limits::kFunctions, "functions");
-    storage_->add(module, linkerName, file);
+    storage_->add(module, linkerName, file, position);
     storage_->ids.add(key, size() - 1);
     return size() - 1;
 }
@@ -124,16 +155,23 @@ void FunctionTable::expect(const Key& key) const {
     storage_->ids.expect(key);
 }
 
-FunctionId FunctionTable::find(std::string_view module, std::string_view linkerName, std::string_view file) const {
-    return storage_->ids.find(keyOf(module, linkerName, file));
+FunctionId FunctionTable::find(std::string_view module, std::string_view linkerName, std::string_view file,
+                               Position position) const {
+    return storage_->ids.find(keyOf(storage_->modules.keyOf(module), linkerName, file, position));
+}
+
+FunctionId FunctionTable::find(const FunctionTable& other, FunctionId function) const {
+    if (&other == this || function == kProgramFunction)
+        return function;
+    return find(other.module(function), other.linkerName(function), other.file(function), other.position(function));
 }
 
 std::size_t FunctionTable::size() const {
     return storage_->entries.size();
 }
 
-std::string_view FunctionTable::module(FunctionId function) const {
-    return storage_->places[storage_->entries[function].place].module;
+const ModuleFile& FunctionTable::moduleOf(FunctionId function) const {
+    return *storage_->places[storage_->entries[function].place].module;
 }
 
 std::string_view FunctionTable::linkerName(FunctionId function) const {
@@ -143,6 +181,14 @@ std::string_view FunctionTable::linkerName(FunctionId function) const {
 
 std::string_view FunctionTable::file(FunctionId function) const {
     return storage_->places[storage_->entries[function].place].file;
+}
+
+Position FunctionTable::position(FunctionId function) const {
+    return storage_->places[storage_->entries[function].place].position;
+}
+
+bool FunctionTable::has(FunctionId function, Trait trait) const {
+    return storage_->entries[function].traits & static_cast<std::uint8_t>(trait);
 }
 
 std::string_view FunctionTable::name(FunctionId function) const {

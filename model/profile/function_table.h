@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/profile/modules.h"
+
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -23,8 +25,24 @@ constexpr std::string_view kSmallerCallsName = "(smaller calls)";
 /// Holds samples whose stack is empty.
 constexpr std::string_view kNoStackName = "(no stack)";
 
-/// Every function of a profile, stored once. A function is its module, linker name and source file.
-/// Module and file are empty where the format has none. The const members are safe on any thread.
+/// Where a function starts in its file, or any other number that tells it from its namesakes there; else nothing.
+struct Position {
+    std::uint32_t line = 0, column = 0;
+
+    auto operator<=>(const Position&) const = default;
+};
+
+/// What is special about a function. The names above have their traits from the start.
+enum class Trait : std::uint8_t {
+    Synthetic = 1, ///< Cost is only booked under its name, and no such code ran.
+    Unnamed = 2,   ///< It stands for any code without a name, so two calls of it need not be of the same code.
+    Idle = 4,      ///< The thread had nothing to do.
+    Inlined = 8,   ///< Some or all of its calls were compiled into their callers.
+    Script = 16,   ///< An interpreter ran it, so it is no system function even if it has the name of one.
+};
+
+/// Every function of a profile, stored once. A function is its module, linker name, source file and position, of which
+/// all but the name may be empty. The const members are safe on any thread.
 class FunctionTable {
 public:
     FunctionTable();
@@ -32,9 +50,21 @@ public:
     FunctionTable& operator=(FunctionTable&&) noexcept;
     ~FunctionTable();
 
-    FunctionId intern(std::string_view module, std::string_view linkerName, std::string_view file = {});
+    /// For a module that is known by its file. Returns what to give `intern` as its `module`.
+    std::string_view addModule(std::string_view path, std::string_view buildId = {});
+    /// Ends loading: the modules of `addModule` go by their short names from here on.
+    void nameModules();
+
+    FunctionId intern(std::string_view module, std::string_view linkerName, std::string_view file = {},
+                      Position position = {});
+    /// Copies a function of another table, with its traits, into a module of this one.
+    FunctionId intern(std::string_view module, const FunctionTable& other, FunctionId function);
+    void mark(FunctionId function, Trait trait);
+
     /// `kNoFunction` if there is no such function.
-    FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {}) const;
+    FunctionId find(std::string_view module, std::string_view linkerName, std::string_view file = {},
+                    Position position = {}) const;
+    FunctionId find(const FunctionTable& other, FunctionId function) const;
 
     /// Tells functions apart without reading their stored text, which would be a cache miss for each lookup.
     struct Key {
@@ -42,24 +72,27 @@ public:
         bool operator==(const Key& other) const { return std::memcmp(bits, other.bits, sizeof bits) == 0; }
     };
     /// For readers that hash a name well before they look it up.
-    static Key keyOf(std::string_view module, std::string_view linkerName, std::string_view file = {});
+    static Key keyOf(std::string_view module, std::string_view linkerName, std::string_view file = {},
+                     Position position = {});
     /// Makes a lookup that follows soon quicker.
     void expect(const Key& key) const;
-    FunctionId intern(const Key& key, std::string_view module, std::string_view linkerName, std::string_view file = {});
+    FunctionId intern(const Key& key, std::string_view module, std::string_view linkerName, std::string_view file = {},
+                      Position position = {});
 
     std::size_t size() const;
-    std::string_view module(FunctionId function) const;
+    const ModuleFile& moduleOf(FunctionId function) const;
+    std::string_view module(FunctionId function) const { return moduleOf(function).name; }
     std::string_view linkerName(FunctionId function) const;
     std::string_view file(FunctionId function) const;
+    Position position(FunctionId function) const;
+    bool has(FunctionId function, Trait trait) const;
     /// The readable name, demangled on first use.
     std::string_view name(FunctionId function) const;
     /// Demangles every name now, on all cores.
     void demangleAll() const;
 
-    /// `???` stands for many functions, so one inside another is not recursion.
-    bool canRecurse(FunctionId function) const { return linkerName(function) != kUnknownName; }
     /// Whether two calls of it are known to be calls of the same code.
-    bool hasName(FunctionId function) const { return canRecurse(function) && linkerName(function) != kNoSymbolName; }
+    bool hasName(FunctionId function) const { return !has(function, Trait::Unnamed); }
 
 private:
     struct Storage;

@@ -2,7 +2,28 @@
 
 #include "model/base/limits.h"
 
+#include <algorithm>
+
 namespace capview {
+namespace {
+
+Metric::Kind likelyKind(const Profile& profile, const Metric& metric) {
+    if (metric.unit == "bytes")
+        return Metric::Kind::Bytes;
+    if (!metric.isTime() && metric.unit != "samples" && metric.unit != "percent")
+        return Metric::Kind::Events;
+    const auto isNamed = [&](std::string_view word) { return metric.name.find(word) != std::string::npos; };
+    return isNamed("cpu") || isNamed("CPU") || profile.shape == Shape::Flat ? Metric::Kind::Processor
+                                                                            : Metric::Kind::Elapsed;
+}
+
+Metric::Method likelyMethod(const Metric& metric) {
+    if (metric.sampleCounts || metric.unit == "samples")
+        return Metric::Method::Sampled;
+    return metric.isTime() ? Metric::Method::Timed : Metric::Method::Counted;
+}
+
+} // namespace
 
 Cost Section::total(std::size_t metric) const {
     if (graph.costs.empty())
@@ -11,6 +32,15 @@ Cost Section::total(std::size_t metric) const {
     for (const Cost self : graph.costs[metric].self)
         addTo(sum, self);
     return sum;
+}
+
+void Section::fillMetrics(std::size_t metrics) {
+    samples.weights.resize(samples.size() > 0 ? metrics : 0);
+    for (EvenColumn<Cost>& weights : samples.weights)
+        weights.append(0, samples.size() - weights.size());
+    sitePaths.self.resize(sitePaths.size() > 0 ? metrics : 0);
+    for (std::vector<Cost>& self : sitePaths.self)
+        self.resize(sitePaths.size());
 }
 
 void Profile::addMetric(Metric metric) {
@@ -29,7 +59,20 @@ Section& Profile::addSection(std::string name, std::string label) {
                                          .tree = CallTree({.metrics = metrics.size()})});
 }
 
-void addTreeNames(Profile& profile) {
+void settle(Profile& profile) {
+    profile.functions.nameModules();
+    for (Section& section : profile.sections)
+        section.fillMetrics(profile.metrics.size());
+    for (std::size_t index = 0; index < profile.metrics.size(); ++index) {
+        Metric& metric = profile.metrics[index];
+        if (metric.kind == Metric::Kind::Unstated)
+            metric.kind = likelyKind(profile, metric);
+        if (metric.method == Metric::Method::Unstated)
+            metric.method = likelyMethod(metric);
+        if (!metric.sampleCounts && metric.unit == "samples" && metric.decimals == 0)
+            metric.sampleCounts = index;
+    }
+
     if (profile.shape == Shape::Graph)
         profile.functions.intern({}, kSmallerCallsName);
     if (profile.shape != Shape::Flat)

@@ -3,6 +3,7 @@
 #include "model/base/metric.h"
 #include "model/base/notices.h"
 #include "model/profile/call_graph.h"
+#include "model/profile/samples.h"
 
 #include <map>
 #include <memory>
@@ -14,6 +15,12 @@ enum class Shape { Tree, Graph, Flat };
 /// Labels and values, in the file's order.
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
+/// What is not known is 0 or empty.
+struct ProcessFacts {
+    std::int64_t id = 0, parent = 0;
+    std::string command; ///< With its arguments, which may be secrets: no export carries it.
+};
+
 /// One process at one moment. Most formats hold just one.
 struct Dump {
     std::string program; ///< Names the program node.
@@ -21,6 +28,9 @@ struct Dump {
     Facts facts;
     std::string run;    ///< Shared by the dumps of one recording; empty if the file does not say.
     std::string series; ///< If not empty, a later dump with the same `run` and `series` repeats this one.
+    std::string time;   ///< When it was taken, as `2024-01-31 23:59:59`; empty if the file does not say.
+    ProcessFacts process;
+    bool isIncomplete = false; ///< Some of what the process did is missing.
 };
 
 /// A thread of one dump, or a processor.
@@ -33,8 +43,22 @@ struct Section {
     CallTree tree;   ///< For `Shape::Tree`.
     CallGraph graph; ///< For the other shapes.
 
+    std::int64_t threadId = 0; ///< 0 if it is not known.
+    std::string threadName;    ///< As the program gave it, so many threads may share one.
+    /// In a difference of two runs: for each metric, the cost that shares are of. Otherwise empty.
+    std::vector<Cost> shareBases;
+
+    // Beside the tree, as far as the input has them.
+    Samples samples;
+    Spans spans;
+    SitePaths sitePaths;
+    std::vector<Span> slowestCalls; ///< For an input that keeps only some of its calls, in order of start.
+    std::vector<TimeRange> running; ///< When the thread had a processor, in order.
+
     /// Program time: the cost of all that the section holds.
     Cost total(std::size_t metric) const;
+    /// For builders: gives its samples and site paths this many metrics, at no cost where they have none.
+    void fillMetrics(std::size_t metrics);
 };
 
 /// What a file says about a function besides its cost.
@@ -49,6 +73,8 @@ struct Profile {
     std::string format;
     Shape shape = Shape::Tree;
     FunctionTable functions;
+    SiteTable sites;
+    LabelTable labels;
     std::vector<Metric> metrics;
     std::size_t defaultMetric = 0;
     std::vector<Dump> dumps;
@@ -65,7 +91,8 @@ struct Profile {
 
 using SharedProfile = std::shared_ptr<const Profile>;
 
-/// Adds the names that a tree made from a graph or a flat table needs, while the profile can still change.
-void addTreeNames(Profile& profile);
+/// The last step in making a profile. Names its modules, states what its metrics leave unstated, and adds the names
+/// that a tree made from a graph or a flat table needs.
+void settle(Profile& profile);
 
 } // namespace capview

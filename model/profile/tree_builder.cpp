@@ -44,6 +44,8 @@ void TreeBuilder::absorb(NodeId node, const CallTree& source, NodeId sourceNode)
         addOrUnknown(rows_.calls[node], source.shownCalls(sourceNode));
     if (!rows_.lengths.empty() && !source.lengths.empty())
         rows_.lengths[node].merge(source.lengths[sourceNode]);
+    if (!rows_.spreads.empty() && !source.spreads.empty())
+        rows_.spreads[node].merge(source.spreads[sourceNode]);
 }
 
 std::size_t TreeBuilder::addMetric() {
@@ -51,7 +53,7 @@ std::size_t TreeBuilder::addMetric() {
     return rows_.costs.size() - 1;
 }
 
-CallTree TreeBuilder::finish(Totals totals) {
+CallTree TreeBuilder::finish(Totals totals, std::vector<NodeId>* places) {
     laterChildren_ = {};
     firstChild_ = decltype(firstChild_)();
     if (totals == Totals::SumOfSelf)
@@ -59,7 +61,7 @@ CallTree TreeBuilder::finish(Totals totals) {
     std::vector<NodeId> nodes(rows_.size() - 1, 0);
     std::iota(nodes.begin(), nodes.end(), 1);
     const CallTree unordered = std::move(rows_);
-    return unordered.arranged(nodes);
+    return unordered.arranged(nodes, places);
 }
 
 } // namespace capview

@@ -28,8 +28,8 @@ public:
     CallTree& rows() { return rows_; }
 
     enum class Totals { SumOfSelf, AsGiven };
-    /// Ends the builder's use.
-    CallTree finish(Totals totals = Totals::SumOfSelf);
+    /// Ends the builder's use. `places` gets the tree's id for each that was handed out.
+    CallTree finish(Totals totals = Totals::SumOfSelf, std::vector<NodeId>* places = nullptr);
 
 private:
     /// A child by its parent and function. Two halves, so that the table needs no padding.

@@ -1,6 +1,23 @@
 #include "model/query/function_costs.h"
 
+#include <algorithm>
+
 namespace capview {
+namespace {
+
+void setPercentiles(FunctionCost& row, const LengthSpread& spread) {
+    constexpr double kLeastPercentKnown = 90;
+    if (row.calls <= 0 || shareOf(spread.calls(), row.calls) < kLeastPercentKnown)
+        return;
+    const auto lengthAt = [&](int percent) {
+        const Cost length = std::max(spread.percentile(percent), row.lengths.shortest);
+        return row.lengths.longest == kUnknown ? length : std::min(length, row.lengths.longest);
+    };
+    row.p50 = lengthAt(50);
+    row.p99 = lengthAt(99);
+}
+
+} // namespace
 
 std::optional<double> FunctionCost::selfPerCall() const {
     if (calls <= 0 || marks & SelfUnknown)
@@ -18,12 +35,12 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
                                         std::size_t metric) {
     struct Seen {
         std::uint32_t row = ~0U;
-        bool canRecurse = true;
         /// Where the outermost call last counted ends, counting nodes through all the trees.
         std::uint64_t countedUntil = 0;
     };
     std::vector<Seen> seen(functions.size());
     std::vector<FunctionCost> rows;
+    std::vector<LengthSpread> spreads;
     std::uint64_t offset = 0;
     Cost programSelf = 0;
     for (const CallTree* tree : trees) {
@@ -33,7 +50,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
             const FunctionId function = tree->function[node];
             Seen& state = seen[function];
             if (state.row == ~0U) {
-                state = {static_cast<std::uint32_t>(rows.size()), functions.canRecurse(function)};
+                state = {static_cast<std::uint32_t>(rows.size())};
                 rows.push_back({.function = function});
             }
             FunctionCost& row = rows[state.row];
@@ -41,16 +58,22 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
             addOrUnknown(row.calls, tree->shownCalls(node));
             addTo(row.self, cost.self[node]);
             row.everyLevel += static_cast<double>(cost.total[node]);
-            if (offset + node >= state.countedUntil || !state.canRecurse) {
+            if (offset + node >= state.countedUntil) {
                 addTo(row.total, cost.total[node]);
                 state.countedUntil = offset + tree->end[node];
             }
             if (hasLengths)
                 row.lengths.merge(tree->lengths[node]);
+            if (metric == 0 && !tree->spreads.empty()) {
+                spreads.resize(rows.size());
+                spreads[state.row].merge(tree->spreads[node]);
+            }
         }
         offset += tree->size();
         addTo(programSelf, cost.self[kRoot]);
     }
+    for (std::size_t index = 0; index < spreads.size(); ++index)
+        setPercentiles(rows[index], spreads[index]);
     if (programSelf != 0)
         rows.push_back({.function = kProgramFunction, .calls = kUnknown, .self = programSelf, .total = programSelf});
     return rows;

@@ -13,6 +13,7 @@ struct FunctionCost {
     Cost total = 0;        ///< With callees, counting recursion once.
     double everyLevel = 0; ///< With callees, summed over every level of recursion.
     CallLengths lengths;
+    Cost p50 = kUnknown, p99 = kUnknown; ///< Known where nearly all of its calls are in the spreads.
 
     Cost shownSelf() const { return marks & SelfUnknown ? kUnknown : self; }
     Cost shownTotal() const { return marks & TotalUnknown ? kUnknown : total; }

@@ -13,7 +13,7 @@ inline bool isSmallerCalls(const FunctionTable& names, FunctionId function) {
 /// A tree estimated from the arcs, assuming that a function spends its cost the same way whoever calls it.
 /// Recursion is folded into the outermost call. It has every function once and at most `budget` repeats, heaviest
 /// first, and adds up to the graph's total. Calls are given only where they are exact. Other metrics would need other
-/// paths, so they are left at zero. `names` must have been through `addTreeNames`.
+/// paths, so they are left at zero. `names` must have been through `settle`.
 CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric,
                        std::size_t budget = 100'000);
 

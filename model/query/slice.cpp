@@ -15,17 +15,22 @@ constexpr std::uint32_t kNoRow = ~0U;
 
 Slice::Slice(SharedProfile profile, Scope scope, std::size_t metric, ChildOrder order)
     : profile_(std::move(profile)), scope_(std::move(scope)), metric_(metric), order_(order),
-      total_(totalOf(*profile_, scope_, metric)) {}
+      total_(totalOf(*profile_, scope_, metric)), shareBase_(0) {
+    for (const std::size_t index : scope_.sections) {
+        const Section& section = profile_->sections[index];
+        addTo(shareBase_, section.shareBases.empty() ? section.total(metric) : section.shareBases[metric]);
+    }
+}
 
 Slice::Slice(const Slice& base, CallTree tree)
     : profile_(base.profile_), scope_(base.scope_), metric_(base.metric_), order_(base.order_), total_(base.total_),
-      isDerived_(true) {
+      shareBase_(base.shareBase_), isDerived_(true) {
     std::call_once(treeBuilt_, [&] { tree_ = std::move(tree); });
 }
 
 Slice::Slice(SharedProfile profile, Scope scope, Contents contents)
     : profile_(std::move(profile)), scope_(std::move(scope)), metric_(0), order_(ChildOrder::ByCost),
-      total_(contents.total), isDerived_(true), givenGraph_(std::move(contents.graph)) {
+      total_(contents.total), shareBase_(total_), isDerived_(true), givenGraph_(std::move(contents.graph)) {
     std::call_once(treeBuilt_, [&] { tree_ = std::move(contents.tree); });
     std::call_once(functionsBuilt_, [&] { setFunctions(std::move(contents.functions)); });
 }
@@ -40,6 +45,11 @@ bool Slice::hasCalls() const {
 bool Slice::hasCallLengths() const {
     return metric_ == 0 &&
            std::ranges::any_of(sectionTrees(), [](const CallTree* tree) { return !tree->lengths.empty(); });
+}
+
+bool Slice::hasSpreads() const {
+    return metric_ == 0 &&
+           std::ranges::any_of(sectionTrees(), [](const CallTree* tree) { return !tree->spreads.empty(); });
 }
 
 std::vector<const CallTree*> Slice::sectionTrees() const {
@@ -68,7 +78,7 @@ CallTree Slice::buildTree() const {
     if (layers.size() == 1)
         return inOrder(*layers.front().tree);
     CallTree merged = unitedShape(layers, names().size(), order_);
-    addFigures(merged, layers, {profile_->metrics.size(), hasCalls(), hasCallLengths()});
+    addFigures(merged, layers, {profile_->metrics.size(), hasCalls(), hasCallLengths(), hasSpreads()});
     return merged;
 }
 

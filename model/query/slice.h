@@ -34,13 +34,14 @@ public:
     std::size_t metricIndex() const { return metric_; }
     const Metric& metric() const { return profile_->metrics[metric_]; }
 
-    /// Program time: the base of every share.
+    /// Program time: the base of every share, except in a file that holds a difference of two runs.
     Cost total() const { return total_; }
-    Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, total_); }
+    Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, shareBase_); }
     /// Whether it was made from another slice, and so is more than the sum of its sections.
     bool isDerived() const { return isDerived_; }
     bool hasCalls() const;
     bool hasCallLengths() const;
+    bool hasSpreads() const;
     bool isTreeEstimated() const { return profile_->shape == Shape::Graph; }
     bool isListEstimated() const { return isTreeEstimated() && !graph(); }
     /// Whether the list's totals are estimates, although its self costs and calls are the file's own.
@@ -73,7 +74,7 @@ private:
     Scope scope_;
     std::size_t metric_;
     ChildOrder order_;
-    Cost total_;
+    Cost total_, shareBase_;
     bool isDerived_ = false;
     std::optional<CallGraph> givenGraph_;
 

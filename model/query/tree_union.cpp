@@ -142,6 +142,11 @@ void addFigures(CallTree& shape, std::span<const Layer> layers, Columns columns,
                 if (!tree.lengths.empty())
                     lengths.merge(tree.lengths[node]);
             });
+        if (columns.spreads)
+            sumInto(shape.spreads, size, layers, [](LengthSpread& spread, const CallTree& tree, NodeId node) {
+                if (!tree.spreads.empty())
+                    spread.merge(tree.spreads[node]);
+            });
     };
     parallelFor(2, [&](std::size_t half) { half == 0 ? addCosts() : addCalls(); });
 }

@@ -89,7 +89,7 @@ public:
         for (std::string_view line; lines_.next(line);)
             readLine(line);
         if (isTableOpen_)
-            profile_.notices.add(lines_.number(), "the report may be cut off: its last table is not closed");
+            profile_.notices.addDamage(lines_.number(), "the report may be cut off: its last table is not closed");
         build(profile_, std::move(report_));
     }
 
@@ -161,7 +161,7 @@ private:
         if (!hasRows_ && heading_.size() < 10)
             heading_.emplace_back(line);
         else if (isTableOpen_ || isDigit(line.front()))
-            profile_.notices.add(lines_.number(), "skipped, because it is not a row of its table");
+            profile_.notices.addDamage(lines_.number(), "skipped, because it is not a row of its table");
         else
             start(Table::None);
     }
@@ -209,7 +209,7 @@ private:
     void readGraph(CallRow row) {
         if (!row.index || row.name.empty() || (row.isOwn && row.percents.size() < 2)) {
             if (isTableOpen_)
-                profile_.notices.add(lines_.number(), "skipped, because it is not a row of the call graph");
+                profile_.notices.addDamage(lines_.number(), "skipped, because it is not a row of the call graph");
             return;
         }
         isTableOpen_ = true;

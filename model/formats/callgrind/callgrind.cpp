@@ -53,7 +53,7 @@ private:
         CallGraph graph;
     };
 
-    void complain(std::string_view cause) { profile_.notices.add(lineNumber_, cause); }
+    void complain(std::string_view cause) { profile_.notices.addDamage(lineNumber_, cause); }
 
     void readBatch(Batch& batch) {
         if (std::exchange(batch.positions, positions_) != positions_)

@@ -53,7 +53,7 @@ private:
     };
 
     bool inSection() const { return place_ == Place::Headings || place_ == Place::Rows || place_ == Place::AfterRows; }
-    void notice(std::string_view cause) { profile_.notices.add(lineNumber_, cause); }
+    void notice(std::string_view cause) { profile_.notices.addDamage(lineNumber_, cause); }
 
     void readBatch(Batch& batch) {
         constexpr std::size_t kLinesAhead = 8;

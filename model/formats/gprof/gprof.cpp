@@ -112,7 +112,7 @@ private:
     /// Text after a table is explanation; only a row that follows it shows that it was damage.
     void noteRow() {
         if (const std::uint64_t line = std::exchange(firstStrayLine_, 0))
-            profile_.notices.add(line, "skipped, because it is not a row of gprof's table");
+            profile_.notices.addDamage(line, "skipped, because it is not a row of gprof's table");
         hasRows_ = true;
     }
 
@@ -218,7 +218,7 @@ private:
             profile_.notices.add("the flat profile is incomplete: its rows cover " + formatShare(percentListed_) +
                                  " of the run");
         if (owner_ || !callers_.empty())
-            profile_.notices.add(lines_.number(), "the call graph may be cut off: its last entry is not closed");
+            profile_.notices.addDamage(lines_.number(), "the call graph may be cut off: its last entry is not closed");
         addReport(profile_, std::exchange(report_, {}));
         endEntry();
         hasFlat_ = hasGraph_ = false;

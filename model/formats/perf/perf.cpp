@@ -66,9 +66,9 @@ private:
             addFrame(*line.frame);
         } else if (line.frame) {
             if (!std::exchange(isSkipping_, true))
-                profile_.notices.add(lines_.number(), "skipped, because these frames have no sample's header");
+                profile_.notices.addDamage(lines_.number(), "skipped, because these frames have no sample's header");
         } else if (!sample_ || !perf::isSourcePlace(text)) {
-            profile_.notices.add(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
+            profile_.notices.addDamage(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
             isSkipping_ = !sample_;
         }
     }
@@ -89,13 +89,13 @@ private:
         if (header.event.starts_with("PERF_RECORD_") || header.rest.starts_with("PERF_RECORD_"))
             return;
         if (!header.isCertain() && hasCertainHeaders_) {
-            profile_.notices.add(lines_.number(), "skipped, because the sample's header is not whole");
+            profile_.notices.addDamage(lines_.number(), "skipped, because the sample's header is not whole");
             isSkipping_ = true;
             return;
         }
         hasCertainHeaders_ = header.isCertain();
         if (header.event.empty() && !profile_.metrics.empty() && !events_.front().empty()) {
-            profile_.notices.add(lines_.number(), "skipped, because the sample names no event");
+            profile_.notices.addDamage(lines_.number(), "skipped, because the sample names no event");
             isSkipping_ = true;
             return;
         }
@@ -133,7 +133,7 @@ private:
 
     void addFrame(const perf::Frame& frame) {
         if (lines_.isUnterminated() && frame.path.empty() && hasModules_)
-            profile_.notices.add(lines_.number(), "the file is cut off");
+            profile_.notices.addDamage(lines_.number(), "the file is cut off");
         hasModules_ = !frame.path.empty();
         limits::checkDepth(path_.size() + inlined_.size() + 1);
         // An inlined function is in the module of the frame that follows at the same address.

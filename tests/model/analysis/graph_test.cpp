@@ -53,7 +53,7 @@ struct Maker {
 
     SharedSlice finish(Totals totals = Totals::Measured) {
         endSection(totals);
-        addTreeNames(*profile);
+        settle(*profile);
         return sliceOf(profile);
     }
 };

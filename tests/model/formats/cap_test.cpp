@@ -133,10 +133,10 @@ private slots:
         QCOMPARE(rowOf(*slice, "f(int, char)").self, 8000);
     }
 
-    void recursionCountsOnceButUnknownNamesAreNoRecursion() {
+    void aCallInsideAnotherOfItsNameCountsOnce() {
         const SharedSlice slice = sliceOf(capDump({"0 A:f 1 10 2\n1 A:f 1 8 3\n2 A:??? 1 5 1\n3 A:??? 1 4 4"}));
         QCOMPARE(rowOf(*slice, "f").total, 10'000);
-        QCOMPARE(rowOf(*slice, "???").total, 9000);
+        QCOMPARE(rowOf(*slice, "???").total, 5000);
     }
 
     void aStarMarksAnIncompleteCallAndMayHideALetter() {
