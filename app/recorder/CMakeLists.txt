@@ -22,6 +22,13 @@ target_compile_definitions(capview_recorder INTERFACE CAPVIEW_RECORDER)
 target_link_libraries(capview_recorder PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(capview_recorder capprof)
 
+find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+capview_sources(plan_sources plan)
+add_library(capview_planner STATIC ${plan_sources})
+target_include_directories(capview_planner SYSTEM PRIVATE ${ZYDIS_INCLUDE_DIR})
+target_link_libraries(capview_planner PUBLIC capview_model capview_recorder PRIVATE PkgConfig::ELFUTILS ${ZYDIS_LIBRARY})
+
 # Linking CapView::instrument compiles a target for recording. System headers are left out, or a profile would be
 # mostly vector::operator[]. Clang has no switch for that; leaving out what it inlines comes close.
 set(gcc_flags -finstrument-functions -finstrument-functions-exclude-file-list=/usr/include,/usr/lib/gcc)

@@ -6,6 +6,7 @@
 #include "model/writers/writers.h"
 #include "tests/support/profiles.h"
 #ifdef CAPVIEW_RECORDER
+#include "app/recorder/plan/planner.h"
 #include "app/recorder/shared/settings.h"
 #endif
 
@@ -61,6 +62,23 @@ std::vector<Use> everyUse() {
     return uses;
 }
 
+#ifdef CAPVIEW_RECORDER
+/// Plans the patches of the bytes as an ELF file, or else of their start as code that is also its own data.
+void planPatches(const std::string& bytes) {
+    using recorder::ModuleCode;
+    if (auto file = code::ElfFile::fromBytes(bytes)) {
+        recorder::makePlan(recorder::readModuleCode(code::Binary(std::move(file))));
+        return;
+    }
+    const std::string_view start = std::string_view(bytes).substr(0, 512);
+    ModuleCode module{.code = {{0, start}}, .data = {{start.size(), start}}};
+    for (std::size_t at = 0, size = 1; at + size <= start.size(); at += size, size = 1 + (start[at - 1] & 31))
+        module.routines.push_back({at, size, static_cast<ModuleCode::Routine::Kind>(start[at] & 1)});
+    if (!recorder::PlanView::of(recorder::makePlan(module)))
+        throw std::logic_error("a plan cannot be read");
+}
+#endif
+
 } // namespace
 
 bool exercise(const QByteArray& bytes, Uses wanted) {
@@ -69,6 +87,7 @@ bool exercise(const QByteArray& bytes, Uses wanted) {
     qputenv("PATH", "/dev/null");
 #ifdef CAPVIEW_RECORDER
     recorder::matches(recorder::parseSettings(bytes.toStdString(), "CAP.INI").imports, "libz.so.1");
+    planPatches(bytes.toStdString());
 #endif
     SharedProfile profile;
     allowingRefusal([&] {
