@@ -77,7 +77,7 @@ int diff(const Arguments& arguments) {
     const SharedSlice before = oldOptions.sliceOf(oldProfile, lastRunScope(*oldProfile),
                                                   counterpartMetric(*newProfile, after->metricIndex(), *oldProfile));
     for (const SharedSlice& slice : {before, after}) {
-        rows.checkSort(*slice);
+        rows.checkSort(*slice, view != DiffView::Modules && view != DiffView::Callers);
         if (view == DiffView::Callers)
             requireCallers(*slice);
     }
@@ -87,8 +87,8 @@ int diff(const Arguments& arguments) {
     std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
     RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);
     // The row shows the figure that is judged.
-    if (limit && rows.hasFunction() && !choice.sort)
-        choice.sort = SortKey::Total;
+    if (limit && rows.hasFunction() && choice.sort.empty())
+        choice.sort = "total";
 
     if (rows.hasFunction() && (view == DiffView::Tree || view == DiffView::Path)) {
         const std::array focus{Transform::focusFunction(*comparison.after, choice.function)};

@@ -5,6 +5,7 @@
 #include "model/io/quoting.h"
 #include "model/io/scan.h"
 #include "model/query/lookup.h"
+#include "model/tables/figures.h"
 
 #include <QFile>
 
@@ -63,6 +64,14 @@ std::string listed(const FunctionTable& names, std::span<const FunctionId> funct
     return text + (functions.size() > kMostListed ? "\n  …" : "");
 }
 
+QStringList sortNames() {
+    QStringList names;
+    for (const Figure& figure : figures())
+        if (!figure.sortName.empty())
+            names += QString::fromUtf8(figure.sortName);
+    return names << "name";
+}
+
 } // namespace
 
 void addSliceOptions(QCommandLineParser& parser) {
@@ -72,7 +81,7 @@ void addSliceOptions(QCommandLineParser& parser) {
 
 void addRowOptions(QCommandLineParser& parser) {
     parser.addOptions({{"function", "A function's name, with or without its arguments.", "NAME"},
-                       {"sort", "self, total, calls, per-call or name.", "KEY"},
+                       {"sort", "One of " + sortNames().join(", ") + ".", "KEY"},
                        {"top", "At most N rows, or 'all'. A terminal gets 40 unless told.", "N"},
                        {"min-percent", "Leave out rows under P % of the program's cost.", "P"},
                        {"cumulative", "Stop once the rows' self costs add up to P %.", "P"},
@@ -117,8 +126,10 @@ SharedSlice SliceOptions::sliceOf(const SharedProfile& profile, const Scope& sco
 
 RowOptions::RowOptions(const QCommandLineParser& parser)
     : format_(static_cast<ReportFormat>(choiceOf(parser, "format", {"text", "json", "csv"}).value_or(0))) {
-    if (const auto sort = choiceOf(parser, "sort", {"self", "total", "calls", "per-call", "name"}))
-        choice_.sort = static_cast<SortKey>(*sort);
+    if (choiceOf(parser, "sort", sortNames())) {
+        const auto figure = std::ranges::find(figures(), parser.value("sort").toStdString(), &Figure::sortName);
+        choice_.sort = figure == figures().end() ? "name" : figure->key;
+    }
     choice_.minPercent = percentOf(parser, "min-percent").value_or(0);
     choice_.cumulative = percentOf(parser, "cumulative");
     if (parser.isSet("function"))
@@ -149,12 +160,20 @@ RowChoice RowOptions::choiceAmong(const FunctionTable& names, std::span<const Fu
     return choice;
 }
 
-void RowOptions::checkSort(const Slice& slice) const {
-    if ((choice_.sort == SortKey::Calls || choice_.sort == SortKey::PerCall) && !slice.hasCalls())
+void RowOptions::checkSort(const Slice& slice, bool hasSingleCalls) const {
+    const Figure* figure = figureOf(choice_.sort);
+    if (figure && figure->sources & FromCalls && !slice.hasCalls())
         throw UsageError("the profile does not count calls, so it cannot be sorted by them");
+    if (figure && !figure->isFilledBy(sourcesIn(slice) | FromTotals))
+        throw UsageError("the profile does not give the figure '" + choice_.sort + "', so it cannot be sorted by it");
+    if (figure && !hasSingleCalls && figure->sources & (FromLengths | FromSpreads))
+        throw UsageError("only functions and trees can be sorted by the length of calls");
 }
 
 void RowOptions::print(const Report& report) const {
+    // CSV has no place for them.
+    for (const std::string& caveat : format_ == ReportFormat::Csv ? report.caveats : std::vector<std::string>())
+        tell(caveat);
     try {
         QFile file;
         if (!file.open(STDOUT_FILENO, QIODevice::WriteOnly | QIODevice::Unbuffered))

@@ -40,8 +40,8 @@ public:
 
     /// The chosen rows, with the function looked up among `functions`. Throws a `UsageError` unless just one fits.
     RowChoice choiceAmong(const FunctionTable& names, std::span<const FunctionId> functions) const;
-    /// Throws a `UsageError` if the slice lacks the figure to sort by.
-    void checkSort(const Slice& slice) const;
+    /// Throws a `UsageError` if the slice lacks the figure to sort by. Modules and edges have no single calls.
+    void checkSort(const Slice& slice, bool hasSingleCalls) const;
     bool hasFunction() const { return function_.has_value(); }
 
     /// To standard output. Throws an `Error` if that fails.

@@ -1,6 +1,6 @@
 #include "app/cli/platform.h"
 
-#include "model/tables/reports/table.h"
+#include "model/tables/reports/report.h"
 
 #include <QtGlobal>
 

@@ -25,7 +25,7 @@ int report(const Arguments& arguments) {
     SharedSlice slice = slices.sliceOf(profile, wholeScope(*profile), profile->defaultMetric);
     if (reportOf == callersReport)
         requireCallers(*slice);
-    rows.checkSort(*slice);
+    rows.checkSort(*slice, reportOf != modulesReport && reportOf != callersReport);
     const RowChoice choice =
         rows.choiceAmong(slice->names(), rows.hasFunction() ? functionsOf(*slice) : std::vector<FunctionId>());
     if (reportOf == treeReport && rows.hasFunction())

@@ -247,7 +247,7 @@ void SectionPane::chooseFont(Window window) {
 void SectionPane::copy() {
     const Selection& selection = state_.selection();
     const Slice& slice = *state_.snapshot()->slice;
-    if (const auto* table = qobject_cast<ListingTable*>(focusWidget()))
+    if (const auto* table = qobject_cast<TableView*>(focusWidget()))
         table->copy();
     else if (selection.function != kNoFunction)
         QApplication::clipboard()->setText(toQString(slice.nameOfFunction(selection.function)));

@@ -3,21 +3,18 @@
 #include <algorithm>
 
 namespace capview {
-namespace {
 
-void setPercentiles(FunctionCost& row, const LengthSpread& spread) {
+void FunctionCost::setPercentiles(const LengthSpread& spread) {
     constexpr double kLeastPercentKnown = 90;
-    if (row.calls <= 0 || shareOf(spread.calls(), row.calls) < kLeastPercentKnown)
+    if (calls <= 0 || shareOf(spread.calls(), calls) < kLeastPercentKnown)
         return;
     const auto lengthAt = [&](int percent) {
-        const Cost length = std::max(spread.percentile(percent), row.lengths.shortest);
-        return row.lengths.longest == kUnknown ? length : std::min(length, row.lengths.longest);
+        const Cost length = std::max(spread.percentile(percent), lengths.shortest);
+        return lengths.longest == kUnknown ? length : std::min(length, lengths.longest);
     };
-    row.p50 = lengthAt(50);
-    row.p99 = lengthAt(99);
+    p50 = lengthAt(50);
+    p99 = lengthAt(99);
 }
-
-} // namespace
 
 std::optional<double> FunctionCost::selfPerCall() const {
     if (calls <= 0 || marks & SelfUnknown)
@@ -73,7 +70,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
         addTo(programSelf, cost.self[kRoot]);
     }
     for (std::size_t index = 0; index < spreads.size(); ++index)
-        setPercentiles(rows[index], spreads[index]);
+        rows[index].setPercentiles(spreads[index]);
     if (programSelf != 0)
         rows.push_back({.function = kProgramFunction, .calls = kUnknown, .self = programSelf, .total = programSelf});
     return rows;

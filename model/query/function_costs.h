@@ -15,6 +15,9 @@ struct FunctionCost {
     CallLengths lengths;
     Cost p50 = kUnknown, p99 = kUnknown; ///< Known where nearly all of its calls are in the spreads.
 
+    /// Once its calls and lengths are set.
+    void setPercentiles(const LengthSpread& spread);
+
     Cost shownSelf() const { return marks & SelfUnknown ? kUnknown : self; }
     Cost shownTotal() const { return marks & TotalUnknown ? kUnknown : total; }
     std::optional<double> selfPerCall() const;

@@ -36,6 +36,7 @@ public:
 
     /// Program time: the base of every share, except in a file that holds a difference of two runs.
     Cost total() const { return total_; }
+    Cost shareBase() const { return shareBase_; }
     Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, shareBase_); }
     /// Whether it was made from another slice, and so is more than the sum of its sections.
     bool isDerived() const { return isDerived_; }

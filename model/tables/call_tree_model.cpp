@@ -2,8 +2,8 @@
 
 #include "model/compare/comparison.h"
 #include "model/query/lookup.h"
+#include "model/tables/figures.h"
 #include "model/text/names.h"
-#include "model/text/units.h"
 
 #include <algorithm>
 
@@ -20,11 +20,9 @@ BottomUpRow rowOf(const Slice& slice, NodeId node) {
             !tree.isLeaf(node)};
 }
 
-QVariant alignmentOf(int column) {
-    return QVariant::fromValue((column == CallTreeModel::Name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
-}
-
 } // namespace
+
+CallTreeModel::CallTreeModel(QObject* parent) : QAbstractItemModel(parent), table_(described()) {}
 
 void CallTreeModel::setSlice(SharedSlice slice, Direction direction, SharedSlice before) {
     beginResetModel();
@@ -33,13 +31,45 @@ void CallTreeModel::setSlice(SharedSlice slice, Direction direction, SharedSlice
     direction_ = direction;
     items_.assign(1, {{.hasCallers = slice_ && (direction == Direction::TopDown || !slice_->functions().empty() ||
                                                 (before_ && !before_->functions().empty()))}});
+    const std::string sortKey = sortColumn_ < 0 ? "" : table_.columns[sortColumn_].key;
+    // While there is nothing to show, the columns stay as they were.
+    if (slice_) {
+        table_ = described();
+        sortColumn_ = table_.indexOf(sortKey);
+    }
     endResetModel();
 }
 
-bool CallTreeModel::isFilled(Column column) const {
-    if (column == Calls)
-        return slice_ && slice_->hasCalls();
-    return column != Total || !slice_ || direction_ == Direction::TopDown || slice_->profile().shape != Shape::Flat;
+Table CallTreeModel::described() const {
+    Table table{
+        .function = [this](std::size_t row) { return items_[row].figures.function; },
+        .share = [this](std::size_t row) { return (before_ ? before_ : slice_)->share(sharedCost(items_[row])); }};
+    table.add(textColumn({"name", "Function"}, [this](std::size_t row) {
+        return withoutReturnType(slice_->nameOfFunction(items_[row].figures.function));
+    }));
+    table.columns.back().text = [this](std::size_t row) { return nameOf(items_[row]); };
+    if (!slice_)
+        return table;
+    const bool isTopDown = direction_ == Direction::TopDown;
+    const auto costs = [this](std::size_t row) {
+        const BottomUpRow& figures = items_[row].figures;
+        return FunctionCost{.calls = figures.calls, .self = figures.self, .total = figures.total};
+    };
+    addFigures(table, *slice_, costs, sourcesIn(*slice_) | (isTopDown ? FromTotals : 0U));
+    table.columns = table.pick({"name", "calls", "self", "total",
+                                before_     ? ""
+                                : isTopDown ? "total_percent"
+                                            : "self_percent"});
+    for (Column& column : table.columns) {
+        // A row is a call path, where the figures' own words speak of a function.
+        column.meaning.clear();
+        column.heading += before_ && column.figure ? " after" : "";
+    }
+    if (before_)
+        table.add(changeColumn(
+            {"change", isTopDown ? "Total change" : "Self change", "After less before. Sorts by size, up or down."},
+            [this](std::size_t row) { return sharedCost(items_[row]); }, slice_->metric()));
+    return table;
 }
 
 CallTreeModel::Item& CallTreeModel::itemAt(const QModelIndex& index) const {
@@ -60,7 +90,8 @@ std::vector<BottomUpRow> CallTreeModel::rowsBelow(const Item& item) const {
 const std::vector<CallTreeModel::Item*>& CallTreeModel::childrenOf(Item& item) const {
     if (item.figures.hasCallers && item.level < kMostLevels && item.children.empty()) {
         for (BottomUpRow& row : rowsBelow(item))
-            item.children.push_back(&items_.emplace_back(Item{std::move(row), &item, item.level + 1}));
+            item.children.push_back(
+                &items_.emplace_back(Item{std::move(row), &item, item.level + 1, 0, items_.size()}));
         sortChildren(item);
     }
     return item.children;
@@ -96,14 +127,11 @@ void CallTreeModel::sortChildren(Item& item) const {
         std::ranges::transform(keyed, item.children.begin(), [](const auto& entry) { return entry.second; });
     };
     const bool ascending = sortOrder_ == Qt::AscendingOrder;
-    if (sortColumn_ == Name)
-        sortBy(ascending,
-               [&](const Item& child) { return withoutReturnType(slice_->nameOfFunction(child.figures.function)); });
-    else if (sortColumn_ > Name)
-        sortBy(ascending, [&](const Item& child) {
-            return std::array{child.figures.calls, child.figures.self, child.figures.total,
-                              sharedCost(child)}[sortColumn_ - Calls];
-        });
+    const Column* column = sortColumn_ < 0 ? nullptr : &table_.columns[sortColumn_];
+    if (column && column->figure)
+        sortBy(ascending, [&](const Item& child) { return column->figure(child.number); });
+    else if (column)
+        sortBy(ascending, [&](const Item& child) { return column->name(child.number); });
     else if (direction_ == Direction::TopDown)
         sortBy(true, [](const Item& child) { return child.figures.node; });
     else
@@ -116,7 +144,7 @@ void CallTreeModel::sortChildren(Item& item) const {
 
 void CallTreeModel::sort(int column, Qt::SortOrder order) {
     emit layoutAboutToBeChanged({}, VerticalSortHint);
-    sortColumn_ = column < ColumnCount ? column : -1;
+    sortColumn_ = column < columnCount() ? column : -1;
     sortOrder_ = order;
     for (Item& item : items_)
         if (item.children.size() > 1)
@@ -142,7 +170,7 @@ QModelIndex CallTreeModel::indexOf(NodeId node) const {
             return {};
         item = *found;
     }
-    return createIndex(item->row, Name, item);
+    return createIndex(item->row, 0, item);
 }
 
 QModelIndex CallTreeModel::index(int row, int column, const QModelIndex& parent) const {
@@ -151,76 +179,40 @@ QModelIndex CallTreeModel::index(int row, int column, const QModelIndex& parent)
 
 QModelIndex CallTreeModel::parent(const QModelIndex& index) const {
     const Item* parent = itemAt(index).parent;
-    return parent && parent->parent ? createIndex(parent->row, Name, parent) : QModelIndex();
+    return parent && parent->parent ? createIndex(parent->row, 0, parent) : QModelIndex();
 }
 
 int CallTreeModel::rowCount(const QModelIndex& parent) const {
-    return parent.column() > Name ? 0 : static_cast<int>(childrenOf(itemAt(parent)).size());
+    return parent.column() > 0 ? 0 : static_cast<int>(childrenOf(itemAt(parent)).size());
 }
 
 int CallTreeModel::columnCount(const QModelIndex&) const {
-    return ColumnCount;
+    return static_cast<int>(table_.columns.size());
 }
 
 bool CallTreeModel::hasChildren(const QModelIndex& parent) const {
-    return parent.column() <= Name && itemAt(parent).figures.hasCallers && itemAt(parent).level < kMostLevels;
+    return parent.column() <= 0 && itemAt(parent).figures.hasCallers && itemAt(parent).level < kMostLevels;
 }
 
-QString CallTreeModel::nameOf(const Item& item) const {
-    return QString::fromStdString(labelOf(*slice_, item.figures.function)) +
+std::string CallTreeModel::nameOf(const Item& item) const {
+    return labelOf(*slice_, item.figures.function) +
            (item.level == kMostLevels && item.figures.hasCallers ? " … goes on in the Tree" : "");
-}
-
-QString CallTreeModel::textOf(const Item& item, int column) const {
-    switch (column) {
-    case Name:
-        return nameOf(item);
-    case Calls:
-        return QString::fromStdString(formatCount(item.figures.calls));
-    case ShareColumn:
-        return QString::fromStdString(before_ ? formatChange(sharedCost(item), slice_->metric())
-                                              : formatShare(slice_->share(sharedCost(item))));
-    default:
-        return QString::fromStdString(
-            formatCost(column == Self ? item.figures.self : item.figures.total, slice_->metric()));
-    }
 }
 
 QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const Item& item = itemAt(index);
-    switch (role) {
-    case Qt::DisplayRole:
-        return textOf(item, index.column());
-    case Qt::ToolTipRole:
-        // Marked as rich text, so that Qt never has to guess whether a name is markup.
-        return index.column() == Name ? "<p>" + nameOf(item).toHtmlEscaped() + "</p>" : QVariant();
-    case Qt::TextAlignmentRole:
-        return alignmentOf(index.column());
-    case FunctionRole:
-        return item.figures.function;
-    case NodeRole:
+    if (role == NodeRole)
         return item.figures.node;
-    case ShareRole:
-        if (const Share share = (before_ ? before_ : slice_)->share(sharedCost(item)))
-            return *share;
-        return {};
-    default:
-        return {};
-    }
+    // Marked as rich text, so that Qt never has to guess whether a name is markup.
+    if (role == Qt::ToolTipRole && index.column() == 0)
+        return "<p>" + QString::fromStdString(nameOf(item)).toHtmlEscaped() + "</p>";
+    return cellData(table_, item.number, index.column(), role);
 }
 
 QVariant CallTreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
-        return {};
-    const QString shared = direction_ == Direction::TopDown ? "Total" : "Self";
-    if (role == Qt::DisplayRole && section == ShareColumn)
-        return shared + (before_ ? " change" : " %");
-    if (role == Qt::DisplayRole)
-        return QString(std::array{"Function", "Calls", "Self", "Total"}[section]) +
-               (before_ && section != Name ? " after" : "");
-    return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
+    return headingData(table_, section, orientation, role);
 }
 
 } // namespace capview

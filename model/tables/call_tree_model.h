@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/bottom_up.h"
+#include "model/tables/item_data.h"
 
 #include <QAbstractItemModel>
 
@@ -15,27 +16,19 @@ class CallTreeModel : public QAbstractItemModel {
 public:
     /// Top-down, the one top row is the program. Bottom-up, the top rows are the functions, with callers below them.
     enum class Direction { TopDown, BottomUp };
-    enum Column { Name, Calls, Self, Total, ShareColumn, ColumnCount };
-    enum Role {
-        FunctionRole = Qt::UserRole, ///< A `FunctionId`.
-        NodeRole,                    ///< A `NodeId` that stands for the row, or `kNoNode`.
-        /// In percent of program time, or invalid: of the total top-down, and of the self cost bottom-up.
-        /// In a comparison, of their change.
-        ShareRole,
-    };
 
     /// Rows end at this level, since Qt's tree view recurses once for each.
     static constexpr int kMostLevels = 500;
 
-    explicit CallTreeModel(QObject* parent = nullptr) : QAbstractItemModel(parent) {}
+    explicit CallTreeModel(QObject* parent = nullptr);
 
     /// The slice may be null. Its tree and list should already be worked out, since that can take long.
     /// With `before`, the two are the sides of a comparison, and the last column is the change.
     void setSlice(SharedSlice slice, Direction direction = Direction::TopDown, SharedSlice before = {});
     const SharedSlice& slice() const { return slice_; }
     Direction direction() const { return direction_; }
-    /// Whether the input can fill a column. Views hide the others.
-    bool isFilled(Column column) const;
+    /// -1 for the first order.
+    int sortColumn() const { return sortColumn_; }
     /// The node's own row or the last on the way to it top-down, and its function's top row bottom-up.
     QModelIndex indexOf(NodeId node) const;
 
@@ -54,6 +47,7 @@ private:
         BottomUpRow figures; ///< Top-down, `hasCallers` stands for callees.
         Item* parent = nullptr;
         int level = 0, row = 0;
+        std::size_t number = 0;      ///< Its row in the table, and its place in `items_`.
         std::vector<Item*> children; ///< Empty until it is opened.
     };
 
@@ -61,10 +55,10 @@ private:
     const std::vector<Item*>& childrenOf(Item& item) const;
     std::vector<BottomUpRow> rowsBelow(const Item& item) const;
     void sortChildren(Item& item) const;
-    QString nameOf(const Item& item) const;
+    Table described() const;
+    std::string nameOf(const Item& item) const;
     Cost sharedCost(const Item& item) const;
     Cost costBefore(const BottomUpRow& row) const;
-    QString textOf(const Item& item, int column) const;
 
     SharedSlice slice_, before_;
     Direction direction_ = Direction::TopDown;
@@ -72,6 +66,7 @@ private:
     Qt::SortOrder sortOrder_ = Qt::DescendingOrder;
     /// The first is the unseen parent of the top rows.
     mutable std::deque<Item> items_{1};
+    Table table_;
 };
 
 } // namespace capview

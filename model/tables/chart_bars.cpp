@@ -1,9 +1,10 @@
 #include "model/tables/chart_bars.h"
 
 #include "model/analysis/modules.h"
+#include "model/analysis/row_order.h"
 #include "model/query/graph_trees.h"
 #include "model/query/lookup.h"
-#include "model/tables/function_columns.h"
+#include "model/tables/table.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
 
@@ -30,8 +31,10 @@ Chart limited(Chart chart, std::size_t all) {
 
 Chart topFunctions(const Slice& slice) {
     Chart chart{"Self cost of the top functions"};
-    for (const std::uint32_t row : sortedRows(slice, FunctionColumn::Self)) {
-        const FunctionCost& cost = slice.functions()[row];
+    const std::vector<FunctionCost>& all = slice.functions();
+    for (const std::uint32_t row :
+         orderByValue(all.size(), [&](std::size_t at) { return known(all[at].shownSelf()); })) {
+        const FunctionCost& cost = all[row];
         if (chart.bars.size() == kTopBars || cost.self == 0)
             break;
         if (isSmallerCalls(slice.names(), cost.function))

@@ -34,7 +34,7 @@ struct List : Shown<ListView> {
     using Shown::Shown;
     QAbstractItemModelTester tester{&view.table().rows()};
 
-    ListingModel& rows() { return view.table().rows(); }
+    TableModel& rows() { return view.table().rows(); }
     QString names() { return cellsOf(rows(), 0, rows().rowCount() - 1, 0, 0); }
     int rowOf(const QString& name) { return static_cast<int>(names().split('|').indexOf(name)); }
     QRect cell(const QString& name) { return view.table().visualRect(rows().index(rowOf(name), 0)); }
@@ -57,10 +57,10 @@ struct List : Shown<ListView> {
         view.resize(width, 300);
         QApplication::processEvents();
     }
-    void clickHeading(FunctionColumn column) {
+    void clickHeading(std::string_view key) {
         QHeaderView* header = view.table().horizontalHeader();
         QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
-                          {header->sectionViewportPosition(rows().columnOf(column)) + 15, 5});
+                          {header->sectionViewportPosition(rows().table().indexOf(key)) + 15, 5});
     }
 };
 
@@ -106,12 +106,12 @@ private slots:
 
     void headingsSortAndKeepTheMenuInStep() {
         List list;
-        list.clickHeading(FunctionColumn::TotalShare);
+        list.clickHeading("total_percent");
         QVERIFY(list.names().startsWith("main|serve"));
         QVERIFY(list.view.sort() == Sort::Time && list.view.includesChildren());
-        list.clickHeading(FunctionColumn::TotalShare);
+        list.clickHeading("total_percent");
         QVERIFY(list.names().startsWith("init|copy"));
-        list.clickHeading(FunctionColumn::Longest);
+        list.clickHeading("longest");
         QVERIFY(list.names().startsWith("main") && !list.view.sort());
     }
 
@@ -134,7 +134,7 @@ private slots:
         list.click("walk");
         QCOMPARE(list.selected(), "walk");
         QVERIFY(list.headingsInView().endsWith("Longest"));
-        list.clickHeading(FunctionColumn::Name);
+        list.clickHeading("name");
         QVERIFY(list.names().startsWith("copy|init"));
     }
 
@@ -209,22 +209,22 @@ private slots:
         for (SectionState* state : {down.state.get(), up.state.get()})
             compareWith(*state, "a;b 50\n");
         const QAbstractItemModel &top = *down.view.model(), &bottom = *up.view.model();
-        QCOMPARE(cellsOf(top, 0, 0, CallTreeModel::Total, CallTreeModel::ShareColumn), "30|-20");
-        QCOMPARE(top.headerData(CallTreeModel::Total, Qt::Horizontal), "Total after");
+        QCOMPARE(cellsOf(top, 0, 0, 2, 3), "30|-20");
+        QCOMPARE(top.headerData(2, Qt::Horizontal), "Total after");
         const QColor less = paintedAt(down.view.viewport(), down.view.visualRect(top.index(0, 0)).center());
         QVERIFY(less.blue() > less.red());
-        QCOMPARE(bottom.index(0, CallTreeModel::ShareColumn).data(), "-19");
-        QCOMPARE(bottom.index(0, CallTreeModel::ShareColumn, bottom.index(0, 0)).data(), "-20");
-        QCOMPARE(bottom.index(1, CallTreeModel::ShareColumn, bottom.index(0, 0)).data(), "+1");
+        QCOMPARE(bottom.index(0, 3).data(), "-19");
+        QCOMPARE(bottom.index(0, 3, bottom.index(0, 0)).data(), "-20");
+        QCOMPARE(bottom.index(1, 3, bottom.index(0, 0)).data(), "+1");
     }
 
     void callersShowTheChangeInAComparison() {
         Shown<CallersPanel> panel("a;f 30\nadded;f 5\n");
         compareWith(*panel.state, "a;f 50\ndropped;f 10\n");
         panel.state->selectNode(panel.node("f"));
-        auto* callers = named<ListingTable>(panel.view, "Callers");
+        auto* callers = named<TableView>(panel.view, "Callers");
         QTRY_COMPARE(cellsOf(callers->rows(), 0, 2, 0, 1), "a|-20|dropped|-10|added|+5");
-        QCOMPARE(callers->rows().index(0, 0).data(CallTreeModel::ShareRole).toInt(), -33);
+        QCOMPARE(callers->rows().index(0, 0).data(ShareRole).toInt(), -33);
     }
 
     void outlineOfADeepTreeKeepsItsNamesInView() {
@@ -255,7 +255,7 @@ private slots:
     void callersShowEachEdgeAndLeadThere() {
         Shown<CallersPanel> panel;
         panel.state->selectNode(panel.node("copy"));
-        auto* callers = named<ListingTable>(panel.view, "Callers");
+        auto* callers = named<TableView>(panel.view, "Callers");
         QTRY_COMPARE(cellsOf(callers->rows(), 0, 1, 0, 2), "query|800|10.0 ms|walk|5|5.00 ms");
         callers->setCurrentIndex(callers->rows().index(1, 0));
         QTest::keyClick(callers, Qt::Key_Return);

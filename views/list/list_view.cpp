@@ -1,7 +1,7 @@
 #include "views/list/list_view.h"
 
 #include "model/analysis/modules.h"
-#include "model/tables/call_tree_model.h"
+#include "model/tables/item_data.h"
 #include "model/text/units.h"
 #include "views/common/legend.h"
 #include "views/common/text.h"
@@ -16,10 +16,8 @@
 
 namespace capview {
 
-using enum FunctionColumn;
-
 ListView::ListView(SectionState& state, QWidget* parent)
-    : QWidget(parent), state_(state), table_(new ListingTable(state, "Function list")),
+    : QWidget(parent), state_(state), table_(new TableView(state, "Function list")),
       filter_(findField("filter", "Filter", "Filter the list")), count_(new ElidedLabel), caveat_(new ElidedLabel),
       byModule_(new QCheckBox("By module")), legend_(new Legend) {
     filter_->setMaximumWidth(fontMetrics().height() * 8);
@@ -56,7 +54,7 @@ void ListView::selectCurrentRow() {
     if (isSelecting_ || !table_->selectionModel()->isSelected(current))
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
-    state_.selectFunction(current.data(CallTreeModel::FunctionRole).toUInt(),
+    state_.selectFunction(current.data(FunctionRole).toUInt(),
                           QGuiApplication::mouseButtons() ? SectionState::Step::Jump : SectionState::Step::Browse);
 }
 
@@ -80,7 +78,7 @@ void ListView::showSnapshot() {
     const Snapshot& snapshot = *state_.snapshot();
     const bool isByModule = snapshot.recipe.groupsByModule && !snapshot.comparison;
     table_->delegate().setRowsAreFunctions(!isByModule);
-    table_->setListing(snapshot.listing);
+    table_->setTable(snapshot.listing);
     byModule_->setChecked(isByModule);
     byModule_->setVisible(!snapshot.comparison && hasModules(snapshot.whole->names()));
     legend_->setScale(state_.listScale());
@@ -94,7 +92,7 @@ void ListView::showSnapshot() {
 }
 
 void ListView::showCount() {
-    const std::size_t all = table_->rows().listing().rows;
+    const std::size_t all = table_->rows().table().rows;
     const auto shown = static_cast<std::size_t>(table_->rows().rowCount());
 
     const std::string text = (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
@@ -120,32 +118,18 @@ void ListView::showSelection() {
 }
 
 int ListView::columnFor(Sort sort) const {
-    const bool total = includesChildren_ && table_->rows().columnOf(Total) >= 0;
-    const FunctionColumn columns[] = {total ? Total : Self, Name, Calls, total ? TotalPerCall : SelfPerCall};
-    return table_->rows().columnOf(columns[static_cast<int>(sort)]);
+    const Table& table = table_->rows().table();
+    const std::string cost = includesChildren_ && table.indexOf("total") >= 0 ? "total" : "self";
+    return table.indexOf(std::array<std::string, 4>{cost, "name", "calls", cost + "_per_call"}[static_cast<int>(sort)]);
 }
 
 std::optional<ListView::Sort> ListView::sort() const {
-    const ListingModel& rows = table_->rows();
-    const auto kind = rows.sortColumn() < 0 ? std::nullopt : rows.listing().columns[rows.sortColumn()].kind;
-    switch (kind.value_or(Module)) {
-    case Name:
-        return Sort::Alpha;
-    case Calls:
-        return Sort::Calls;
-    case Self:
-    case SelfShare:
-    case Total:
-    case TotalShare:
+    const QString key = toQString(table_->rows().sortKey()).remove("_percent");
+    if (key == "name" || key == "calls")
+        return key == "name" ? Sort::Alpha : Sort::Calls;
+    if (key == "self" || key == "total")
         return Sort::Time;
-    case SelfPerCall:
-    case SelfPerCallShare:
-    case TotalPerCall:
-    case TotalPerCallShare:
-        return Sort::PerCall;
-    default:
-        return std::nullopt;
-    }
+    return key.endsWith("_per_call") ? std::optional(Sort::PerCall) : std::nullopt;
 }
 
 void ListView::setSort(Sort sort) {
@@ -161,9 +145,8 @@ void ListView::setIncludesChildren(bool includes) {
 }
 
 void ListView::followHeading() {
-    const ListingModel& rows = table_->rows();
     if (sort() == Sort::Time || sort() == Sort::PerCall)
-        includesChildren_ = rows.listing().columns[rows.sortColumn()].kind >= Total;
+        includesChildren_ = table_->rows().sortKey().starts_with("total");
     // Whoever sorts wants to see what comes first, not where the selection went.
     showSelection();
     table_->scrollToTop();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/list/listing_table.h"
+#include "views/list/table_view.h"
 
 class QCheckBox;
 class QLabel;
@@ -19,7 +19,7 @@ public:
 
     explicit ListView(SectionState& state, QWidget* parent = nullptr);
 
-    ListingTable& table() { return *table_; }
+    TableView& table() { return *table_; }
     void focusFilter();
 
     /// None if the list is sorted by a heading that the menu does not have.
@@ -45,7 +45,7 @@ private:
     void followHeading();
 
     SectionState& state_;
-    ListingTable* table_;
+    TableView* table_;
     QLineEdit* filter_;
     QLabel *count_, *caveat_;
     QCheckBox* byModule_;

@@ -20,7 +20,7 @@ OutlineView::OutlineView(SectionState& state, CallTreeModel::Direction direction
     header()->setSortIndicator(-1, Qt::DescendingOrder);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    header()->setSectionResizeMode(CallTreeModel::Name, QHeaderView::Stretch);
+    header()->setSectionResizeMode(0, QHeaderView::Stretch);
     header()->setResizeContentsPrecision(0);
     header()->setMinimumSectionSize(fontMetrics().height() * 4);
     setSortingEnabled(true);
@@ -41,15 +41,14 @@ void OutlineView::refresh() {
     if (const SharedSlice& slice = state_.snapshot()->slice; model_.slice() != slice) {
         const Comparison* comparison = isVisible() ? state_.snapshot()->comparison.get() : nullptr;
         model_.setSlice(isVisible() ? slice : nullptr, direction_, comparison ? comparison->before : nullptr);
-        for (int column = 0; column < CallTreeModel::ColumnCount && isVisible(); ++column)
-            setColumnHidden(column, !model_.isFilled(static_cast<CallTreeModel::Column>(column)));
+        header()->setSortIndicator(model_.sortColumn(), header()->sortIndicatorOrder());
         expand(model_.index(0, 0));
     }
     if (!isVisible())
         return;
     setFont(state_.look().tree.font);
     const NodeId node = state_.selection().node;
-    if (node != kNoNode && selectedIndexes().value(0).data(CallTreeModel::NodeRole) != node)
+    if (node != kNoNode && selectedIndexes().value(0).data(NodeRole) != node)
         setCurrentIndex(model_.indexOf(node));
     viewport()->update();
 }
@@ -83,7 +82,7 @@ void OutlineView::fitIndentation() {
             ++level;
         deepest = std::max(deepest, level);
     }
-    const int em = fontMetrics().height(), width = columnWidth(CallTreeModel::Name);
+    const int em = fontMetrics().height(), width = columnWidth(0);
     setIndentation(std::min((width - std::min(em * 10, width * 2 / 3)) / deepest, em));
 }
 
@@ -104,10 +103,10 @@ void OutlineView::selectionChanged(const QItemSelection& selected, const QItemSe
     if (isSelecting_ || !current.isValid())
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
-    if (const NodeId node = current.data(CallTreeModel::NodeRole).toUInt(); node != kNoNode)
+    if (const NodeId node = current.data(NodeRole).toUInt(); node != kNoNode)
         state_.selectNode(node, SectionState::Step::Browse);
     else
-        state_.selectFunction(current.data(CallTreeModel::FunctionRole).toUInt(), SectionState::Step::Browse);
+        state_.selectFunction(current.data(FunctionRole).toUInt(), SectionState::Step::Browse);
 }
 
 void OutlineView::drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const {

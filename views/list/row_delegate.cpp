@@ -1,6 +1,6 @@
 #include "views/list/row_delegate.h"
 
-#include "model/tables/call_tree_model.h"
+#include "model/tables/item_data.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
@@ -39,7 +39,7 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
     const QPalette& palette = option.palette;
     const Matches* matches = state_.matches();
     const bool isDimmed = rowsAreFunctions_ && matches && matches->error.isEmpty() &&
-                          !matches->functions[index.data(CallTreeModel::FunctionRole).toUInt()];
+                          !matches->functions[index.data(FunctionRole).toUInt()];
     const bool isSelected = option.state & QStyle::State_Selected;
     const std::string text = index.data().toString().toStdString();
     const QRectF room = option.rect.adjusted(kCellPadding, 0, -kCellPadding, 0);
@@ -47,7 +47,7 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
     painter->fillRect(option.rect, isSelected ? palette.alternateBase() : palette.base());
     painter->setPen((isDimmed ? palette.placeholderText() : palette.text()).color());
     if (index.column() == 0) {
-        const QVariant share = index.data(CallTreeModel::ShareRole);
+        const QVariant share = index.data(ShareRole);
         const ColourScale& scale = colours_ == Colours::OfTree ? state_.treeScale() : state_.listScale();
         const Swatch& swatch = scale.swatch(share.isValid() ? Share(share.toDouble()) : Share());
         // A gap inside the outline, which would else be lost against a colour as light or as dark as itself.
@@ -77,8 +77,7 @@ bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QS
     QString html = isCut ? wrappableName(index.data().toString().toStdString()) : "";
     // Its file is all that tells a function from another of the same name.
     if (index.column() == 0 && rowsAreFunctions_)
-        if (const std::string_view file =
-                state_.snapshot()->slice->names().file(index.data(CallTreeModel::FunctionRole).toUInt());
+        if (const std::string_view file = state_.snapshot()->slice->names().file(index.data(FunctionRole).toUInt());
             !file.empty())
             html += (isCut ? "<br>" : "") + wrappableName(file);
     QToolTip::showText(event->globalPos(), html.isEmpty() ? html : "<qt>" + html + "</qt>", view);

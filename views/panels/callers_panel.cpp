@@ -1,6 +1,6 @@
 #include "views/panels/callers_panel.h"
 
-#include "model/tables/call_tree_model.h"
+#include "model/tables/item_data.h"
 #include "model/text/names.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
@@ -21,12 +21,12 @@ Neighbours neighboursIn(const Snapshot& snapshot, FunctionId function) {
 } // namespace
 
 CallersPanel::CallersPanel(SectionState& state, QWidget* parent)
-    : QWidget(parent), state_(state), title_(new ElidedLabel), callers_(new ListingTable(state, "Callers")),
-      callees_(new ListingTable(state, "Callees")) {
+    : QWidget(parent), state_(state), title_(new ElidedLabel), callers_(new TableView(state, "Callers")),
+      callees_(new TableView(state, "Callees")) {
     title_->setFont(bolder(font()));
     setMinimumWidth(fontMetrics().height() * 12);
     stack(this, {strip({title_}), callers_, rule(), callees_}, 1)->setStretch(3, 1);
-    for (ListingTable* table : {callers_, callees_}) {
+    for (TableView* table : {callers_, callees_}) {
         table->setMinimumHeight(fontMetrics().height() * 3);
         table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     }
@@ -65,18 +65,18 @@ void CallersPanel::refresh() {
 
 void CallersPanel::present(Neighbours neighbours, const QString& noCallers, const QString& noCallees) {
     neighbours_ = std::move(neighbours);
-    const auto listingOf = [this](const std::vector<Edge>& edges, const char* heading) {
+    const auto listOf = [this](const std::vector<Edge>& edges, const char* heading) {
         const auto& comparison = state_.snapshot()->comparison;
-        return comparison ? edgeChangeListing(*comparison, edges, heading) : edgeListing(slice_, edges, heading);
+        return comparison ? edgeChangeList(*comparison, edges, heading) : edgeList(slice_, edges, heading);
     };
-    callers_->setListing(listingOf(neighbours_.callers, "Callers"));
-    callees_->setListing(listingOf(neighbours_.callees, "Callees"));
+    callers_->setTable(listOf(neighbours_.callers, "Callers"));
+    callees_->setTable(listOf(neighbours_.callees, "Callees"));
     callers_->setEmptyText(noCallers);
     callees_->setEmptyText(noCallees);
 }
 
 void CallersPanel::goTo(const std::vector<Edge>& edges, const QModelIndex& index) {
-    const Edge edge = *std::ranges::find(edges, index.data(CallTreeModel::FunctionRole).toUInt(), &Edge::function);
+    const Edge edge = *std::ranges::find(edges, index.data(FunctionRole).toUInt(), &Edge::function);
     if (edge.node != kNoNode)
         state_.selectNode(edge.node);
     else

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/list/listing_table.h"
+#include "views/list/table_view.h"
 
 namespace capview {
 
@@ -19,7 +19,7 @@ private:
 
     SectionState& state_;
     ElidedLabel* title_;
-    ListingTable *callers_, *callees_;
+    TableView *callers_, *callees_;
     Neighbours neighbours_;
     SharedSlice slice_;
     FunctionId function_ = kNoFunction;

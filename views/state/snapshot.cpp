@@ -17,7 +17,7 @@ SharedSlice baselineSlice(const Recipe& recipe) {
 }
 
 /// The list's slow work happens now, on another core than the one that builds the tree. Sorting by text is the slowest.
-SharedListing presorted(const SharedListing& listing) {
+SharedTable presorted(const SharedTable& listing) {
     QThreadPool::globalInstance()->start([listing] {
         try {
             listing->prepare();
@@ -50,14 +50,13 @@ Snapshot snapshotOf(Recipe recipe, const Snapshot* previous, const Progress& pro
                                                       : compare(other, snapshot.whole, recipe.transforms));
         snapshot.subject = snapshot.comparison->sources[isOtherLater ? 0 : 1];
         snapshot.slice = snapshot.comparison->after;
-        snapshot.listing = presorted(changeListing(snapshot.comparison));
+        snapshot.listing = presorted(changeList(snapshot.comparison));
         snapshot.openingEnds = {endOfBiggestChange(*snapshot.comparison)};
         snapshot.comparison->before->tree();
     } else {
         snapshot.subject = sameWhole && sameQuestion ? previous->subject : applied(snapshot.whole, recipe.transforms);
         snapshot.slice = snapshot.subject;
-        snapshot.listing =
-            presorted(recipe.groupsByModule ? moduleListing(snapshot.slice) : functionListing(snapshot.slice));
+        snapshot.listing = presorted(recipe.groupsByModule ? moduleList(snapshot.slice) : functionList(snapshot.slice));
         snapshot.openingEnds = openingPaths(*snapshot.slice);
     }
     const CallTree& tree = snapshot.slice->tree();

@@ -4,7 +4,7 @@
 #include "model/base/progress.h"
 #include "model/findings/findings.h"
 #include "model/query/transforms.h"
-#include "model/tables/listing.h"
+#include "model/tables/lists.h"
 
 #include <QStringList>
 
@@ -42,7 +42,7 @@ struct Snapshot {
     SharedSlice subject; ///< After them.
     std::shared_ptr<const Comparison> comparison;
     SharedSlice slice; ///< What the views draw: the subject, or the comparison's later side.
-    SharedListing listing;
+    SharedTable listing;
 
     /// For each node of the snapshot before, the same node in this one.
     std::vector<NodeId> carried;

@@ -10,14 +10,15 @@
 namespace capview::reports {
 namespace {
 
-Change changeIn(const FunctionChange& row) {
-    const auto side = [](const FunctionCost* cost) { return cost ? std::optional(figuresOf(*cost)) : std::nullopt; };
+Change rowOf(const FunctionChange& row) {
+    const auto side = [](const FunctionCost* cost) { return cost ? SideCosts(*cost) : SideCosts(); };
     return {row.function, side(row.before), side(row.after)};
 }
 
-Change changeIn(const Comparison& comparison, TreeRow place) {
+Change rowOf(const Comparison& comparison, TreeRow place) {
     const auto side = [&](const Slice& slice, Presence without) {
-        return comparison.nodes[place.node] == without ? std::nullopt : std::optional(figuresOf(slice, place.node));
+        return comparison.nodes[place.node] == without ? SideCosts()
+                                                       : costsOfNode(slice.tree(), slice.metricIndex(), place.node);
     };
     return {comparison.after->tree().function[place.node], side(*comparison.before, Presence::New),
             side(*comparison.after, Presence::Gone), place};
@@ -29,7 +30,7 @@ Changes paired(const Comparison& comparison, RowsOf rowsOf, KeyOf keyOf) {
     std::map<std::invoke_result_t<KeyOf, const Slice&, FunctionId>, Change> byKey;
     for (const auto side : {&Change::before, &Change::after}) {
         const Slice& slice = side == &Change::before ? *comparison.before : *comparison.after;
-        for (const Figures& row : rowsOf(slice)) {
+        for (const FunctionCost& row : rowsOf(slice)) {
             Change& change = byKey[keyOf(slice, row.function)];
             change.function = row.function;
             change.*side = row;
@@ -42,8 +43,9 @@ Changes paired(const Comparison& comparison, RowsOf rowsOf, KeyOf keyOf) {
 
 class ChangeLister {
 public:
-    ChangeLister(const Comparison& comparison, DiffView view, const RowChoice& choice, Figure figure)
-        : comparison_(comparison), names_(comparison.after->names()), view_(view), choice_(choice), figure_(figure) {}
+    ChangeLister(const Comparison& comparison, DiffView view, const RowChoice& choice, const Figure& figure)
+        : comparison_(comparison), names_(comparison.after->names()), view_(view), choice_(choice), figure_(figure),
+          sortFigure_(figureOf(choice.sortOr(figure.key))) {}
 
     Changes list() {
         switch (view_) {
@@ -61,19 +63,13 @@ public:
 
 private:
     bool isBefore(const Change& a, const Change& b) const {
-        if (choice_.sort == SortKey::Name)
+        if (!sortFigure_)
             return view_ == DiffView::Modules ? sortsBefore(a.moduleIn(comparison_), b.moduleIn(comparison_))
-                                              : comesBefore({a.function}, {b.function}, SortKey::Name, names_);
-        const auto perCall = [](const Change& change) {
-            const auto mean = [](const std::optional<Figures>& side) {
-                return side ? selfPerCall(*side).value_or(0) : 0;
-            };
-            return std::abs(mean(change.after) - mean(change.before));
-        };
-        if (choice_.sort == SortKey::PerCall)
-            return perCall(a) > perCall(b);
-        const Figure figure = choice_.sort == SortKey::Calls ? &Figures::calls : figure_;
-        return a.size(figure) > b.size(figure);
+                                              : sortsBefore(names_.name(a.function), names_.name(b.function));
+        if (sortFigure_->exact)
+            return a.size(*sortFigure_) > b.size(*sortFigure_);
+        const auto mean = [&](const SideCosts& side) { return side ? sortFigure_->mean(*side).value_or(0) : 0; };
+        return std::abs(mean(a.after) - mean(a.before)) > std::abs(mean(b.after) - mean(b.before));
     }
 
     Changes chosen(Changes all) {
@@ -97,14 +93,14 @@ private:
 
     Change chosenFunction() const {
         const FunctionId id = choice_.function;
-        return changeIn({id, comparison_.before->costOf(id), comparison_.after->costOf(id)});
+        return rowOf({id, comparison_.before->costOf(id), comparison_.after->costOf(id)});
     }
 
     Changes functions() {
         if (choice_.function != kNoFunction)
             return {chosenFunction()};
         Changes all(comparison_.rows.size());
-        std::ranges::transform(comparison_.rows, all.begin(), [](const FunctionChange& row) { return changeIn(row); });
+        std::ranges::transform(comparison_.rows, all.begin(), [](const FunctionChange& row) { return rowOf(row); });
         return chosen(std::move(all));
     }
 
@@ -113,10 +109,10 @@ private:
             return &slice == comparison_.before.get() ? comparison_.moduleBefore(function) : names_.module(function);
         };
         const auto rowsOf = [&](const Slice& slice) {
-            std::vector<Figures> rows;
+            std::vector<FunctionCost> rows;
             for (const ModuleCost& module : moduleCosts(slice, [&](FunctionId id) { return moduleOf(slice, id); }))
                 if (choice_.function == kNoFunction || module.name == chosenFunction().moduleIn(comparison_))
-                    rows.push_back({module.heaviest, module.calls, module.self, module.total});
+                    rows.push_back(costsOf(module));
             return rows;
         };
         return chosen(paired(comparison_, rowsOf, moduleOf));
@@ -126,10 +122,10 @@ private:
         Changes all;
         const auto add = [&](Relation relation, std::vector<Edge> Neighbours::* which) {
             const auto rowsOf = [&](const Slice& slice) {
-                std::vector<Figures> rows;
+                std::vector<FunctionCost> rows;
                 const Neighbours neighbours = neighboursOf(slice, choice_.function);
                 for (const Edge& edge : neighbours.*which)
-                    rows.push_back({edge.function, edge.calls, kUnknown, edge.cost});
+                    rows.push_back(costsOf(edge));
                 return rows;
             };
             for (const Change& change :
@@ -146,10 +142,11 @@ private:
         const CallTree& tree = comparison_.after->tree();
         // A node weighs as much as the biggest change in it or below it, since changes below can cancel out.
         CostColumns sizes{std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())};
+        const Figure &self = *figureOf("self"), &total = *figureOf("total");
         for (NodeId node = tree.size(); node-- > kRoot;) {
-            const Change change = changeIn(comparison_, {node});
-            sizes.self[node] = std::max<Cost>(change.size(&Figures::self), 0);
-            sizes.total[node] = std::max(sizes.total[node], change.size(&Figures::total));
+            const Change change = rowOf(comparison_, {node});
+            sizes.self[node] = std::max<Cost>(change.size(self), 0);
+            sizes.total[node] = std::max(sizes.total[node], change.size(total));
             if (node != kRoot)
                 sizes.total[tree.parent[node]] = std::max(sizes.total[tree.parent[node]], sizes.total[node]);
         }
@@ -163,9 +160,9 @@ private:
         }
         Changes changes;
         for (const TreeRow row : inPreOrder(tree, listed, [&](NodeId a, NodeId b) {
-                 return isBefore(changeIn(comparison_, {a}), changeIn(comparison_, {b}));
+                 return isBefore(rowOf(comparison_, {a}), rowOf(comparison_, {b}));
              }))
-            changes.push_back(changeIn(comparison_, row));
+            changes.push_back(rowOf(comparison_, row));
         unlisted_ = view_ == DiffView::Tree ? tree.size() - changes.size() : 0;
         return changes;
     }
@@ -174,13 +171,14 @@ private:
     const FunctionTable& names_;
     DiffView view_;
     const RowChoice& choice_;
-    Figure figure_;
+    const Figure& figure_;
+    const Figure* sortFigure_; ///< Null for names.
     std::size_t unlisted_ = 0;
 };
 
 } // namespace
 
-ChangeList changesOf(const Comparison& comparison, DiffView view, const RowChoice& choice, Figure figure) {
+ChangeList changesOf(const Comparison& comparison, DiffView view, const RowChoice& choice, const Figure& figure) {
     ChangeLister lister(comparison, view, choice, figure);
     Changes rows = lister.list();
     return {std::move(rows), lister.unlisted()};

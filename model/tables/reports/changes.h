@@ -1,22 +1,18 @@
 #pragma once
 
+#include "model/tables/change_columns.h"
 #include "model/tables/reports/parts.h"
 
 namespace capview::reports {
 
-using Figure = Cost Figures::*;
-
 /// A function, a node, a module or an edge, on both sides.
 struct Change {
     FunctionId function = kNoFunction;
-    std::optional<Figures> before, after;
+    SideCosts before, after;
     TreeRow place{kNoNode};
     Relation relation = Relation::Function;
 
-    Cost old(Figure figure) const { return before ? (*before).*figure : 0; }
-    Cost now(Figure figure) const { return after ? (*after).*figure : 0; }
-    Cost of(Figure figure) const { return changeOf(old(figure), now(figure)); }
-    Cost size(Figure figure) const { return sizeOfChange(of(figure)); }
+    Cost size(const Figure& figure) const { return sizeOfChange(changeIn(figure, before, after)); }
     /// For a row of modules, whose function is one of the later side's if that has any.
     std::string_view moduleIn(const Comparison& comparison) const {
         return after ? comparison.after->names().module(function) : comparison.moduleBefore(function);
@@ -30,6 +26,6 @@ struct ChangeList {
 };
 
 /// The rows of a view, with the biggest change in `figure` first unless the choice sorts otherwise.
-ChangeList changesOf(const Comparison& comparison, DiffView view, const RowChoice& choice, Figure figure);
+ChangeList changesOf(const Comparison& comparison, DiffView view, const RowChoice& choice, const Figure& figure);
 
 } // namespace capview::reports

@@ -7,12 +7,11 @@ using namespace reports;
 
 namespace {
 
-using In = Table::Field::In;
 using Rows = std::shared_ptr<const Changes>;
 
 struct Side {
     std::string key, label;
-    std::optional<Figures> Change::* figures;
+    SideCosts Change::* costs;
 };
 const Side kSides[] = {{"old", "Old", &Change::before}, {"new", "New", &Change::after}};
 
@@ -31,70 +30,65 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
         addTotalsCaveat(own, slice);
         for (const std::string& line : own.heading)
             report.heading.push_back((&line == own.heading.data() ? side.label + ": " : "     ") + line);
-        report.facts.emplace_back(side.key, jsonObject(own.facts));
+        for (const auto lines : {&Report::notices, &Report::caveats})
+            for (const std::string& line : own.*lines)
+                (report.*lines).push_back(side.label + ": " + line);
+        report.facts.emplace_back(side.key, jsonObject(own.factsAndNotices()));
     }
     report.heading.push_back("Change: " + formatChange(changeOf(oldTotal, newTotal), metric) + " (" +
                              formatGrowth(growthOf(oldTotal, newTotal)) + ")");
     return report;
 }
 
-void addColumns(Table& table, const Rows& rows, const Comparison& comparison, Figure figure) {
-    const Metric& metric = comparison.after->metric();
-    const std::string what = figure == &Figures::self ? " self" : " total";
-    const auto add = [&](const std::string& heading, const auto& textOf) {
-        table.columns.push_back({heading, [=](std::size_t row) -> std::string { return textOf((*rows)[row]); }});
-    };
-    add("Change", [=](const Change& change) { return formatChange(change.of(figure), metric); });
-    add("Change %", [=](const Change& change) -> std::string {
-        return !change.before  ? "new"
-               : !change.after ? "gone"
-                               : formatGrowth(growthOf(change.old(figure), change.now(figure)));
-    });
-    for (const Side& side : kSides)
-        add(side.label + what, [=, &side](const Change& change) {
-            return change.*side.figures ? formatCost((*(change.*side.figures)).*figure, metric) : "";
-        });
-    for (const Side& side : kSides)
-        if ((&side == kSides ? comparison.before : comparison.after)->hasCalls())
-            add(side.label + " calls", [&side](const Change& change) {
-                return change.*side.figures ? formatCount((change.*side.figures)->calls) : "";
-            });
+/// JSON has an object for each side, where CSV has a column for each side of each figure.
+void addChanges(Table& table, const Rows& rows, const ChangeColumns& sides, unsigned sources) {
+    const std::array entries{figureOf("calls"), figureOf("self"), figureOf("total")};
+    for (const Figure* figure : entries)
+        if (figure->isFilledBy(sources))
+            sides.add(table, *figure, InCsv);
+    for (const Side& side : kSides) {
+        std::vector<Column> parts;
+        for (const Figure* figure : entries) {
+            const std::vector<Column> found = table.pick({side.key + "_" + std::string(figure->key)});
+            parts.push_back(valueColumn(std::string(figure->key), found.empty() ? nullptr : found.front().value));
+        }
+        const auto object = [parts, rows, &side](std::size_t row) {
+            Members members;
+            for (const Column& part : parts)
+                members.emplace_back(part.key, part.value ? part.value(row) : Value());
+            return (*rows)[row].*side.costs ? jsonObject(members) : Value();
+        };
+        table.add(valueColumn(side.key, object, InJson));
+    }
 }
 
-void addFields(Table& table, const Rows& rows, const Comparison& comparison, bool hasTotals) {
-    struct Entry {
-        std::string key;
-        Figure figure;
-        int decimals;
-        bool isFilled;
-    };
-    const int decimals = comparison.after->metric().decimals;
-    const std::array entries{
-        Entry{"calls", &Figures::calls, 0, comparison.before->hasCalls() || comparison.after->hasCalls()},
-        Entry{"self", &Figures::self, decimals, true}, Entry{"total", &Figures::total, decimals, hasTotals}};
-    const auto valueOf = [](const std::optional<Figures>& figures, const Entry& entry) {
-        return figures && entry.isFilled ? Value::of((*figures).*entry.figure, entry.decimals) : Value();
-    };
+/// The change in one figure, its two sides, and the calls of those sides that count them.
+std::vector<Column> printedChanges(const Rows& rows, const ChangeColumns& sides, const Figure& figure) {
+    const std::string key(figure.key);
+    Table all;
+    sides.add(all, figure, 0);
+    sides.add(all, *figureOf("calls"), 0);
+    all.reword(key + "_change", "Change");
+    std::vector<std::string> keys{key + "_change", key + "_growth", "old_" + key, "new_" + key};
     for (const Side& side : kSides) {
-        const auto object = [=, &side](std::size_t row) {
-            Members members;
-            for (const Entry& entry : entries)
-                members.emplace_back(entry.key, valueOf((*rows)[row].*side.figures, entry));
-            return (*rows)[row].*side.figures ? jsonObject(members) : Value();
-        };
-        table.fields.push_back({side.key, object, In::Json});
+        if ((&side == kSides ? sides.comparison.before : sides.comparison.after)->hasCalls())
+            keys.push_back(side.key + "_calls");
+        // A dash would say that the figure is not known.
+        for (Column& column : all.columns)
+            if (column.key.starts_with(side.key + "_"))
+                column.text = [text = column.text, rows, &side](std::size_t row) {
+                    return (*rows)[row].*side.costs ? text(row) : "";
+                };
     }
-    for (const Entry& entry : entries) {
-        if (!entry.isFilled)
-            continue;
-        for (const Side& side : kSides)
-            table.fields.push_back({side.key + "_" + entry.key,
-                                    [=, &side](std::size_t row) { return valueOf((*rows)[row].*side.figures, entry); },
-                                    In::Csv});
-        table.fields.push_back(
-            {entry.key + "_change",
-             [=](std::size_t row) { return Value::of((*rows)[row].of(entry.figure), entry.decimals); }, In::Csv});
-    }
+    return all.pick(keys);
+}
+
+/// The figure whose change a report shows. Calls are always shown, and means have no columns of their own.
+const Figure& shownFigure(DiffView view, const RowChoice& choice) {
+    const Figure* sorted = figureOf(choice.sort);
+    if (view != DiffView::Callers && sorted && sorted->exact && sorted->unit == Figure::OfMetric)
+        return *sorted;
+    return *figureOf(view == DiffView::Functions || view == DiffView::Modules ? "self" : "total");
 }
 
 } // namespace
@@ -104,41 +98,39 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
     const Slice& slice = *comparison.after;
     const bool hasNodes = view == DiffView::Tree || view == DiffView::Path;
     const bool hasTotals = hasNodes || (before.profile().shape != Shape::Flat && after.profile().shape != Shape::Flat);
-    const bool byTotal =
-        view == DiffView::Callers || choice.sort == SortKey::Total || (hasNodes && choice.sort != SortKey::Self);
-    const Figure figure = byTotal ? &Figures::total : &Figures::self;
+    const Figure& figure = shownFigure(view, choice);
     ChangeList list = changesOf(comparison, view, choice, figure);
     const Rows rows = std::make_shared<const Changes>(std::move(list.rows));
 
     const bool needsTree = hasNodes || view == DiffView::Modules;
     Report report = diffHeading(before, after, comparison, needsTree && slice.isTreeEstimated());
     Table& table = report.table;
-    table.key = std::array{"functions", "nodes", "modules", "edges", "nodes"}[static_cast<int>(view)];
-    table.rows = rows->size();
+    table = {std::array{"functions", "nodes", "modules", "edges", "nodes"}[static_cast<int>(view)], rows->size(),
+             [rows](std::size_t row) { return (*rows)[row].function; }};
     if (list.unlisted > 0)
-        table.footer = "Not listed: " + counted(list.unlisted, "row") + "." + std::string(hintForMore(choice));
+        report.footer = "Not listed: " + counted(list.unlisted, "row") + "." + std::string(hintForMore(choice));
     if (view == DiffView::Callers)
         addRelation(table, [rows](std::size_t row) { return (*rows)[row].relation; });
     if (hasNodes)
-        table.fields.push_back({"depth", [rows, &slice](std::size_t row) {
-                                    return Value::of(Count{slice.tree().depth[(*rows)[row].place.node]});
-                                }});
-    addColumns(table, rows, comparison, figure);
+        table.add(costColumn({"depth"},
+                             [rows, &slice](std::size_t row) { return slice.tree().depth[(*rows)[row].place.node]; }));
     if (view == DiffView::Modules) {
-        const auto module = [rows, &comparison](std::size_t row) { return (*rows)[row].moduleIn(comparison); };
-        table.nameHeading = "Module";
-        table.name = [module](std::size_t row, std::size_t) { return std::string(moduleLabel(module(row))); };
-        table.fields.push_back({"module", [module](std::size_t row) { return Value::of(module(row)); }});
+        table.add(moduleColumn([rows, &comparison](std::size_t row) { return (*rows)[row].moduleIn(comparison); }));
+        report.printed = table.pick({"module"});
     } else {
-        table.nameHeading = "Function";
-        table.name = [=, &slice](std::size_t row, std::size_t room) {
-            const Change& change = (*rows)[row];
-            return hasNodes ? branchedName(slice, change.place, room)
-                            : fitted(slice.nameOfFunction(change.function), room);
-        };
-        addNameFields(table, slice, [rows](std::size_t row) { return Figures{(*rows)[row].function}; });
+        addNames(table, slice);
+        printFunctions(report, slice, {"relation"});
     }
-    addFields(table, rows, comparison, hasTotals);
+    if (hasNodes)
+        report.fitted = [rows, &slice](std::size_t row, std::size_t room) {
+            return branchedName(slice, (*rows)[row].place, room);
+        };
+    const ChangeColumns sides{comparison, [rows](std::size_t row) { return (*rows)[row].before; },
+                              [rows](std::size_t row) { return (*rows)[row].after; }};
+    const bool hasCalls = comparison.before->hasCalls() || slice.hasCalls();
+    addChanges(table, rows, sides, (hasCalls ? FromCalls : 0U) | (hasTotals ? FromTotals : 0U));
+    const std::vector<Column> changes = printedChanges(rows, sides, figure);
+    report.printed.insert(report.printed.begin() + (view == DiffView::Callers ? 1 : 0), changes.begin(), changes.end());
     return report;
 }
 

@@ -1,9 +1,7 @@
 // The reports that have a row for each function, module, edge or finding.
 
-#include "model/analysis/callers.h"
-#include "model/analysis/modules.h"
+#include "model/analysis/row_order.h"
 #include "model/findings/findings.h"
-#include "model/tables/function_columns.h"
 #include "model/tables/reports/parts.h"
 #include "model/text/caseless.h"
 #include "model/text/units.h"
@@ -12,37 +10,34 @@ namespace capview {
 
 using namespace reports;
 
+namespace {
+
+std::vector<std::uint32_t> sortedFunctions(const Slice& slice, std::string_view key) {
+    const std::vector<FunctionCost>& rows = slice.functions();
+    if (const Figure* figure = figureOf(key))
+        return orderByValue(rows.size(), [&](std::size_t row) { return figure->of(rows[row]); });
+    slice.names().demangleAll();
+    return orderByText(rows.size(), [&](std::size_t row) { return slice.names().name(rows[row].function); });
+}
+
+} // namespace
+
 Report functionsReport(const Slice& slice, const RowChoice& choice) {
-    using enum FunctionColumn;
-    constexpr FunctionColumn kSortColumns[] = {Self, Total, Calls, SelfPerCall, Name};
-    const SortKey sort = choice.sort.value_or(SortKey::Self);
-    const auto rows =
-        std::make_shared<std::vector<std::uint32_t>>(sortedRows(slice, kSortColumns[static_cast<int>(sort)]));
+    const auto rows = std::make_shared<std::vector<std::uint32_t>>(sortedFunctions(slice, choice.sortOr("self")));
     const std::vector<FunctionCost>& all = slice.functions();
     if (choice.function != kNoFunction)
         std::erase_if(*rows, [&](std::uint32_t row) { return all[row].function != choice.function; });
 
     Report report = headed(slice, slice.isListEstimated());
     addTotalsCaveat(report, slice);
-    Table& table = report.table;
-    table.key = "functions";
-    table.footer = keepChosen(*rows, slice, choice, "function", [&](std::uint32_t row) { return figuresOf(all[row]); });
-    table.rows = rows->size();
-
-    const auto cost = [&all, rows](std::size_t row) -> const FunctionCost& { return all[(*rows)[row]]; };
-    const std::vector<FunctionColumn> filled = columnsOf(slice);
-    for (const FunctionColumn column : {Self, SelfShare, Total, TotalShare, Calls, SelfPerCall})
-        if (std::ranges::count(filled, column))
-            table.columns.push_back({std::string(headingOf(column)),
-                                     [=, &slice](std::size_t row) { return cellText(slice, cost(row), column); }});
-    table.nameHeading = headingOf(Name);
-    table.name = [=, &slice](std::size_t row, std::size_t room) {
-        return fitted(slice.nameOfFunction(cost(row).function), room);
-    };
-    const FiguresOf figures = [cost](std::size_t row) { return figuresOf(cost(row)); };
-    addNameFields(table, slice, figures);
-    addCostFields(table, slice, figures);
-    addLengthFields(table, slice, figures);
+    report.footer = keepChosen(*rows, slice, choice, "function", [&](std::uint32_t row) -> auto& { return all[row]; });
+    report.table =
+        tableOfFunctions(slice, rows->size(), [rows](std::size_t row) { return (*rows)[row]; }, choice.beside);
+    std::vector<std::string> keys{"self", "self_percent", "total", "total_percent", "calls", "self_per_call"};
+    for (const std::size_t metric : choice.beside)
+        for (const char* figure : {"self", "total"})
+            keys.push_back(keyBeside(figure, slice.profile().metrics[metric]));
+    printFunctions(report, slice, keys, choice.sort);
     return report;
 }
 
@@ -51,88 +46,58 @@ void writeFunctionList(Output& out, const Slice& slice) {
 }
 
 Report modulesReport(const Slice& slice, const RowChoice& choice) {
-    const auto figuresOfModule = [](const ModuleCost& module) {
-        return Figures{module.heaviest, module.calls, module.self, module.total};
-    };
-    const auto rows = std::make_shared<std::vector<ModuleCost>>(moduleCosts(slice));
+    std::vector<ModuleCost> rows = moduleCosts(slice);
     if (choice.function != kNoFunction)
-        std::erase_if(*rows,
+        std::erase_if(rows,
                       [&](const ModuleCost& module) { return module.name != slice.names().module(choice.function); });
-    const SortKey sort = choice.sort.value_or(SortKey::Self);
-    std::ranges::stable_sort(*rows, [&](const ModuleCost& a, const ModuleCost& b) {
-        return sort == SortKey::Name ? sortsBefore(a.name, b.name)
-                                     : comesBefore(figuresOfModule(a), figuresOfModule(b), sort, slice.names());
+    const RowOrder before = orderBy(choice.sortOr("self"), slice.names());
+    std::ranges::stable_sort(rows, [&](const ModuleCost& a, const ModuleCost& b) {
+        return choice.sort == "name" ? sortsBefore(a.name, b.name) : before(costsOf(a), costsOf(b));
     });
 
     Report report = headed(slice, slice.isListEstimated());
     if (slice.isTreeEstimated()) {
-        report.heading.emplace_back("Totals are estimated from the call graph; self costs are the file's own.");
+        report.addCaveat("Totals are estimated from the call graph; self costs are the file's own.");
         report.facts.emplace_back("totals", Value::of("estimated"));
     }
-    Table& table = report.table;
-    table.key = "modules";
-    table.footer = keepChosen(*rows, slice, choice, "module", figuresOfModule);
-    table.rows = rows->size();
-    const FiguresOf figures = [=](std::size_t row) { return figuresOfModule((*rows)[row]); };
-    const auto functions = [rows](std::size_t row) { return static_cast<Count>((*rows)[row].functions); };
-    addCostColumns(table, slice, figures, &Figures::self);
-    if (slice.profile().shape != Shape::Flat)
-        addCostColumns(table, slice, figures, &Figures::total);
-    addCallsColumn(table, slice, figures);
-    table.columns.push_back({"Functions", [functions](std::size_t row) { return formatCount(functions(row)); }});
-    table.nameHeading = "Module";
-    table.name = [rows](std::size_t row, std::size_t) { return std::string(moduleLabel((*rows)[row].name)); };
-    table.fields.push_back({"module", [rows](std::size_t row) { return Value::of((*rows)[row].name); }});
-    table.fields.push_back({"functions", [functions](std::size_t row) { return Value::of(functions(row)); }});
-    addCostFields(table, slice, figures);
+    report.footer = keepChosen(rows, slice, choice, "module", [](const ModuleCost& module) { return costsOf(module); });
+    report.table = tableOfModules(slice, std::move(rows));
+    report.printed =
+        report.table.pick({"self", "self_percent", "total", "total_percent", "calls", "functions", "module"});
     return report;
 }
 
 Report callersReport(const Slice& slice, const RowChoice& choice) {
-    struct Row {
-        Relation relation;
-        Figures figures;
-    };
-    const auto rows = std::make_shared<std::vector<Row>>();
+    std::vector<FunctionCost> rows;
     std::size_t unlisted = 0;
     RowChoice byTotal = choice;
-    byTotal.sort = SortKey::Total;
-    const auto add = [&](Relation relation, const std::vector<Edge>& edges) {
-        std::vector<Figures> figures(edges.size());
+    byTotal.sort = "total";
+    const auto add = [&](std::vector<Edge> edges) {
         // An edge has one cost, whichever the choice goes by.
-        std::ranges::transform(edges, figures.begin(), [](const Edge& edge) {
-            return Figures{edge.function, edge.calls, edge.cost, edge.cost};
-        });
-        std::ranges::stable_sort(figures, [&](const Figures& a, const Figures& b) {
-            return comesBefore(a, b, choice.sort.value_or(SortKey::Total), slice.names());
-        });
-        keepChosen(figures, slice, byTotal, "", std::identity());
-        unlisted += edges.size() - figures.size();
-        for (const Figures& edge : figures)
-            rows->push_back({relation, {edge.function, edge.calls, kUnknown, edge.total}});
+        const auto eitherCost = [](const Edge& edge) {
+            return FunctionCost{.function = edge.function, .calls = edge.calls, .self = edge.cost, .total = edge.cost};
+        };
+        std::ranges::stable_sort(edges, orderBy(choice.sortOr("total"), slice.names()), eitherCost);
+        unlisted += edges.size();
+        keepChosen(edges, slice, byTotal, "", eitherCost);
+        unlisted -= edges.size();
+        std::ranges::transform(edges, std::back_inserter(rows), [](const Edge& edge) { return costsOf(edge); });
     };
     const Neighbours neighbours = neighboursOf(slice, choice.function);
-    add(Relation::Caller, neighbours.callers);
-    rows->push_back({Relation::Function, figuresOf(*slice.costOf(choice.function))});
-    add(Relation::Callee, neighbours.callees);
+    add(neighbours.callers);
+    const std::size_t own = rows.size();
+    rows.push_back(*slice.costOf(choice.function));
+    add(neighbours.callees);
 
     Report report = headed(slice, slice.isListEstimated());
     addTotalsCaveat(report, slice);
-    Table& table = report.table;
-    table.key = "edges";
-    table.rows = rows->size();
     if (unlisted > 0)
-        table.footer = "Not listed: " + counted(unlisted, "edge") + ".";
-    const FiguresOf figures = [rows](std::size_t row) { return (*rows)[row].figures; };
-    addRelation(table, [rows](std::size_t row) { return (*rows)[row].relation; });
-    addCostColumns(table, slice, figures, &Figures::total);
-    addCallsColumn(table, slice, figures);
-    table.nameHeading = "Function";
-    table.name = [figures, &slice](std::size_t row, std::size_t room) {
-        return fitted(slice.nameOfFunction(figures(row).function), room);
-    };
-    addNameFields(table, slice, figures);
-    addCostFields(table, slice, figures);
+        report.footer = "Not listed: " + counted(unlisted, "edge") + ".";
+    report.table = tableOfEdges(slice, std::move(rows));
+    addRelation(report.table, [own](std::size_t row) {
+        return row < own ? Relation::Caller : row == own ? Relation::Function : Relation::Callee;
+    });
+    printFunctions(report, slice, {"relation", "total", "total_percent", "calls"});
     return report;
 }
 
@@ -146,22 +111,21 @@ Report findingsReport(const Slice& slice, const RowChoice& choice) {
     });
     Report report = headed(slice, std::ranges::any_of(*rows, &Finding::isEstimated));
     Table& table = report.table;
-    table.key = "findings";
-    table.rows = std::min(rows->size(), choice.top);
+    table = {"findings", std::min(rows->size(), choice.top), [rows](std::size_t row) { return (*rows)[row].function; }};
     if (rows->empty())
-        table.footer = "Nothing stands out.";
+        report.footer = "Nothing stands out.";
     else if (table.rows < rows->size())
-        table.footer = "Not listed: " + counted(rows->size() - table.rows, "finding") + ".";
-    table.fields = {
-        {"kind", [rows](std::size_t row) { return Value::of(kKinds[static_cast<int>((*rows)[row].kind)]); }},
-        {"title", [rows](std::size_t row) { return Value::of((*rows)[row].title); }},
-        {"text", [rows](std::size_t row) { return Value::of((*rows)[row].sentence); }},
-        {"cost", [rows, &slice](std::size_t row) { return Value::of((*rows)[row].cost, slice.metric().decimals); }},
-        {"estimated", [rows](std::size_t row) { return Value::flag((*rows)[row].isEstimated); }}};
-    addNameFields(table, slice, [rows](std::size_t row) { return Figures{(*rows)[row].function}; });
-    table.columns = {{"", [rows](std::size_t row) { return (*rows)[row].title; }, false}};
-    table.name = [rows](std::size_t row, std::size_t) { return (*rows)[row].sentence; };
-    table.wrapsName = true;
+        report.footer = "Not listed: " + counted(rows->size() - table.rows, "finding") + ".";
+    table.columns = {
+        textColumn({"kind"}, [rows](std::size_t row) { return kKinds[static_cast<int>((*rows)[row].kind)]; }),
+        textColumn({"title"}, [rows](std::size_t row) -> std::string_view { return (*rows)[row].title; }),
+        textColumn({"text"}, [rows](std::size_t row) -> std::string_view { return (*rows)[row].sentence; }),
+        costColumn(
+            {"cost"}, [rows](std::size_t row) { return (*rows)[row].cost; }, slice.metric()),
+        valueColumn("estimated", [rows](std::size_t row) { return Value::flag((*rows)[row].isEstimated); })};
+    addNames(table, slice);
+    report.printed = table.pick({"title", "text"});
+    report.isProse = true;
     return report;
 }
 

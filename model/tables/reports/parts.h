@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/modules.h"
+#include "model/tables/cost_tables.h"
 #include "model/tables/reports/reports.h"
 
 #include <algorithm>
@@ -8,19 +8,6 @@
 
 /// What the reports have in common.
 namespace capview::reports {
-
-/// The figures of a function, a node or a module.
-struct Figures {
-    FunctionId function = kNoFunction;
-    Count calls = kUnknown;
-    Cost self = kUnknown, total = kUnknown;
-    CallLengths lengths;
-};
-using FiguresOf = std::function<Figures(std::size_t row)>;
-
-Figures figuresOf(const FunctionCost& row);
-Figures figuresOf(const Slice& slice, NodeId node);
-std::optional<double> selfPerCall(const Figures& figures);
 
 /// A name shortened to fit.
 std::string fitted(std::string_view name, std::size_t room);
@@ -31,22 +18,18 @@ Report headed(const Slice& slice, bool isEstimated);
 /// Says in the heading and the facts how far the totals of the list and of the arcs can be trusted.
 void addTotalsCaveat(Report& report, const Slice& slice);
 
-/// `module`, `name` and `file`, and the module as a column.
-void addNameFields(Table& table, const Slice& slice, const FiguresOf& figures);
-/// `calls`, `self`, `total` and their shares.
-void addCostFields(Table& table, const Slice& slice, const FiguresOf& figures);
-void addLengthFields(Table& table, const Slice& slice, const FiguresOf& figures);
-void addCostColumns(Table& table, const Slice& slice, const FiguresOf& figures, Cost Figures::* cost);
-void addCallsColumn(Table& table, const Slice& slice, const FiguresOf& figures);
+/// The text shows these columns, the one that the rows are sorted by, and then each row's function.
+void printFunctions(Report& report, const Slice& slice, std::vector<std::string> keys, std::string_view sort = {});
 
 enum class Relation { Caller, Function, Callee };
-/// As a column and as a field.
-void addRelation(Table& table, const std::function<Relation(std::size_t row)>& relation);
+/// As the table's first column.
+void addRelation(Table& table, const Cells<Relation>& relation);
 
-/// Whether `a` comes before `b`: names from A, figures from the greatest, unknown last.
-bool comesBefore(const Figures& a, const Figures& b, SortKey key, const FunctionTable& names);
+/// Whether one row comes before another: names from A, figures from the greatest, unknown last.
+using RowOrder = std::function<bool(const FunctionCost&, const FunctionCost&)>;
+RowOrder orderBy(std::string_view key, const FunctionTable& names);
 
-/// A node in a listing of a tree.
+/// A node in a report of a tree.
 struct TreeRow {
     NodeId node;
     /// Bit `d` is set if the row, or its ancestor, at depth `d + 1` has a later sibling.
@@ -66,17 +49,18 @@ std::string leftOut(std::size_t count, std::string_view noun, Cost self, const S
 std::string_view hintForMore(const RowChoice& choice);
 
 /// Keeps those of the sorted rows that the choice asks for. Returns the footer.
-template <typename Row, typename FiguresOfRow>
+template <typename Row, typename CostsOfRow>
 std::string keepChosen(std::vector<Row>& rows, const Slice& slice, const RowChoice& choice, std::string_view noun,
-                       FiguresOfRow figuresOfRow) {
+                       CostsOfRow costsOfRow) {
+    const bool isByTotal = choice.sort == "total";
     std::size_t kept = 0;
     Cost listed = 0, unlisted = 0;
     for (const Row& row : rows) {
-        const Figures figures = figuresOfRow(row);
-        const Share share = slice.share(choice.sort == SortKey::Total ? figures.total : figures.self);
+        const FunctionCost& costs = costsOfRow(row);
+        const Share share = slice.share(isByTotal ? costs.shownTotal() : costs.shownSelf());
         const bool isWanted = kept < choice.top && std::abs(share.value_or(0)) >= choice.minPercent &&
                               (!choice.cumulative || slice.share(listed).value_or(0) < *choice.cumulative);
-        addTo(isWanted ? listed : unlisted, figures.self == kUnknown ? 0 : figures.self);
+        addTo(isWanted ? listed : unlisted, costs.shownSelf() == kUnknown ? 0 : costs.self);
         if (isWanted)
             rows[kept++] = row;
     }

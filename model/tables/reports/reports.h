@@ -1,21 +1,22 @@
 #pragma once
 
 #include "model/compare/comparison.h"
-#include "model/tables/reports/table.h"
+#include "model/tables/reports/report.h"
 
 /// The reports of the command line. A report refers to its slice, which must outlive it.
 namespace capview {
 
-enum class SortKey { Self, Total, Calls, PerCall, Name };
-
 /// Which rows a report has, and in what order.
 struct RowChoice {
-    std::optional<SortKey> sort; ///< Each report has its own default.
+    std::string sort; ///< `name` or the key of a `Figure`. Each report has its own default.
     std::size_t top = ~std::size_t{0};
     double minPercent = 0;
     /// No more rows once their self costs add up to this share.
     std::optional<double> cumulative;
     FunctionId function = kNoFunction;
+    std::vector<std::size_t> beside; ///< Further metrics for a report of functions.
+
+    std::string_view sortOr(std::string_view usual) const { return sort.empty() ? usual : sort; }
 };
 
 Report functionsReport(const Slice& slice, const RowChoice& choice = {});

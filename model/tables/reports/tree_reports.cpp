@@ -12,38 +12,17 @@ using namespace reports;
 
 namespace {
 
-/// All of a report on nodes but the names.
-template <typename NodeOf>
-Report nodesReport(const Slice& slice, std::size_t rows, const NodeOf& nodeOf) {
+Report nodesReport(const Slice& slice, std::size_t rows, const Cells<NodeId>& node, std::string_view sort) {
     Report report = headed(slice, slice.isTreeEstimated());
-    Table& table = report.table;
-    table.key = "nodes";
-    table.rows = rows;
-    table.nameHeading = "Function";
-    const CallTree& tree = slice.tree();
-    const FiguresOf figures = [=, &slice](std::size_t row) { return figuresOf(slice, nodeOf(row)); };
-    addCostColumns(table, slice, figures, &Figures::total);
-    addCostColumns(table, slice, figures, &Figures::self);
-    addCallsColumn(table, slice, figures);
-    table.fields.push_back(
-        {"depth", [=, &tree](std::size_t row) { return Value::of(Count{tree.depth[nodeOf(row)]}); }});
-    addNameFields(table, slice, figures);
-    addCostFields(table, slice, figures);
-    addLengthFields(table, slice, figures);
-    if (std::ranges::any_of(tree.marks, [](std::uint8_t marks) { return marks & Incomplete; }))
-        table.fields.push_back(
-            {"incomplete", [=, &tree](std::size_t row) { return Value::flag(tree.marks[nodeOf(row)] & Incomplete); }});
+    report.table = tableOfNodes(slice, rows, node);
+    printFunctions(report, slice, {"total", "total_percent", "self", "self_percent", "calls"}, sort);
     return report;
 }
 
 Report reportOnPath(const Slice& slice, const std::vector<NodeId>& path) {
     const auto nodes = std::make_shared<const std::vector<NodeId>>(path);
-    Report report = nodesReport(slice, path.size(), [nodes](std::size_t row) { return (*nodes)[row]; });
-    report.table.columns.insert(report.table.columns.begin(),
-                                {"Depth", [](std::size_t row) { return std::to_string(row); }});
-    report.table.name = [nodes, &slice](std::size_t row, std::size_t room) {
-        return fitted(slice.nameOf((*nodes)[row]), room);
-    };
+    Report report = nodesReport(slice, path.size(), [nodes](std::size_t row) { return (*nodes)[row]; }, {});
+    report.printed.insert(report.printed.begin(), report.table.pick({"depth"}).front());
     return report;
 }
 
@@ -60,7 +39,7 @@ Report pathReport(const Slice& slice, const RowChoice& choice) {
         path.pop_back();
     Report report = reportOnPath(slice, path);
     if (path.size() < whole)
-        report.table.footer = "The path goes on for " + counted(whole - path.size(), "more step") + ".";
+        report.footer = "The path goes on for " + counted(whole - path.size(), "more step") + ".";
     return report;
 }
 
@@ -70,20 +49,24 @@ std::string callPathText(const Slice& slice, NodeId node) {
 }
 
 Report treeReport(const Slice& slice, const RowChoice& choice) {
-    const std::vector<bool> chosen = chosenNodes(slice.tree(), slice.costs(), slice.total(), choice);
-    const NodeOrder before = [&](NodeId a, NodeId b) {
-        return comesBefore(figuresOf(slice, a), figuresOf(slice, b), *choice.sort, slice.names());
+    const std::vector<bool> chosen = chosenNodes(slice.tree(), slice.costs(), slice.shareBase(), choice);
+    const auto costs = [&tree = slice.tree(), metric = slice.metricIndex()](NodeId node) {
+        return costsOfNode(tree, metric, node);
+    };
+    const NodeOrder before = [&, order = orderBy(choice.sort, slice.names())](NodeId a, NodeId b) {
+        return order(costs(a), costs(b));
     };
     const auto rows = std::make_shared<const std::vector<TreeRow>>(
-        inPreOrder(slice.tree(), chosen, choice.sort ? before : NodeOrder()));
-    Report report = nodesReport(slice, rows->size(), [rows](std::size_t row) { return (*rows)[row].node; });
-    report.table.name = [rows, &slice](std::size_t row, std::size_t room) {
+        inPreOrder(slice.tree(), chosen, choice.sort.empty() ? NodeOrder() : before));
+    Report report =
+        nodesReport(slice, rows->size(), [rows](std::size_t row) { return (*rows)[row].node; }, choice.sort);
+    report.fitted = [rows, &slice](std::size_t row, std::size_t room) {
         return branchedName(slice, (*rows)[row], room);
     };
     Cost unlisted = 0;
     for (NodeId node = 1; node < chosen.size(); ++node)
         addTo(unlisted, chosen[node] ? 0 : slice.costs().self[node]);
-    report.table.footer = leftOut(chosen.size() - rows->size(), "node", unlisted, slice, choice);
+    report.footer = leftOut(chosen.size() - rows->size(), "node", unlisted, slice, choice);
     return report;
 }
 

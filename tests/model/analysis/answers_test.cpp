@@ -50,7 +50,7 @@ QString described(const Slice& slice, const std::vector<Edge>& edges) {
 
 QString cells(const QModelIndex& index) {
     QStringList all;
-    for (int column = 0; column < CallTreeModel::ColumnCount; ++column)
+    for (int column = 0; column < index.model()->columnCount(); ++column)
         all += index.siblingAtColumn(column).data().toString();
     return all.join('|');
 }
@@ -280,7 +280,7 @@ private slots:
                                           QByteArray(kGraphProfile), QByteArray(kFlatProfile)}) {
             for (const Direction direction : {Direction::TopDown, Direction::BottomUp}) {
                 model.setSlice(sliceOf(profile), direction);
-                for (int column = CallTreeModel::ColumnCount - 1; column >= -1; --column)
+                for (int column = model.columnCount() - 1; column >= -1; --column)
                     model.sort(column);
             }
         }
@@ -294,14 +294,13 @@ private slots:
         model.setSlice(slice);
         const QPersistentModelIndex dedupe = model.indexOf(nodeOf(*slice, "dedupe"));
         QCOMPARE(cells(dedupe), "dedupe|1|20.0 ms|30.0 ms|30.0 %");
-        QCOMPARE(dedupe.data(CallTreeModel::FunctionRole).toUInt(), functionOf(*slice, "dedupe"));
-        QCOMPARE(dedupe.data(CallTreeModel::ShareRole).toDouble(), 30.0);
-        QVERIFY(dedupe.sibling(0, CallTreeModel::Self).data(Qt::TextAlignmentRole).value<Qt::Alignment>() &
-                Qt::AlignRight);
+        QCOMPARE(dedupe.data(FunctionRole).toUInt(), functionOf(*slice, "dedupe"));
+        QCOMPARE(dedupe.data(ShareRole).toDouble(), 30.0);
+        QVERIFY(dedupe.sibling(0, 2).data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight);
         QCOMPARE(dedupe.row(), 1);
-        model.sort(CallTreeModel::Name);
+        model.sort(0);
         QCOMPARE(dedupe.row(), 0);
-        QCOMPARE(dedupe.data(CallTreeModel::NodeRole).toUInt(), nodeOf(*slice, "dedupe"));
+        QCOMPARE(dedupe.data(NodeRole).toUInt(), nodeOf(*slice, "dedupe"));
     }
 
     void bottomUpKeepsWhatIsGone() {
@@ -309,9 +308,9 @@ private slots:
         CallTreeModel model;
         model.setSlice(comparison.after, Direction::BottomUp, comparison.before);
         QCOMPARE(model.rowCount(), 3);
-        QCOMPARE(cells(model.index(0, 0)), "old|–|0|0|-7");
-        QCOMPARE(cells(model.index(0, 0, model.index(0, 0))), "main|–|0|0|-7");
-        QCOMPARE(cells(model.index(1, 0)), "kept|–|22|22|+2");
+        QCOMPARE(cells(model.index(0, 0)), "old|0|0|-7");
+        QCOMPARE(cells(model.index(0, 0, model.index(0, 0))), "main|0|0|-7");
+        QCOMPARE(cells(model.index(1, 0)), "kept|22|22|+2");
     }
 
     void bottomUpRowsAgreeWithTheSamples() {
@@ -332,8 +331,8 @@ private slots:
                     const auto figure = [&](int column) {
                         return index.siblingAtColumn(column).data().toString().remove(',').toLongLong();
                     };
-                    QCOMPARE(figure(CallTreeModel::Self), self);
-                    QCOMPARE(figure(CallTreeModel::Total), costWith(stacks, chain));
+                    QCOMPARE(figure(1), self);
+                    QCOMPARE(figure(2), costWith(stacks, chain));
                     pending.emplace_back(index, chain);
                 }
             }

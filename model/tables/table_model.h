@@ -1,26 +1,28 @@
 #pragma once
 
-#include "model/tables/listing.h"
+#include "model/tables/item_data.h"
+#include "model/tables/sortable_table.h"
 
 #include <QAbstractTableModel>
 
 namespace capview {
 
-/// A listing, sorted and filtered, for an item view. It has the roles of `CallTreeModel`, but for its nodes.
-class ListingModel : public QAbstractTableModel {
+/// A table, sorted and filtered, for an item view.
+class TableModel : public QAbstractTableModel {
     Q_OBJECT
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// Keeps the filter, and the sort if the listing has that column; otherwise it sorts by self cost.
-    void setListing(SharedListing listing);
-    const Listing& listing() const { return *listing_; }
+    /// Keeps the filter, and the sort if the table has that column.
+    void setTable(SharedTable table);
+    const SortableTable& table() const { return *table_; }
     void setFilter(const QString& text);
 
     int sortColumn() const { return sortColumn_; }
     Qt::SortOrder sortOrder() const { return sortOrder_; }
+    /// The key of the column that the rows are sorted by; empty if there is none.
+    std::string sortKey() const { return sortColumn_ < 0 ? "" : table_->columns[sortColumn_].key; }
     /// -1 if there is none.
-    int columnOf(FunctionColumn kind) const;
     int rowOf(FunctionId function) const;
     /// Rows as tab-separated text under their headings, safe to paste into a spreadsheet.
     QString textOf(const QList<int>& rows) const;
@@ -34,7 +36,7 @@ public:
 private:
     void arrange();
 
-    SharedListing listing_ = std::make_shared<Listing>();
+    SharedTable table_ = std::make_shared<SortableTable>();
     QString filter_;
     int sortColumn_ = -1;
     Qt::SortOrder sortOrder_ = Qt::DescendingOrder;

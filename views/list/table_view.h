@@ -1,21 +1,21 @@
 #pragma once
 
-#include "model/tables/listing_model.h"
+#include "model/tables/table_model.h"
 #include "views/list/named_rows_table.h"
 #include "views/list/row_delegate.h"
 
 namespace capview {
 
-/// A listing as a table that sorts by any heading. Figures get the room they need.
-class ListingTable : public NamedRowsTable {
+/// A table that sorts by any heading. Figures get the room they need.
+class TableView : public NamedRowsTable {
     Q_OBJECT
 public:
-    ListingTable(const SectionState& state, const QString& name);
+    TableView(const SectionState& state, const QString& name);
 
-    ListingModel& rows() { return model_; }
-    const ListingModel& rows() const { return model_; }
+    TableModel& rows() { return model_; }
+    const TableModel& rows() const { return model_; }
     RowDelegate& delegate() { return delegate_; }
-    void setListing(SharedListing listing);
+    void setTable(SharedTable table);
     /// What to say while there are no rows.
     void setEmptyText(const QString& text);
     /// Copies the selected rows.
@@ -30,7 +30,7 @@ private:
     int widthFor(int column) const;
 
     const SectionState& state_;
-    ListingModel model_;
+    TableModel model_;
     RowDelegate delegate_;
     QString emptyText_;
 };

@@ -1,4 +1,4 @@
-#include "views/list/listing_table.h"
+#include "views/list/table_view.h"
 
 #include "views/common/lettering.h"
 #include "views/common/widgets.h"
@@ -11,7 +11,7 @@
 
 namespace capview {
 
-ListingTable::ListingTable(const SectionState& state, const QString& name)
+TableView::TableView(const SectionState& state, const QString& name)
     : state_(state), delegate_(state, RowDelegate::Colours::OfList, nullptr) {
     setAccessibleName(name);
     setModel(&model_);
@@ -34,18 +34,18 @@ ListingTable::ListingTable(const SectionState& state, const QString& name)
     applyLook();
 }
 
-void ListingTable::setListing(SharedListing listing) {
-    model_.setListing(std::move(listing));
+void TableView::setTable(SharedTable table) {
+    model_.setTable(std::move(table));
     horizontalHeader()->setSortIndicator(model_.sortColumn(), model_.sortOrder());
     applyLook();
 }
 
-void ListingTable::setEmptyText(const QString& text) {
+void TableView::setEmptyText(const QString& text) {
     emptyText_ = text;
     viewport()->update();
 }
 
-void ListingTable::applyLook() {
+void TableView::applyLook() {
     setFont(state_.look().list.font);
     verticalHeader()->setDefaultSectionSize(RowDelegate::rowHeight(font()));
     for (int column = 1; column < model_.columnCount(); ++column)
@@ -53,25 +53,25 @@ void ListingTable::applyLook() {
     fitColumns(model_.columnCount() > 0 ? widthFor(0) : 0);
 }
 
-int ListingTable::widthFor(int column) const {
+int TableView::widthFor(int column) const {
     // Figures are longest at their extremes, so a sample of rows and those two give the width without reading all.
     constexpr std::size_t kSample = 200;
-    const Listing& listing = model_.listing();
-    const Listing::Column& cells = listing.columns[column];
+    const SortableTable& table = model_.table();
+    const Column& cells = table.columns[column];
     const Lettering& lettering = Lettering::of(font());
     double widest = 0;
     const auto measure = [&](std::size_t row) { widest = std::max(widest, lettering.width(cells.text(row))); };
-    for (std::size_t row = 0; row < listing.rows; row += listing.rows / kSample + 1)
+    for (std::size_t row = 0; row < table.rows; row += table.rows / kSample + 1)
         measure(row);
-    if (listing.rows > 0)
-        std::ranges::for_each(listing.extremes(column), measure);
-    if (!cells.value && column > 0)
+    if (table.rows > 0)
+        std::ranges::for_each(table.extremes(column), measure);
+    if (!cells.figure && column > 0)
         widest = std::min(widest, lettering.height() * 6.5);
     constexpr double kSortMark = 7;
     return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + kSortMark)) + 2 * kCellPadding;
 }
 
-void ListingTable::copy() const {
+void TableView::copy() const {
     QList<int> chosen;
     for (const QItemSelectionRange& range : selectionModel()->selection())
         for (int row = range.top(); row <= range.bottom(); ++row)
@@ -81,7 +81,7 @@ void ListingTable::copy() const {
         QGuiApplication::clipboard()->setText(model_.textOf(chosen));
 }
 
-void ListingTable::paintEvent(QPaintEvent* event) {
+void TableView::paintEvent(QPaintEvent* event) {
     NamedRowsTable::paintEvent(event);
     if (model_.rowCount() > 0)
         return;
@@ -90,7 +90,7 @@ void ListingTable::paintEvent(QPaintEvent* event) {
     painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, emptyText_);
 }
 
-void ListingTable::keyPressEvent(QKeyEvent* event) {
+void TableView::keyPressEvent(QKeyEvent* event) {
     if (event->matches(QKeySequence::Copy))
         copy();
     else

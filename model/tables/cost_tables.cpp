@@ -1,0 +1,128 @@
+#include "model/tables/cost_tables.h"
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+/// The figures of functions under another metric than their slice's, worked out when the first is asked for.
+class OtherCosts {
+public:
+    OtherCosts(const Slice& slice, std::size_t metric) : slice_(slice), metric_(metric) {}
+
+    FunctionCost of(FunctionId function) {
+        std::call_once(isFilled_, [this] { fill(); });
+        // An estimated tree has one metric.
+        return slice_.isListEstimated() ? FunctionCost{.marks = SelfUnknown | TotalUnknown} : rows_[rowOf_[function]];
+    }
+
+private:
+    void fill() {
+        rows_ = slice_.graph() ? functionCosts(*slice_.graph(), metric_)
+                               : functionCosts(slice_.treeParts(), slice_.names(), metric_);
+        rowOf_.assign(slice_.names().size(), rows_.size());
+        for (std::uint32_t row = 0; row < rows_.size(); ++row)
+            rowOf_[rows_[row].function] = row;
+        rows_.emplace_back();
+    }
+
+    const Slice& slice_;
+    std::size_t metric_;
+    std::once_flag isFilled_;
+    std::vector<FunctionCost> rows_; ///< The last has no cost.
+    std::vector<std::uint32_t> rowOf_;
+};
+
+Cells<FunctionCost> costsUnder(const Table& table, const Slice& slice, std::size_t metric) {
+    if (metric == slice.metricIndex())
+        return [&slice, function = table.function](std::size_t row) { return *slice.costOf(function(row)); };
+    return [costs = std::make_shared<OtherCosts>(slice, metric), function = table.function](std::size_t row) {
+        return costs->of(function(row));
+    };
+}
+
+void addMetric(Table& table, const Metric& metric, const Cells<FunctionCost>& costs, unsigned sources,
+               const std::function<ColumnLabel(const Figure&)>& labelOf) {
+    for (const Figure* figure : {figureOf("self"), figureOf("total")})
+        if (figure->isFilledBy(sources))
+            table.add(costColumn(labelOf(*figure), [=](std::size_t row) { return figure->exact(costs(row)); }, metric));
+}
+
+ColumnLabel samplesLabel(const Figure& figure) {
+    return {.key = figure.key == "self" ? "samples" : "total_samples", .outlets = InJson};
+}
+
+} // namespace
+
+std::string keyBeside(std::string_view figure, const Metric& metric) {
+    return std::string(figure) + ":" + metric.name;
+}
+
+FunctionCost costsOf(const ModuleCost& module) {
+    return {.function = module.heaviest, .calls = module.calls, .self = module.self, .total = module.total};
+}
+
+FunctionCost costsOf(const Edge& edge) {
+    return {.function = edge.function, .marks = SelfUnknown, .calls = edge.calls, .total = edge.cost};
+}
+
+Table tableOfFunctions(const Slice& slice, std::size_t rows, const Cells<std::size_t>& row,
+                       std::span<const std::size_t> beside) {
+    const FunctionCost* all = slice.functions().data();
+    Table table{"functions", rows, [=](std::size_t at) { return all[row(at)].function; },
+                [=, &slice](std::size_t at) { return slice.share(all[row(at)].shownSelf()); }};
+    const unsigned sources = sourcesIn(slice);
+    addNames(table, slice);
+    addFigures(table, slice, [=](std::size_t at) { return all[row(at)]; }, sources);
+    const std::vector<Metric>& metrics = slice.profile().metrics;
+    if (const std::optional<std::size_t> counts = slice.metric().sampleCounts)
+        addMetric(table, metrics[*counts], costsUnder(table, slice, *counts), sources, samplesLabel);
+    for (const std::size_t metric : beside)
+        addMetric(table, metrics[metric], costsUnder(table, slice, metric), sources, [&](const Figure& figure) {
+            return ColumnLabel{keyBeside(figure.key, metrics[metric]),
+                               std::string(figure.heading) + " " + metrics[metric].name, std::string(figure.meaning)};
+        });
+    return table;
+}
+
+Table tableOfNodes(const Slice& slice, std::size_t rows, const Cells<NodeId>& node) {
+    const CallTree& tree = slice.tree();
+    const auto costsIn = [&](std::size_t metric) {
+        return [=, &tree](std::size_t row) { return costsOfNode(tree, metric, node(row)); };
+    };
+    Table table{"nodes", rows, [=, &tree](std::size_t row) { return tree.function[node(row)]; }};
+    table.add(costColumn({"depth", "Depth"}, [=, &tree](std::size_t row) { return tree.depth[node(row)]; }));
+    addNames(table, slice);
+    addFigures(table, slice, costsIn(slice.metricIndex()), sourcesIn(slice) | FromTotals);
+    if (const std::optional<std::size_t> counts = slice.metric().sampleCounts; counts && !slice.isTreeEstimated())
+        addMetric(table, slice.profile().metrics[*counts], costsIn(*counts), FromTotals, samplesLabel);
+    if (std::ranges::any_of(tree.marks, [](std::uint8_t marks) { return marks & Incomplete; }))
+        table.add(valueColumn("incomplete",
+                              [=, &tree](std::size_t row) { return Value::flag(tree.marks[node(row)] & Incomplete); }));
+    return table;
+}
+
+Table tableOfModules(const Slice& slice, std::vector<ModuleCost> modules) {
+    const auto all = std::make_shared<const std::vector<ModuleCost>>(std::move(modules));
+    Table table{"modules", all->size(), [all](std::size_t row) { return (*all)[row].heaviest; },
+                [all, &slice](std::size_t row) { return slice.share((*all)[row].self); }};
+    table.add(moduleColumn([all](std::size_t row) { return (*all)[row].name; }));
+    table.add(costColumn({"functions", "Functions", "How many of its functions the list has."},
+                         [all](std::size_t row) { return static_cast<Count>((*all)[row].functions); }));
+    addFigures(
+        table, slice, [all](std::size_t row) { return costsOf((*all)[row]); },
+        sourcesIn(slice) & (FromCalls | FromTotals));
+    return table;
+}
+
+Table tableOfEdges(const Slice& slice, std::vector<FunctionCost> edges) {
+    const auto all = std::make_shared<const std::vector<FunctionCost>>(std::move(edges));
+    Table table{"edges", all->size(), [all](std::size_t row) { return (*all)[row].function; },
+                [all, &slice](std::size_t row) { return slice.share((*all)[row].shownTotal()); }};
+    addNames(table, slice);
+    addFigures(
+        table, slice, [all](std::size_t row) { return (*all)[row]; }, (sourcesIn(slice) & FromCalls) | FromTotals);
+    return table;
+}
+
+} // namespace capview

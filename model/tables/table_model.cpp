@@ -1,0 +1,85 @@
+#include "model/tables/table_model.h"
+
+#include "model/io/quoting.h"
+
+namespace capview {
+
+void TableModel::setTable(SharedTable table) {
+    beginResetModel();
+    sortColumn_ = table->indexOf(sortKey());
+    table_ = std::move(table);
+    if (sortColumn_ < 0) {
+        sortColumn_ = table_->firstSortColumn();
+        sortOrder_ = Qt::DescendingOrder;
+    }
+    arrange();
+    endResetModel();
+}
+
+void TableModel::setFilter(const QString& text) {
+    beginResetModel();
+    filter_ = text;
+    arrange();
+    endResetModel();
+}
+
+void TableModel::sort(int column, Qt::SortOrder order) {
+    if (column < 0 || column >= columnCount() || (column == sortColumn_ && order == sortOrder_))
+        return;
+    beginResetModel();
+    sortColumn_ = column;
+    sortOrder_ = order;
+    arrange();
+    endResetModel();
+}
+
+void TableModel::arrange() {
+    shown_.clear();
+    if (sortColumn_ < 0)
+        return;
+    const std::vector<char> matching = table_->matching(filter_);
+    std::ranges::copy_if(table_->order(sortColumn_), std::back_inserter(shown_),
+                         [&](std::uint32_t row) { return matching[row]; });
+    const auto& figure = table_->columns[sortColumn_].figure;
+    if ((sortOrder_ == Qt::AscendingOrder) == static_cast<bool>(figure))
+        std::reverse(shown_.begin(),
+                     std::ranges::partition_point(shown_, [&](std::uint32_t row) { return !figure || figure(row); }));
+}
+
+int TableModel::rowOf(FunctionId function) const {
+    const auto found = std::ranges::find(shown_, function, std::cref(table_->function));
+    return found == shown_.end() ? -1 : static_cast<int>(found - shown_.begin());
+}
+
+QString TableModel::textOf(const QList<int>& rows) const {
+    std::string text;
+    for (const Column& column : table_->columns)
+        text.append(column.heading).append("\t");
+    for (const int row : rows) {
+        text.back() = '\n';
+        for (const Column& column : table_->columns) {
+            const std::string cell = column.text(shown_[row]);
+            const bool looksLikeFormula = !column.figure && cell.find_first_of("=+-@\"") == 0;
+            text.append(looksLikeFormula ? "'" : "").append(printable(cell)).append("\t");
+        }
+    }
+    return QString::fromStdString(text.substr(0, text.size() - 1)) + "\n";
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(shown_.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_->columns.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    return index.isValid() ? cellData(*table_, shown_[index.row()], index.column(), role) : QVariant();
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    return headingData(*table_, section, orientation, role);
+}
+
+} // namespace capview
