@@ -12,6 +12,7 @@ constexpr std::size_t kDepth = 2'000'000;
 constexpr std::size_t kSections = 200'000;
 constexpr std::size_t kMetrics = 256;
 constexpr std::size_t kJsonDepth = 1'000'000;
+constexpr std::size_t kJsonDepthAtFlaw = 100;
 constexpr std::size_t kNameBytes = 1 << 20;
 constexpr std::size_t kLineBytes = 128 << 20;
 constexpr std::size_t kJsonValueBytes = 512 << 20;

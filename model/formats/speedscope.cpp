@@ -2,6 +2,7 @@
 
 #include "model/base/limits.h"
 #include "model/formats/format.h"
+#include "model/formats/pseudo_frames.h"
 #include "model/io/json_reader.h"
 #include "model/profile/decimal_scale.h"
 #include "model/profile/span_builder.h"
@@ -24,8 +25,24 @@ bool isSampler(std::string_view exporter) {
            exporter.starts_with("pyinstrument");
 }
 
+/// These write each sample of a script, with the line that each call had reached. Others give where a function starts.
+bool isLineSampler(std::string_view exporter) {
+    return exporter.starts_with("py-spy") || exporter.starts_with("rbspy") || exporter.starts_with("Austin");
+}
+
+bool isScript(std::string_view file) {
+    constexpr std::string_view kEndings[] = {".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts", ".lua"};
+    return std::ranges::any_of(kEndings, [&](std::string_view ending) { return file.ends_with(ending); });
+}
+
+std::uint32_t placeOf(const JsonValue& value) {
+    const std::int64_t place = value.integer();
+    return std::in_range<std::uint32_t>(place) ? place : 0;
+}
+
 struct Frame {
     std::string name, file;
+    Position position;
 };
 
 struct Event {
@@ -37,6 +54,7 @@ struct Event {
 /// One profile of the file. Its unit and the frames may come after its figures, so those wait here.
 struct Part {
     std::string name, unit;
+    Decimal start;
     std::vector<FrameIndex> frames;
     std::vector<std::size_t> stackEnds;
     std::vector<Decimal> weights;
@@ -50,19 +68,19 @@ public:
     explicit SpeedscopeReader(Profile& profile) : profile_(profile) {
         root_["name"].into(name_);
         root_["exporter"].into(exporter_);
-        JsonPlace& frames = root_["shared"]["frames"];
-        frames.afterFlaw = JsonPlace::AfterFlaw::ResumeIfCounted;
-        frames[kItems].onBegin = [this] { frames_.emplace_back(); };
-        frames[kItems]["name"].onValue = [this](const JsonValue& value) { value.copyTo(frames_.back().name); };
-        frames[kItems]["file"].onValue = [this](const JsonValue& value) { value.copyTo(frames_.back().file); };
+        JsonPlace& frame = root_["shared"]["frames"].entries("name");
+        frame.onBegin = [this] { frames_.emplace_back(); };
+        frame["name"].onValue = [this](const JsonValue& value) { value.copyTo(frames_.back().name); };
+        frame["file"].onValue = [this](const JsonValue& value) { value.copyTo(frames_.back().file); };
+        frame["line"].onValue = [this](const JsonValue& value) { frames_.back().position.line = placeOf(value); };
+        frame["col"].onValue = [this](const JsonValue& value) { frames_.back().position.column = placeOf(value); };
         attachPart(root_["profiles"][kItems]);
     }
 
     void read(Input& input) {
         readJson(input, root_, profile_.notices);
         for (const Frame& frame : std::exchange(frames_, {}))
-            functions_.push_back(profile_.functions.intern(lastPathPart(frame.file),
-                                                           frame.name.empty() ? kUnknownName : frame.name, frame.file));
+            addFrame(frame);
         chooseMetrics();
         Dump& dump = profile_.dumps.emplace_back();
         for (const auto& [label, text] : {std::pair{"Name", name_}, {"Written by", exporter_}})
@@ -71,8 +89,8 @@ public:
         for (Part& part : parts_)
             addSection(std::exchange(part, {}));
         profile_.notices.addCountedDamage(missingFrames_, "frames that are not in the table are shown as ???");
-        profile_.notices.addCountedDamage(unweighed_,
-                                          "samples without a weight, and events without a time, are left out");
+        profile_.notices.addCountedDamage(
+            unweighed_, "samples without a weight or a stack, and events without a time, are left out");
         profile_.notices.addCountedDamage(misclosed_, "frames that were closed out of turn, or never, are repaired");
         profile_.notices.addCountedDamage(backwards_, "events that go back in time are moved forward");
     }
@@ -85,6 +103,9 @@ private:
         };
         part["name"].onValue = [this](const JsonValue& value) { value.copyTo(parts_.back().name); };
         part["unit"].onValue = [this](const JsonValue& value) { value.copyTo(parts_.back().unit); };
+        part["startValue"].onValue = [this](const JsonValue& value) {
+            parts_.back().start = value.number().value_or(Decimal());
+        };
         part["weights"][kItems].onValue = [this](const JsonValue& value) {
             parts_.back().weights.push_back(value.number().value_or(Decimal()));
         };
@@ -92,8 +113,7 @@ private:
         stack[kItems].onValue = [this](const JsonValue& value) { parts_.back().frames.push_back(frameIndexOf(value)); };
         stack.onEnd = [this] { parts_.back().stackEnds.push_back(parts_.back().frames.size()); };
 
-        part["events"].afterFlaw = JsonPlace::AfterFlaw::Resume;
-        JsonPlace& event = part["events"][kItems];
+        JsonPlace& event = part["events"].entries("at");
         event.onBegin = [this] {
             event_ = {};
             at_.reset();
@@ -110,6 +130,24 @@ private:
         };
     }
 
+    void addFrame(const Frame& frame) {
+        FunctionTable& functions = profile_.functions;
+        const bool isSite = isLineSampler(exporter_);
+        const FunctionId function = functions.intern(frame.file.empty() ? "" : functions.addModule(frame.file),
+                                                     frame.name.empty() ? kUnknownName : frame.name, frame.file,
+                                                     isSite || frame.file.empty() ? Position() : frame.position);
+        if (isSampler(exporter_) && isPseudoFrame(frame.name))
+            functions.mark(function, Trait::Synthetic);
+        else if (isScript(frame.file))
+            functions.mark(function, Trait::Script);
+        functions_.push_back(function);
+        if (isSite)
+            sites_.push_back(
+                frame.position.line == 0
+                    ? kNoSite
+                    : profile_.sites.intern({function, profile_.sites.internFile(frame.file), frame.position.line}));
+    }
+
     /// A metric for each kind of unit, since times, bytes and plain weights cannot be added.
     void chooseMetrics() {
         std::vector<Metric>& metrics = profile_.metrics;
@@ -119,6 +157,8 @@ private:
             part.metric = std::ranges::find(metrics, unit, &Metric::unit) - metrics.begin();
             if (part.metric == metrics.size())
                 profile_.addMetric({unit == "ns" ? "time" : unit == "none" ? "weight" : unit, unit});
+            if (part.events.empty() ? unit == "ns" || isLineSampler(exporter_) : isSampler(exporter_))
+                metrics[part.metric].method = Metric::Method::Sampled;
             scales.resize(metrics.size());
             if (unit == "ns")
                 continue;
@@ -132,6 +172,11 @@ private:
             part.exponent = nanosecondExponentOf(part.unit).value_or(metrics[part.metric].decimals);
         if (metrics.empty())
             metrics = {{"weight", "none"}};
+        // Other writers may join like samples into one.
+        if (isLineSampler(exporter_) && metrics.size() == 1) {
+            metrics.front().sampleCounts = 1;
+            profile_.addMetric({"samples", "samples"});
+        }
     }
 
     FunctionId functionOf(FrameIndex frame) {
@@ -143,24 +188,39 @@ private:
 
     void addSection(Part part) {
         const bool isEvented = !part.events.empty(), hasCalls = isEvented && !isSampler(exporter_);
-        TreeBuilder tree({profile_.metrics.size(), hasCalls, hasCalls});
+        SectionBuilder section({profile_.metrics.size(), hasCalls, hasCalls});
         if (isEvented)
-            addEvents(part, {tree, part.metric});
+            addEvents(part, {section, part.metric, profile_.metrics[part.metric].isTime()});
         else
-            addSamples(part, tree);
-        profile_.addSection(part.name, part.name).tree = tree.finish();
+            addSamples(part, section);
+        section.finish(profile_.addSection(part.name, part.name));
     }
 
-    void addSamples(Part& part, TreeBuilder& tree) {
+    /// Samples of time follow each other without gaps.
+    void addSamples(const Part& part, SectionBuilder& section) {
+        const Metric& metric = profile_.metrics[part.metric];
         const std::size_t count = std::min(part.stackEnds.size(), part.weights.size());
-        unweighed_ += part.stackEnds.size() - count;
-        for (FrameIndex& frame : part.frames)
-            frame = functionOf(frame);
+        unweighed_ += std::abs(std::ssize(part.stackEnds) - std::ssize(part.weights));
+        Time time = metric.isTime() ? part.start.scaled(part.exponent) : kUnknown;
+        std::vector<FunctionId> functions;
+        std::vector<SiteId> sites;
         for (std::size_t index = 0, start = 0; index < count; start = part.stackEnds[index++]) {
-            const auto stack = std::span(part.frames).subspan(start, part.stackEnds[index] - start);
-            const NodeId node =
-                stack.empty() ? tree.child(kRoot, profile_.functions.intern({}, kNoStackName)) : tree.path(stack);
-            tree.addSelf(node, part.metric, part.weights[index].scaled(part.exponent));
+            functions.clear();
+            sites.clear();
+            for (const FrameIndex frame : std::span(part.frames).subspan(start, part.stackEnds[index] - start)) {
+                functions.push_back(functionOf(frame));
+                if (!sites_.empty())
+                    sites.push_back(frame < sites_.size() ? sites_[frame] : kNoSite);
+            }
+            if (functions.empty())
+                functions.push_back(profile_.functions.intern({}, kNoStackName));
+            const Cost weight = part.weights[index].scaled(part.exponent);
+            section.addSample(section.path(functions, sites), {time});
+            section.addCost(part.metric, weight);
+            if (metric.sampleCounts)
+                section.addCost(*metric.sampleCounts, 1);
+            if (metric.isTime())
+                addTo(time, std::max<Cost>(weight, 0));
         }
     }
 
@@ -200,6 +260,7 @@ private:
     Event event_;
     std::vector<Frame> frames_;
     std::vector<FunctionId> functions_;
+    std::vector<SiteId> sites_; ///< One for each frame, or none.
     std::vector<Part> parts_;
     Count missingFrames_ = 0, unweighed_ = 0, misclosed_ = 0, backwards_ = 0;
 };

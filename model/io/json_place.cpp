@@ -31,11 +31,9 @@ JsonPlace& JsonPlace::operator[](std::string_view key) {
     return owned_.back();
 }
 
-const JsonPlace* JsonPlace::find(std::string_view key) const {
-    for (const auto& [name, place] : members_)
-        if (name.size() == key.size() && std::equal(name.begin(), name.end(), key.begin(), std::equal_to()))
-            return place;
-    return !members_.empty() && members_.front().first == kAnyKey ? members_.front().second : nullptr;
+JsonPlace& JsonPlace::entries(std::string_view key) {
+    entryKey_ = key;
+    return (*this)[kItems];
 }
 
 void JsonPlace::into(std::string& text) {

@@ -2,6 +2,7 @@
 
 #include "model/io/scan.h"
 
+#include <algorithm>
 #include <functional>
 #include <list>
 #include <vector>
@@ -27,20 +28,14 @@ private:
 constexpr std::string_view kItems = "[]", kAnyKey = "*";
 
 /// A place in a JSON document, with what to do there. A reader names the places it wants, and the rest is skipped.
+/// All is called on the reader's thread, in the file's order.
 class JsonPlace {
 public:
-    /// What to do after a flaw in one of an array's objects.
-    enum class AfterFlaw {
-        Stop,
-        Resume,
-        ResumeIfCounted, ///< The objects are known by position, so only where it is sure how many were lost.
-    };
-
     std::function<void(const JsonValue&)> onValue;
     std::function<void()> onBegin;               ///< Of an object or an array.
     std::function<void()> onEnd;                 ///< Not called for one that is damaged or cut off.
     std::function<void(std::string_view)> onKey; ///< For an object whose keys are data.
-    AfterFlaw afterFlaw = AfterFlaw::Stop;
+    std::function<void()> onDamage;              ///< In place of `onEnd`, for an entry that is skipped.
 
     JsonPlace() = default;
     JsonPlace(const JsonPlace&) = delete;
@@ -48,9 +43,19 @@ public:
 
     /// An object's member; `kItems` for an array's items, and `kAnyKey` for all members.
     JsonPlace& operator[](std::string_view key);
+    /// The items of a long array of objects, each of which has the member `key`. That tells where an entry starts, so
+    /// that a damaged one is skipped alone, and all cores can share the array.
+    JsonPlace& entries(std::string_view key);
+    /// Empty unless this is such an array.
+    std::string_view entryKey() const { return entryKey_; }
     /// Treats a member as another place is treated, which may be one that encloses it.
     void link(std::string_view key, JsonPlace& place) { members_.emplace_back(key, &place); }
-    const JsonPlace* find(std::string_view key) const;
+    const JsonPlace* find(std::string_view key) const {
+        for (const auto& [name, place] : members_)
+            if (name.size() == key.size() && std::equal(name.begin(), name.end(), key.begin(), std::equal_to()))
+                return place;
+        return !members_.empty() && members_.front().first == kAnyKey ? members_.front().second : nullptr;
+    }
 
     void into(std::string& text);
     void into(std::int64_t& integer);
@@ -59,6 +64,7 @@ public:
 private:
     std::vector<std::pair<std::string_view, JsonPlace*>> members_;
     std::list<JsonPlace> owned_;
+    std::string_view entryKey_;
 };
 
 } // namespace capview

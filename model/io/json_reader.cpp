@@ -1,257 +1,145 @@
 #include "model/io/json_reader.h"
 
-#include "model/io/byte_cursor.h"
-#include "model/io/line_reader.h"
+#include "model/base/background.h"
+#include "model/base/counts.h"
+#include "model/base/limits.h"
+#include "model/io/json_run.h"
+#include "model/io/json_search.h"
 
-#include <nlohmann/json.hpp>
-
-#include <memory_resource>
+#include <deque>
+#include <thread>
+#include <utility>
 
 namespace capview {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
+using json::Flaw;
+using json::Position;
+using json::Run;
 
-/// The parser appends to its string byte by byte, which for `std::string` would be a call into the library each time.
-using Text = std::pmr::string;
-using Json = nlohmann::basic_json<std::map, std::vector, Text>;
-
-bool isSpace(int c) {
-    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
-}
-
-/// Takes the parser's events to their places. After a flaw it starts a new parser on text that reopens the brackets.
-class Walker {
+/// Cuts a document into runs. Within an array of entries it cuts where one seems to start, and another core parses on
+/// from there. That guess is checked when the run before it is done, and a run that started wrongly is parsed again.
+class DocumentReader {
 public:
-    Walker(ByteCursor& cursor, const JsonPlace& root) : cursor_(cursor), next_(&root) {}
-
-    void walk(Notices& notices) {
-        while (!parse() && (mend(notices) || resume(notices))) {
-        }
+    DocumentReader(Input& input, const JsonPlace& root, bool isLines, Notices& notices)
+        : input_(input), root_(root), isLines_(isLines), notices_(notices) {
+        if (isLines)
+            position_.open = {{&root, root.find(kItems), true}};
     }
 
-    /// For a value on a line of its own, after which there is nothing to resume.
-    void walkLine(Notices& notices) {
-        while (!parse())
-            if (!mend(notices))
-                return notices.addDamage(cursor_.line(), "all or part of it is skipped, because of " + cause_);
-    }
-
-    // The parser's interface.
-    bool null() { return value(JsonValue("")); }
-    bool boolean(bool) { return true; }
-    bool binary(Json::binary_t&) { return true; }
-    bool string(std::string_view text) { return value(JsonValue(text)); }
-    bool number_integer(std::int64_t number) { return value(JsonValue(Decimal{number})); }
-    bool number_unsigned(std::uint64_t number) {
-        return std::in_range<Cost>(number) ? number_integer(number) : value(JsonValue(std::to_string(number)));
-    }
-    bool number_float(double, std::string_view text) {
-        // The text has every digit, which a double would round, but it has the locale's decimal mark.
-        const auto number = next_ ? parseDecimal(text, contains(text, ",") ? ',' : '.') : std::nullopt;
-        return !number || value(JsonValue(*number));
-    }
-    bool start_object(std::size_t) { return begin(false); }
-    bool start_array(std::size_t) { return begin(true); }
-    bool end_object() { return end(); }
-    bool end_array() { return end(); }
-
-    bool key(std::string_view name) {
-        if (reopening_ > 0)
-            return true;
-        const JsonPlace* object = open_.back().place;
-        if (std::exchange(startsEntry_, false) && firstKeys_.size() < kMostFirstKeys && !isFirstKey(name))
-            firstKeys_.emplace_back(name);
-        if (object && object->onKey)
-            object->onKey(name);
-        next_ = object ? object->find(name) : nullptr;
-        return true;
-    }
-
-    bool parse_error(std::size_t, const std::string&, const std::exception& error) {
-        std::string_view words = error.what();
-        const std::size_t dash = words.find(" - ");
-        words.remove_prefix(dash == npos ? words.find("] ") + 2 : dash + 3);
-        cause_ = words.substr(0, std::min<std::size_t>(words.find("; last read"), 200));
-        return false;
+    void read() {
+        const std::size_t mostJobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
+        for (bool goesOn = true; goesOn; goesOn = finishOldest())
+            while (!hasEnded_ && jobs_.size() <= (nextGuess_ ? mostJobs : 0))
+                startNext();
+        for (const auto& [slip, what] : {std::pair{commas_, "commas that are stray or missing are passed over"},
+                                         {strings_, "strings with a flaw are read as they stand"}})
+            if (slip.count > 0)
+                notices_.add("from line " + std::to_string(slip.firstLine) + ": " + what + " (" +
+                             formatCount(slip.count) + ")");
     }
 
 private:
-    static constexpr std::size_t kMostFirstKeys = 16;
-
-    struct Open {
-        const JsonPlace *place, *items;
-        bool isArray;
+    struct Job {
+        std::unique_ptr<Run> run;
+        std::optional<Position> guess;
+        std::future<void> parsed; ///< Last, so that it is waited for before the run goes.
+    };
+    struct Slip {
+        Count count = 0;
+        std::uint64_t firstLine = 0;
     };
 
-    /// Parses to the end of the document or to a flaw, and says which.
-    bool parse() {
-        constexpr bool kStrict = true, kIgnoreComments = true;
-        return Json::sax_parse(ByteCursor::Iterator{&cursor_}, {&cursor_}, this, Json::input_format_t::json, kStrict,
-                               kIgnoreComments);
-    }
-
-    /// Repairs the flaw that stopped the parser if it is a slip that writers make, and says whether it was.
-    bool mend(Notices& notices) {
-        if (cursor_.hasEnded())
-            return false;
-        const std::uint64_t line = cursor_.line();
-        const bool inArray = !open_.empty() && open_.back().isArray;
-        if (inArray && cause_.starts_with("unexpected ']'"))
-            return reopen("]");
-        if (!open_.empty() && cause_.starts_with("unexpected '}'; expected string"))
-            return reopen("null}");
-        if (!open_.empty() && skipNotANumber()) {
-            if (next_ && next_->onValue)
-                notices.addDamage(line, "a value is not a number");
-            const JsonPlace* place = next_;
-            reopen("null");
-            next_ = place;
-            return true;
+    void startNext() {
+        constexpr std::size_t kRunBytes = 500 << 10;
+        Job job{spare_ ? std::move(spare_) : std::make_unique<Run>(), std::exchange(nextGuess_, {}), {}};
+        Run& run = *job.run;
+        run.text = ahead_;
+        ahead_.clear();
+        // A long value is parsed again with each run that adds to it, so the runs grow with it.
+        while (!hasEnded_ && run.text.size() < std::max(kRunBytes, unparsed_.size())) {
+            const std::string_view block = input_.read();
+            if (unparsed_.size() + run.text.size() + block.size() > limits::kJsonValueBytes + kRunBytes)
+                limits::refuse(limits::kJsonValueBytes >> 20, "MiB in one JSON value");
+            run.text += block;
+            hasEnded_ = block.empty();
+            if (unparsed_.size() + run.text.size() >= limits::kJsonValueBytes)
+                break;
         }
-        if (inArray && cause_.starts_with("unexpected '{'")) {
-            notices.addDamage(line, "a comma is missing");
-            return reopen("{");
+        run.root = &root_;
+        run.isLines = isLines_;
+        run.isLast = hasEnded_;
+        if (!hasEnded_)
+            cutBeforeLastEntry(run.text);
+        if (job.guess) {
+            run.position = *job.guess;
+            job.parsed = inBackground([&run] { run.parse(); });
         }
-        return false;
+        jobs_.push_back(std::move(job));
     }
 
-    /// Reports any other flaw, and says whether parsing can go on.
-    bool resume(Notices& notices) {
-        const std::uint64_t line = cursor_.line();
-        if (cursor_.hasEnded()) {
-            // A writer that appends to an array may never close it.
-            if (open_.size() != 1 || !open_.back().isArray || !cause_.starts_with("unexpected end"))
-                notices.addDamage(line, "the file is cut off");
-            return false;
+    void cutBeforeLastEntry(std::string& text) {
+        const auto list = std::ranges::find_if(position_.open, &json::Open::hasEntries);
+        const std::size_t cut =
+            list == position_.open.end() ? json::npos : json::lastEntry(text, list->place->entryKey());
+        if (cut == json::npos || cut == 0)
+            return;
+        ahead_.assign(text, cut);
+        text.resize(cut);
+        nextGuess_ = Position{{position_.open.begin(), list + 1}};
+    }
+
+    /// False at the end.
+    bool finishOldest() {
+        Job job = std::move(jobs_.front());
+        jobs_.pop_front();
+        Run& run = *job.run;
+        if (unparsed_.empty() && job.guess == position_) {
+            job.parsed.get();
+        } else {
+            job.parsed = {};
+            run.text.insert(0, unparsed_);
+            run.position = position_;
+            run.parse();
         }
-        const bool resumed = resumeAtNextObject();
-        notices.addDamage(line,
-                          (resumed ? "skipped to the next entry" : "reading stopped") + (", because of " + cause_));
-        return resumed;
-    }
-
-    static bool isResumable(const Open& open) {
-        return open.isArray && open.place && open.place->afterFlaw != JsonPlace::AfterFlaw::Stop;
-    }
-    bool isFirstKey(std::string_view name) const { return std::ranges::find(firstKeys_, name) != firstKeys_.end(); }
-
-    bool value(const JsonValue& value) {
-        cursor_.noteValue();
-        // A number that runs to the end of the file may have lost digits.
-        if (next_ && next_->onValue && !cursor_.hasEnded())
-            next_->onValue(value);
-        return true;
-    }
-
-    bool begin(bool isArray) {
-        if (reopening_ > 0) {
-            --reopening_;
-            return true;
+        run.deliver();
+        for (const Flaw& flaw : run.flaws) {
+            if (flaw.kind == Flaw::Damage)
+                notices_.addDamage(line_ + flaw.line, flaw.damage);
+            else if (Slip& slip = flaw.kind == Flaw::Comma ? commas_ : strings_; slip.count++ == 0)
+                slip.firstLine = line_ + flaw.line;
         }
-        if (open_.size() >= limits::kJsonDepth)
-            limits::refuse(limits::kJsonDepth, "levels of nesting in JSON");
-        startsEntry_ = !open_.empty() && open_.size() - 1 == list_;
-        open_.push_back({next_, isArray && next_ ? next_->find(kItems) : nullptr, isArray});
-        if (list_ == npos && isResumable(open_.back())) {
-            list_ = open_.size() - 1;
-            firstKeys_.clear();
-        }
-        if (next_ && next_->onBegin)
-            next_->onBegin();
-        next_ = open_.back().items;
-        return true;
+        line_ += run.lines;
+        position_ = run.position;
+        unparsed_.assign(run.text, run.used);
+        spare_ = std::move(job.run);
+        return !run.isLast && !run.isStopped;
     }
 
-    bool end() {
-        if (const JsonPlace* place = open_.back().place; place && place->onEnd)
-            place->onEnd();
-        open_.pop_back();
-        if (list_ == open_.size())
-            list_ = npos;
-        startsEntry_ = false;
-        next_ = open_.empty() ? nullptr : open_.back().items;
-        return true;
-    }
+    Input& input_;
+    const JsonPlace& root_;
+    bool isLines_, hasEnded_ = false;
+    Notices& notices_;
 
-    bool reopen(const std::string& then) {
-        constexpr std::size_t kDeepest = 100;
-        if (open_.size() > kDeepest)
-            limits::refuse(kDeepest, "levels of nesting around a flaw in JSON");
-        std::string text;
-        for (const Open& open : open_)
-            text += open.isArray ? "[" : "{\"\":";
-        reopening_ = open_.size();
-        next_ = open_.back().items;
-        cursor_.prepend(text + then);
-        return true;
-    }
+    std::string ahead_; ///< Read, and in no run yet.
+    std::optional<Position> nextGuess_;
+    std::deque<Job> jobs_;
+    std::unique_ptr<Run> spare_;
 
-    /// Brackets cannot be trusted after a flaw, so the next entry is told by starting as the earlier ones did.
-    bool resumeAtNextObject() {
-        if (list_ == npos ||
-            (list_ + 1 == open_.size() && open_.back().place->afterFlaw == JsonPlace::AfterFlaw::ResumeIfCounted))
-            return false;
-        open_.resize(list_ + 1);
-        while (cursor_.hasMore()) {
-            cursor_.noteValue();
-            if (!skip('{')) {
-                cursor_.advance();
-                continue;
-            }
-            while (cursor_.hasMore() && isSpace(cursor_.peek()))
-                cursor_.advance();
-            if (!skip('"'))
-                continue;
-            std::string name;
-            for (; cursor_.hasMore() && std::isalpha(static_cast<unsigned char>(cursor_.peek())); cursor_.advance())
-                name += cursor_.peek();
-            if ((firstKeys_.empty() || isFirstKey(name)) && skip('"'))
-                return reopen("{\"" + name + '"');
-        }
-        return false;
-    }
-
-    /// Python writes `NaN`, `Infinity` and `-Infinity`, at whose first letter the parser stops.
-    bool skipNotANumber() {
-        const auto skipAll = [this](std::string_view rest) {
-            return std::ranges::all_of(rest, [this](char c) { return skip(c); });
-        };
-        return cause_.starts_with("invalid") && (skipAll("aN") || skipAll("nfinity"));
-    }
-
-    bool skip(char c) {
-        const bool found = cursor_.hasMore() && cursor_.peek() == c;
-        if (found)
-            cursor_.advance();
-        return found;
-    }
-
-    ByteCursor& cursor_;
-    const JsonPlace* next_; ///< Where the next value goes; null if nowhere.
-    std::vector<Open> open_;
-    std::size_t list_ = npos; ///< The outermost open array that can be resumed.
-    std::vector<std::string> firstKeys_;
-    std::size_t reopening_ = 0;
-    bool startsEntry_ = false;
-    std::string cause_;
+    Position position_;    ///< After all that was delivered.
+    std::string unparsed_; ///< From there to the oldest job.
+    std::uint64_t line_ = 1;
+    Slip commas_, strings_;
 };
 
 } // namespace
 
 void readJson(Input& input, const JsonPlace& root, Notices& notices) {
-    ByteCursor cursor(input);
-    Walker(cursor, root).walk(notices);
+    DocumentReader(input, root, false, notices).read();
 }
 
-void readJsonLines(Input& input, const JsonPlace& place, Notices& notices) {
-    LineReader lines(input);
-    for (std::string_view line; lines.next(line);) {
-        // Some writers end each line as if it were in an array.
-        line = line.substr(0, line.find_last_not_of(", \t") + 1);
-        if (ByteCursor cursor(line, lines.number()); !line.empty())
-            Walker(cursor, place).walkLine(notices);
-    }
+void readJsonLines(Input& input, const JsonPlace& array, Notices& notices) {
+    DocumentReader(input, array, true, notices).read();
 }
 
 bool hasJsonPath(std::string_view head, std::initializer_list<std::string_view> paths) {
@@ -259,14 +147,18 @@ bool hasJsonPath(std::string_view head, std::initializer_list<std::string_view> 
     JsonPlace root;
     for (std::string_view path : paths) {
         JsonPlace* place = &root;
-        for (std::size_t slash = 0; slash != npos; path.remove_prefix(slash + 1))
-            place = &(*place)[path.substr(0, slash = path.find('/'))];
+        for (std::size_t slash = 0; slash != json::npos; path.remove_prefix(slash + 1)) {
+            const std::string_view key = path.substr(0, slash = path.find('/')), rest = path.substr(slash + 1);
+            // So that a damaged entry does not hide those after it.
+            const bool leadsToKey = key == kItems && rest != kItems && !contains(rest, "/");
+            place = leadsToKey ? &place->entries(rest) : &(*place)[key];
+        }
         place->onBegin = [&] { found = true; };
         place->onValue = [&](const JsonValue&) { found = true; };
     }
-    ByteCursor cursor(head);
-    Notices unwanted;
-    Walker(cursor, root).walk(unwanted);
+    json::Run run{.root = &root, .text = std::string(head), .isLast = true};
+    run.parse();
+    run.deliver();
     return found;
 }
 

@@ -5,11 +5,11 @@
 
 namespace capview {
 
-/// Streams a document through its places. Flaws and a cut-off end become notices.
+/// Streams a document through its places, parsing long arrays of entries on all cores. Flaws become notices.
 void readJson(Input& input, const JsonPlace& root, Notices& notices);
 
-/// Streams a value on each line through the same place. A line with a flaw is skipped, with a notice.
-void readJsonLines(Input& input, const JsonPlace& place, Notices& notices);
+/// The same for the entries of `array` written one after another, as on a line each.
+void readJsonLines(Input& input, const JsonPlace& array, Notices& notices);
 
 /// Whether the start of a document has any of these paths, such as `nodes/[]/id`.
 bool hasJsonPath(std::string_view head, std::initializer_list<std::string_view> paths);

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "model/profile/tree_builder.h"
+#include "model/profile/section_builder.h"
 
 namespace capview {
 
-/// Adds one thread's calls to a tree, with their counts and lengths, from events that come in order of time.
+/// Adds one thread's calls to a section, with their counts, lengths and spans, from events that come in order of time.
 class EventBuilder {
 public:
-    /// Calls and their lengths are noted if the tree has columns for both.
-    EventBuilder(TreeBuilder& tree, std::size_t metric) : tree_(tree), metric_(metric) {}
+    /// Calls and their lengths are noted if the tree has columns for both. Spans are kept if the events' clock is time.
+    EventBuilder(SectionBuilder& section, std::size_t metric, bool keepsSpans = true)
+        : section_(section), metric_(metric), keepsSpans_(keepsSpans) {}
 
     void enter(FunctionId function, Cost time);
     /// Ends the innermost call.
@@ -19,8 +20,9 @@ private:
         NodeId node;
         Cost start, inCallees;
     };
-    TreeBuilder& tree_;
+    SectionBuilder& section_;
     std::size_t metric_;
+    bool keepsSpans_;
     std::vector<Open> open_;
 };
 
@@ -32,17 +34,20 @@ public:
         Count unbegun = 0, unended = 0, overlapping = 0;
     };
 
-    void addSpan(FunctionId function, Cost start, Cost length);
-    void addBegin(FunctionId function, Cost time) { edges_.push_back({time, function}); }
-    void addEnd(Cost time) { edges_.push_back({time, kNoFunction}); }
+    void addSpan(FunctionId function, Time start, Cost length);
+    /// Names keep an end whose begin is lost from ending another call. They may be empty.
+    void addBegin(FunctionId function, Time time, std::string_view name = {});
+    void addEnd(Time time, std::string_view name = {});
+    /// A begin or an end may have been lost since the last one.
+    void addGap();
     bool empty() const { return spans_.empty() && edges_.empty(); }
 
-    /// Ends the builder's use. A call with no end lasts until the thread's last event, and is marked as incomplete.
-    void finish(EventBuilder events, Flaws& flaws);
+    /// Ends the builder's use. A call with no end lasts as long as it can have, and is marked as incomplete.
+    Flaws finish(EventBuilder events);
 
 private:
     struct Span {
-        Cost start, end;
+        Time start, end;
         FunctionId function;
         std::uint32_t depth : 31 = 0; ///< From 1 among begin and end events, whose nesting is certain; otherwise 0.
         std::uint32_t incomplete : 1 = 0;
@@ -53,12 +58,16 @@ private:
         bool encloses(const Span& later) const;
     };
     struct Edge {
-        Cost time;
-        FunctionId function; ///< `kNoFunction` for an end.
-    };
+        enum Kind : std::uint32_t { Begin, End, Gap };
 
-    void sortSpans();
-    std::vector<Span> pairedEdges(Flaws& flaws);
+        Time time;
+        FunctionId function;
+        std::uint32_t name : 30; ///< A hash; 0 for none.
+        Kind kind : 2;
+    };
+    class Pairing;
+
+    static void sortSpans(std::vector<Span>& spans);
 
     std::vector<Span> spans_;
     std::vector<Edge> edges_;

@@ -45,6 +45,18 @@ QByteArray evented(const QByteArray& list) {
     return "{'events':[" + objects.join(",\n") + "],'type':'evented','unit':'none'}";
 }
 
+/// The self cost of each line in the first section.
+QString linesOf(const Profile& profile) {
+    const SitePaths& paths = profile.sections[0].sitePaths;
+    std::string text;
+    for (SitePathId path = 0; path < paths.size(); ++path) {
+        const Site& site = profile.sites[paths.site[path]];
+        text += std::string(profile.sites.path(site.file)) + ":" + std::to_string(site.line) + " " +
+                std::to_string(paths.self[0][path]) + "\n";
+    }
+    return QString::fromStdString(text);
+}
+
 } // namespace
 
 class JsonFormatsTest : public QObject {
@@ -61,7 +73,7 @@ private slots:
         }
         const SharedSlice cut = sliceOf(events("X c 7 100").chopped(2) + "\n" + lines);
         QCOMPARE(cut->total(), 5000);
-        QVERIFY(noticesOf(cut->profile()).startsWith("line 1: all or part of it is skipped"));
+        QVERIFY(noticesOf(cut->profile()).startsWith("line 1: an entry is skipped"));
     }
 
     void spansNest_data() {
@@ -84,7 +96,7 @@ private slots:
         row("times since 1970", "X a 1767325615896926.964 0.01, X b 1767325615896926.965 0.002",
             "a 8 10 x1\n b 2 2 x1\n");
         row("a callee too long by rounding", "X a 0 9, X b 5 5", "a 5000 9000 x1\n b 4000 4000 x1\n");
-        row("async and instant events", "X a 0 9, b io 1, e io 5, i mark 2", "a 9000 9000 x1\n");
+        row("instant events", "X a 0 9, i mark 2", "a 9000 9000 x1\n");
         row("overlap", "X a 0 90, X b 80 50", "a 90000 90000 x1\nb 40000 40000 x1\n",
             "spans that overlap without nesting are cut to fit (1)");
         row("no begin", "E z 0, X a 1 2", "a 2000 2000 x1\n", "end events with no begin are left out (1)");
@@ -92,11 +104,19 @@ private slots:
             "B a 0, B b 1, E linux:schedule 2, E b 4, B linux:schedule 5, E linux:schedule 7, E linux:schedule 8, X b "
             "8 1",
             "a 3000 9000 x1\n b 4000 4000 x2\n linux:schedule 2000 2000 x1\n",
-            "spans with no end last until their thread's last event (1)");
+            "spans with no end last until their caller's end or their thread's last event (1)");
         row("an end with a name of its own", "B a 0, B b 1, E done 4, E a 9", "a 6000 9000 x1\n b 3000 3000 x1\n");
         row("no end", "B a 0, X b 1 2", "a 1000 3000 x1\n b 2000 2000 x1\n",
-            "spans with no end last until their thread's last event (1)");
-        row("no length", "X a 0 2, X b 1", "a 2000 2000 x1\n", "spans without a time or a length are left out (1)");
+            "spans with no end last until their caller's end or their thread's last event (1)");
+        row("a missing begin", "B a 0, B c 2, E c 3, E b 4, E a 9", "a 8000 9000 x1\n c 1000 1000 x1\n",
+            "end events with no begin are left out (1)");
+        row("a missing end", "B a 0, B b 1, E a 4, B c 5, E c 9", "a 1000 4000 x1\n b 3000 3000 x1\nc 4000 4000 x1\n",
+            "spans with no end last until their caller's end or their thread's last event (1)");
+        row("a begin before an end of the same time", "B a 0, B c 4, E a 4, E c 5", "a 4000 4000 x1\nc 1000 1000 x1\n");
+        row("a callee's begin first", "B b 0, B a 0, E b 3, E a 5", "a 2000 5000 x1\n b 3000 3000 x1\n");
+        row("an empty call's end first", "B a 0, E b 3, B b 3, E a 5", "a 5000 5000 x1\n b 0 0 x1\n");
+        row("no length", "X a 0 2, X b 1", "a 2000 2000 x1\n",
+            "events without a kind, a time or a length are left out (1)");
     }
     void spansNest() {
         QFETCH(QByteArray, list);
@@ -167,19 +187,139 @@ private slots:
         row("trailing commas", "{'traceEvents':[" + a + "," + b.chopped(1) + ",},\n],}", "");
         row("not numbers", "[" + a + "," + b.chopped(1) + ",'args':{'x':NaN,'y':[-Infinity,Infinity]}}]", "");
         row("a comment", "// by hand\n[" + a + "," + b + "]", "");
-        row("no comma", "[" + a + "\n" + b + "]", "line 2: a comma is missing");
-        row("a bad escape",
-            "{'traceEvents':[" + a + ",\n{'ph':'X','name':'c:\\work','args':{'x':[{'y':1},{'y':2}]}},\n" + b + "]}",
-            "line 2: skipped to the next entry, because of invalid string: forbidden character after backslash");
+        row("no comma", "[" + a + "\n" + b + "]", "from line 2: commas that are stray or missing are passed over (1)");
+        row("stray commas", "[," + a + ",,\n{," + b.mid(1).replace(",", ",,") + "]",
+            "from line 1: commas that are stray or missing are passed over (8)");
+        row("damaged metadata", "{'traceEvents':[" + a + "," + b + "],'otherData':{'x':?,'y':{}}}",
+            "line 1: the rest of an array or object is skipped: invalid value");
+        row("a damaged event",
+            "{'traceEvents':[" + a + ",\n{'ph':'X','name':work,'args':{'x':[{'y':1},{'y':2}]}},\n" + b + "]}",
+            "line 2: an entry is skipped: invalid value");
         row("cut off in a number", "[" + a + ",\n" + b + ",\n" + events("X c 3 1234").chopped(3),
             "line 3: the file is cut off");
-        row("text after the end", "[" + a + "," + b + "]\nDone", "line 2: reading stopped, because of invalid literal");
+        row("text after the end", "[" + a + "," + b + "]\nDone",
+            "line 2: reading stopped: the document root must not be followed by other values");
     }
     void flawedJson() {
         QFETCH(QByteArray, file);
         const SharedSlice slice = sliceOf(file);
         QCOMPARE(outline(*slice), "a 7000 9000 x1\n b 2000 2000 x1\n");
         QTEST(noticesOf(slice->profile()), "notice");
+    }
+
+    void aFlawedStringIsReadAsItWasMeant_data() {
+        QTest::addColumn<QByteArray>("written");
+        QTest::addColumn<QByteArray>("meant");
+        const auto row = [](const char* name, const QByteArray& written, const QByteArray& meant) {
+            QTest::newRow(name) << written << meant;
+        };
+        for (const char* text : {R"(c:\new\shop.py)", R"(c:\shop\)", R"(c:\users)", R"(say("a", "b"))", R"(\ud800!)"})
+            row(text, text, text);
+        row("a control byte among escapes", "a\t\\u00fc\\\"", "a\tü\"");
+        row("not UTF-8", "m\xfcll", "m\xfcll");
+    }
+    void aFlawedStringIsReadAsItWasMeant() {
+        QFETCH(QByteArray, written);
+        QFETCH(QByteArray, meant);
+        const SharedSlice slice = sliceOf("[" + events("X a 0 9, X @ 1 2, X b 4 1").replace("@", written) + "]");
+        QCOMPARE(slice->names().linkerName(slice->tree().function[2]), meant.toStdString());
+        QCOMPARE(rowOf(*slice, "a").self, 6000);
+        QVERIFY(!slice->profile().notices.isDamaged());
+    }
+
+    void asyncSpansHaveLanesAndAMetricOfTheirOwn() {
+        const auto withId = [](const QByteArray& id, const QByteArray& list, const QByteArray& thread = "1") {
+            return "," + events(list, thread).replace("{", json("{'id':" + id + ","));
+        };
+        const SharedProfile profile =
+            load("[" + events("X a 0 9") + withId("1", "e get 50", "2") + withId("1", "b get 10, b dns 11, e dns 15") +
+                 withId("2", "b get 20, e get 70") + withId("3", "S put 60, F put 61, b open 62") + "]");
+        QCOMPARE(sliceOf(profile)->total(), 9000);
+        QCOMPARE(profile->metrics.at(1).name, "async time");
+        QCOMPARE(profile->sections.size(), 3U);
+        QCOMPARE(outline(Slice(profile, sectionScope(*profile, 1), 1)),
+                 "get 36000 40000 x1\n dns 4000 4000 x1\nput 1000 1000 x1\n");
+        QVERIFY(profile->sections[2].spans.byDepth == std::vector<std::vector<Span>>({{{20'000, 70'000, 1}}}));
+        QCOMPARE(profile->sections[2].spans.metric, 1U);
+        QCOMPARE(noticesOf(*profile), "async events without their begin or end are left out (1)");
+    }
+
+    void eachProcessIsADumpOfOneRun() {
+        const SharedProfile profile = load(json("[" + events("X a 0 9") +
+                                                ",{'ph':'X','name':'b','pid':7,'tid':8,'ts':3,'dur':2},"
+                                                "{'ph':'M','name':'process_name','pid':7,'args':{'name':'mill'}}]"));
+        QCOMPARE(profile->dumps.at(1).program, "mill");
+        QCOMPARE(profile->dumps[1].process.id, 7);
+        QCOMPARE(profile->sections[1].threadId, 8);
+        QCOMPARE(lastRunScope(*profile).sections.size(), 2U);
+        QVERIFY(profile->sections[1].spans.byDepth.at(0).at(0) == (Span{3000, 5000, 1}));
+    }
+
+    void twoProfilesOfOneThreadCountEachMomentOnce() {
+        const auto from = [](const QByteArray& start) {
+            return json("{'ph':'I','name':'CpuProfile','args':{'data':{'cpuProfile':{'startTime':" + start + "," +
+                        kNodes + "," + kSamples + "}}}}");
+        };
+        const SharedSlice together = sliceOf("[" + from("0") + "," + from("1") + "]");
+        QCOMPARE(outline(*together), kSampledTree);
+        QCOMPARE(noticesOf(together->profile()),
+                 "samples that repeat another profile of their thread are left out (5)");
+        QCOMPARE(sliceOf("[" + from("0") + "," + from("100") + "]")->total(), 2 * together->total());
+    }
+
+    void samplesOfATableHaveWeights() {
+        const SharedProfile profile = load(json("{'stackFrames':{'1':{'name':'f'},'2':{'name':'g'}},"
+                                                "'samples':[{'sf':1,'weight':'2.5','ts':4},{'sf':2,'ts':5}]}"));
+        QCOMPARE(outline(*sliceOf(profile)), "f 2.5 2.5\ng 1 1\n");
+        QCOMPARE(profile->sections[0].total(profile->metrics[0].sampleCounts.value()), 2);
+        QCOMPARE(profile->sections[0].samples.time[1], 5000);
+    }
+
+    void v8GivesTimesLinesAndTraits() {
+        const SharedSlice slice = sliceOf(
+            json("{'startTime':1000," + kNodes + "," + kSamples + "}")
+                .replace(json("'hitCount':2"), json("'positionTicks':[{'line':8,'ticks':2},{'line':9,'ticks':1}]")));
+        const Profile& profile = slice->profile();
+        QCOMPARE(profile.sections[0].samples.time[1], 1'501'000);
+        QCOMPARE(profile.sections[0].total(slice->metric().sampleCounts.value()), 5);
+        QCOMPARE(linesOf(profile), "/x/a.js:8 4000\n/x/a.js:9 2000\n");
+        QVERIFY(profile.functions.has(rowOf(*slice, "(idle)").function, Trait::Idle));
+        QVERIFY(profile.functions.has(rowOf(*slice, "run").function, Trait::Script));
+    }
+
+    void v8NamesakesStayApart_data() {
+        QTest::addColumn<QByteArray>("other");
+        QTest::newRow("line") << QByteArray("'url':'/x/a.js','lineNumber':2,'columnNumber':0");
+        QTest::newRow("column") << QByteArray("'url':'/x/a.js','lineNumber':1,'columnNumber':9");
+        QTest::newRow("folder") << QByteArray("'url':'/y/a.js','lineNumber':1,'columnNumber':0");
+        QTest::newRow("evaluated") << QByteArray("'scriptId':'5','lineNumber':1,'columnNumber':0");
+    }
+    void v8NamesakesStayApart() {
+        QFETCH(QByteArray, other);
+        const QByteArray file = json(
+            "{'nodes':[{'id':1,'hitCount':3,'callFrame':{'functionName':'f','url':'/x/a.js',"
+            "'lineNumber':1,'columnNumber':0}},{'id':2,'hitCount':2,'callFrame':{'functionName':'f'," +
+            other +
+            "}},"
+            "{'id':3,'hitCount':1,'callFrame':{'functionName':'f','scriptId':'4','lineNumber':1,'columnNumber':0}}]}");
+        QCOMPARE(outline(*sliceOf(file)), "f 3 3\nf 2 2\nf 1 1\n");
+    }
+
+    void aDamagedLastNodeLeavesTheSamples() {
+        const SharedSlice slice = sliceOf(json("{" + kNodes + "," + kSamples + "}").replace("\"(idle)\"", "idle"));
+        QCOMPARE(outline(*slice), QString(kSampledTree).replace("(idle)", "???"));
+    }
+
+    void speedscopeLinesAreSitesOrTellNamesakesApart() {
+        const QByteArray file =
+            json("{'exporter':'py-spy@0.4','shared':{'frames':[{'name':'f','file':'a.py','line':3},"
+                 "{'name':'f','file':'a.py','line':7}]},'profiles':[{'unit':'nanoseconds','startValue':10,"
+                 "'samples':[[0],[1],[0]],'weights':[1,2,4]}]}");
+        const SharedProfile profile = load(file);
+        QCOMPARE(outline(*sliceOf(profile)), "f 7 7\n");
+        QCOMPARE(linesOf(*profile), "a.py:3 5\na.py:7 2\n");
+        QCOMPARE(profile->sections[0].samples.time[2], 13);
+        QCOMPARE(outline(*sliceOf(QByteArray(file).replace("py-spy", "mill"))), "f 5 5\nf 2 2\n");
     }
 
     void samplesInEveryForm_data() {

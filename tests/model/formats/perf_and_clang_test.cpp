@@ -157,7 +157,9 @@ private slots:
         QVERIFY(file.open(QIODevice::ReadOnly));
         const QJsonArray events = QJsonDocument::fromJson(file.readAll())["traceEvents"].toArray();
         const SharedSlice slice = sliceOf(std::make_shared<Profile>(loadProfile(file.fileName())));
-        QCOMPARE(noticesOf(slice->profile()), "");
+        QVERIFY(noticesOf(slice->profile()).startsWith("clang's Total rows count the same time again"));
+        QVERIFY(!slice->profile().notices.isDamaged());
+        QVERIFY(slice->names().has(rowOf(*slice, "Total Frontend").function, Trait::Synthetic));
         int compared = 0;
         for (const auto& event : events) {
             const QJsonObject fields = event.toObject();

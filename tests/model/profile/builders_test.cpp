@@ -127,10 +127,9 @@ private slots:
                     spans.addBegin(function, call.start);
                 }
             }
-            TreeBuilder tree({.calls = true, .callLengths = true});
-            SpanBuilder::Flaws flaws;
-            spans.finish({tree, 0}, flaws);
-            QVERIFY(ledgerOf(tree.finish(), functions) == expected);
+            SectionBuilder builder({.calls = true, .callLengths = true});
+            const SpanBuilder::Flaws flaws = spans.finish({builder, 0});
+            QVERIFY(ledgerOf(builder.tree().finish(), functions) == expected);
             QCOMPARE(flaws.unbegun + flaws.unended + flaws.overlapping, 0);
         }
     }
@@ -142,12 +141,14 @@ private slots:
             for (int count = 0; count < 20; ++count) {
                 const Cost time = random() % 50;
                 spans.addSpan(1 + random() % 3, random() % 50, random() % 50);
-                count % 2 == 0 ? spans.addEnd(time) : spans.addBegin(4, time);
+                const std::string name(seed % 2 * (random() % 4), 'f');
+                count % 2 == 0 ? spans.addEnd(time, name) : spans.addBegin(4, time, name);
+                if (seed % 3 == 0 && random() % 4 == 0)
+                    spans.addGap();
             }
-            TreeBuilder builder({.calls = true, .callLengths = true});
-            SpanBuilder::Flaws flaws;
-            spans.finish({builder, 0}, flaws);
-            const CallTree tree = builder.finish();
+            SectionBuilder builder({.calls = true, .callLengths = true});
+            spans.finish({builder, 0});
+            const CallTree tree = builder.tree().finish();
             QVERIFY(std::ranges::min(tree.costs[0].self) >= 0);
             QVERIFY(tree.costs[0].total[kRoot] < 100);
             QCOMPARE(std::accumulate(tree.calls.begin() + 1, tree.calls.end(), Count{0}), 30);

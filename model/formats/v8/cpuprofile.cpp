@@ -1,7 +1,7 @@
 // V8's .cpuprofile, as Node.js, Deno, Bun and browsers write it.
 
 #include "model/formats/format.h"
-#include "model/formats/v8_profile.h"
+#include "model/formats/v8/v8_parser.h"
 #include "model/io/json_reader.h"
 #include "model/text/units.h"
 
@@ -16,10 +16,9 @@ bool recognises(std::string_view head) {
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
     V8Parser parser(profile.functions);
-    std::optional<Decimal> start, end;
+    std::optional<Decimal> end;
     JsonPlace root;
     parser.attach(root);
-    root["startTime"].into(start);
     root["endTime"].into(end);
     root.link("profile", root); // The debugging protocol's reply, saved as it came.
     readJson(reading.input, root, profile.notices);
@@ -27,17 +26,16 @@ void read(const Reading& reading) {
 
     const V8Profile& v8 = parser.profile();
     const bool isTimed = !v8.gaps.empty() && !v8.samples.empty();
-    profile.metrics = {isTimed ? Metric{"sampled time", "ns"} : Metric{"samples", "samples"}};
-    TreeBuilder tree;
     if (isTimed)
-        v8.addTimesTo(tree, 0, profile);
-    else
-        v8.addCountsTo(tree, 0, profile);
-    profile.addSection({}, {}).tree = tree.finish();
+        profile.addMetric({.name = "sampled time", .unit = "ns", .sampleCounts = 1});
+    profile.addMetric({"samples", "samples"});
+    SectionBuilder section({profile.metrics.size()});
+    v8.addTo(section, isTimed ? v8.timedSamples(profile.notices) : v8.countedSamples(), 0, profile);
+    section.finish(profile.addSection({}, {}));
 
     Facts& facts = profile.dumps.back().facts;
-    if (isTimed && start && end)
-        facts.emplace_back("Duration", formatMean((end->toDouble() - start->toDouble()) * 1000, profile.metrics[0]));
+    if (isTimed && v8.start && end)
+        facts.emplace_back("Duration", formatMean((end->toDouble() - v8.start->toDouble()) * 1000, profile.metrics[0]));
     if (!v8.samples.empty())
         facts.emplace_back("Samples", formatCount(std::ssize(v8.samples)));
 }
