@@ -18,7 +18,7 @@ enum Field { SampleType = 1, Sample, Mapping, Location, Function, String, Commen
 class PprofWriter {
 public:
     PprofWriter(Output& out, const Slice& slice)
-        : out_(out), slice_(slice), names_(slice.names()), metrics_(knownMetrics(slice)), locations_(names_) {}
+        : out_(out), slice_(slice), names_(slice.names()), metrics_(knownMetrics(slice)), locations_(names_.size()) {}
 
     void write() {
         text("");

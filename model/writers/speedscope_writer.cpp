@@ -36,7 +36,7 @@ void writeThread(Output& out, const Slice& thread, Numbering& frames) {
 
 void write(Output& out, const Slice& slice) {
     const FunctionTable& names = slice.names();
-    Numbering frames(names);
+    Numbering frames(names.size());
     out << R"({"$schema": "https://www.speedscope.app/file-format-schema.json", "exporter": ")" << kExporter
         << R"(", "name": )" << jsonString(slice.scope().name) << ",\n\"profiles\": [";
     std::string_view separator = "\n";

@@ -36,10 +36,10 @@ std::vector<std::size_t> knownMetrics(const Slice& slice);
 /// Visits a slice for each section, in call order, or the slice itself if it cannot be taken apart.
 void forEachThread(const Slice& slice, const std::function<void(const Slice&)>& visit);
 
-/// Numbers functions from 0 as they are met.
+/// Numbers functions, or other things with ids, from 0 as they are met.
 class Numbering {
 public:
-    explicit Numbering(const FunctionTable& names) : numbers_(names.size(), kNone) {}
+    explicit Numbering(std::size_t ids) : numbers_(ids, kNone) {}
 
     std::uint32_t of(FunctionId function) {
         if (numbers_[function] == kNone) {

@@ -159,11 +159,11 @@ private slots:
 
     void aFailedExportLeavesTheOldFile() {
         const QTemporaryDir folder;
-        const QString path = folder.filePath("kept.cap");
+        const QString path = folder.filePath("kept.callgrind");
         writeWhole(path, {}, [](Output& out) { out << "old"; });
         QVERIFY_THROWS_EXCEPTION(Error, exportProfile(*sliceOf("a 5\nb -1\n"), *writerFor(path), path, {}));
         QCOMPARE(contentOf(path), "old");
-        QCOMPARE(QDir(folder.path()).entryList(QDir::Files), QStringList{"kept.cap"});
+        QCOMPARE(QDir(folder.path()).entryList(QDir::Files), QStringList{"kept.callgrind"});
     }
 
     void theListAndAPathAreText() {
