@@ -36,7 +36,7 @@ std::set<int> processIds(const QStringList& words) {
 /// Returns whether it went well.
 bool apply(const Segment& segment, Action action) {
     const std::string who =
-        std::string(segment->textAt(segment->program.name)) + " (" + std::to_string(segment->process) + "): ";
+        std::string(segment.textAt(segment->program.name)) + " (" + std::to_string(segment->process) + "): ";
     const recorder::DumpResult result = recorder::control(segment, action);
     for (const std::string& notice : result.notices)
         tell(who + notice);

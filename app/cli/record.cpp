@@ -75,7 +75,7 @@ std::string quotedForShell(const std::string& word) {
     return '\'' + QByteArray::fromStdString(word).replace('\'', "'\\''").toStdString() + '\'';
 }
 
-void warnOfUnknownModules(const Request& request, const Collector::Summary& summary) {
+void warnOfUnknownModules(const Request& request, const Summary& summary) {
     for (const Patterns* patterns : {&request.imports, &request.callers}) {
         for (const std::string& pattern : *patterns) {
             const auto isMatch = [&](std::string_view name) { return matches({pattern}, name); };
@@ -92,22 +92,27 @@ struct Result {
 };
 
 Result timeCalls(const Request& request, const fs::path& output) {
-    Collector collector(output);
-    Child child(request.command, variablesFor(collector, request.imports, request.callers));
-    const int status = child.wait(collector.socket(), [&] { collector.serve(child.id()); });
-    const Collector::Summary summary = collector.finish(child.id());
+    Collector collector(std::string(fileName(request.command.front())), output);
+    Child child(request.command, variablesFor(collector, request.imports, request.callers), &collector);
+    const int status = child.wait();
+    const Summary summary = Summary::unpacked(child.report());
 
     for (const std::string& notice : summary.notices)
         tell(notice);
     const std::string& program = request.command.front();
-    if (summary.seen == 0)
+    if (summary.othersLiveOn)
+        tell("processes that " + program + " started are still running; each adds its calls to the file when it ends");
+    else if (summary.seen == 0)
         return {status, "",
                 "nothing was recorded: " + program +
                     " did not load the recorder. It may be static, 32-bit or set-uid; try --sample"};
-    warnOfUnknownModules(request, summary);
+    else
+        warnOfUnknownModules(request, summary);
     std::string contents = counted(summary.paths, "call path") + " in " + counted(summary.threads, "thread");
     if (summary.processes > 1)
         contents += " of " + counted(summary.processes, "process");
+    if (summary.othersLiveOn)
+        contents += " so far";
     if (!summary.errors.empty())
         return {status, contents + "; more was lost: " + *summary.errors.begin(),
                 "cannot write " + request.output.string() + ": " + *summary.errors.begin()};

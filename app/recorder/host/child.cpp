@@ -1,9 +1,12 @@
 #include "app/recorder/host/child.h"
 
+#include "app/recorder/host/keeper.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -25,7 +28,7 @@ sigset_t watchedSignals() {
 
 } // namespace
 
-Child::Child(const std::vector<std::string>& command, const Variables& variables) {
+Child::Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant) {
     const auto failure = [&](int error) {
         return std::system_error(error, std::generic_category(), "cannot run " + command.front());
     };
@@ -37,20 +40,40 @@ Child::Child(const std::vector<std::string>& command, const Variables& variables
     signals_ = Descriptor(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK));
 
     std::array<int, 2> ends{};
-    if (!signals_ || pipe2(ends.data(), O_CLOEXEC) != 0)
+    if (!signals_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw failure(errno);
+    channel_ = Descriptor(ends[0]);
+    Descriptor keepersEnd(ends[1]);
+    keeper_ = fork();
+    if (keeper_ < 0)
+        throw failure(errno);
+    if (keeper_ == 0) {
+        // Nothing of this process's own is to be done a second time, as it would be by `exit` or an exception.
+        [&]() noexcept {
+            channel_ = Descriptor();
+            Keeper keeper(std::move(keepersEnd), std::move(signals_), attendant);
+            keeper.run(start(command, variables));
+        }();
+        _exit(EXIT_SUCCESS);
+    }
+    keepersEnd = Descriptor();
+    if (recv(channel_.get(), &id_, sizeof id_, MSG_WAITALL) != sizeof id_ || id_ < 0) {
+        waitpid(keeper_, nullptr, 0);
+        throw failure(-id_);
+    }
+}
+
+int Child::start(const std::vector<std::string>& command, const Variables& variables) const {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+        return -errno;
     const Descriptor errors(ends[0]);
-    id_ = fork();
-    if (id_ == 0)
+    const int program = fork();
+    if (program == 0)
         execute(command, variables, ends[1]);
     int error = errno;
     close(ends[1]);
-    if (id_ < 0)
-        throw failure(error);
-    if (read(errors.get(), &error, sizeof error) == sizeof error) {
-        waitpid(id_, nullptr, 0);
-        throw failure(error);
-    }
+    return program < 0 || read(errors.get(), &error, sizeof error) == sizeof error ? -error : program;
 }
 
 Child::~Child() {
@@ -77,26 +100,28 @@ void Child::execute(const std::vector<std::string>& command, const Variables& va
     _exit(EXIT_FAILURE);
 }
 
-int Child::wait(int descriptor, const std::function<void()>& serve) {
-    std::array<pollfd, 2> watched{{{signals_.get(), POLLIN, 0}, {descriptor, POLLIN, 0}}};
-    for (;;) {
-        poll(watched.data(), watched.size(), serve ? 10 : -1);
-        passOnSignals();
-        if (int status = 0; waitpid(id_, &status, WNOHANG) != 0)
-            return status;
-        if (serve)
-            serve();
-    }
+int Child::wait() {
+    std::array<pollfd, 2> watched{{{signals_.get(), POLLIN, 0}, {channel_.get(), POLLIN, 0}}};
+    while (poll(watched.data(), watched.size(), -1) < 0 || !watched[1].revents)
+        tellOfSignals();
+    Keeper::Ending ending{};
+    if (recv(channel_.get(), &ending, sizeof ending, MSG_WAITALL) != sizeof ending)
+        throw std::runtime_error("the process that watched over the program was killed");
+    std::array<char, 4096> block{};
+    for (ssize_t size = 0; (size = read(channel_.get(), block.data(), block.size())) > 0;)
+        report_.append(block.data(), size);
+    // That makes the program's processor time a part of this process's, as `time` shows it.
+    if (!ending.staysOn)
+        waitpid(keeper_, nullptr, 0);
+    return ending.status;
 }
 
-void Child::passOnSignals() const {
-    signalfd_siginfo signal{};
-    while (read(signals_.get(), &signal, sizeof signal) == sizeof signal) {
-        // The terminal signals the program itself, but for a hang-up, which only a session's leader gets.
-        const bool isFromTerminal =
-            signal.ssi_code == SI_KERNEL && (signal.ssi_signo != SIGHUP || getsid(0) != getpid());
-        if (signal.ssi_signo != SIGCHLD && !isFromTerminal && static_cast<int>(signal.ssi_pid) != id_)
-            kill(id_, static_cast<int>(signal.ssi_signo));
+void Child::tellOfSignals() const {
+    // Some, as `timeout` does, signal a process and at once its group. To the program alone that would be one signal.
+    poll(nullptr, 0, 10);
+    for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) == sizeof signal;) {
+        if (signal.ssi_signo != SIGCHLD)
+            send(channel_.get(), &signal, sizeof signal, MSG_NOSIGNAL);
     }
 }
 

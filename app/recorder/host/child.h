@@ -2,40 +2,63 @@
 
 #include "app/recorder/shared/files.h"
 
+#include <chrono>
 #include <csignal>
-#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace capview::recorder {
 
-/// Runs a program as if this process were not there: it has the same input, output and signal settings, and signals
-/// sent to this process are passed on to it.
+/// Work that goes on beside a program, in its keeper, for as long as any process below that lives.
+class Attendant {
+public:
+    virtual ~Attendant() = default;
+
+    /// Readable when there is something to `serve`. Like all its descriptors, it must be closed on exec.
+    virtual int descriptor() const = 0;
+    /// Returns how long the next call can wait. `hasReaped`: a process has just ended.
+    virtual std::chrono::milliseconds serve(int program, bool hasReaped) = 0;
+    /// Called once the program has ended. What it returns becomes `Child::report`.
+    virtual std::string conclude(int program, bool othersLiveOn) = 0;
+    /// Called when the last of those others has ended, or if the program could not be started.
+    virtual void finish() = 0;
+};
+
+/// Runs a program as if this process were not there: it has the same input, output and signal settings, and a signal
+/// sent to this process, or to its whole group, reaches it once.
+///
+/// The program's parent is a forked copy of this process, its *keeper*. That adopts the program's orphans, so it knows
+/// when the last has ended, and can stay with them after this process has gone.
 class Child {
 public:
     using Variables = std::map<std::string, std::string>;
 
     /// Throws if the program cannot be started. `variables` are added to its environment.
-    Child(const std::vector<std::string>& command, const Variables& variables);
+    Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant = nullptr);
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child();
 
     int id() const { return id_; }
 
-    /// Returns the status as `waitpid` gives it. Meanwhile calls `serve`, if given, a hundred times a second and
-    /// whenever `descriptor` is readable.
-    int wait(int descriptor = -1, const std::function<void()>& serve = {});
+    /// Returns the status as `waitpid` gives it.
+    int wait();
+    const std::string& report() const { return report_; }
 
 private:
     [[noreturn]] void execute(const std::vector<std::string>& command, const Variables& variables, int errorPipe) const;
-    void passOnSignals() const;
+    /// Returns the program's id, or minus the number of the error.
+    int start(const std::vector<std::string>& command, const Variables& variables) const;
+    void tellOfSignals() const;
 
     sigset_t signalsBefore_{};
     struct sigaction childActionBefore_{};
     Descriptor signals_;
+    Descriptor channel_;
+    int keeper_ = -1;
     int id_ = -1;
+    std::string report_;
 };
 
 /// Returns the exit status in a `waitpid` status. If that tells of a signal, ends this process by the same signal.

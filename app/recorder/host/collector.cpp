@@ -1,98 +1,244 @@
 #include "app/recorder/host/collector.h"
 
-#include "app/recorder/shared/dump.h"
-#include "app/recorder/shared/handshake.h"
 #include "app/recorder/shared/snapshot.h"
-#include "app/recorder/shared/symbols.h"
 
-#include <random>
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <fstream>
 #include <system_error>
 
 namespace capview::recorder {
+namespace {
 
-Collector::Collector(std::string outputPath)
-    : outputPath_(std::move(outputPath)),
-      socketName_("capview-" + std::to_string(getpid()) + '-' + hexadecimal(std::random_device()())),
-      socket_(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-    const SocketAddress address(socketName_);
-    if (!socket_ || bind(socket(), address.get(), address.size) != 0 || listen(socket(), SOMAXCONN) != 0)
-        throw std::system_error(errno, std::generic_category(), "cannot listen for the recorded program");
+using namespace std::chrono_literals;
+
+constexpr std::string_view kStillRunning = " was still running.";
+
+std::uint64_t inodeOf(const Descriptor& file, const std::string& path) {
+    struct stat status{};
+    if (fstat(file.get(), &status) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+    return status.st_ino;
 }
 
-void Collector::acceptWaiting() {
-    while (const Descriptor connection{accept4(socket(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-        const timeval patience{.tv_sec = 2};
-        setsockopt(connection.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-        Announcement message{};
-        if (!isSameUser(connection.get()) || recv(connection.get(), &message, sizeof message, 0) != sizeof message)
-            continue;
-        // In another IPC namespace the number means other memory. That process then writes its own dump.
-        if (auto segment = Segment::attach(static_cast<int>(message.segment));
-            segment && (*segment)->token == message.token) {
-            (*segment)->collected = true;
-            segments_.push_back(std::move(*segment));
-            ++summary_.seen;
+/// Leaves enough for connections and for reading symbols.
+bool canSpareDescriptor() {
+    rlimit files{};
+    getrlimit(RLIMIT_NOFILE, &files);
+    const Descriptor lowestFree(open("/", O_PATH | O_CLOEXEC));
+    return lowestFree && lowestFree.get() + Listener::kMostWaiting + 16 < files.rlim_cur;
+}
+
+/// Adds the dumps of processes that could not reach the collector, and wrote their own.
+void countOwnDumps(int file, Summary& summary) {
+    std::ifstream text("/proc/self/fd/" + std::to_string(file));
+    bool isOwn = false;
+    for (std::string line; std::getline(text, line);) {
+        if (line.starts_with("Call Profile of")) {
+            isOwn = false;
+        } else if (line == kWrittenByProcess) {
+            isOwn = true;
+            ++summary.seen;
+            ++summary.processes;
+        } else if (isOwn) {
+            const std::size_t depthEnd = line.find_first_not_of(" 0123456789");
+            summary.threads += line.starts_with("T h r e a d");
+            summary.paths += depthEnd != 0 && depthEnd != std::string::npos && line[depthEnd] == '\t';
         }
     }
 }
 
-void Collector::serve(int mainProcess) {
-    acceptWaiting();
-    // All first, since a dump takes time.
+off_t sizeOf(const Descriptor& file) {
+    return lseek(file.get(), 0, SEEK_END);
+}
+
+} // namespace
+
+Collector::Collector(std::string program, std::string outputPath)
+    : program_(std::move(program)), outputPath_(std::move(outputPath)),
+      output_(open(outputPath_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)), listener_(inodeOf(output_, outputPath_)) {}
+
+void Collector::answerWaiting() {
+    listener_.serve(
+        [this](const Request& request, int process, Descriptor& file) { return fulfil(request, process, file); });
+}
+
+Reply Collector::fulfil(const Request& request, int process, Descriptor& file) {
+    Reply reply{};
+    strangers_.forget(process);
+    const auto isMeant = [&](const Segment& segment) { return segment->token == request.value; };
+    switch (request.kind) {
+    case Request::Memory:
+        if (canSpareDescriptor())
+            hold(Segment::createFile(std::min<std::uint64_t>(request.value, Segment::kMostNodes), file), process);
+        break;
+    case Request::Hold:
+        holdSystemV(static_cast<int>(request.value), process);
+        break;
+    case Request::LeftOut:
+        ++leftOut_;
+        break;
+    case Request::Dump:
+    case Request::End:
+        if (const auto segment = std::ranges::find_if(segments_, isMeant); segment != segments_.end()) {
+            const DumpResult result = dump(*segment);
+            reply.paths = result.paths;
+            result.error.copy(reply.error.data(), reply.error.size() - 1);
+            if (request.kind == Request::End)
+                segments_.erase(segment);
+        }
+    }
+    return reply;
+}
+
+void Collector::hold(std::optional<Segment> segment, int process) {
+    if (!segment)
+        return;
+    Recording& recording = **segment;
+    if (process)
+        recording.process = process;
+    recording.keeper = getpid();
+    recording.isAwaited = hasConcluded_;
+    recording.collected = true;
+    strangers_.forget(recording.process);
+    segments_.push_back(std::move(*segment));
+    ++summary_.seen;
+}
+
+void Collector::holdSystemV(int id, int process) {
+    // In another IPC namespace the number means other memory.
+    if (auto segment = Segment::attach(id); segment && (*segment)->program.collector.requestKey == contact().requestKey)
+        hold(std::move(segment), process);
+}
+
+std::chrono::milliseconds Collector::serve(int program, bool hasReaped) {
+    answerWaiting();
+    // With thousands of processes, both are done less often and so stay a small part of the time.
+    if (hasReaped || Clock::now() >= nextCheck_) {
+        dumpEnded(program);
+        nextCheck_ = Clock::now() + 10ms + segments_.size() * 20us;
+    }
+    if (const auto start = Clock::now(); start >= nextLook_) {
+        lookAround();
+        nextLook_ = Clock::now() + 20ms + (Clock::now() - start) * 50;
+    }
+    return std::chrono::ceil<std::chrono::milliseconds>(std::max<Clock::duration>(nextCheck_ - Clock::now(), 0ms));
+}
+
+void Collector::dumpEnded(int program) {
+    for (std::size_t index = 0; index < segments_.size(); ++index) {
+        Recording& recording = *segments_[index];
+        if (const int offer = recording.offer) {
+            holdSystemV(offer - 1, 0);
+            recording.offer = 0;
+        }
+    }
+    // All are stopped first, since a dump takes time.
+    std::vector<Segment> ended;
+    for (Segment& segment : std::exchange(segments_, {})) {
+        const bool hasEnded = !segment.isShared();
+        if (hasEnded)
+            segment->stop();
+        (hasEnded && (hasConcluded_ || segment->process != program) ? ended : segments_).push_back(std::move(segment));
+    }
+    for (const Segment& segment : ended)
+        dump(segment);
+}
+
+void Collector::lookAround() {
+    std::set<int> recorded;
     for (const Segment& segment : segments_) {
         if (!segment.isShared())
-            segment->stop();
+            continue;
+        recorded.insert(segment->process);
+        try {
+            // A killed process cannot tell its threads' names any more.
+            refreshThreadNames(segment, std::to_string(segment->process));
+        } catch (const std::bad_alloc&) {
+            unwritten_.insert("the recorder ran out of memory, so threads may be misnamed.");
+        }
     }
+    strangers_.look(recorded);
+}
+
+std::string Collector::conclude(int program, bool othersLiveOn) {
+    answerWaiting();
+    dumpEnded(program);
+    hasConcluded_ = true;
+    std::vector<Segment> programs;
     for (Segment& segment : std::exchange(segments_, {})) {
-        if (segment->process == mainProcess || segment->state().running() || segment.isShared())
-            segments_.push_back(std::move(segment));
-        else
-            dump(segment);
-    }
-
-    // A killed process cannot tell its threads' names any more.
-    if (const auto now = std::chrono::steady_clock::now(); now - namesRead_ > std::chrono::milliseconds(250)) {
-        namesRead_ = now;
-        for (const Segment& segment : segments_)
-            refreshThreadNames(*segment);
-    }
-}
-
-Collector::Summary Collector::finish(int mainProcess) {
-    acceptWaiting();
-    socket_ = Descriptor();
-    for (const Segment& segment : segments_) {
-        if (segment->process == mainProcess || !segment.isShared())
+        if (segment->process == program) {
             segment->stop();
+            programs.push_back(std::move(segment));
+            continue;
+        }
+        // The dump at its end replaces this one.
+        segment->isAwaited = true;
+        dump(segment, {"Process " + std::to_string(segment->process) + std::string(kStillRunning)});
+        segments_.push_back(std::move(segment));
     }
-    for (const Segment& segment : segments_) {
-        // One that outlives the program adds a later dump of its own when it ends, which then replaces this one.
-        segment->collected = false;
-        if (segment->process != mainProcess)
-            dump(segment,
-                 segment.isShared() ? "Process " + std::to_string(segment->process) + " was still running." : "");
-    }
-    for (const Segment& segment : segments_) {
-        if (segment->process == mainProcess)
-            dump(segment);
-    }
-    segments_.clear();
-    return summary_;
+    for (const Segment& segment : programs)
+        dump(segment, &segment == &programs.back() ? takeNotices() : std::vector<std::string>());
+    if (sizeOf(output_) != ownBytes_)
+        countOwnDumps(output_.get(), summary_);
+
+    std::vector<std::string> notices = takeNotices();
+    if (summary_.errors.empty() && summary_.seen > 0)
+        summary_.notices.insert(notices.begin(), notices.end());
+    if (othersLiveOn && sizeOf(output_) == 0)
+        notices.push_back("The program had made no calls when it ended. Processes that it started were still running.");
+    writeNotices(notices, othersLiveOn);
+    summary_.othersLiveOn = othersLiveOn;
+    if (!othersLiveOn)
+        listener_.removeFile();
+    return summary_.packed();
 }
 
-void Collector::dump(const Segment& segment, const std::string& notice) {
+void Collector::finish() {
+    for (const Segment& segment : segments_)
+        segment->stop();
+    for (const Segment& segment : std::exchange(segments_, {}))
+        dump(segment);
+    writeNotices(takeNotices(), true);
+    listener_.removeFile();
+}
+
+DumpResult Collector::dump(const Segment& segment, const std::vector<std::string>& notices) {
     for (const ModuleRecord& module : segment->usedModules())
-        summary_.modules.emplace(segment->textAt(module.name));
-    const DumpResult result = appendDump(segment, outputPath_, notice);
+        summary_.modules.emplace(segment.textAt(module.name));
+    const DumpResult result = appendDump(segment, output_.get(), symbols_, notices);
+    ownBytes_ += result.bytes;
     if (!result.error.empty()) {
         summary_.errors.insert(result.error);
+        unwritten_.insert("the dump of process " + std::to_string(segment->process) +
+                          " could not be written: " + result.error);
     } else if (result.paths > 0) {
         ++summary_.processes;
         summary_.threads += result.threads;
         summary_.paths += result.paths;
     }
-    if (result.paths > 0 || segment->lostCalls > 0)
-        summary_.notices.insert(result.notices.begin(), result.notices.end());
+    for (const std::string& notice : result.notices) {
+        if (!notice.ends_with(kStillRunning))
+            (result.bytes > 0 ? summary_.notices : unwritten_).insert(notice);
+    }
+    return result;
+}
+
+std::vector<std::string> Collector::takeNotices() {
+    std::vector<std::string> notices(unwritten_.begin(), unwritten_.end());
+    unwritten_.clear();
+    if (const std::size_t count = std::exchange(leftOut_, 0))
+        notices.push_back(missingProcesses(count));
+    if (const std::string names = strangers_.takeNames(); !names.empty())
+        notices.push_back("Not recorded, being static, 32-bit, set-uid or cut off from the recorder: " + names + '.');
+    return notices;
+}
+
+void Collector::writeNotices(const std::vector<std::string>& notices, bool evenAlone) {
+    if (!notices.empty() && (evenAlone || sizeOf(output_) > 0))
+        appendNotices(output_.get(), program_, contact().run, notices);
 }
 
 } // namespace capview::recorder

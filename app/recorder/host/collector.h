@@ -1,52 +1,61 @@
 #pragma once
 
-#include "app/recorder/shared/files.h"
-#include "app/recorder/shared/segment.h"
-#include "app/recorder/shared/settings.h"
+#include "app/recorder/host/child.h"
+#include "app/recorder/host/listener.h"
+#include "app/recorder/host/strangers.h"
+#include "app/recorder/host/summary.h"
+#include "app/recorder/shared/dump.h"
 
 #include <chrono>
-#include <set>
 #include <string>
 
 namespace capview::recorder {
 
-/// Holds on to the recordings of a program and its children, and writes each one's dump when its process is gone,
-/// however it went.
-class Collector {
+/// Holds on to the recordings of a program and of all processes below it, and writes each one's dump when its process
+/// is gone, however it went. Its report is a packed `Summary`.
+class Collector : public Attendant {
 public:
-    struct Summary {
-        std::size_t seen = 0; ///< Processes that loaded the library.
-        std::size_t processes = 0;
-        std::size_t threads = 0;
-        std::size_t paths = 0;
-        std::set<std::string> modules;
-        std::set<std::string> notices;
-        std::set<std::string> errors;
-    };
-
-    explicit Collector(std::string outputPath);
+    /// The file must exist. It stays this run's, whatever name it comes to have.
+    Collector(std::string program, std::string outputPath);
 
     const std::string& outputPath() const { return outputPath_; }
-    const std::string& socketName() const { return socketName_; }
-    /// Readable when a process is waiting for `serve`.
-    int socket() const { return socket_.get(); }
+    const Contact& contact() const { return listener_.contact(); }
 
-    /// Takes on new processes and dumps those that have ended, but for the main one. To be called often: a process that
-    /// is killed is taken to have ended when this notices.
-    void serve(int mainProcess);
-
-    /// Dumps what is left, the given process last, since the viewer opens on the last dump.
-    Summary finish(int mainProcess);
+    int descriptor() const override { return listener_.descriptor(); }
+    /// A process that is killed is taken to have ended when this notices.
+    std::chrono::milliseconds serve(int program, bool hasReaped) override;
+    /// Dumps what is left, the program last, since the viewer opens on the last dump.
+    std::string conclude(int program, bool othersLiveOn) override;
+    void finish() override;
 
 private:
-    void acceptWaiting();
-    void dump(const Segment& segment, const std::string& notice = {});
+    using Clock = std::chrono::steady_clock;
 
+    void answerWaiting();
+    Reply fulfil(const Request& request, int process, Descriptor& file);
+    /// `process` is zero if the recording is to be believed.
+    void hold(std::optional<Segment> segment, int process);
+    void holdSystemV(int id, int process);
+    void dumpEnded(int program);
+    void lookAround();
+    DumpResult dump(const Segment& segment, const std::vector<std::string>& notices = {});
+    /// Those of the run that are in no dump yet.
+    std::vector<std::string> takeNotices();
+    void writeNotices(const std::vector<std::string>& notices, bool evenAlone);
+
+    std::string program_;
     std::string outputPath_;
-    std::string socketName_;
-    Descriptor socket_;
+    Descriptor output_;
+    Listener listener_;
     std::vector<Segment> segments_;
-    std::chrono::steady_clock::time_point namesRead_;
+    SymbolCache symbols_;
+    Strangers strangers_;
+    std::size_t leftOut_ = 0;
+    std::set<std::string> unwritten_;
+    off_t ownBytes_ = 0;
+    bool hasConcluded_ = false;
+    Clock::time_point nextCheck_;
+    Clock::time_point nextLook_;
     Summary summary_;
 };
 

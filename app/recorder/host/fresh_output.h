@@ -1,10 +1,13 @@
 #pragma once
 
+#include "app/recorder/shared/files.h"
+
 #include <filesystem>
 
 namespace capview::recorder {
 
 /// The file to write, with the previous one set aside as `.old`. If nothing takes its place, both are put back.
+/// It starts out empty, only its owner can read it, and no other recording can take it while this lasts.
 class FreshOutput {
 public:
     /// Throws if the file could not be written.
@@ -18,8 +21,13 @@ public:
     bool isWritten() const;
 
 private:
+    void setPreviousAside(const std::string& name);
+    void putBack();
+
     std::filesystem::path path_, old_, older_;
-    bool hadPrevious_, hadOlder_;
+    bool hadPrevious_ = false;
+    bool hadOlder_ = false;
+    Descriptor claim_;
 };
 
 } // namespace capview::recorder

@@ -25,7 +25,7 @@ std::string preloading(const std::filesystem::path& library) {
 } // namespace
 
 Child::Variables variablesFor(const Collector& collector, const Patterns& imports, const Patterns& callers) {
-    Child::Variables variables{{kCollectorVariable, collector.socketName()},
+    Child::Variables variables{{kCollectorVariable, collector.contact().toText()},
                                {kOutputVariable, collector.outputPath()},
                                {kImportsVariable, joined(imports, {&kNameSeparator, 1})},
                                {kCallersVariable, joined(callers, {&kNameSeparator, 1})}};

@@ -2,6 +2,7 @@
 
 #include "app/recorder/host/child.h"
 #include "app/recorder/host/collector.h"
+#include "app/recorder/shared/settings.h"
 
 namespace capview::recorder {
 

@@ -2,6 +2,7 @@
 
 #include "app/recorder/library/hooks.h"
 #include "app/recorder/library/imports.h"
+#include "app/recorder/library/interlude.h"
 #include "app/recorder/library/process.h"
 
 #include <utility>
@@ -55,12 +56,7 @@ ProbeCost measure(Function function, const Node& node, Clock clock) {
     return {perCall(probed - bare), perCall(inside)};
 }
 
-} // namespace
-
-void calibrate(Thread& thread) {
-    thread.postponeCalibration();
-    if (!thread.isCounting() || thread.freeFrames() < 3)
-        return;
+void measureCosts(Thread& thread) {
     // The calls hang under a root of their own, which dumps do not show.
     const NodeIndex root = thread.hiddenRoot();
     const NodeIndex caller = thread.findOrAdd(root, reinterpret_cast<Address>(timeCalls));
@@ -71,16 +67,17 @@ void calibrate(Thread& thread) {
     Recording& shared = recording();
     const Clock clock = shared.program.clock;
     const Ticks start = readClock(clock);
-    const SignalsHeld signalsHeld;
+    const std::uint64_t calls = thread.calls;
     const State state = thread.state();
     imports[kCalibrationImport].target = reinterpret_cast<Address>(bareFunction);
 
     const ProbeCosts before = std::exchange(thread.costs, {});
     thread.push(thread.top(), {.stack = reinterpret_cast<Address>(__builtin_frame_address(0)), .node = root});
     const ProbeCosts costs{
-        measure(compiledFunction, shared.nodes()[compiled], clock),
-        measure(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), shared.nodes()[wrapped], clock)};
+        measure(compiledFunction, thread.node(compiled), clock),
+        measure(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), thread.node(wrapped), clock)};
     thread.pop(thread.top(), start);
+    thread.calls = calls;
 
     // A stop or restart meanwhile has spoilt the figures.
     const bool isValid = thread.state().word == state.word;
@@ -89,6 +86,14 @@ void calibrate(Thread& thread) {
         shared.program.costs = costs;
         thread.addOverhead(readClock(clock) - start);
     }
+}
+
+} // namespace
+
+void calibrate(Thread& thread) {
+    thread.postponeCalibration();
+    if (thread.isCounting() && thread.makeRoom(3))
+        Interlude::runRecorded([&] { measureCosts(thread); });
 }
 
 } // namespace capview::recorder

@@ -1,6 +1,6 @@
 #include "app/recorder/library/frame_sizes.h"
 
-#include "app/recorder/library/thread.h"
+#include "app/recorder/library/interlude.h"
 
 #include <unwind.h>
 
@@ -31,10 +31,12 @@ Address callersStack(Address probe) {
 } // namespace
 
 void FrameSizes::learn(Address probe, Address function, Address stack) {
-    const Interlude interlude;
-    // Only at a function's first probe is the size always the same: later the function may have called alloca.
-    const Address words =
-        isFirstProbeOf(function, probe) ? (callersStack(probe) - stack) / sizeof(Address) - 1 : kUnknown;
+    Address words = kUnknown;
+    Interlude::run([&] {
+        // Only at a function's first probe is the size always the same: later the function may have called alloca.
+        if (isFirstProbeOf(function, probe))
+            words = (callersStack(probe) - stack) / sizeof(Address) - 1;
+    });
     const std::uint64_t entry = probe << kSizeBits | (words < kNotLearnt ? words : kUnknown);
     for (Address step = 0; step < kLongestSearch; ++step) {
         if (std::uint64_t found = 0; slot(probe, step).compare_exchange_strong(found, entry) || found == entry)

@@ -5,8 +5,12 @@
 #include "app/recorder/library/thunks.h"
 #include "app/recorder/shared/x86_64/counter.h"
 
+#include <sys/syscall.h>
+
+#include <csignal>
+
 // Each event has a quick path for the ordinary case, which calls nothing, and a careful one that handles every case.
-// This file is compiled without vector registers, so that the trampolines need not save them for the quick paths.
+// This file is compiled without vector registers, so that the trampolines need not save them.
 
 namespace capview::recorder {
 namespace {
@@ -16,10 +20,6 @@ struct Route {
     Address target;
     Address thunk;
 };
-
-Address toAddress(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
 
 Thread* readyThread() {
     Thread* thread = Thread::current();
@@ -37,8 +37,7 @@ bool placeOnSignalStack(const Thread& thread, Address& position) {
     const Address top = thread.top()->stack;
     if (top >= position)
         return false;
-    const Interlude interlude;
-    if (sigaltstack(nullptr, &signalStack) != 0 || !(signalStack.ss_flags & SS_ONSTACK) ||
+    if (systemCall(SYS_sigaltstack, 0, toAddress(&signalStack)) != 0 || !(signalStack.ss_flags & SS_ONSTACK) ||
         top >= toAddress(signalStack.ss_sp))
         return false;
     position -= toAddress(signalStack.ss_sp);
@@ -52,7 +51,7 @@ void popBelow(Thread& thread, Address position, Ticks now) {
 
 bool pushQuickly(Thread& thread, Frame* parent, Frame call, const ProbeCost& cost) {
     call.node = thread.find(parent->node, call.key);
-    if (call.node == kLostNode || thread.isFull() || thread.countDownToCalibration()) [[unlikely]]
+    if (call.node == kLostNode || !thread.hasRoomAbove(parent) || thread.isDueForCalibration()) [[unlikely]]
         return false;
     thread.push(parent, call);
     if (thread.isCounting()) [[likely]]
@@ -61,9 +60,9 @@ bool pushQuickly(Thread& thread, Frame* parent, Frame call, const ProbeCost& cos
 }
 
 void pushCarefully(Thread& thread, Frame call, const ProbeCost& cost) {
-    if (thread.isFull())
+    if (!thread.makeRoom(1))
         return Thread::countLostCall();
-    if (thread.countDownToCalibration())
+    if (thread.isDueForCalibration())
         calibrate(thread);
     call.node = thread.findOrAdd(thread.top()->node, call.key);
     thread.push(thread.top(), call);
@@ -114,7 +113,7 @@ void finishProbe(Thread& thread, const ProbeCost& cost) {
     const Ticks now = carefulNow(*thread);
     placeOnSignalStack(*thread, stack);
     popBelow(*thread, stack, now);
-    const bool wasTooDeep = thread->isFull() && stack < thread->top()->stack;
+    const bool wasTooDeep = !thread->makeRoom(1) && stack < thread->top()->stack;
     if (!isTailCall && !wasTooDeep) {
         Frame* frame = thread->top();
         for (int step = 0; step < kLongestSearch && frame->key; ++step, --frame) {

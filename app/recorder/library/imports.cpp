@@ -1,5 +1,7 @@
 #include "app/recorder/library/imports.h"
 
+#include "app/recorder/library/hooks.h"
+#include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
 #include "app/recorder/shared/files.h"
 #include "app/recorder/shared/snapshot.h"
@@ -36,6 +38,8 @@ bool isFunction(const Elf64_Sym* symbol) {
 
 } // namespace
 
+constinit std::array<Import, kImportCount> imports{};
+
 /// The patching of one module.
 class Patcher::Pass {
 public:
@@ -53,10 +57,10 @@ public:
         patchAddressSlots();
         const std::string name = moduleLabel(module_.name());
         if (!addressTaken_.empty())
-            recording().addNote("Not timed from " + name + " (address taken): " + joined(addressTaken_, ", "));
+            segment().addNote("Not timed from " + name + " (address taken): " + joined(addressTaken_, ", "));
         if (failures_ > 0)
-            recording().addNote("Notice: " + std::to_string(failures_) + " imports of " + name +
-                                " could not be patched, so their calls are missing.");
+            segment().addNote("Notice: " + std::to_string(failures_) + " imports of " + name +
+                              " could not be patched, so their calls are missing.");
     }
 
 private:
@@ -149,16 +153,19 @@ private:
 
     bool install(const Slot& slot, std::uint32_t number) {
         Import& import = imports[number];
-        const std::string label = moduleLabel(slot.callee ? slot.callee->name() : "") + ':' + nameOf(*slot.relocation);
-        if (recording().textAt(import.label) != label)
-            import.label = recording().addText(label);
+        const std::string label =
+            std::to_string(slot.callee ? moduleAt(slot.callee->start()) : kNoModule) + ':' + nameOf(*slot.relocation);
+        if (segment().textAt(import.label) != label)
+            import.label = segment().addText(label);
         if (import.label == 0)
             return false;
-        import.target = slot.value;
         import.alias = module_.symbolOf(*slot.relocation).st_value;
         // An unbound slot leads to the dynamic linker, which would overwrite the patch with the function it finds. With
         // the relocation pointed at `target`, it does its usual search, at the usual moment, and answers there.
         const bool isUnbound = module_.contains(slot.value);
+        import.target = isUnbound ? binderAddress(number) : slot.value;
+        import.binder = slot.value;
+        import.relocation = isUnbound ? slot.relocation - module_.callRelocations().data() : 0;
         if (isUnbound && !module_.write(reinterpret_cast<Address>(&slot.relocation->r_offset),
                                         reinterpret_cast<Address>(&import.target) - module_.bias()))
             return false;
@@ -180,6 +187,30 @@ Patcher::Patcher(Patterns importers, Patterns callees, std::size_t startupCount)
 
 void Patcher::patch(const LoadedModule& module, std::uint32_t record, std::span<const LoadedModule> loaded) {
     Pass(*this, module, record, loaded).run();
+}
+
+void claimHooks(const LoadedModule& module, std::span<const LoadedModule> loaded) {
+    const auto hasOwnHooks = [](const LoadedModule& other) {
+        return other.definition("__cyg_profile_func_enter") && !other.definition("__libc_start_main") &&
+               !other.contains(stubAddress(0));
+    };
+    for (const auto relocations : {module.callRelocations(), module.dataRelocations()}) {
+        for (const Elf64_Rela& relocation : relocations) {
+            const std::uint32_t type = ELF64_R_TYPE(relocation.r_info);
+            if (type != kCallRelocation && type != kAddressRelocation)
+                continue;
+            const std::string_view name = module.nameOf(module.symbolOf(relocation));
+            const auto hook = name == "__cyg_profile_func_enter"  ? capEnter
+                              : name == "__cyg_profile_func_exit" ? capExit
+                                                                  : nullptr;
+            if (!hook)
+                continue;
+            if (const auto other = std::ranges::find_if(loaded, hasOwnHooks); other != loaded.end())
+                return segment().addNote("Notice: " + moduleLabel(other->name()) +
+                                         " has hooks of its own, so calls that reach those are missing.");
+            module.write(module.bias() + relocation.r_offset, reinterpret_cast<Address>(hook));
+        }
+    }
 }
 
 bool isNamedBy(const Patterns& patterns, const LoadedModule& module) {

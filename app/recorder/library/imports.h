@@ -14,16 +14,24 @@ struct Import {
     Published<Address> target;
     /// The address that the function goes by, if a program that is not position-independent has given it another.
     Address alias;
+    /// Where the slot led while it was unbound, and the index of its relocation. See `capBind`.
+    Address binder;
+    std::uint32_t relocation;
     TextOffset label;
 };
+static_assert(sizeof(Import) == CAP_IMPORT_SIZE && offsetof(Import, binder) == CAP_IMPORT_BINDER &&
+              offsetof(Import, relocation) == CAP_IMPORT_RELOCATION);
 
-inline constinit std::array<Import, kImportCount> imports{};
+extern std::array<Import, kImportCount> imports asm("capImports") __attribute__((visibility("hidden")));
 
 /// The one that calibration calls. Its label is the empty text.
 constexpr std::uint32_t kCalibrationImport = 0;
 
 /// The program also goes by the name it was started under, which may be a link or a script.
 bool isNamedBy(const Patterns& patterns, const LoadedModule& module);
+
+/// Leads a module's calls of the compiler's hooks to the recorder. With RTLD_DEEPBIND they would reach the C library's.
+void claimHooks(const LoadedModule& module, std::span<const LoadedModule> loaded);
 
 /// Redirects calls between modules through the trampolines, as [PATCH IMPORTS] and [PATCH CALLERS] ask.
 class Patcher {

@@ -2,6 +2,7 @@
 
 #include "app/recorder/library/calibration.h"
 #include "app/recorder/library/imports.h"
+#include "app/recorder/library/interlude.h"
 #include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
 #include "app/recorder/library/thread.h"
@@ -16,7 +17,6 @@
 
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
 
 #include <charconv>
 #include <cstdlib>
@@ -27,20 +27,18 @@ namespace {
 // Only constant initialisers here: `start` can run before this library's own constructors.
 constinit bool hasStarted = false;
 constinit Patcher* patcher = nullptr;
+constinit const std::vector<std::string>* toldMistakes = nullptr;
 constinit std::uint32_t startupModules = 0;
 
 NodeIndex nodeCapacity() {
     constexpr std::uint64_t kDefault = 8'000'000;
     constexpr std::uint64_t kMost = 200'000'000;
-    // The lost node, the main thread's root and those of calibration.
-    constexpr std::uint64_t kOwnNodes = 6;
+    // The lost node, the main thread's record and root, and those of calibration.
+    constexpr std::uint64_t kOwnNodes = 7;
     std::uint64_t paths = kDefault;
     const std::string wanted = environmentValue("CAP_MAX_PATHS");
     std::from_chars(wanted.data(), wanted.data() + wanted.size(), paths);
-    // Where address space is rationed, nearly all of it is left to the program.
-    rlimit space{RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &space);
-    return std::min<std::uint64_t>({paths, kMost, space.rlim_cur / 32 / sizeof(Node)}) + kOwnNodes;
+    return std::min(paths, kMost) + kOwnNodes;
 }
 
 std::string commandLine() {
@@ -49,24 +47,22 @@ std::string commandLine() {
     return command.substr(0, command.find_last_not_of(' ') + 1);
 }
 
-void describeProgram(const std::string& name, const Settings& settings) {
+void describeProgram(const std::string& name, const Settings& settings, const Contact& collector, Clock clock) {
     Recording& shared = recording();
     const std::string output = environmentValue(kOutputVariable);
     const std::string base = resolvedPath(".") + '/' + name;
-    const Clock clock = chooseClock();
-    const std::string collector = environmentValue(kCollectorVariable);
-    shared.program = {.run = collector.empty() ? shared.token : std::hash<std::string>()(collector),
+    shared.program = {.run = collector ? collector.run : shared.token,
                       .clock = clock,
-                      .anchor = readAnchor(clock),
+                      .collector = collector,
                       .nameLength = settings.nameLength,
-                      .name = shared.addText(name),
-                      .command = shared.addText(commandLine()),
-                      .dumpPath = shared.addText(output.empty() ? base + ".cap" : output),
-                      .exitPath = shared.addText(output.empty() ? base + ".end" : output)};
+                      .name = segment().addText(name),
+                      .command = segment().addText(commandLine()),
+                      .dumpPath = segment().addText(output.empty() ? base + ".cap" : output),
+                      .exitPath = segment().addText(output.empty() ? base + ".end" : output)};
     shared.restartedAt = readClock(clock);
     shared.stateWord = State::of(0, true).word;
     for (const std::string& mistake : settings.mistakes)
-        shared.addNote("Notice: " + mistake);
+        segment().addNote("Notice: " + mistake);
 }
 
 /// The recording, once it is sure to be this process's own and not its parent's.
@@ -76,17 +72,25 @@ Recording* ownRecording() {
     return isRecording() && *notForkedMask() ? &recording() : nullptr;
 }
 
-void dumpTo(TextOffset pathText) {
-    const Interlude interlude;
-    const std::string_view path = recording().textAt(pathText);
+/// `isLast`: the process is ending.
+void dump(bool isLast) {
+    const Recording& own = recording();
+    const std::string_view path = segment().textAt(isLast ? own.program.exitPath : own.program.dumpPath);
     try {
-        refreshThreadNames(recording());
-        const DumpResult result = appendDump(segment(), std::string(path));
-        for (const std::string& notice : result.notices)
-            complain({notice});
+        refreshThreadNames(segment(), "self");
+        if (isLast && hasCollector()) {
+            if (own.isAwaited)
+                ask(own.program.collector, {Request::End, own.token});
+            return;
+        }
+        const DumpResult result = dumpTo(segment(), std::string(path));
+        for (const std::string& notice : result.notices) {
+            if (!toldMistakes || std::ranges::count(*toldMistakes, notice) == 0)
+                complain({notice});
+        }
         if (!result.error.empty())
             complain({"cannot write ", path, ": ", result.error});
-        else if (result.paths == 0 && !wasForked() && environmentValue(kCollectorVariable).empty())
+        else if (result.paths == 0 && !wasForked() && !own.program.collector)
             complain({"no calls were recorded. Compile with -finstrument-functions, or name modules under "
                       "[PATCH IMPORTS] or [PATCH CALLERS] in CAP.INI."});
     } catch (const std::bad_alloc&) {
@@ -99,14 +103,12 @@ void atExit(int /*status*/, void* /*unused*/) {
     if (!own)
         return;
     own->stop();
-    if (!own->collected || !segment().isShared())
-        return dumpTo(own->program.exitPath);
-    const Interlude interlude;
-    try {
-        refreshThreadNames(*own);
-    } catch (const std::bad_alloc&) {
-        complain({"out of memory; threads may be misnamed"});
-    }
+    Interlude::run([] {
+        // The dynamic linker raises this when it makes a second namespace.
+        if (_r_debug.r_version > 1)
+            segment().addNote("Notice: libraries in a namespace of their own, as dlmopen makes, are not recorded.");
+        dump(true);
+    });
 }
 
 /// What applies to this program; nothing if it is to be left alone.
@@ -115,18 +117,26 @@ std::optional<Settings> chooseSettings(const std::vector<LoadedModule>& modules)
     const bool isCollected = !environmentValue(kCollectorVariable).empty();
     const bool isLinked = std::ranges::any_of(modules, [](const auto& module) { return module.needs("libcapprof."); });
     const bool isListed = settings.programs && isNamedBy(*settings.programs, modules.front());
-    // Not from every program, which is what the library is loaded into after `capview setup`.
-    if (isCollected || isLinked || isListed || !environmentValue("CAP_INI").empty()) {
+    // Not from every program, which is what the library is loaded into after `capview setup`. `capview record` tells
+    // them itself.
+    if (!isCollected && (isLinked || isListed || !environmentValue("CAP_INI").empty())) {
+        toldMistakes = new std::vector(settings.mistakes);
         for (const std::string& mistake : settings.mistakes)
             complain({mistake});
     }
     if (!isCollected)
         return (settings.programs ? isListed : isLinked) ? std::optional(settings) : std::nullopt;
     if (settings.programs && !isListed)
-        settings = {};
+        settings = {.mistakes = settings.mistakes};
     std::ranges::copy(split(environmentValue(kImportsVariable), kNameSeparator), std::back_inserter(settings.imports));
     std::ranges::copy(split(environmentValue(kCallersVariable), kNameSeparator), std::back_inserter(settings.callers));
     return settings;
+}
+
+/// Readies a module that is in the recording's list, before its code runs.
+void prepare(const LoadedModule& module, std::span<const LoadedModule> loaded) {
+    claimHooks(module, loaded);
+    patcher->patch(module, moduleAt(module.start()), loaded);
 }
 
 void start() {
@@ -140,37 +150,49 @@ void start() {
     const auto settings = chooseSettings(modules);
     if (!settings)
         return;
-    {
-        const Interlude interlude;
-        if (!beginRecording(nodeCapacity(), environmentValue(kCollectorVariable)))
-            return complain({"this program is not recorded: there is no shared memory for it"});
-        describeProgram(modules.front().name(), *settings);
-        Thread::watchThreadEnds();
-    }
+    Interlude::run([&] {
+        const Contact collector = Contact::fromText(environmentValue(kCollectorVariable));
+        const Clock clock = chooseClock();
+        if (beginRecording(nodeCapacity(), collector)) {
+            describeProgram(modules.front().name(), *settings, collector, clock);
+            Thread::watchThreadEnds();
+        } else if (!collector) {
+            complain({"this program is not recorded: there is no shared memory for it"});
+        }
+    });
+    if (!isRecording())
+        return;
     if (Thread* thread = Thread::upToDate())
         calibrate(*thread);
-    const Interlude interlude;
-    patcher = new Patcher(settings->imports, settings->callers, modules.size());
-    for (const LoadedModule& module : modules)
-        patcher->patch(module, noteModule(module), modules);
-    startupModules = recording().moduleCount;
-    pthread_atfork(nullptr, nullptr, [] { Thread::upToDate(); });
-    // Registered this early, it runs after every module's destructors.
-    on_exit(atExit, nullptr);
-    publishRecording();
+    Interlude::run([&] {
+        patcher = new Patcher(settings->imports, settings->callers, modules.size());
+        for (const LoadedModule& module : modules)
+            noteModule(module);
+        for (const LoadedModule& module : modules)
+            prepare(module, modules);
+        startupModules = recording().moduleCount;
+        const auto catchUp = [] { Thread::upToDate(); };
+        pthread_atfork(catchUp, nullptr, catchUp);
+        // Registered this early, it runs after every module's destructors.
+        on_exit(atExit, nullptr);
+    });
 }
 
 void onModuleLoaded(Address inModule) {
     if (!ownRecording() || !patcher || moduleAt(inModule) < startupModules)
         return;
-    const Interlude interlude;
-    const auto modules = LoadedModule::all();
-    for (const LoadedModule& module : modules) {
-        if (module.contains(inModule))
-            patcher->patch(module, noteModule(module), modules);
-        else if (moduleAt(module.start()) == kNoModule)
-            noteModule(module); // It may never call, if it was linked without the usual start files.
-    }
+    Interlude::run([&] {
+        const auto modules = LoadedModule::all();
+        // The others too: one may never call, if it was linked without the usual start files.
+        for (const LoadedModule& module : modules) {
+            if (module.contains(inModule) || !isNoted(module))
+                noteModule(module);
+        }
+        for (const LoadedModule& module : modules) {
+            if (module.contains(inModule))
+                prepare(module, modules);
+        }
+    });
 }
 
 [[gnu::noinline]] void onInitialise(Address inModule) {
@@ -219,6 +241,6 @@ void StopCAP() {
 void DumpCAP() {
     if (Recording* own = ownRecording()) {
         own->stop();
-        dumpTo(own->program.dumpPath);
+        Interlude::run([] { dump(false); });
     }
 }

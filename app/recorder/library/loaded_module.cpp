@@ -48,7 +48,8 @@ LoadedModule::LoadedModule(const dl_phdr_info& info)
     }
     strings_ = table<const char>(DT_STRTAB);
     symbols_ = table<const Elf64_Sym>(DT_SYMTAB);
-    hashTable_ = table<const std::uint32_t>(DT_GNU_HASH);
+    gnuHashTable_ = table<const std::uint32_t>(DT_GNU_HASH);
+    systemVHashTable_ = table<const std::uint32_t>(DT_HASH);
 }
 
 std::string LoadedModule::path() const {
@@ -104,19 +105,43 @@ bool LoadedModule::needs(std::string_view libraryPrefix) const {
 }
 
 const Elf64_Sym* LoadedModule::definition(std::string_view name) const {
-    if (!hashTable_ || hashTable_[0] == 0)
-        return nullptr;
+    if (gnuHashTable_ && gnuHashTable_[0] != 0)
+        return findByGnuHash(name);
+    return systemVHashTable_ && systemVHashTable_[0] != 0 ? findBySystemVHash(name) : nullptr;
+}
+
+bool LoadedModule::defines(std::uint32_t symbol, std::string_view name) const {
+    return symbols_[symbol].st_shndx != SHN_UNDEF && name == nameOf(symbols_[symbol]);
+}
+
+const Elf64_Sym* LoadedModule::findBySystemVHash(std::string_view name) const {
+    std::uint32_t hash = 0;
+    for (const unsigned char letter : name) {
+        hash = (hash << 4) + letter;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fff'ffff;
+    }
+    // DT_HASH: two counts, the buckets, then for each symbol the next in its bucket.
+    const std::uint32_t bucketCount = systemVHashTable_[0];
+    const std::uint32_t* buckets = systemVHashTable_ + 2;
+    for (std::uint32_t index = buckets[hash % bucketCount]; index != STN_UNDEF; index = buckets[bucketCount + index]) {
+        if (defines(index, name))
+            return &symbols_[index];
+    }
+    return nullptr;
+}
+
+const Elf64_Sym* LoadedModule::findByGnuHash(std::string_view name) const {
     std::uint32_t hash = 5381;
     for (const unsigned char letter : name)
         hash = hash * 33 + letter;
     // DT_GNU_HASH: four counts, a Bloom filter of 64-bit words, the buckets, then a hash for each exported symbol.
-    const std::uint32_t bucketCount = hashTable_[0];
-    const std::uint32_t firstSymbol = hashTable_[1];
-    const std::uint32_t* buckets = hashTable_ + 4 + 2 * std::size_t{hashTable_[2]};
+    const std::uint32_t bucketCount = gnuHashTable_[0];
+    const std::uint32_t firstSymbol = gnuHashTable_[1];
+    const std::uint32_t* buckets = gnuHashTable_ + 4 + 2 * std::size_t{gnuHashTable_[2]};
     const std::uint32_t* hashes = buckets + bucketCount;
     for (std::uint32_t index = buckets[hash % bucketCount]; index != 0; ++index) {
         const std::uint32_t stored = hashes[index - firstSymbol];
-        if ((stored | 1) == (hash | 1) && symbols_[index].st_shndx != SHN_UNDEF && name == nameOf(symbols_[index]))
+        if ((stored | 1) == (hash | 1) && defines(index, name))
             return &symbols_[index];
         if (stored & 1)
             break;

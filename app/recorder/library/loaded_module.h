@@ -45,6 +45,9 @@ private:
     Address entry(Elf64_Sxword tag) const;
     template <typename T>
     T* table(Elf64_Sxword tag) const;
+    bool defines(std::uint32_t symbol, std::string_view name) const;
+    const Elf64_Sym* findByGnuHash(std::string_view name) const;
+    const Elf64_Sym* findBySystemVHash(std::string_view name) const;
     int protectionAt(Address address) const;
 
     Address bias_;
@@ -55,7 +58,8 @@ private:
     const Elf64_Dyn* dynamic_ = nullptr;
     const char* strings_;
     const Elf64_Sym* symbols_;
-    const std::uint32_t* hashTable_;
+    const std::uint32_t* gnuHashTable_;
+    const std::uint32_t* systemVHashTable_;
 };
 
 } // namespace capview::recorder

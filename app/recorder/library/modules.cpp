@@ -30,6 +30,12 @@ std::uint32_t moduleAt(Address address) {
     return kNoModule;
 }
 
+bool isNoted(const LoadedModule& module) {
+    const std::uint32_t index = moduleAt(module.start());
+    return index != kNoModule && recording().modules[index].start == module.start() &&
+           (module.isProgram() || segment().textAt(recording().modules[index].name) == module.name());
+}
+
 std::uint32_t noteModule(const LoadedModule& module) {
     Recording& shared = recording();
     // Resolved now, since the program may change its folder before the dump.
@@ -43,20 +49,24 @@ std::uint32_t noteModule(const LoadedModule& module) {
         const ModuleRecord& other = known[index];
         if (other.start >= module.end() || other.end <= module.start())
             continue;
-        if (other.start == module.start() && other.version == version && shared.textAt(other.path) == path)
+        if (other.start == module.start() && other.version == version && segment().textAt(other.path) == path)
             found = index;
         setRetired(index, found != index);
     }
-    if (found != kNoModule || known.size() == shared.modules.size())
+    if (found != kNoModule)
         return found;
+    if (known.size() == shared.modules.size()) {
+        segment().addNote("Notice: there were too many modules, so the functions of the last ones show as addresses.");
+        return kNoModule;
+    }
 
     ModuleRecord& record = shared.modules[known.size()];
     record.bias = module.bias();
     record.start = module.start();
     record.end = module.end();
     record.version = version;
-    record.name = shared.addText(module.name());
-    record.path = shared.addText(path);
+    record.name = segment().addText(module.name());
+    record.path = segment().addText(path);
     return shared.moduleCount++;
 }
 

@@ -9,6 +9,9 @@ namespace capview::recorder {
 /// The index of the module that holds an address now, or `kNoModule`.
 std::uint32_t moduleAt(Address address);
 
+/// Whether the list has a module of this name at these addresses.
+bool isNoted(const LoadedModule& module);
+
 /// Enters a module that has just been loaded, and retires those that were at its addresses before.
 /// Returns its index, which stays the same when the same file comes back to the same place.
 std::uint32_t noteModule(const LoadedModule& module);

@@ -2,12 +2,14 @@
 
 #include "app/recorder/library/x86_64/processor.h"
 #include "app/recorder/shared/files.h"
-#include "app/recorder/shared/handshake.h"
 
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
 
 namespace capview::recorder {
 namespace {
@@ -15,9 +17,9 @@ namespace {
 /// Never freed: threads may go on making calls while the process ends.
 struct Process {
     Segment segment;
-    std::optional<SocketAddress> collector;
     std::uint32_t* notForked;
-    bool wasForked = false;
+    /// Its addresses stay taken, since a fork from a signal handler can return into a probe that writes there.
+    std::optional<Segment> parents;
 };
 
 constinit std::atomic<Process*> process = nullptr;
@@ -29,16 +31,52 @@ std::pair<dev_t, ino_t> identityOfErrorOutput() {
     return {status.st_dev, status.st_ino};
 }
 
-/// Without an answer the program runs on, and writes its own dump when it ends.
-void announceTo(const SocketAddress& collector) {
-    const timeval patience{.tv_sec = 10};
-    const Descriptor connection(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-    for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
-        setsockopt(connection.get(), SOL_SOCKET, option, &patience, sizeof patience);
-    Announcement message{recording().token, segment().id()};
-    if (connect(connection.get(), collector.get(), collector.size) == 0 && isSameUser(connection.get()) &&
-        send(connection.get(), &message, sizeof message, MSG_NOSIGNAL) > 0)
-        TEMP_FAILURE_RETRY(recv(connection.get(), &message, sizeof message, 0));
+/// For a forked child that has no way to the socket: leaves the id where the collector looks, in the parent's memory.
+void offerThrough(const Segment& parent, const Segment& segment) {
+    const int offer = segment.id() + 1;
+    bool isOffered = false;
+    for (int waited = 0; waited < 10'000 && !segment->collected && !(isOffered && parent->offer != offer); ++waited) {
+        if (int none = 0; !isOffered)
+            isOffered = parent->offer.compare_exchange_strong(none, offer);
+        poll(nullptr, 0, 1);
+    }
+}
+
+/// Memory that the collector holds; or else, if there is no collector, memory that the process dumps by itself.
+std::optional<Segment> obtainSegment(NodeIndex nodeCapacity, const Contact& collector, const Segment* parent) {
+    nodeCapacity = std::min<std::uint64_t>(nodeCapacity, affordableNodes());
+    Descriptor file;
+    const Ticks asked = readClock(Clock::Monotonic);
+    const std::optional<Reply> reply = ask(collector, {Request::Memory, nodeCapacity}, &file);
+    if (reply)
+        alignMonotonicClock(asked, reply->now);
+    if (auto segment = file ? Segment::map(file.get()) : std::nullopt)
+        return segment;
+    file = Descriptor();
+
+    auto segment = Segment::createSystemV(nodeCapacity);
+    if (!reply && !(parent && hasCollector()))
+        return segment ? std::move(segment) : Segment::createUnnamed(nodeCapacity);
+    if (segment) {
+        (*segment)->program.collector = collector;
+        if (reply)
+            ask(collector, {Request::Hold, static_cast<std::uint64_t>(segment->id())});
+        else
+            offerThrough(*parent, *segment);
+        if ((*segment)->collected)
+            return segment;
+    }
+    if (reply)
+        ask(collector, {Request::LeftOut});
+    else
+        ++(*parent)->lostChildren;
+    return std::nullopt;
+}
+
+/// In another namespace of process ids, the keeper's means nothing.
+void checkKeeper() {
+    if (recording().process != getpid())
+        recording().keeper = 0;
 }
 
 } // namespace
@@ -56,45 +94,52 @@ const std::uint32_t* notForkedMask() {
 }
 
 bool wasForked() {
-    return process.load()->wasForked;
+    return process.load()->parents.has_value();
 }
 
-bool beginRecording(NodeIndex nodeCapacity, const std::string& collector) {
-    auto created = Segment::create(nodeCapacity);
+bool hasCollector() {
+    return recording().collected && !(recording().keeper && kill(recording().keeper, 0) != 0 && errno == ESRCH);
+}
+
+std::uint64_t affordableNodes() {
+    rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    return space.rlim_cur / 32 / sizeof(Node);
+}
+
+bool beginRecording(NodeIndex nodeCapacity, const Contact& collector) {
+    auto created = obtainSegment(nodeCapacity, collector, nullptr);
     void* page = mmap(nullptr, kPageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (!created || page == MAP_FAILED)
         return false;
     madvise(page, kPageSize, MADV_WIPEONFORK);
-    auto* own = new Process{std::move(*created), {}, static_cast<std::uint32_t*>(page)};
+    auto* own = new Process{std::move(*created), static_cast<std::uint32_t*>(page)};
     *own->notForked = ~0U;
-    if (!collector.empty())
-        own->collector.emplace(collector);
     process = own;
+    checkKeeper();
     return true;
 }
 
-void publishRecording() {
-    recording().magic = Recording::kMagic;
-    if (const auto& collector = process.load()->collector)
-        announceTo(*collector);
-}
-
-void adoptFork() {
+void adoptFork(bool isRunning) {
     Process& own = *process;
-    {
-        const auto created = Segment::create(recording().nodeCapacity);
-        if (created)
-            (*created)->inherit(recording());
-        if (!created || !own.segment.replaceWith(*created)) {
-            process = nullptr;
-            return complain({"a forked process is not recorded: there is no shared memory for it"});
-        }
+    own.parents.reset();
+    auto created = obtainSegment(recording().nodeCapacity, recording().program.collector, &own.segment);
+    if (created) {
+        created->inherit(own.segment);
+        // The wait for `capview record` is not the program's time.
+        (*created)->restartedAt = (*created)->stoppedAt = readClock(recording().program.clock);
+        (*created)->stateWord = State::of(0, isRunning).word;
+    } else if (!recording().collected) {
+        ++recording().lostChildren;
     }
+    own.segment.blank();
+    if (!created) {
+        process = nullptr;
+        return;
+    }
+    own.parents = std::exchange(own.segment, std::move(*created));
     *own.notForked = ~0U;
-    own.wasForked = true;
-    publishRecording();
-    // The wait for `capview record` is not the program's time.
-    recording().restartedAt = recording().stoppedAt = readClock(recording().program.clock);
+    checkKeeper();
 }
 
 void noteErrorOutput() {

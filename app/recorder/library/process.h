@@ -19,12 +19,15 @@ inline Recording& recording() {
 /// All bits set, until the kernel clears them in a forked child. That catches even forks that run no fork handlers.
 const std::uint32_t* notForkedMask();
 
-/// Creates the recording. `collector` names the socket of `capview record`, if that started the program.
-bool beginRecording(NodeIndex nodeCapacity, const std::string& collector);
-/// Lets `capview record` and `capview control` see the recording, once it is filled in.
-void publishRecording();
+/// Creates the recording, in memory that the collector holds if there is one.
+bool beginRecording(NodeIndex nodeCapacity, const Contact& collector);
+/// Whether `capview record` holds the recording, and is still there to dump it.
+bool hasCollector();
+/// Where address space is rationed, nearly all of it is left to the program.
+std::uint64_t affordableNodes();
+
 /// Gives a forked child a recording of its own, in place of its parent's.
-void adoptFork();
+void adoptFork(bool isRunning);
 bool wasForked();
 
 /// Remembers what standard error is at the start.

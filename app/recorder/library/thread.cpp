@@ -1,5 +1,6 @@
 #include "app/recorder/library/thread.h"
 
+#include "app/recorder/library/interlude.h"
 #include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
 
@@ -24,10 +25,15 @@ constexpr NodeIndex kNodesAtOnce = 8;
 constexpr std::uint32_t kSlotsPerNode = 4;
 constexpr std::uint32_t kNeverReady = ~0U;
 
-enum class Standing : char { Normal, Muted, NoRoom, Ended };
+enum class Standing : char { Normal, NoRoom, Ended };
 [[gnu::tls_model("initial-exec")]] constinit thread_local Standing standing = Standing::Normal;
 
 constinit pthread_key_t endKey;
+
+/// Up to so many threads keep a tree to themselves.
+constexpr std::uint64_t kMostSeparateThreads = 65'536;
+/// Ended threads, for new ones to carry on in.
+constinit std::array<std::atomic<Thread*>, 256> retired{};
 
 void* mapZeros(std::size_t size) {
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -52,98 +58,111 @@ std::pair<Address, Address> ownStack() {
 
 } // namespace
 
-SignalsHeld::SignalsHeld() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    // The kernel ends a program outright for a fault whose signal is blocked.
-    for (const int fault : {SIGSEGV, SIGBUS, SIGSYS, SIGTRAP})
-        sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
-}
-
-Interlude::Interlude() : thread_(Thread::current_), wasMuted_(standing != Standing::Normal), errno_(errno) {
-    if (wasMuted_)
-        return;
-    if (thread_)
-        start_ = readClock(thread_->program().clock);
-    signalsHeld_.emplace();
-    Thread::current_ = nullptr;
-    standing = Standing::Muted;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState_);
-}
-
-Interlude::~Interlude() {
-    if (!wasMuted_) {
-        if (standing == Standing::Muted)
-            standing = Standing::Normal;
-        Thread::current_ = thread_;
-        signalsHeld_.reset();
-        pthread_setcancelstate(cancelState_, nullptr);
-        if (thread_ && start_ && thread_->isInRecording())
-            thread_->addOverhead(readClock(thread_->program().clock) - start_);
-    }
-    errno = errno_;
-}
-
 Thread* Thread::upToDate() {
-    if (standing != Standing::Normal || !isRecording())
+    if (isMuted_ || standing != Standing::Normal || !isRecording())
         return nullptr;
-    Thread* thread = current_;
-    if (thread && thread->isInRecording() && thread->state_.word == recording().state().word)
-        return thread;
+    if (!own_ || !own_->isInRecording() || own_->state_.word != recording().state().word)
+        Interlude::run([] { update(); });
+    return own_;
+}
 
-    Interlude interlude;
-    if (!*notForkedMask())
-        adoptFork();
-    if (!thread && isRecording())
-        thread = create();
-    if (thread && !(isRecording() && (thread->isInRecording() || thread->join()))) {
-        pthread_setspecific(endKey, nullptr);
-        std::exchange(thread, nullptr)->destroy();
+void Thread::update() {
+    if (!*notForkedMask()) {
+        std::ranges::fill(retired, nullptr);
+        // As it was at the fork: the parent may have ended since, which stops its recording.
+        adoptFork((own_ ? own_->state_ : recording().state()).running());
     }
-    if (thread)
-        thread->catchUp();
+    if (!own_ && isRecording())
+        own_ = create();
+    if (own_ && !(isRecording() && (own_->isInRecording() || own_->join()))) {
+        pthread_setspecific(endKey, nullptr);
+        std::exchange(own_, nullptr)->destroy();
+    }
+    if (own_)
+        own_->catchUp();
     else
         standing = Standing::NoRoom;
-    interlude.thread_ = thread;
-    return thread;
 }
 
 Thread* Thread::create() {
-    auto* thread = static_cast<Thread*>(mapZeros(sizeof(Thread)));
-    if (!thread)
+    Thread* thread = nullptr;
+    for (std::size_t index = 0; index < retired.size() && !thread; ++index)
+        thread = retired[index].load() ? retired[index].exchange(nullptr) : nullptr;
+    if (thread) {
+        thread->endRounds_ = 0;
+        thread->record_->id = gettid();
+        thread->record_->successors += 1;
+        thread->record_->ended = false;
+    } else if ((thread = static_cast<Thread*>(mapZeros(sizeof(Thread))))) {
+        thread->notForked_ = notForkedMask();
+        thread->top_ = thread->frames_ = thread->frameArrays_[0] = thread->firstFrames_.data();
+        thread->frames_->stack = ~Address{0};
+        thread->frameCapacity_ = kFirstFrameCount;
+        thread->index_ = thread->firstIndex_.data();
+        thread->mask_ = kFirstIndexSize - 1;
+        thread->costs = recording().program.costs;
+        thread->calibrateAt_ = 1 << 12;
+        thread->leastCallTime_ = leastCallTime(recording().program.clock);
+        thread->recording_ = &recording();
+    } else {
         return nullptr;
-    thread->recording_ = &recording();
-    thread->nodes_ = recording().nodes();
-    thread->notForked_ = notForkedMask();
-    thread->frames_[0].stack = ~Address{0};
-    thread->top_ = thread->frames_.data();
-    thread->index_ = thread->firstIndex_.data();
-    thread->costs = recording().program.costs;
-    thread->untilCalibration_ = 1 << 12;
-    thread->mask_ = kFirstIndexSize - 1;
+    }
     std::tie(thread->stackLow_, thread->stackSize_) = ownStack();
     pthread_setspecific(endKey, thread);
     return thread;
 }
 
+Frame* Thread::bottom() const {
+    std::size_t array = 0;
+    while (toAddress(top()) - toAddress(frameArrays_[array]) >= frameCountOf(array) * sizeof(Frame))
+        ++array;
+    return frameArrays_[array];
+}
+
+bool Thread::growFrames(std::size_t count) {
+    if (frames_ == frameArrays_.back() && bottom() == frames_)
+        return false;
+    Interlude::run([&] {
+        Frame* first = bottom();
+        const std::size_t used = top() - first + 1;
+        if (const auto next = std::ranges::find(frameArrays_, nullptr);
+            used + count > frameCapacity_ && next != frameArrays_.end()) {
+            const std::size_t capacity = frameCountOf(next - frameArrays_.begin());
+            if ((*next = static_cast<Frame*>(mapZeros(capacity * sizeof(Frame))))) {
+                frames_ = *next;
+                frameCapacity_ = capacity;
+            }
+        }
+        if (first != frames_)
+            top_ = std::copy_n(first, used, frames_) - 1;
+    });
+    return hasRoomAbove(top(), count);
+}
+
 /// Takes a place in the recording, which after a fork is a new one, and enters the calls under way into it.
 bool Thread::join() {
-    const std::uint64_t number = recording_->threadCount++;
-    if (number >= recording_->threads.size())
-        return false;
+    recording_ = &recording();
     token_ = recording_->token;
-    record_ = &recording_->threads[number];
-    record_->id = gettid();
     nextNode_ = nodesEnd_ = nodeCount_ = hiddenRoot_ = 0;
+    const NodeIndex place = allocateNode();
+    const NodeIndex root = allocateNode();
+    if (root == kLostNode)
+        return false;
+    record_ = &ThreadRecord::in(nodes_[place]);
+    record_->id = gettid();
     std::fill_n(index_, mask_ + 1, kLostNode);
-    record_->root = frames_[0].node = allocateNode();
-    for (Frame* frame = &frames_[1]; frame <= top(); ++frame)
+    record_->root = bottom()->node = root;
+    for (Frame* frame = bottom() + 1; frame <= top(); ++frame)
         frame->node = add(frame[-1].node, frame->key);
     record_->current = top()->node;
     noteName();
     restart(recording_->state());
-    return record_->root != kLostNode;
+    ++recording_->threadCount;
+    NodeIndex previous = recording_->lastThread;
+    do
+        record_->previous = previous;
+    while (!recording_->lastThread.compare_exchange_weak(previous, place));
+    return true;
 }
 
 void Thread::catchUp() {
@@ -159,8 +178,10 @@ void Thread::restart(State state) {
             nodes_[node].clear();
     }
     record_->overhead = 0;
-    for (const Frame* frame = &frames_[1]; frame <= top(); ++frame)
+    for (Frame* frame = bottom() + 1; frame <= top(); ++frame) {
+        frame->callsBefore = calls - 1;
         start(frame->node, recording_->restartedAt, {});
+    }
     std::atomic_thread_fence(std::memory_order_release);
     record_->restarts = state.restarts();
 }
@@ -169,21 +190,20 @@ NodeIndex Thread::findOrAdd(NodeIndex parent, std::uint64_t key) {
     NodeIndex node = find(parent, key);
     const bool hasRoom = nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity;
     if (node == kLostNode && parent != kLostNode && hasRoom) {
-        const Interlude interlude;
-        // A signal handler may have added it just now.
-        node = find(parent, key);
-        if (node == kLostNode)
-            node = add(parent, key);
-        noteName();
+        Interlude::run([&] {
+            // A signal handler may have added it just now.
+            node = find(parent, key);
+            if (node == kLostNode)
+                node = add(parent, key);
+            noteName();
+        });
     }
     return node;
 }
 
 NodeIndex Thread::hiddenRoot() {
-    if (hiddenRoot_ == kLostNode) {
-        const Interlude interlude;
-        hiddenRoot_ = allocateNode();
-    }
+    if (hiddenRoot_ == kLostNode)
+        Interlude::run([&] { hiddenRoot_ = allocateNode(); });
     return hiddenRoot_;
 }
 
@@ -208,8 +228,15 @@ NodeIndex Thread::allocateNode() {
         const std::uint64_t first = recording_->nodeCount.fetch_add(kNodesAtOnce);
         if (first >= recording_->nodeCapacity)
             return kLostNode;
+        const auto end = std::min<std::uint64_t>(first + kNodesAtOnce, recording_->nodeCapacity);
+        Node* view = end <= segment().nodesInView() || end <= affordableNodes() ? segment().nodes(end) : nullptr;
+        if (!view) {
+            recording_->nodeCapacity = segment().nodesInView();
+            return kLostNode;
+        }
+        nodes_ = view;
         nextNode_ = first;
-        nodesEnd_ = std::min<std::uint64_t>(first + kNodesAtOnce, recording_->nodeCapacity);
+        nodesEnd_ = end;
     }
     return nextNode_++;
 }
@@ -238,7 +265,7 @@ void Thread::insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const 
 }
 
 void Thread::countLostCall() {
-    const bool wanted = current_ || standing == Standing::NoRoom;
+    const bool wanted = !isMuted_ && (own_ || standing == Standing::NoRoom);
     if (wanted && isRecording() && *notForkedMask() && recording().state().running())
         ++recording().lostCalls;
 }
@@ -259,24 +286,38 @@ void Thread::onThreadEnd(void* /*thread*/) {
         return;
     // pthread_exit and cancellation can skip the exit hooks.
     const Ticks now = readClock(thread->program().clock);
-    while (thread->top() != thread->frames_.data())
+    while (thread->top() != thread->bottom())
         thread->pop(thread->top(), now);
     // Other keys' destructors may still make calls, so stay for the last round.
     if (++thread->endRounds_ < PTHREAD_DESTRUCTOR_ITERATIONS) {
         pthread_setspecific(endKey, thread);
         return;
     }
-    Interlude interlude;
-    thread->noteName();
-    thread->record_->ended = true;
-    thread->destroy();
-    interlude.thread_ = nullptr;
-    standing = Standing::Ended;
+    Interlude::run([] {
+        standing = Standing::Ended;
+        std::exchange(own_, nullptr)->retire();
+    });
+}
+
+/// Where threads come and go without end, new ones add their calls to the trees of ended ones, so that room never runs
+/// out.
+void Thread::retire() {
+    noteName();
+    record_->ended = true;
+    if (recording_->threadCount >= kMostSeparateThreads || recording_->nodeCount > recording_->nodeCapacity / 2) {
+        for (std::atomic<Thread*>& place : retired) {
+            if (Thread* none = nullptr; place.compare_exchange_strong(none, this))
+                return;
+        }
+    }
+    destroy();
 }
 
 void Thread::destroy() {
     for (std::size_t i = 0; grownIndexes_[i]; ++i)
         munmap(grownIndexes_[i], (std::size_t{kFirstIndexSize} << (i + 1)) * sizeof(NodeIndex));
+    for (std::size_t array = 1; array < frameArrays_.size() && frameArrays_[array]; ++array)
+        munmap(frameArrays_[array], frameCountOf(array) * sizeof(Frame));
     munmap(this, sizeof(Thread));
 }
 

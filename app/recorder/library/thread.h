@@ -4,8 +4,6 @@
 #include "app/recorder/shared/recording.h"
 
 #include <algorithm>
-#include <csignal>
-#include <optional>
 
 namespace capview::recorder {
 
@@ -20,13 +18,15 @@ struct Frame {
     NodeIndex node;
     /// Timed through a thunk, and not by compiled-in hooks.
     bool wrapped;
+    /// `Thread::calls` when it began.
+    std::uint64_t callsBefore;
 };
 
 /// One thread's private state: its calls under way and the index of its nodes.
 ///
 /// The inline functions are all that an ordinary call runs through. They take no lock and call nothing, and a signal
-/// handler may interrupt them anywhere and make calls of its own: those are balanced, frames never move, and an
-/// outgrown index stays mapped.
+/// handler may interrupt them anywhere and make calls of its own: those are balanced, and whatever is
+/// outgrown, be it frames, index or view of the nodes, stays mapped and right for the interrupted call.
 class Thread {
 public:
     /// Null until the thread's first call, and while the recorder itself is at work.
@@ -47,8 +47,15 @@ public:
     const Recording::Program& program() const { return recording_->program; }
 
     Frame* top() const { return top_.load(std::memory_order_relaxed); }
-    bool isFull() const { return top() == &frames_.back(); }
-    std::ptrdiff_t freeFrames() const { return &frames_.back() - top(); }
+    /// Also false for a frame in an outgrown array.
+    bool hasRoomAbove(const Frame* frame, std::size_t count = 1) const {
+        const std::size_t capacity = frameCapacity_;
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        return toAddress(frame) - toAddress(frames_) < (capacity - count) * sizeof(Frame);
+    }
+    /// Returns false if so many more frames are too deep.
+    bool makeRoom(std::size_t count) { return hasRoomAbove(top(), count) || growFrames(count); }
+    const Node& node(NodeIndex index) const { return nodes_[index]; }
     bool isOnOwnStack(Address address) const { return address - stackLow_ < stackSize_; }
 
     /// Returns `kLostNode` if the path is new.
@@ -58,6 +65,7 @@ public:
         const NodeIndex* index = index_;
         for (std::uint32_t slot = hash(parent, key);; ++slot) {
             const NodeIndex node = index[slot & mask];
+            std::atomic_signal_fence(std::memory_order_seq_cst);
             if (node == kLostNode || (nodes_[node].key == key && nodes_[node].parent == parent)) [[likely]]
                 return node;
         }
@@ -66,7 +74,8 @@ public:
     /// Returns `kLostNode` if there is no room.
     NodeIndex findOrAdd(NodeIndex parent, std::uint64_t key);
 
-    void push(Frame* parent, const Frame& call) {
+    void push(Frame* parent, Frame call) {
+        call.callsBefore = calls++;
         Frame* frame = parent + 1;
         frame->stack = call.stack;
         std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -89,11 +98,14 @@ public:
             const Ticks time = now - record_->overhead - started;
             node.started = 0;
             node.total += time;
+            // The probes' cost is a mean, and may be more than they took just now. Sums even that out; one call does
+            // not.
+            const Ticks length = std::max(time, static_cast<Ticks>(calls - frame->callsBefore) * leastCallTime_);
             if (node.calls == 1) [[unlikely]] {
-                node.first = time;
+                node.first = length;
             } else {
-                node.shortest = std::min<Ticks>(node.shortest, time);
-                node.longest = std::max<Ticks>(node.longest, time);
+                node.shortest = std::min<Ticks>(node.shortest, length);
+                node.longest = std::max<Ticks>(node.longest, length);
             }
         }
         setTop(frame - 1);
@@ -107,19 +119,22 @@ public:
     /// Notes a call of the calling thread for which there was no room.
     static void countLostCall();
 
-    /// Counts a call, and returns whether it is time to measure `costs` again.
-    bool countDownToCalibration() { return --untilCalibration_ < 0; }
-    void postponeCalibration() { untilCalibration_ = 1 << 17; }
+    /// Whether it is time to measure `costs` again.
+    bool isDueForCalibration() const { return calls >= calibrateAt_; }
+    void postponeCalibration() { calibrateAt_ = calls + (1 << 17); }
     /// A root beside the thread's own, for calls that are not the program's.
     NodeIndex hiddenRoot();
 
     ProbeCosts costs;
+    std::uint64_t calls;
 
 private:
     friend class Interlude;
 
     static constexpr std::uint32_t kFirstIndexSize = 1024;
-    static constexpr std::size_t kDeepest = 1 << 18;
+    /// Each array of frames is eight times the one before, up to 262,144.
+    static constexpr std::size_t kFirstFrameCount = 512;
+    static constexpr std::size_t frameCountOf(std::size_t array) { return kFirstFrameCount << 3 * array; }
 
     static std::uint32_t hash(NodeIndex parent, std::uint64_t key) {
         const std::uint64_t mixed = (key ^ std::uint64_t{parent} << 24) * 0x9e3779b97f4a7c15;
@@ -135,8 +150,11 @@ private:
 
     bool isInRecording() const { return *notForked_ && token_ == recording_->token; }
 
+    static void update();
     static Thread* create();
     static void onThreadEnd(void* thread);
+    bool growFrames(std::size_t count);
+    Frame* bottom() const;
     bool join();
     void catchUp();
     void restart(State state);
@@ -145,12 +163,18 @@ private:
     bool growIndex();
     void insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const;
     void noteName();
+    void retire();
     void destroy();
 
     [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* current_ = nullptr;
+    /// The same, also during an interlude.
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* own_ = nullptr;
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool isMuted_ = false;
 
     // A thread lives in fresh zeroed pages and has no constructor, so that only the pages it uses are touched.
     std::atomic<Frame*> top_;
+    Frame* frames_;
+    std::size_t frameCapacity_;
     Recording* recording_;
     const std::uint32_t* notForked_;
     ThreadRecord* record_;
@@ -159,7 +183,8 @@ private:
     std::uint32_t mask_;
     std::uint32_t readyState_;
     State state_;
-    int untilCalibration_;
+    std::uint64_t calibrateAt_;
+    Ticks leastCallTime_;
     NodeIndex hiddenRoot_;
     std::uint32_t nodeCount_;
     Address stackLow_;
@@ -170,39 +195,8 @@ private:
     int endRounds_;
     std::array<NodeIndex*, 24> grownIndexes_;
     std::array<NodeIndex, kFirstIndexSize> firstIndex_;
-    std::array<Frame, kDeepest> frames_;
-};
-
-/// Keeps signals waiting, but for those that report a fault.
-class SignalsHeld {
-public:
-    SignalsHeld();
-    SignalsHeld(const SignalsHeld&) = delete;
-    SignalsHeld& operator=(const SignalsHeld&) = delete;
-    ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
-
-/// The recorder at work on a program's thread. Calls made meanwhile are not recorded, signals and cancellation wait,
-/// `errno` is kept, and the time does not count.
-class Interlude {
-public:
-    Interlude();
-    Interlude(const Interlude&) = delete;
-    Interlude& operator=(const Interlude&) = delete;
-    ~Interlude();
-
-private:
-    friend class Thread;
-
-    Thread* thread_;
-    bool wasMuted_;
-    int errno_;
-    int cancelState_ = 0;
-    Ticks start_ = 0;
-    std::optional<SignalsHeld> signalsHeld_;
+    std::array<Frame*, 4> frameArrays_;
+    std::array<Frame, kFirstFrameCount> firstFrames_;
 };
 
 } // namespace capview::recorder

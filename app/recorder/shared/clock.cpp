@@ -4,16 +4,14 @@
 #include "app/recorder/shared/x86_64/counter.h"
 
 #include <dlfcn.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <ctime>
-#include <limits>
 
 namespace capview::recorder {
 namespace {
 
 constinit decltype(&clock_gettime) getTime = clock_gettime;
+constinit Ticks monotonicShift = 0;
 
 std::int64_t toNanoseconds(const timespec& time) {
     return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
@@ -40,31 +38,12 @@ Ticks readClock(Clock clock) {
         return readCounter();
     timespec time{};
     getTime(CLOCK_MONOTONIC, &time);
-    return toNanoseconds(time);
+    return toNanoseconds(time) + monotonicShift;
 }
 
-ClockAnchor readAnchor(Clock clock) {
-    // The tightest of a few tries, since the thread can lose its processor between two readings.
-    ClockAnchor anchor{};
-    Ticks tightest = std::numeric_limits<Ticks>::max();
-    for (int attempt = 0; attempt < 5; ++attempt) {
-        timespec time{};
-        const Ticks before = readClock(clock);
-        syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
-        const Ticks gap = readClock(clock) - before;
-        if (gap < tightest) {
-            tightest = gap;
-            anchor = {before + gap / 2, toNanoseconds(time)};
-        }
-    }
-    return anchor;
-}
-
-double nanosecondsPerTick(Clock clock, const ClockAnchor& since) {
-    if (clock == Clock::Monotonic)
-        return 1;
-    const ClockAnchor now = readAnchor(clock);
-    return static_cast<double>(now.nanoseconds - since.nanoseconds) / static_cast<double>(now.ticks - since.ticks);
+void alignMonotonicClock(Ticks asked, Ticks theirs) {
+    if (const Ticks now = readClock(Clock::Monotonic); theirs < asked || theirs > now)
+        monotonicShift += theirs - now;
 }
 
 } // namespace capview::recorder

@@ -1,8 +1,8 @@
 #include "app/recorder/shared/dump.h"
 
 #include "app/recorder/shared/files.h"
-#include "app/recorder/shared/snapshot.h"
-#include "app/recorder/shared/symbols.h"
+#include "app/recorder/shared/routine_names.h"
+#include "app/recorder/shared/tick_length.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -18,6 +18,8 @@
 
 namespace capview::recorder {
 namespace {
+
+constexpr std::string_view kNotice = "Notice: ";
 
 [[noreturn]] void throwErrno() {
     throw std::system_error(errno, std::generic_category());
@@ -44,12 +46,6 @@ private:
     sigset_t before_{};
 };
 
-std::string oneLine(std::string_view text) {
-    std::string line(text);
-    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
-    return line;
-}
-
 std::string localTime() {
     const std::time_t now = std::time(nullptr);
     std::tm parts{};
@@ -57,17 +53,28 @@ std::string localTime() {
     return {text.data(), std::strftime(text.data(), text.size(), "%m/%d/%Y  %H:%M:%S", localtime_r(&now, &parts))};
 }
 
+std::string title(std::string_view program) {
+    return "Call Profile of " + oneLine(program) + "  -  " + localTime() +
+           "\n\nAll times are in microseconds.\nCapView format: 2\n";
+}
+
+std::string runLine(std::uint64_t run) {
+    return "Run: " + hexadecimal(run).substr(2);
+}
+
+constexpr std::string_view kEnd = "\n<<<< END OF LISTINGS >>>>\n\n";
+
 class Writer {
 public:
-    Writer(int file, const Recording& recording, const Snapshot& snapshot)
-        : file_(file), recording_(recording), snapshot_(snapshot),
-          tick_(nanosecondsPerTick(recording.program.clock, recording.program.anchor)) {}
+    Writer(int file, const Segment& segment, const Snapshot& snapshot)
+        : file_(file), segment_(segment), recording_(*segment), snapshot_(snapshot),
+          names_(snapshot, recording_.program.nameLength), tick_(nanosecondsPerTick(recording_.program.clock)) {}
 
     void write() {
         writeFacts();
         for (const Snapshot::Thread& thread : snapshot_.threads)
             writeThread(thread);
-        text_ += "\n<<<< END OF LISTINGS >>>>\n\n";
+        text_ += kEnd;
         flush();
     }
 
@@ -76,27 +83,32 @@ private:
 
     void writeFacts() {
         const Recording::Program& program = recording_.program;
-        line("Call Profile of " + std::string(recording_.textAt(program.name)) + "  -  " + localTime());
-        text_ += "\nAll times are in microseconds.\n";
-        line("Command: " + std::string(recording_.textAt(program.command)));
-        line("Run: " + hexadecimal(program.run).substr(2));
+        text_ += title(segment_.textAt(program.name));
+        line("Command: " + std::string(segment_.textAt(program.command)));
+        line(runLine(program.run));
         line("Process: " + std::to_string(recording_.process) + " (" + hexadecimal(recording_.token).substr(2) + ")");
         line("Restarts: " + std::to_string(snapshot_.state.restarts()));
         line(program.clock == Clock::Counter ? "Clock: time stamp counter" : "Clock: monotonic");
         line("Probe cost: " + std::to_string(nanoseconds(program.costs.compiled.whole)) + " ns per compiled call and " +
              std::to_string(nanoseconds(program.costs.wrapped.whole)) +
              " ns per patched call when last measured; already taken off");
-        for (std::size_t i = 0; i < std::min<std::size_t>(recording_.noteCount, recording_.notes.size()); ++i)
-            line(recording_.textAt(recording_.notes[i]));
+        if (program.collector && recording_.keeper != getpid())
+            line(kWrittenByProcess);
+        for (const TextOffset note : recording_.usedNotes()) {
+            if (!segment_.textAt(note).starts_with(kNotice))
+                line(segment_.textAt(note));
+        }
         for (const std::string& notice : snapshot_.notices)
-            line("Notice: " + notice);
+            line(std::string(kNotice) + notice);
         text_ += "(The first call is left out of Min Time and Max Time.)\n\n";
+        text_ += names_.blocks;
     }
 
     void writeThread(const Snapshot::Thread& thread) {
         line("T h r e a d  #" + std::to_string(thread.number) + ":   (pid|tid=" + hexadecimal(recording_.process) +
              '|' + hexadecimal(thread.id) + "   Client:pid|tid=0x0|0x0)" +
-             (thread.name.empty() ? "" : "   Name: " + thread.name));
+             (thread.name.empty() ? "" : "   Name: " + thread.name) +
+             (thread.successors ? " and " + std::to_string(thread.successors) + " more" : ""));
         text_ += "\t\t\t--- Rtn + Callees ---\t--- Rtn - Callees ---\n"
                  "Depth\tRoutine\tCalls\tTot Time\tTime/Call\tTot Time\tTime/Call\tFirst Time\tMin Time\tMax Time\n\n";
         const auto& rows = snapshot_.rows;
@@ -117,7 +129,7 @@ private:
 
     void writeRow(const Snapshot::Row& row, int depth) {
         text_.append(depth < 10 ? 2 : depth < 100 ? 1 : 0, ' ').append(std::to_string(depth));
-        text_.append(row.unfinished ? "\t* " : "\t ").append(routine(row.routine)) += '\t';
+        text_.append(row.unfinished ? "\t* " : "\t ").append(names_.routines[row.routine]) += '\t';
         text_ += std::to_string(row.calls);
         for (const Ticks time : {row.total, row.total - row.inCallees}) {
             writeTime(nanoseconds(time));
@@ -133,12 +145,6 @@ private:
         text_ += '\n';
         if (text_.size() > 1 << 16)
             flush();
-    }
-
-    std::string routine(std::uint32_t index) const {
-        const std::string_view whole = snapshot_.routines[index];
-        const std::size_t length = recording_.program.nameLength;
-        return oneLine(length ? whole.substr(0, whole.find(':') + 1 + length) : whole);
     }
 
     std::uint64_t nanoseconds(Ticks time) const {
@@ -158,49 +164,124 @@ private:
     }
 
     int file_;
+    const Segment& segment_;
     const Recording& recording_;
     const Snapshot& snapshot_;
+    RoutineNames names_;
     double tick_;
     std::string text_;
 };
 
-void appendWhole(const std::string& path, const Recording& recording, const Snapshot& snapshot) {
+/// Returns how many bytes `write` added.
+template <typename Write>
+off_t appendWhole(int file, Write write) {
     const FileSizeSignalGuard guard;
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
-    if (!file)
-        throwErrno();
-    TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX));
-    const off_t size = lseek(file.get(), 0, SEEK_END);
+    TEMP_FAILURE_RETRY(flock(file, LOCK_EX));
+    const off_t size = lseek(file, 0, SEEK_END);
     try {
-        Writer(file.get(), recording, snapshot).write();
+        write();
     } catch (...) {
-        [[maybe_unused]] const int ignored = ftruncate(file.get(), size);
+        [[maybe_unused]] const int ignored = ftruncate(file, size);
+        flock(file, LOCK_UN);
         throw;
     }
-    // A child forked meanwhile shares the lock, so closing would not release it.
-    flock(file.get(), LOCK_UN);
+    const off_t added = lseek(file, 0, SEEK_END) - size;
+    flock(file, LOCK_UN);
+    return added;
 }
 
-} // namespace
+/// What the recording leaves out.
+void addNotices(const Segment& segment, Snapshot& snapshot) {
+    auto& notices = snapshot.notices;
+    for (const TextOffset note : segment->usedNotes()) {
+        if (const std::string_view line = segment.textAt(note); line.starts_with(kNotice))
+            notices.emplace_back(line.substr(kNotice.size()));
+    }
+    if (const std::uint32_t lost = segment->lostNotes)
+        notices.push_back("There was no room for " + std::to_string(lost) + " more notes of what is left out.");
+    if (const std::uint64_t lost = segment->lostCalls)
+        notices.push_back(std::to_string(lost) + " calls are missing because the recorder ran out of room; their time "
+                                                 "counts as their callers' own.");
+    if (const std::uint32_t lost = segment->lostChildren)
+        notices.push_back(missingProcesses(lost));
+    if (std::ranges::any_of(snapshot.threads, &Snapshot::Thread::successors))
+        notices.emplace_back("There were so many threads that later ones share the trees of those that had ended.");
+}
 
-DumpResult appendDump(const Segment& segment, const std::string& path, const std::string& notice) {
+/// The file of the recording's run, which a later run may have set aside; or for a program that records itself, any.
+Descriptor openOutput(const Recording& recording, const std::string& path) {
+    constexpr int kFlags = O_WRONLY | O_APPEND | O_CLOEXEC;
+    struct stat status{};
+    if (!recording.program.collector) {
+        Descriptor file(open(path.c_str(), kFlags | O_CREAT, 0600));
+        if (file && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode))
+            fchmod(file.get(), status.st_mode & 0700);
+        return file;
+    }
+    for (const char* ending : {"", ".old", ".old.replaced"}) {
+        const std::string candidate = path + ending;
+        if (stat(candidate.c_str(), &status) == 0 && status.st_ino == recording.program.collector.outputInode)
+            return Descriptor(open(candidate.c_str(), kFlags));
+    }
+    errno = ENOENT;
+    return Descriptor();
+}
+
+/// `file` gives the descriptor, and is not called unless there is something to write.
+template <typename File>
+DumpResult dumpInto(File file, const Segment& segment, SymbolCache& symbols, const std::vector<std::string>& notices) {
     DumpResult result;
     try {
-        Snapshot snapshot = takeSnapshot(segment);
-        if (const std::uint64_t lost = segment->lostCalls)
-            snapshot.notices.push_back(std::to_string(lost) + " calls are missing because the recorder ran out of "
-                                                              "room; their time counts as their callers' own.");
-        if (!notice.empty())
-            snapshot.notices.push_back(notice);
-        result = {snapshot.threads.size(), snapshot.paths, snapshot.notices};
-        if (result.paths > 0)
-            appendWhole(path, *segment, snapshot);
+        Snapshot snapshot = takeSnapshot(segment, symbols);
+        addNotices(segment, snapshot);
+        snapshot.notices.insert(snapshot.notices.end(), notices.begin(), notices.end());
+        result = {.threads = snapshot.threads.size(), .paths = snapshot.paths, .notices = snapshot.notices};
+        if (result.paths > 0) {
+            const int descriptor = file();
+            result.bytes = appendWhole(descriptor, [&] { Writer(descriptor, segment, snapshot).write(); });
+        }
     } catch (const std::system_error& error) {
         result.error = error.code().message();
     } catch (const std::bad_alloc&) {
         result.error = "out of memory"; // Short enough to need no allocation.
     }
     return result;
+}
+
+} // namespace
+
+DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, const std::vector<std::string>& notices) {
+    return dumpInto([&] { return file; }, segment, symbols, notices);
+}
+
+void appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices) {
+    std::string text = title(program) + runLine(run) + '\n';
+    for (const std::string& notice : notices)
+        text.append(kNotice).append(oneLine(notice)) += '\n';
+    appendWhole(file, [&] {
+        const off_t size = lseek(file, 0, SEEK_END);
+        [[maybe_unused]] const bool isClean = writeAll(file, text.append(kEnd)) || ftruncate(file, size) == 0;
+    });
+}
+
+std::string missingProcesses(std::size_t count) {
+    return std::to_string(count) + (count == 1 ? " process is" : " processes are") +
+           " missing because there was no shared memory that the recorder could reach.";
+}
+
+DumpResult dumpTo(const Segment& segment, const std::string& path) {
+    if (const auto reply =
+            segment->collected ? ask(segment->program.collector, {Request::Dump, segment->token}) : std::nullopt)
+        return {.paths = reply->paths, .error = reply->error.data()};
+    SymbolCache symbols;
+    Descriptor output;
+    const auto file = [&] {
+        output = openOutput(*segment, path);
+        if (!output)
+            throwErrno();
+        return output.get();
+    };
+    return dumpInto(file, segment, symbols, {});
 }
 
 } // namespace capview::recorder

@@ -1,20 +1,33 @@
 #pragma once
 
 #include "app/recorder/shared/segment.h"
+#include "app/recorder/shared/symbols.h"
 
 #include <string>
 #include <vector>
 
 namespace capview::recorder {
 
+/// The line in the dump of a process that could not reach the collector of its run.
+constexpr std::string_view kWrittenByProcess = "Written by: the process";
+
 struct DumpResult {
     std::size_t threads = 0;
     std::size_t paths = 0; ///< With none, nothing is written.
+    off_t bytes = 0;
     std::vector<std::string> notices;
     std::string error; ///< Why the dump was not written; the file is then as it was.
 };
 
-/// Appends a recording's dump to a file, under a lock. A notice, if given, goes into the dump.
-DumpResult appendDump(const Segment& segment, const std::string& path, const std::string& notice = {});
+/// Appends a recording's dump to an open file, under a lock. The notices go into the dump.
+DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, const std::vector<std::string>& notices);
+/// Appends a dump that has nothing but notices, for those of a run that have no other.
+void appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices);
+
+/// The notice about processes for which there was no memory.
+std::string missingProcesses(std::size_t count);
+
+/// Has the recording's collector dump it; without one, appends to the file of that name, which only its owner may read.
+DumpResult dumpTo(const Segment& segment, const std::string& path);
 
 } // namespace capview::recorder

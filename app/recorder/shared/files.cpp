@@ -1,5 +1,6 @@
 #include "app/recorder/shared/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -25,6 +26,16 @@ std::optional<std::string> readFile(const std::string& path) {
         text.append(block.data(), size);
     }
     return text;
+}
+
+std::vector<std::string> namesIn(const std::string& folder) {
+    std::vector<std::string> names;
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+    while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+        if (const std::string_view name = entry->d_name; name != "." && name != "..")
+            names.emplace_back(name);
+    }
+    return names;
 }
 
 bool writeAll(int descriptor, std::string_view bytes) {

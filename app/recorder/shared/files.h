@@ -37,6 +37,8 @@ private:
 
 /// Reads up to a megabyte, which is plenty for settings and for the kernel's files.
 std::optional<std::string> readFile(const std::string& path);
+/// Without `.` and `..`; empty if the folder cannot be read.
+std::vector<std::string> namesIn(const std::string& folder);
 bool writeAll(int descriptor, std::string_view bytes);
 
 /// Differs when a file was rebuilt or replaced.

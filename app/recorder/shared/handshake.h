@@ -1,16 +1,19 @@
 #pragma once
 
+#include "app/recorder/shared/clock.h"
+#include "app/recorder/shared/files.h"
+
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <cstddef>
+#include <array>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
-// How `capview record` and the processes below it find each other. Each process connects, sends an `Announcement`
-// and waits for the connection to close, by when `record` has attached to its memory and can outlive it.
+// How `capview record` and the processes below it talk. A process connects, sends a `Request` and waits for the
+// `Reply`. Nothing here allocates, but for turning a `Contact` into text.
 
 namespace capview::recorder {
 
@@ -22,30 +25,61 @@ constexpr const char* kCallersVariable = "CAP_CALLERS";
 constexpr char kNameSeparator = '/';
 /// AddressSanitizer refuses to run after a preloaded library, lest that replace malloc. The recorder does not.
 constexpr const char* kAsanAllowsPreloading = "verify_asan_link_order=0";
+/// The name of the process that starts the program, and holds the recordings.
+constexpr const char* kKeeperName = "cap-keeper";
 
-struct Announcement {
-    std::uint64_t token;
-    std::int64_t segment;
+/// How to reach the collector of one run; all zeros where there is none.
+///
+/// Anybody can reach its sockets, and a program may change its user. So each end proves itself with a key, which only
+/// the run's processes find in their environment.
+struct Contact {
+    std::uint64_t requestKey;
+    std::uint64_t replyKey;
+    std::uint64_t run;
+    /// Tells the run's file from that of a later run, which takes over its name.
+    std::uint64_t outputInode;
+    /// A socket's file, and the name of an abstract one. The first serves in another network namespace, the second
+    /// under another root folder.
+    std::array<char, sizeof(sockaddr_un::sun_path) - 2> socket;
+
+    static Contact fromText(std::string_view text);
+    std::string toText() const;
+    explicit operator bool() const { return socket[0] != '\0'; }
 };
 
-/// A name in the abstract namespace, which leaves no file behind.
 struct SocketAddress {
-    explicit SocketAddress(std::string_view name) {
-        name = name.substr(0, sizeof address.sun_path - 1);
-        std::ranges::copy(name, address.sun_path + 1);
-        size = offsetof(sockaddr_un, sun_path) + 1 + name.size();
-    }
+    SocketAddress(const Contact& contact, bool isAbstract);
     const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
 
     sockaddr_un address{AF_UNIX, {}};
     socklen_t size;
 };
 
-/// Anybody can reach such a name, so both ends check who is at the other.
-inline bool isSameUser(int connection) {
-    ucred peer{};
-    socklen_t size = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-}
+struct Request {
+    enum Kind : std::uint64_t {
+        Memory,  ///< Wants a file for a recording of `value` nodes.
+        Hold,    ///< Got none, and has made the System V memory with the id `value`.
+        LeftOut, ///< Has no memory at all.
+        Dump,    ///< Wants a dump of the recording whose token is `value`.
+        End,     ///< The same, for the last time.
+    };
+    Kind kind;
+    std::uint64_t value = 0;
+    std::uint64_t key = 0;
+};
+
+struct Reply {
+    std::uint64_t key;
+    Ticks now; ///< On the collector's monotonic clock.
+    std::uint64_t paths;
+    std::array<char, 128> error;
+};
+
+/// Nothing if the collector cannot be reached. `file` takes the descriptor that comes with the reply, if any.
+std::optional<Reply> ask(const Contact& contact, Request request, Descriptor* file = nullptr);
+/// Sends a descriptor along, if there is one.
+void answer(int connection, Reply reply, const Descriptor& file);
+
+std::uint64_t randomNumber();
 
 } // namespace capview::recorder

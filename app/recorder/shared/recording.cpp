@@ -1,7 +1,6 @@
 #include "app/recorder/shared/recording.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace capview::recorder {
 
@@ -41,44 +40,8 @@ std::span<const ModuleRecord> Recording::usedModules() const {
     return const_cast<Recording*>(this)->usedModules();
 }
 
-std::size_t Recording::usedThreads() const {
-    return std::min<std::size_t>(threadCount, threads.size());
-}
-
-TextOffset Recording::addText(std::string_view value) {
-    const TextOffset offset = textSize + 1;
-    if (offset + value.size() >= text.size())
-        return 0;
-    std::ranges::copy(value, text.begin() + offset);
-    textSize = offset + value.size();
-    return offset;
-}
-
-void Recording::addNote(std::string_view line) {
-    const auto used = std::span(notes).first(std::min<std::size_t>(noteCount, notes.size()));
-    if (used.size() == notes.size() || std::ranges::any_of(used, [&](TextOffset note) { return textAt(note) == line; }))
-        return;
-    notes[used.size()] = addText(line);
-    ++noteCount;
-}
-
-std::string_view Recording::textAt(TextOffset offset) const {
-    if (offset >= text.size())
-        return {};
-    return {&text[offset], strnlen(&text[offset], text.size() - offset)};
-}
-
-void Recording::inherit(const Recording& parent) {
-    program = parent.program;
-    stateWord = State::of(0, parent.state().running()).word;
-    // The parent runs on and may add more. Whatever a count covers is complete, and so is the text it refers to.
-    noteCount = parent.noteCount.load();
-    notes = parent.notes;
-    const auto parentModules = parent.usedModules();
-    std::ranges::copy(parentModules, modules.begin());
-    moduleCount = parentModules.size();
-    textSize = parent.textSize.load();
-    std::copy_n(parent.text.begin(), textSize.load(), text.begin());
+std::span<const TextOffset> Recording::usedNotes() const {
+    return {notes.data(), std::min<std::size_t>(noteCount, notes.size())};
 }
 
 } // namespace capview::recorder

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "app/recorder/shared/clock.h"
+#include "app/recorder/shared/handshake.h"
 
 #include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -39,11 +41,16 @@ using TextOffset = std::uint32_t;
 
 /// Stands in for every call path for which there was no room.
 constexpr NodeIndex kLostNode = 0;
-/// In a key: the rest is the text offset of an import's label, and not a function's address.
+/// In a key: the rest is the text offset of an import's label, `MODULE:name` with the index of the module, and not a
+/// function's address.
 constexpr std::uint64_t kImportKey = 1ULL << 62;
 /// In a key: the function's module is gone, and its address now belongs to another.
 constexpr std::uint64_t kRetiredKey = 1ULL << 63;
 constexpr std::uint32_t kNoModule = std::numeric_limits<std::uint32_t>::max();
+/// What a call and its return take at the very least: a few cycles.
+constexpr Ticks leastCallTime(Clock clock) {
+    return clock == Clock::Counter ? 3 : 1;
+}
 constexpr Ticks kNoShortest = std::numeric_limits<Ticks>::max();
 
 /// One call path. A parent's index is always below its children's.
@@ -63,7 +70,10 @@ struct alignas(64) Node {
 };
 static_assert(sizeof(Node) == 64);
 
-struct alignas(128) ThreadRecord {
+/// Takes the place of a node, and leaves that one's `parent` at zero.
+struct ThreadRecord {
+    static ThreadRecord& in(Node& place) { return reinterpret_cast<ThreadRecord&>(place); }
+
     /// Time spent in the recorder. Taking it off every clock reading takes it off every figure.
     Published<Ticks> overhead;
     Published<NodeIndex> root;
@@ -71,11 +81,15 @@ struct alignas(128) ThreadRecord {
     /// The restart that the nodes belong to. A thread clears its own nodes at its next call, so this can lag.
     Published<std::uint32_t> restarts;
     Published<std::int32_t> id;
+    Published<NodeIndex> previous; ///< The record of the thread that began before.
+    /// How many later threads have carried on in this tree; see `Thread::retire`.
+    Published<std::uint32_t> successors;
     Published<bool> ended;
     std::array<Published<char>, 16> name;
 
     void setName(std::string_view text);
 };
+static_assert(sizeof(ThreadRecord) <= offsetof(Node, parent));
 
 struct ModuleRecord {
     std::uint64_t bias;
@@ -109,13 +123,13 @@ struct State {
 
 struct Recording {
     /// Changes with the layout.
-    static constexpr std::uint64_t kMagic = 0x3130'464f'5250'4143;
+    static constexpr std::uint64_t kMagic = 0x3230'464f'5250'4143;
 
     /// The part that a forked child inherits.
     struct Program {
         std::uint64_t run; ///< Shared by all processes of one `capview record`, or by a program and its forks.
         Clock clock;
-        ClockAnchor anchor;
+        Contact collector;
         ProbeCosts costs; ///< As last measured.
         std::uint32_t nameLength;
         TextOffset name;
@@ -125,9 +139,10 @@ struct Recording {
     };
 
     std::uint64_t magic;
-    std::uint64_t token; ///< Tells this process image from every other, also after a fork or an exec.
-    std::int32_t process;
-    NodeIndex nodeCapacity;
+    std::uint64_t token;  ///< Tells this process image from every other, also after a fork or an exec.
+    std::int32_t process; ///< As the collector knows it, if there is one.
+    std::int32_t keeper;  ///< The collector's process, or zero.
+    Published<NodeIndex> nodeCapacity;
     Program program;
 
     alignas(128) std::atomic<std::uint32_t> stateWord;
@@ -135,22 +150,23 @@ struct Recording {
     Published<Ticks> stoppedAt;
     /// `capview record` holds this memory and writes the last dump.
     Published<bool> collected;
+    /// `capview record` has returned, so whoever waits for this process is to find its dump written when it ends.
+    Published<bool> isAwaited;
+    /// One more than the id of System V memory that a forked child wants the collector to hold.
+    std::atomic<std::int32_t> offer;
 
     alignas(128) std::atomic<std::uint64_t> lostCalls;
     std::atomic<std::uint64_t> nodeCount;
     std::atomic<std::uint64_t> threadCount;
+    std::atomic<NodeIndex> lastThread;
+    std::atomic<std::uint32_t> lostChildren;
+    std::atomic<std::uint32_t> lostNotes;
     std::atomic<std::uint32_t> moduleCount;
     std::atomic<std::uint32_t> noteCount;
     std::atomic<std::uint32_t> textSize;
 
     std::array<TextOffset, 1024> notes; ///< Whole lines for the dump.
     std::array<ModuleRecord, 8192> modules;
-    std::array<ThreadRecord, 65536> threads;
-    std::array<char, 8 << 20> text;
-
-    /// The nodes follow the rest.
-    Node* nodes() { return reinterpret_cast<Node*>(this + 1); }
-    const Node* nodes() const { return reinterpret_cast<const Node*>(this + 1); }
 
     State state() const { return {stateWord.load(std::memory_order_acquire)}; }
     void stop();
@@ -158,15 +174,7 @@ struct Recording {
 
     std::span<ModuleRecord> usedModules();
     std::span<const ModuleRecord> usedModules() const;
-    std::size_t usedThreads() const;
-
-    /// Returns zero, the offset of the empty text, when there is no room. One writer at a time, as for `addNote`.
-    TextOffset addText(std::string_view value);
-    void addNote(std::string_view line);
-    std::string_view textAt(TextOffset offset) const;
-
-    /// Takes over all but the call trees from the recording of the process that forked this one.
-    void inherit(const Recording& parent);
+    std::span<const TextOffset> usedNotes() const;
 };
 
 } // namespace capview::recorder

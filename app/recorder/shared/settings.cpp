@@ -119,12 +119,10 @@ std::string configFolder() {
 }
 
 std::optional<Settings> settingsIn(const std::string& folder) {
-    // Trying all 64 spellings is quicker than listing a folder such as /usr/bin, which every program would do.
-    for (unsigned lowerCase = 0; lowerCase < 64; ++lowerCase) {
-        std::string name = "CAP.INI";
-        for (unsigned letter = 0; letter < 6; ++letter)
-            name[letter + letter / 3] += (lowerCase >> letter & 1) * ('a' - 'A');
-        const std::string path = (folder + '/').append(name);
+    // The ways that people spell it. Every program of a session may look, and listing a folder such as /usr/bin is
+    // slow.
+    for (const char* name : {"/CAP.INI", "/cap.ini", "/CAP.ini", "/Cap.ini"}) {
+        const std::string path = folder + name;
         if (const auto text = readFile(path))
             return parseSettings(*text, path);
     }

@@ -28,7 +28,7 @@ Settings parseSettings(std::string_view text, const std::string& path);
 /// The user's folder for CapView's settings; empty if there is no home.
 std::string configFolder();
 
-/// Reads CAP.INI, in any letter case, if the folder has one.
+/// Reads CAP.INI, also as cap.ini, CAP.ini or Cap.ini, if the folder has one.
 std::optional<Settings> settingsIn(const std::string& folder);
 
 /// Reads `$CAP_INI`, else CAP.INI beside the program, else the user's.

@@ -4,7 +4,9 @@
 #include "app/recorder/shared/symbols.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 namespace capview::recorder {
@@ -15,40 +17,71 @@ using Row = Snapshot::Row;
 /// Gives each function its place in `Snapshot::routines`.
 class Routines {
 public:
-    Routines(const Recording& recording, Snapshot& snapshot) : recording_(recording), snapshot_(snapshot) {}
+    Routines(const Segment& segment, SymbolCache& symbols, Snapshot& snapshot)
+        : segment_(segment), symbols_(symbols), snapshot_(snapshot) {}
 
     std::uint32_t of(const Node& node) {
         const std::uint64_t key = node.key & ~kRetiredKey;
         const auto [known, isNew] = byKey_[node.module].try_emplace(key);
         if (isNew) {
-            const auto [named, isNewName] = byName_.try_emplace(describe(key, node.module), snapshot_.routines.size());
+            Snapshot::Routine routine = key & kImportKey ? imported(key) : compiled(key, node.module);
+            const auto [named, isNewName] = byName_.try_emplace(
+                {routine.module, routine.function.name, routine.function.file, routine.function.namesake},
+                snapshot_.routines.size());
             if (isNewName)
-                snapshot_.routines.push_back(named->first);
+                snapshot_.routines.push_back(std::move(routine));
             known->second = named->second;
         }
         return known->second;
     }
 
 private:
-    std::string describe(std::uint64_t key, std::uint32_t moduleIndex) {
-        if (key & kImportKey)
-            return std::string(recording_.textAt(static_cast<TextOffset>(key)));
-        if (moduleIndex >= recording_.usedModules().size())
-            return "???:" + hexadecimal(key);
-        const ModuleRecord& module = recording_.modules[moduleIndex];
-        const std::string path(recording_.textAt(module.path));
-        const auto [symbols, isNew] = symbols_.try_emplace({path, module.version}, path, module.version);
-        const std::string label = moduleLabel(recording_.textAt(module.name));
-        if (isNew && !symbols->second.wasRead())
-            snapshot_.notices.push_back(label + " was changed or removed, so its functions show as addresses.");
-        return label + ':' + symbols->second.nameAt(key - module.bias);
+    struct Module {
+        std::uint32_t place;
+        std::shared_ptr<const Symbols> symbols;
+    };
+
+    /// A file that was loaded at several addresses is one module.
+    const Module& moduleOf(std::uint32_t index) {
+        const bool isKnown = index < segment_->usedModules().size();
+        const ModuleRecord& record = isKnown ? segment_->modules[index] : none_;
+        const std::string path(segment_.textAt(record.path));
+        const auto [module, isNew] = modules_.try_emplace({path, record.version});
+        if (isNew) {
+            module->second = {static_cast<std::uint32_t>(snapshot_.modules.size()), symbols_.of(path, record.version)};
+            snapshot_.modules.push_back(
+                {moduleLabel(segment_.textAt(record.name)), path, module->second.symbols->buildId()});
+        }
+        return module->second;
     }
 
-    const Recording& recording_;
+    Snapshot::Routine imported(std::uint64_t key) {
+        const std::string_view label = segment_.textAt(static_cast<TextOffset>(key));
+        std::uint32_t module = kNoModule;
+        std::from_chars(label.begin(), label.end(), module);
+        return {moduleOf(module).place, {std::string(label.substr(label.find(':') + 1)), {}}};
+    }
+
+    Snapshot::Routine compiled(std::uint64_t address, std::uint32_t index) {
+        const Module& module = moduleOf(index);
+        if (index >= segment_->usedModules().size())
+            return {module.place, {hexadecimal(address), {}}};
+        if (!module.symbols->wasRead()) {
+            const std::string notice =
+                snapshot_.modules[module.place].label + " was changed or removed, so its functions show as addresses.";
+            if (std::ranges::find(snapshot_.notices, notice) == snapshot_.notices.end())
+                snapshot_.notices.push_back(notice);
+        }
+        return {module.place, module.symbols->at(address - segment_->modules[index].bias)};
+    }
+
+    const Segment& segment_;
+    SymbolCache& symbols_;
     Snapshot& snapshot_;
+    ModuleRecord none_{};
     std::unordered_map<std::uint32_t, std::unordered_map<std::uint64_t, std::uint32_t>> byKey_;
-    std::unordered_map<std::string, std::uint32_t> byName_;
-    std::map<std::pair<std::string, std::uint64_t>, Symbols> symbols_;
+    std::map<std::tuple<std::uint32_t, std::string, std::string, unsigned>, std::uint32_t> byName_;
+    std::map<std::pair<std::string, std::uint64_t>, Module> modules_;
 };
 
 void addLaterCall(Row& row, Ticks time) {
@@ -95,14 +128,15 @@ std::string nameOf(const ThreadRecord& thread) {
 
 class Reader {
 public:
-    explicit Reader(const Segment& segment)
-        : recording_(*segment), nodes_(segment.usedNodes()), places_(nodes_.size()), routines_(recording_, snapshot_) {
+    Reader(const Segment& segment, SymbolCache& symbols)
+        : recording_(*segment), threads_(segment.threads()), nodes_(segment.usedNodes()), places_(nodes_.size()),
+          routines_(segment, symbols, snapshot_) {
         snapshot_.state = recording_.state();
         end_ = snapshot_.state.running() ? readClock(recording_.program.clock) : Ticks{recording_.stoppedAt};
     }
 
     Snapshot read() && {
-        for (std::uint32_t thread = 0; thread < recording_.usedThreads(); ++thread)
+        for (std::uint32_t thread = 0; thread < threads_.size(); ++thread)
             addThread(thread);
         for (NodeIndex index = kLostNode + 1; index < nodes_.size(); ++index)
             addNode(index);
@@ -119,12 +153,12 @@ private:
     };
 
     void addThread(std::uint32_t index) {
-        const ThreadRecord& thread = recording_.threads[index];
+        const ThreadRecord& thread = *threads_[index];
         const NodeIndex root = thread.root;
         if (root == kLostNode || root >= nodes_.size())
             return;
         places_[root] = {newRow({}), index};
-        snapshot_.threads.push_back({index + 1, thread.id, nameOf(thread), places_[root].row});
+        snapshot_.threads.push_back({index + 1, thread.id, nameOf(thread), places_[root].row, thread.successors});
         for (NodeIndex node = thread.current; node < nodes_.size() && !places_[node].onCurrentPath;
              node = nodes_[node].parent)
             places_[node].onCurrentPath = true;
@@ -136,7 +170,7 @@ private:
         if (parentIndex >= index || places_[parentIndex].row == Snapshot::kNone)
             return;
         const Place& parent = places_[parentIndex];
-        const ThreadRecord& thread = recording_.threads[parent.thread];
+        const ThreadRecord& thread = *threads_[parent.thread];
         Row figures;
         if (thread.restarts == snapshot_.state.restarts()) {
             figures = readNode(node, end_ - thread.overhead);
@@ -162,17 +196,31 @@ private:
         return snapshot_.rows.size() - 1;
     }
 
-    /// The probes' cost is a mean, so taking it off can leave a tiny function below zero or below its callees.
+    /// The probes' cost is a mean, so taking it off can leave a total below what the calls and their callees must have
+    /// taken.
+    void makePossible(Row& row) const {
+        const Ticks least = leastCallTime(recording_.program.clock);
+        const auto later = static_cast<Ticks>(row.calls - 1);
+        row.first = std::max(row.first, least);
+        row.total = std::max(row.total, row.inCallees + least * (later + 1));
+        if (later == 0) {
+            row.first = row.total = std::max(row.total, row.first);
+            return;
+        }
+        row.shortest = row.shortest == kNoShortest ? least : std::max(row.shortest, least);
+        // The lengths are kept from zero one by one, and the total only here.
+        const Ticks laterSum = std::max(row.total - row.first, row.shortest * later);
+        row.total = row.first + laterSum;
+        row.longest = std::clamp(row.longest, (laterSum + later - 1) / later, laterSum - row.shortest * (later - 1));
+        if (later == 1)
+            row.shortest = row.longest;
+    }
+
     void sumUp() {
         for (std::uint32_t index = snapshot_.rows.size() - 1; index != Snapshot::kNone; --index) {
             Row& row = snapshot_.rows[index];
-            row.total = std::max(row.total, row.inCallees);
-            row.first = row.calls == 1 ? row.total : std::clamp<Ticks>(row.first, 0, row.total);
-            if (row.calls > 1) {
-                const Ticks laterMean = (row.total - row.first) / static_cast<Ticks>(row.calls - 1);
-                row.shortest = std::clamp<Ticks>(row.shortest, 0, laterMean);
-                row.longest = std::clamp(row.longest, laterMean, row.total);
-            }
+            if (row.calls > 0)
+                makePossible(row);
             Row& parent = snapshot_.rows[row.parent];
             parent.inCallees += row.total;
             row.nextSibling = std::exchange(parent.firstChild, index);
@@ -180,6 +228,7 @@ private:
     }
 
     const Recording& recording_;
+    std::vector<ThreadRecord*> threads_;
     std::span<const Node> nodes_;
     std::vector<Place> places_;
     Snapshot snapshot_;
@@ -190,17 +239,15 @@ private:
 
 } // namespace
 
-Snapshot takeSnapshot(const Segment& segment) {
-    return Reader(segment).read();
+Snapshot takeSnapshot(const Segment& segment, SymbolCache& symbols) {
+    return Reader(segment, symbols).read();
 }
 
-void refreshThreadNames(Recording& recording) {
-    const std::string tasks = "/proc/" + std::to_string(recording.process) + "/task/";
-    for (ThreadRecord& thread : std::span(recording.threads).first(recording.usedThreads())) {
-        if (thread.ended)
-            continue;
-        if (const auto name = readFile(tasks + std::to_string(thread.id) + "/comm"))
-            thread.setName(name->substr(0, name->rfind('\n')));
+void refreshThreadNames(const Segment& segment, const std::string& process) {
+    const std::string tasks = "/proc/" + process + "/task/";
+    for (ThreadRecord* thread : segment.threads()) {
+        if (const auto name = thread->ended ? std::nullopt : readFile(tasks + std::to_string(thread->id) + "/comm"))
+            thread->setName(name->substr(0, name->rfind('\n')));
     }
 }
 

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "app/recorder/shared/segment.h"
+#include "app/recorder/shared/symbols.h"
 
 #include <string>
 #include <vector>
 
 namespace capview::recorder {
 
-/// A recording's call trees at one moment: named, with the calls under way added in, and siblings of one name joined.
+/// A recording's call trees at one moment: named, with the calls under way added in, and siblings of one function
+/// joined.
 struct Snapshot {
     static constexpr std::uint32_t kNone = 0;
 
@@ -30,20 +32,33 @@ struct Snapshot {
         int id;
         std::string name;
         std::uint32_t root;
+        std::uint32_t successors;
+    };
+
+    struct Module {
+        std::string label;
+        std::string path;
+        std::string buildId;
+    };
+
+    struct Routine {
+        std::uint32_t module;
+        Symbols::Function function;
     };
 
     State state;
-    std::vector<std::string> routines; ///< `module:name`
+    std::vector<Module> modules;
+    std::vector<Routine> routines;
     std::vector<Row> rows{1};
     std::vector<Thread> threads; ///< Those that made a call.
     std::size_t paths = 0;
     std::vector<std::string> notices;
 };
 
-Snapshot takeSnapshot(const Segment& segment);
+Snapshot takeSnapshot(const Segment& segment, SymbolCache& symbols);
 
-/// Copies the kernel's names of a running process's threads into its recording.
-void refreshThreadNames(Recording& recording);
+/// Copies the kernel's names of a running process's threads into its recording. `process` is its folder in /proc.
+void refreshThreadNames(const Segment& segment, const std::string& process);
 
 /// A module's file name as it stands before the colon of a routine.
 std::string moduleLabel(std::string_view fileName);

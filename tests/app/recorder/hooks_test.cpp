@@ -224,8 +224,10 @@ private slots:
             const Outcome outcome = here.run({"prlimit", limit, program("lives_linked"), "simple"});
             QCOMPARE(outcome.status, 0);
             QCOMPARE(outcome.out, "done\n");
-            QVERIFY2(outcome.err.contains("no shared memory") || outcome.err.contains("2 calls are missing"),
-                     outcome.err);
+            if (here.has("lives_linked.end"))
+                QCOMPARE(shape(here.load("lives_linked.end")), "simple(aFunctionWithARatherLongName)");
+            else
+                QVERIFY2(outcome.err.contains("no shared memory"), outcome.err);
         }
     }
 

@@ -23,14 +23,11 @@ class RecordTest : public QObject {
     static inline const QString kPreload = "LD_PRELOAD=" RECORDER_LIBRARY;
     static inline const QString kSimple = "simple(aFunctionWithARatherLongName)";
 
-    /// The permissions of each piece of shared memory that a process made.
-    static QStringList sharedMemoryOf(const QByteArray& process) {
-        QStringList permissions;
-        for (const QByteArray& line : Workspace().read("/proc/sysvipc/shm").split('\n')) {
-            if (const QList<QByteArray> fields = line.simplified().split(' '); fields.value(4) == process)
-                permissions += fields[2].right(3);
-        }
-        return permissions;
+    /// The permissions of the recordings that a process has mapped, as its parent holds them.
+    static QByteArray sharedMemoryOf(const QByteArray& process) {
+        const QString script =
+            "find /proc/$(cut -d' ' -f4 /proc/$0/stat)/fd -lname '/memfd:capview*' | xargs stat -Lc %a";
+        return Workspace().run({"sh", "-c", script, process}).out;
     }
 
 private slots:
@@ -123,12 +120,15 @@ private slots:
             QProcess process;
             here.start(process, Workspace::recording({program("lives"), "serves"}));
             const QByteArray id = nextLine(process);
-            QCOMPARE(sharedMemoryOf(id), {"600"});
+            QCOMPARE(sharedMemoryOf(id), "600\n");
+            const QByteArray variables = here.read("/proc/" + id + "/environ");
+            const QString socket = variables.mid(variables.indexOf(",/tmp/capview-") + 1).split('\0').front();
+            QVERIFY(QFile::exists(socket));
             kill(static_cast<pid_t>(process.processId()), signal);
             QVERIFY(process.waitForFinished());
             QCOMPARE(process.exitStatus(), QProcess::CrashExit);
             QCOMPARE(shapes(here.load()), {"serves!(between)"});
-            QCOMPARE(sharedMemoryOf(id), {});
+            QVERIFY(!QFile::exists(socket));
         }
     }
 

@@ -14,6 +14,8 @@
 extern "C" {
 [[gnu::visibility("hidden")]] extern const char capStubs[];
 [[gnu::visibility("hidden")]] extern const char capThunks[];
+/// Calls a function on another stack, or on this one if `top` is zero, and keeps the vector registers.
+[[gnu::visibility("hidden")]] void capCallOnStack(void* argument, void (*function)(void*), std::uintptr_t top);
 }
 
 namespace capview::recorder {
@@ -31,8 +33,27 @@ constexpr Address kPenterCallSize = 10;
 constexpr std::uint32_t kCallRelocation = R_X86_64_JUMP_SLOT;
 constexpr std::uint32_t kAddressRelocation = R_X86_64_GLOB_DAT;
 
+inline Address toAddress(const void* pointer) {
+    return reinterpret_cast<Address>(pointer);
+}
+
+/// Returns minus the error's number on failure, and leaves `errno` alone.
+inline long systemCall(long number, Address first, Address second, Address third = 0, Address fourth = 0,
+                       Address fifth = 0) {
+    asm volatile("mov %4, %%r10; mov %5, %%r8; xor %%r9d, %%r9d; syscall"
+                 : "+a"(number)
+                 : "D"(first), "S"(second), "d"(third), "g"(fourth), "g"(fifth)
+                 : "rcx", "r8", "r9", "r10", "r11", "memory");
+    return number;
+}
+
 inline Address stubAddress(std::uint32_t import) {
     return reinterpret_cast<Address>(capStubs) + import * Address{CAP_STUB_SIZE};
+}
+
+/// Leads to the dynamic linker, which binds the import.
+inline Address binderAddress(std::uint32_t import) {
+    return stubAddress(import) + CAP_STUB_BIND_OFFSET;
 }
 
 inline Address thunkAddress(std::uint32_t thunk) {

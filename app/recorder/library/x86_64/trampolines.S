@@ -51,7 +51,7 @@
         .cfi_restore %rbp
         .endm
 
-// Calls quick(slot, %r11), which touches no vector register, and if that returns zero, careful(slot, %r11).
+// Calls quick(slot, %r11), and if that returns zero, careful(slot, %r11). Neither changes a vector register.
         .macro  tell quick, careful
         lea     8(%rbp), %rdi
         mov     %r11, %rsi
@@ -60,8 +60,7 @@
         jnz     1f
         lea     8(%rbp), %rdi
         mov     -16(%rbp), %rsi
-        lea     \careful(%rip), %rcx
-        call    capCallKeepingVectors
+        call    \careful
 1:
         .endm
 
@@ -107,16 +106,18 @@ entry capUnwrap
         .cfi_endproc
         .size   capUnwrap, . - capUnwrap
 
-// Calls %rcx(%rdi, %rsi), keeping the x87, SSE, AVX and AVX-512 registers.
+// Calls %rsi(%rdi) on the stack that ends at %rdx, if that is not zero, keeping the x87, SSE, AVX and AVX-512 registers.
 #define VECTOR_STATE 0xe7
 #define VECTOR_STATE_SIZE 2688
-entry capCallKeepingVectors
+entry capCallOnStack
         .cfi_startproc
         push    %rbp
         .cfi_adjust_cfa_offset 8
         .cfi_offset %rbp, -16
         mov     %rsp, %rbp
         .cfi_def_cfa_register %rbp
+        test    %rdx, %rdx
+        cmovnz  %rdx, %rsp
         sub     $VECTOR_STATE_SIZE, %rsp
         and     $-64, %rsp
         cmpb    $0, capHasXsave(%rip)
@@ -127,23 +128,38 @@ entry capCallKeepingVectors
         .endr
         mov     $VECTOR_STATE, %eax
         xsave   (%rsp)
-        call    *%rcx
-        mov     %rax, %rsi
-        mov     %rdx, %rdi
+        call    *%rsi
         mov     $VECTOR_STATE, %eax
         xor     %edx, %edx
         xrstor  (%rsp)
-        mov     %rsi, %rax
-        mov     %rdi, %rdx
         jmp     2f
 1:      fxsave  (%rsp)
-        call    *%rcx
+        call    *%rsi
         fxrstor (%rsp)
 2:      leave
         .cfi_def_cfa %rsp, 8
         ret
         .cfi_endproc
-        .size   capCallKeepingVectors, . - capCallKeepingVectors
+        .size   capCallOnStack, . - capCallOnStack
+
+// An unbound import's first call comes here from its stub, with %r11 at the jump that brought it. It goes on to where
+// the slot led, with the relocation's index in %r11: the table that mold writes expects that, and the others ignore it.
+entry capBind
+        .cfi_startproc
+        push    %rax
+        .cfi_adjust_cfa_offset 8
+        lea     capStubs + CAP_STUB_BIND_OFFSET(%rip), %rax
+        sub     %rax, %r11
+        lea     capImports(%rip), %rax
+        lea     (%rax, %r11, CAP_IMPORT_SIZE / CAP_STUB_SIZE), %rax
+        mov     CAP_IMPORT_RELOCATION(%rax), %r11d
+        mov     CAP_IMPORT_BINDER(%rax), %rax
+        xchg    %rax, (%rsp)
+        add     $8, %rsp
+        .cfi_adjust_cfa_offset -8
+        jmp     *-8(%rsp)
+        .cfi_endproc
+        .size   capBind, . - capBind
 
 // A jump of fixed size, which also spares the assembler from trying a shorter form for each.
         .macro  jump target
@@ -157,7 +173,7 @@ entry capStubs
         .rept   CAP_IMPORT_COUNT
         mov     $number, %r11d
         jump    capWrap
-        int3
+        jump    capBind
         .set    number, number + 1
         .endr
         .cfi_endproc
