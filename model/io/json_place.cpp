@@ -4,7 +4,7 @@
 
 namespace capview {
 
-std::int64_t JsonValue::integer() const {
+std::int64_t JsonValue::anyInteger() const {
     const std::optional<Decimal> value = number();
     if (!value || value->exponent > 0)
         return kUnknown;
@@ -15,12 +15,12 @@ std::int64_t JsonValue::integer() const {
 }
 
 void JsonValue::copyTo(std::string& text) const {
-    if (!number_)
+    if (!isNumber_)
         text = text_;
     else if (const std::int64_t whole = integer(); whole != kUnknown)
         text = std::to_string(whole);
     else
-        text = QByteArray::number(number_->toDouble(), 'g', 15).toStdString();
+        text = QByteArray::number(number_.toDouble(), 'g', 15).toStdString();
 }
 
 JsonPlace& JsonPlace::operator[](std::string_view key) {

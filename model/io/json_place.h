@@ -13,16 +13,19 @@ namespace capview {
 class JsonValue {
 public:
     explicit JsonValue(std::string_view text) : text_(text) {}
-    explicit JsonValue(Decimal number) : number_(number) {}
+    explicit JsonValue(Decimal number) : number_(number), isNumber_(true) {}
 
-    std::optional<Decimal> number() const { return number_ ? number_ : parseDecimal(text_); }
+    std::optional<Decimal> number() const { return isNumber_ ? Decimal{number_.digits, number_.exponent} : parseDecimal(text_); }
     /// `kUnknown` unless it is a whole number.
-    std::int64_t integer() const;
+    std::int64_t integer() const { return isNumber_ && number_.exponent == 0 ? number_.digits : anyInteger(); }
     void copyTo(std::string& text) const;
 
 private:
+    std::int64_t anyInteger() const;
+
     std::string_view text_;
-    std::optional<Decimal> number_;
+    Decimal number_;
+    bool isNumber_ = false;
 };
 
 constexpr std::string_view kItems = "[]", kAnyKey = "*";

@@ -105,7 +105,7 @@ public:
             addDamage(start - copy_, "a value is not a number");
             return addText({});
         }
-        run_.tokens.push_back({next_, number->digits, number->exponent, Token::Number});
+        add(Token::Number, next_, number->digits, number->exponent);
         return true;
     }
 
@@ -150,8 +150,16 @@ private:
         return {start, size};
     }
 
+    void add(Token::Kind kind, const JsonPlace* place, std::int64_t first = 0, int second = 0) {
+        // Filled where it lies, since copying a token that was just written stalls the processor.
+        Token& token = run_.tokens.emplace_back();
+        token.place = place;
+        token.first = first;
+        token.second = second;
+        token.kind = kind;
+    }
     void add(Token::Kind kind, const JsonPlace* place, std::string_view text) {
-        run_.tokens.push_back({place, std::ssize(run_.strings), static_cast<int>(text.size()), kind});
+        add(kind, place, std::ssize(run_.strings), static_cast<int>(text.size()));
         run_.strings += text;
     }
     bool addText(std::string_view text) {
@@ -180,7 +188,7 @@ private:
         else if (list_ != npos && startsEntryOnALine(at))
             return false;
         if (next_ && next_->onBegin)
-            run_.tokens.push_back({next_, 0, 0, Token::Begin});
+            add(Token::Begin, next_);
         open_.push_back({next_, isArray && next_ ? next_->find(kItems) : nullptr, isArray});
         if (list_ == npos && open_.back().hasEntries())
             list_ = open_.size() - 1;
@@ -193,7 +201,7 @@ private:
         if (open_.empty())
             return true;
         if (const JsonPlace* place = open_.back().place; place && place->onEnd)
-            run_.tokens.push_back({place, 0, 0, Token::End});
+            add(Token::End, place);
         open_.pop_back();
         if (list_ == open_.size())
             list_ = npos;
@@ -290,9 +298,9 @@ private:
             const bool lostItsBrace =
                 !isInEntry() && contains(text_.substr(mark_, resume - mark_), list.place->entryKey());
             if (lostItsBrace && list.items->onBegin)
-                run_.tokens.push_back({list.items, 0, 0, Token::Begin});
+                add(Token::Begin, list.items);
             if ((isInEntry() || lostItsBrace) && list.items->onDamage)
-                run_.tokens.push_back({list.items, 0, 0, Token::Damage});
+                add(Token::Damage, list.items);
         }
         open_.resize(kept);
         mends_.clear();
