@@ -8,15 +8,17 @@
 #include "model/profile/span_builder.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace capview {
 namespace {
 
-using FrameIndex = std::uint32_t;
+/// A character, so that a stack is a string and can be hashed.
+using FrameIndex = char32_t;
 
 FrameIndex frameIndexOf(const JsonValue& value) {
     const std::int64_t index = value.integer();
-    return std::in_range<FrameIndex>(index) ? index : ~FrameIndex{0};
+    return std::in_range<std::uint32_t>(index) ? index : ~FrameIndex{0};
 }
 
 /// These write a run of samples with the same frame as a pair of events, which looks like one call but may be millions.
@@ -51,12 +53,29 @@ struct Event {
     bool opens = false;
 };
 
+/// Holds each stack once, since most samples repeat an earlier one.
+class StackTable {
+public:
+    using Id = std::uint32_t;
+
+    Id intern(const std::u32string& frames) {
+        const auto [found, isNew] = ids_.try_emplace(frames, static_cast<Id>(stacks_.size()));
+        if (isNew)
+            stacks_.push_back(&found->first);
+        return found->second;
+    }
+    std::u32string_view operator[](Id stack) const { return *stacks_[stack]; }
+
+private:
+    std::unordered_map<std::u32string, Id> ids_;
+    std::vector<const std::u32string*> stacks_;
+};
+
 /// One profile of the file. Its unit and the frames may come after its figures, so those wait here.
 struct Part {
     std::string name, unit;
     Decimal start;
-    std::vector<FrameIndex> frames;
-    std::vector<std::size_t> stackEnds;
+    std::vector<StackTable::Id> stacks;
     std::vector<Decimal> weights;
     std::vector<Event> events;
     std::size_t metric = 0;
@@ -110,8 +129,9 @@ private:
             parts_.back().weights.push_back(value.number().value_or(Decimal()));
         };
         JsonPlace& stack = part["samples"][kItems];
-        stack[kItems].onValue = [this](const JsonValue& value) { parts_.back().frames.push_back(frameIndexOf(value)); };
-        stack.onEnd = [this] { parts_.back().stackEnds.push_back(parts_.back().frames.size()); };
+        stack.onBegin = [this] { stack_.clear(); };
+        stack[kItems].onValue = [this](const JsonValue& value) { stack_.push_back(frameIndexOf(value)); };
+        stack.onEnd = [this] { parts_.back().stacks.push_back(stacks_.intern(stack_)); };
 
         JsonPlace& event = part["events"].entries("at");
         event.onBegin = [this] {
@@ -196,26 +216,28 @@ private:
         section.finish(profile_.addSection(part.name, part.name));
     }
 
+    SectionBuilder::Call callOf(std::u32string_view stack, SectionBuilder& section) {
+        if (stack.empty())
+            return section.child({}, profile_.functions.intern({}, kNoStackName));
+        SectionBuilder::Call call;
+        for (const FrameIndex frame : stack)
+            call = section.child(call, functionOf(frame), frame < sites_.size() ? sites_[frame] : kNoSite);
+        return call;
+    }
+
     /// Samples of time follow each other without gaps.
     void addSamples(const Part& part, SectionBuilder& section) {
         const Metric& metric = profile_.metrics[part.metric];
-        const std::size_t count = std::min(part.stackEnds.size(), part.weights.size());
-        unweighed_ += std::abs(std::ssize(part.stackEnds) - std::ssize(part.weights));
+        const std::size_t count = std::min(part.stacks.size(), part.weights.size());
+        unweighed_ += std::abs(std::ssize(part.stacks) - std::ssize(part.weights));
         Time time = metric.isTime() ? part.start.scaled(part.exponent) : kUnknown;
-        std::vector<FunctionId> functions;
-        std::vector<SiteId> sites;
-        for (std::size_t index = 0, start = 0; index < count; start = part.stackEnds[index++]) {
-            functions.clear();
-            sites.clear();
-            for (const FrameIndex frame : std::span(part.frames).subspan(start, part.stackEnds[index] - start)) {
-                functions.push_back(functionOf(frame));
-                if (!sites_.empty())
-                    sites.push_back(frame < sites_.size() ? sites_[frame] : kNoSite);
-            }
-            if (functions.empty())
-                functions.push_back(profile_.functions.intern({}, kNoStackName));
+        IdMap<StackTable::Id, SectionBuilder::Call> calls;
+        for (std::size_t index = 0; index < count; ++index) {
+            const auto [call, isNew] = calls.try_emplace(part.stacks[index]);
+            if (isNew)
+                call.value() = callOf(stacks_[part.stacks[index]], section);
             const Cost weight = part.weights[index].scaled(part.exponent);
-            section.addSample(section.path(functions, sites), {time});
+            section.addSample(call->second, {time});
             section.addCost(part.metric, weight);
             if (metric.sampleCounts)
                 section.addCost(*metric.sampleCounts, 1);
@@ -261,6 +283,8 @@ private:
     std::vector<Frame> frames_;
     std::vector<FunctionId> functions_;
     std::vector<SiteId> sites_; ///< One for each frame, or none.
+    std::u32string stack_;
+    StackTable stacks_;
     std::vector<Part> parts_;
     Count missingFrames_ = 0, unweighed_ = 0, misclosed_ = 0, backwards_ = 0;
 };

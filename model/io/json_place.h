@@ -15,7 +15,9 @@ public:
     explicit JsonValue(std::string_view text) : text_(text) {}
     explicit JsonValue(Decimal number) : number_(number), isNumber_(true) {}
 
-    std::optional<Decimal> number() const { return isNumber_ ? Decimal{number_.digits, number_.exponent} : parseDecimal(text_); }
+    std::optional<Decimal> number() const {
+        return isNumber_ ? Decimal{number_.digits, number_.exponent} : parseDecimal(text_);
+    }
     /// `kUnknown` unless it is a whole number.
     std::int64_t integer() const { return isNumber_ && number_.exponent == 0 ? number_.digits : anyInteger(); }
     void copyTo(std::string& text) const;

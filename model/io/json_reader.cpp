@@ -17,7 +17,7 @@ using json::Flaw;
 using json::Position;
 using json::Run;
 
-/// Cuts a document into runs. Within an array of entries it cuts where one seems to start, and another core parses on
+/// Cuts a document into runs. Within a long array it cuts where an item seems to start, and another core parses on
 /// from there. That guess is checked when the run before it is done, and a run that started wrongly is parsed again.
 class DocumentReader {
 public:
@@ -70,7 +70,7 @@ private:
         run.isLines = isLines_;
         run.isLast = hasEnded_;
         if (!hasEnded_)
-            cutBeforeLastEntry(run.text);
+            cutBeforeLastItem(run.text);
         if (job.guess) {
             run.position = *job.guess;
             job.parsed = inBackground([&run] { run.parse(); });
@@ -78,15 +78,21 @@ private:
         jobs_.push_back(std::move(job));
     }
 
-    void cutBeforeLastEntry(std::string& text) {
-        const auto list = std::ranges::find_if(position_.open, &json::Open::hasEntries);
-        const std::size_t cut =
-            list == position_.open.end() ? json::npos : json::lastEntry(text, list->place->entryKey());
+    /// Cuts the outermost array whose items can be found without parsing: entries, numbers, or arrays of numbers.
+    void cutBeforeLastItem(std::string& text) {
+        const auto array = std::ranges::find_if(position_.open, [](const json::Open& open) {
+            return open.hasEntries() || (open.items && (open.items->onValue || open.items->find(kItems)));
+        });
+        if (array == position_.open.end())
+            return;
+        const std::size_t cut = array->hasEntries()     ? json::lastEntry(text, array->place->entryKey())
+                                : array->items->onValue ? text.rfind(',') + 1
+                                                        : text.rfind('[');
         if (cut == json::npos || cut == 0)
             return;
         ahead_.assign(text, cut);
         text.resize(cut);
-        nextGuess_ = Position{{position_.open.begin(), list + 1}};
+        nextGuess_ = Position{{position_.open.begin(), array + 1}};
     }
 
     /// False at the end.

@@ -5,7 +5,7 @@
 
 namespace capview {
 
-/// Streams a document through its places, parsing long arrays of entries on all cores. Flaws become notices.
+/// Streams a document through its places, parsing long arrays on all cores. Flaws become notices.
 void readJson(Input& input, const JsonPlace& root, Notices& notices);
 
 /// The same for the entries of `array` written one after another, as on a line each.

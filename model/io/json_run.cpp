@@ -2,6 +2,7 @@
 
 #include "model/base/limits.h"
 #include "model/io/json_search.h"
+#include "model/io/json_string.h"
 
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
@@ -22,35 +23,6 @@ constexpr unsigned kOptions = rapidjson::kParseInsituFlag | rapidjson::kParseIte
 /// How much text must follow a flaw before it is taken that no entry does.
 constexpr std::size_t kLookAhead = 1 << 20;
 
-/// What a string says; none if the parser does not take it.
-std::optional<std::string> parsedString(std::string quoted) {
-    struct Handler : rapidjson::BaseReaderHandler<> {
-        std::string text;
-        bool String(const char* start, SizeType size, bool) { // NOLINT(readability-identifier-naming)
-            text.assign(start, size);
-            return true;
-        }
-    } handler;
-    rapidjson::InsituStringStream stream(quoted.data());
-    const bool isWhole =
-        rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, handler) && stream.Tell() == quoted.size();
-    return isWhole ? std::optional(std::move(handler.text)) : std::nullopt;
-}
-
-/// What a flawed string was meant to say. One with a bad escape has none at all, like a Windows path.
-std::string mendedString(std::string_view inside) {
-    std::string quoted = "\"";
-    bool isEscaped = false;
-    for (const char c : inside) {
-        if (static_cast<unsigned char>(c) < ' ' || (c == '"' && !isEscaped))
-            quoted.append("\\u00").append({"012"[c >> 4], "0123456789abcdef"[c & 15]});
-        else
-            quoted += c;
-        isEscaped = c == '\\' && !isEscaped;
-    }
-    return parsedString(quoted + '"').value_or(std::string(inside));
-}
-
 /// Turns a run's text into tokens. RapidJSON cannot start in mid-document or go on after a flaw, so each time it is
 /// started on a few brackets that lead to the position.
 class Parser {
@@ -66,8 +38,8 @@ public:
     void parse() {
         for (;;) {
             const rapidjson::ParseResult result = parseFromMark();
-            if (result && stop_ == text_.size()) {
-                mark_ = stop_;
+            if (stop_ == text_.size() && (result || endsAfterWholeNumber())) {
+                mark(stop_);
                 break;
             }
             if (stop_ == text_.size() && !run_.isLast)
@@ -233,6 +205,11 @@ private:
         const rapidjson::ParseResult result = reader_.Parse<kOptions>(stream_, *this);
         stop_ = stream_.src_ - copy_;
         return result;
+    }
+
+    bool endsAfterWholeNumber() const {
+        return !run_.isLast && !open_.empty() && open_.back().isArray && text_.ends_with(',') &&
+               text_.find_first_not_of("0123456789.-+eE", mark_) == text_.size() - 1;
     }
 
     /// A comma too many or too few costs nothing, except between values that are known by their position.

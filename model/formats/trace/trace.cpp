@@ -92,7 +92,7 @@ private:
                 sampled.v8.append(std::move(chunk));
             if (!sampled.v8.start && sampling.announced != kUnknown)
                 sampled.v8.start = {sampling.announced, -3};
-            sampled.samples = sampled.v8.timedSamples(profile_.notices);
+            sampled.samples = sampled.v8.takeTimedSamples(profile_.notices);
             if (!sampled.samples.empty())
                 all.push_back(std::move(sampled));
         }

@@ -24,20 +24,21 @@ void read(const Reading& reading) {
     readJson(reading.input, root, profile.notices);
     parser.closeNodes();
 
-    const V8Profile& v8 = parser.profile();
+    V8Profile& v8 = parser.profile();
     const bool isTimed = !v8.gaps.empty() && !v8.samples.empty();
+    const Count samples = std::ssize(v8.samples);
     if (isTimed)
         profile.addMetric({.name = "sampled time", .unit = "ns", .sampleCounts = 1});
     profile.addMetric({"samples", "samples"});
     SectionBuilder section({profile.metrics.size()});
-    v8.addTo(section, isTimed ? v8.timedSamples(profile.notices) : v8.countedSamples(), 0, profile);
+    v8.addTo(section, isTimed ? v8.takeTimedSamples(profile.notices) : v8.countedSamples(), 0, profile);
     section.finish(profile.addSection({}, {}));
 
     Facts& facts = profile.dumps.back().facts;
     if (isTimed && v8.start && end)
         facts.emplace_back("Duration", formatMean((end->toDouble() - v8.start->toDouble()) * 1000, profile.metrics[0]));
-    if (!v8.samples.empty())
-        facts.emplace_back("Samples", formatCount(std::ssize(v8.samples)));
+    if (samples > 0)
+        facts.emplace_back("Samples", formatCount(samples));
 }
 
 } // namespace

@@ -21,7 +21,8 @@ public:
 
     void add(const V8Profile::Sample& sample) {
         auto frame = frames_.find(sample.node);
-        SectionBuilder::Call call{find(sample.node)};
+        const bool isPlaced = frame != frames_.end() && frame->second.node != kNoNode;
+        SectionBuilder::Call call{isPlaced ? frame->second.node : find(sample.node)};
         if (call.node == kRoot) {
             call = section_.child({}, profile_.functions.intern({}, kNoStackName));
         } else if (frame != frames_.end() && sample.line > 0) {
@@ -69,10 +70,10 @@ private:
         std::int64_t parent;
         FunctionId function;
         NodeId node = kNoNode;
-        bool isVisited = false;
         // Of its samples that have no line.
         Cost weight = 0;
-        Count samples = 0;
+        std::uint32_t samples = 0;
+        bool isVisited = false;
     };
 
     SectionBuilder::Call atLine(NodeId node, std::int64_t line) {
@@ -137,7 +138,7 @@ void V8Profile::append(V8Profile piece) {
     start = start ? start : piece.start;
 }
 
-std::vector<V8Profile::Sample> V8Profile::timedSamples(Notices& notices) const {
+std::vector<V8Profile::Sample> V8Profile::takeTimedSamples(Notices& notices) {
     notices.addCountedDamage(std::ssize(samples) - std::ssize(gaps), "samples without a time are left out");
     notices.addCountedDamage(std::ssize(gaps) - std::ssize(samples), "times without a sample are left out");
     std::vector<Sample> timed(std::min(samples.size(), gaps.size()));
@@ -146,6 +147,8 @@ std::vector<V8Profile::Sample> V8Profile::timedSamples(Notices& notices) const {
         capview::addTo(time, gaps[index]);
         timed[index] = {time, 0, samples[index], index < lines.size() ? lines[index] : 0};
     }
+    for (std::vector<std::int64_t>* taken : {&samples, &gaps, &lines})
+        *taken = std::vector<std::int64_t>();
     // A negative gap means that the samples were written out of order.
     if (!std::ranges::is_sorted(timed, {}, &Sample::time))
         std::ranges::stable_sort(timed, {}, &Sample::time);

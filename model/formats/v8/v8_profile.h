@@ -36,7 +36,7 @@ struct V8Profile {
     void append(V8Profile piece);
 
     /// In order of time. Each lasts until the next one.
-    std::vector<Sample> timedSamples(Notices& notices) const;
+    std::vector<Sample> takeTimedSamples(Notices& notices);
     /// Each weighs 1. If there are none, each node's hits stand for them.
     std::vector<Sample> countedSamples() const;
 

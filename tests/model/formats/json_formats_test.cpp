@@ -396,6 +396,17 @@ private slots:
         QCOMPARE(noticesOf(*profile), "");
     }
 
+    /// Cores share such arrays, each from a guess at where an item starts.
+    void longArraysOfNumbersKeepEveryItem() {
+        constexpr int kTimes = 150'000;
+        const QByteArray part = "{'samples':[" + QByteArray("[0,1],[2],\n[0, 1, 2],").repeated(kTimes) +
+                                "],'weights':[" + QByteArray("1000,20, 3.0e0,").repeated(kTimes) + "]}";
+        const SharedSlice slice = sliceOf(speedscope(part + "," + part));
+        QCOMPARE(noticesOf(slice->profile()), "");
+        QCOMPARE(slice->total(), 2 * kTimes * 1023LL);
+        QCOMPARE(rowOf(*slice, "c").self, 2 * kTimes * 23LL);
+    }
+
     void speedscopeEventsGiveCalls() {
         const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 C1@2.5 O1@3 C1@7 C0@9")));
         QCOMPARE(outline(*slice), "a 3.5 9 x1\n b 5.5 5.5 x2\n");
