@@ -22,6 +22,29 @@ int compareInWindow(const QCommandLineParser& parser) {
     return Done;
 }
 
+/// A gate must not pass on figures that are missing, which would look like a gain.
+void requireSound(const Profile& profile, const Source& source) {
+    if (profile.notices.isDamaged())
+        throw Error(source.path + ": --fail-above cannot judge a profile that is empty, cut off or damaged");
+}
+
+/// The same for the part of a sound file that is compared. One metric may well have fallen to nothing.
+void requireWhole(const Slice& slice, const Source& source) {
+    const Profile& profile = slice.profile();
+    bool hasCost = std::ranges::any_of(slice.functions(), [](const FunctionCost& row) { return row.self != 0; });
+    for (const std::size_t index : slice.scope().sections) {
+        const Section& section = profile.sections[index];
+        if (profile.dumps[section.dump].isIncomplete)
+            throw Error(source.path + ": --fail-above cannot judge a run that was recorded only in part");
+        for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
+            hasCost = hasCost || section.total(metric) != 0;
+    }
+    // A last run without threads is in no scope, and an earlier one must not stand in for it.
+    const Dump &last = profile.dumps.back(), &lastFilled = profile.dumps[profile.sections.back().dump];
+    if (!hasCost || last.run != lastFilled.run)
+        throw Error(source.path + ": --fail-above cannot judge a run or a section that is empty");
+}
+
 /// Tells the verdict on the growth of the total, or of a function with its callees.
 ExitStatus judge(const Comparison& comparison, FunctionId function, double limit) {
     const auto costIn = [&](const Slice& slice) {
@@ -73,10 +96,16 @@ int diff(const Arguments& arguments) {
         throw UsageError("name two profiles, the old one and the new one");
 
     const SharedProfile oldProfile = load({&sources.front(), 1}), newProfile = load({&sources.back(), 1});
+    if (limit) {
+        requireSound(*oldProfile, sources.front());
+        requireSound(*newProfile, sources.back());
+    }
     const SharedSlice after = newOptions.sliceOf(newProfile, lastRunScope(*newProfile), newProfile->defaultMetric);
     const SharedSlice before = oldOptions.sliceOf(oldProfile, lastRunScope(*oldProfile),
                                                   counterpartMetric(*newProfile, after->metricIndex(), *oldProfile));
     for (const SharedSlice& slice : {before, after}) {
+        if (limit)
+            requireWhole(*slice, slice == before ? sources.front() : sources.back());
         rows.checkSort(*slice, view != DiffView::Modules && view != DiffView::Callers);
         if (view == DiffView::Callers)
             requireCallers(*slice);

@@ -84,6 +84,8 @@ private slots:
     void theRunIsDescribed() {
         const Dump dump = load(kDump)->dumps.at(0);
         QCOMPARE(dump.program, "MILL.EXE");
+        QCOMPARE(dump.time, "1994-02-03 04:05:06");
+        QCOMPARE(load(kDump)->sections.at(0).threadId, 0x5b);
         QVERIFY(dump.facts == Facts({{"Taken", "02/03/1994 04:05:06"},
                                      {"Calibration, Top Level Calls", "6 us"},
                                      {"Calibration, Nested Calls", "21 us"}}));
@@ -216,6 +218,32 @@ private slots:
 
     void dumpsInDifferentUnitsAreNotAdded() {
         QVERIFY(refusal(kDump + capDump({"0 A:a 1 1 1"}, "Unit: bytes\n")).contains("in another unit"));
+    }
+
+    void aLaterVersionIsRefused() {
+        QVERIFY(refusal(capDump({"0 A:a 1 1 1"}, "CapView format: 3\n")).contains("version 3 of the format"));
+    }
+
+    void dumpsOfBothVersionsShareAFile() {
+        const QByteArray later =
+            capDump({"0 m.so:a 1 2 2\n0 m.so:b 1 1 1"},
+                    "CapView format: 2\n[Metrics]\t2\n1\twall\tns\n2\tcpu\tns\n[Modules]\t1\n1\tm.so\t/l/m.so\tab\n")
+                .replace("<<<<", "\n[To come]\t1\n5\t5\n[Costs]\t1\n2\t\t\t700\n<<<<");
+        const SharedProfile profile = load(kDump + later);
+        QCOMPARE(sliceOf(profile)->total(), 9'003'500);
+        const Slice cpu(profile, wholeScope(*profile), 1);
+        QCOMPARE(rowOf(cpu, "b").total, 700);
+        QCOMPARE(profile->functions.moduleOf(rowOf(cpu, "b").function).buildId, "ab");
+        QVERIFY(noticesOf(*profile).contains("different metrics") && !profile->notices.isDamaged());
+    }
+
+    void afterADamagedRowNoCostGoesToAnotherNode() {
+        const SharedProfile profile =
+            load(capDump({"0 m:a x 2 2\n0 m:b 1 1 1"}, "CapView format: 2\n[Metrics]\t2\n1\ttime\tns\n2\tcpu\tns\n")
+                     .replace("<<<<", "\n[Costs]\t1\n1\t\t\t700\n<<<<"));
+        QVERIFY(profile->notices.isDamaged());
+        QCOMPARE(profile->sections.at(0).total(0), 1000);
+        QCOMPARE(profile->sections.at(0).total(1), 0);
     }
 
     void timesPast64BitsAreRefused() {
