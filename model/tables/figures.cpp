@@ -122,9 +122,9 @@ Column unknownInJson(std::string_view key) {
     return valueColumn(std::string(key), [](std::size_t) { return Value(); }, InJson);
 }
 
-bool hasFiles(const FunctionTable& names) {
+bool hasAny(const FunctionTable& names, const auto& has) {
     for (FunctionId function = 1; function < names.size(); ++function)
-        if (!names.file(function).empty())
+        if (has(function))
             return true;
     return false;
 }
@@ -176,9 +176,14 @@ void addNames(Table& table, const Slice& slice) {
                   : unknownInJson("module"));
     table.add(textColumn({"name", "Function", "The function's readable name."},
                          [&slice, function](std::size_t row) { return slice.nameOfFunction(function(row)); }));
-    if (hasFiles(names))
+    if (hasAny(names, [&](FunctionId id) { return !names.file(id).empty(); }))
         table.add(
             valueColumn("file", [&names, function](std::size_t row) { return Value::of(names.file(function(row))); }));
+    if (hasAny(names, [&](FunctionId id) { return names.position(id).line > 0; }))
+        table.add(valueColumn("line", [&names, function](std::size_t row) {
+            const Count line = names.position(function(row)).line;
+            return Value::of(line > 0 ? line : kUnknown);
+        }, InJson));
 }
 
 void addFigures(Table& table, const Slice& slice, const Cells<FunctionCost>& costs, unsigned sources) {

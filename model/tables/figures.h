@@ -40,7 +40,7 @@ FunctionCost costsOfNode(const CallTree& tree, std::size_t metric, NodeId node);
 
 /// For rows that are modules.
 Column moduleColumn(const Cells<std::string_view>& module);
-/// `module`, `name` and `file`, of the table's functions.
+/// `module`, `name`, `file` and `line`, of the table's functions.
 void addNames(Table& table, const Slice& slice);
 /// A column for each figure that `sources` can fill. JSON has `calls` and `total` even where they are unknown.
 void addFigures(Table& table, const Slice& slice, const Cells<FunctionCost>& costs, unsigned sources);

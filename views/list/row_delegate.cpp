@@ -75,11 +75,14 @@ bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QS
                             const QModelIndex& index) {
     const bool isCut = index.isValid() && sizeHint(option, index).width() > option.rect.width();
     QString html = isCut ? wrappableName(index.data().toString().toStdString()) : "";
-    // Its file is all that tells a function from another of the same name.
-    if (index.column() == 0 && rowsAreFunctions_)
-        if (const std::string_view file = state_.snapshot()->slice->names().file(index.data(FunctionRole).toUInt());
-            !file.empty())
-            html += (isCut ? "<br>" : "") + wrappableName(file);
+    // Its place is all that tells a function from another of the same name.
+    if (index.column() == 0 && rowsAreFunctions_) {
+        const FunctionTable& names = state_.snapshot()->slice->names();
+        const FunctionId function = index.data(FunctionRole).toUInt();
+        const std::uint32_t line = names.position(function).line;
+        if (!names.file(function).empty())
+            html += (isCut ? "<br>" : "") + wrappableName(names.file(function)) + (line > 0 ? ":" + QString::number(line) : "");
+    }
     QToolTip::showText(event->globalPos(), html.isEmpty() ? html : "<qt>" + html + "</qt>", view);
     return true;
 }

@@ -46,7 +46,7 @@ Value sectionsOf(const Slice& slice) {
     return jsonArray(sections);
 }
 
-/// Whether two of the first rows differ in nothing but their source files.
+/// Whether two of the first rows differ in nothing but their places in the source.
 bool listsNamesakes(const Table& table, const FunctionTable& names) {
     constexpr std::size_t kMostRead = 10'000;
     std::map<std::pair<std::string_view, std::string_view>, FunctionId> seen;
@@ -111,11 +111,15 @@ void printFunctions(Report& report, const Slice& slice, std::vector<std::string>
         keys.emplace_back(sort);
     keys.insert(keys.end(), {"module", "name"});
     report.printed = report.table.pick(keys);
-    if (listsNamesakes(report.table, names))
-        report.printed.insert(report.printed.end() - 1,
-                              textColumn({"file", "File"}, [&names, function](std::size_t row) {
-                                  return fileNameOf(names, function(row));
-                              }));
+    if (listsNamesakes(report.table, names)) {
+        const auto place = [&names, function](std::size_t row) {
+            const std::uint32_t line = names.position(function(row)).line;
+            return std::string(fileNameOf(names, function(row))) + (line > 0 ? ":" + std::to_string(line) : "");
+        };
+        report.printed.insert(report.printed.end() - 1, {{"place", "File"}, place});
+        if (const int line = report.table.indexOf("line"); line >= 0)
+            report.table.columns[line].outlets |= InCsv;
+    }
     report.fitted = [&slice, function](std::size_t row, std::size_t room) {
         return fitted(slice.nameOfFunction(function(row)), room);
     };
