@@ -24,7 +24,7 @@ FrameIndex frameIndexOf(const JsonValue& value) {
 /// These write a run of samples with the same frame as a pair of events, which looks like one call but may be millions.
 bool isSampler(std::string_view exporter) {
     return exporter.starts_with("Microsoft.Diagnostics.Tracing") || exporter.starts_with("dotnet-trace") ||
-           exporter.starts_with("pyinstrument");
+           exporter.starts_with("pyinstrument") || exporter.starts_with("CapView");
 }
 
 /// These write each sample of a script, with the line that each call had reached. Others give where a function starts.

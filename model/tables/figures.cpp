@@ -180,10 +180,13 @@ void addNames(Table& table, const Slice& slice) {
         table.add(
             valueColumn("file", [&names, function](std::size_t row) { return Value::of(names.file(function(row))); }));
     if (hasAny(names, [&](FunctionId id) { return names.position(id).line > 0; }))
-        table.add(valueColumn("line", [&names, function](std::size_t row) {
-            const Count line = names.position(function(row)).line;
-            return Value::of(line > 0 ? line : kUnknown);
-        }, InJson));
+        table.add(valueColumn(
+            "line",
+            [&names, function](std::size_t row) {
+                const Count line = names.position(function(row)).line;
+                return Value::of(line > 0 ? line : kUnknown);
+            },
+            InJson));
 }
 
 void addFigures(Table& table, const Slice& slice, const Cells<FunctionCost>& costs, unsigned sources) {

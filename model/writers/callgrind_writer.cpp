@@ -1,5 +1,6 @@
 #include "model/io/quoting.h"
 #include "model/profile/graph_builder.h"
+#include "model/writers/distinct_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -53,6 +54,11 @@ class CallgrindWriter {
 public:
     CallgrindWriter(Output& out, const Slice& slice)
         : out_(out), slice_(slice), names_(slice.names()),
+          distinct_(slice,
+                    [this](FunctionId function) {
+                        return printable(names_.module(function)) + "\n" + printable(names_.file(function)) + "\n" +
+                               printable(names_.name(function));
+                    }),
           graph_(slice.graph() ? inWholeNumbers(*slice.graph(), slice.profile().metrics) : graphOfTree(slice)),
           metrics_{slice.metricIndex()}, isNamed_(graph_.size()) {
         refuseNegative(graph_.costs[slice.metricIndex()].self, "callgrind");
@@ -125,7 +131,7 @@ private:
         writePlace(fileKey, names_.file(function), files_);
         out_ << key << "(" << std::to_string(row + 1) << ")";
         if (!isNamed_[row])
-            out_ << " " << printable(names_.name(function)) << (function == graph_.function[row] ? "" : "'2");
+            out_ << " " << printable(distinct_.of(function)) << (function == graph_.function[row] ? "" : "'2");
         isNamed_[row] = true;
         out_ << "\n";
     }
@@ -133,6 +139,7 @@ private:
     Output& out_;
     const Slice& slice_;
     const FunctionTable& names_;
+    DistinctNames distinct_;
     CallGraph graph_;
     std::vector<std::size_t> metrics_; ///< The slice's own first.
     std::vector<bool> isNamed_;

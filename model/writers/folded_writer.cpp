@@ -1,5 +1,6 @@
 #include "model/io/scan.h"
 #include "model/text/units.h"
+#include "model/writers/distinct_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -23,6 +24,7 @@ void write(Output& out, const Slice& slice) {
     const std::vector<Cost> weights = wholeNumbers(stackWeights(slice.tree(), slice.metricIndex()), dropped);
     if (slice.isTreeEstimated())
         out << "# Note: " << kEstimateNote << ".\n";
+    const DistinctNames names(slice, [&](FunctionId function) { return frameOf(slice.names().name(function)); });
     std::vector<std::string> frames(slice.names().size());
     bool isEmpty = true;
     forEachStack(slice.tree(), [&](NodeId node, std::span<const FunctionId> stack) {
@@ -30,7 +32,7 @@ void write(Output& out, const Slice& slice) {
             return;
         for (const FunctionId& function : stack) {
             if (frames[function].empty())
-                frames[function] = frameOf(slice.names().name(function));
+                frames[function] = frameOf(names.of(function));
             out << frames[function] << (&function == &stack.back() ? " " : ";");
         }
         out << formatExact(weights[node], metric.decimals - dropped) << "\n";

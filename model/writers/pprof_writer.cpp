@@ -1,4 +1,5 @@
 #include "model/io/gzip.h"
+#include "model/writers/distinct_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -6,6 +7,7 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace capview {
 namespace {
@@ -13,12 +15,25 @@ namespace {
 using Message = protozero::pbf_writer;
 
 enum Field { SampleType = 1, Sample, Mapping, Location, Function, String, Comment = 13, DefaultType };
+constexpr protozero::pbf_tag_type kLine = 4;
+
+/// Whole stacks of a very deep tree would be gigabytes that unpack like a bomb. So runs of its outer calls share a
+/// location, as inlined calls do. A location has one module, so then none is given.
+bool isTooDeep(const Slice& slice) {
+    constexpr std::uint64_t kMostFrames = 30'000'000, kMostMeanDepth = 500;
+    return framesIn(slice.tree()) > std::max(kMostFrames, kMostMeanDepth * slice.tree().size());
+}
+
+constexpr const char* kDepthNote = "the stacks are very deep, so outer calls show as inlined, and modules are left out";
 
 /// A message is its fields one after another, so they are written as they are made.
 class PprofWriter {
 public:
     PprofWriter(Output& out, const Slice& slice)
-        : out_(out), slice_(slice), names_(slice.names()), metrics_(knownMetrics(slice)), locations_(names_.size()) {}
+        : out_(out), slice_(slice), names_(slice.names()),
+          // pprof's views know a function by its name alone.
+          distinct_(slice, [this](FunctionId function) { return std::string(names_.name(function)); }),
+          metrics_(knownMetrics(slice)), locations_(names_.size()), isDeep_(isTooDeep(slice)) {}
 
     void write() {
         text("");
@@ -30,6 +45,8 @@ public:
         number(DefaultType, text(slice_.metric().name));
         if (slice_.isTreeEstimated())
             number(Comment, text(kEstimateNote));
+        if (isDeep_)
+            number(Comment, text(kDepthNote));
         writeSamples(slice_.tree());
         // Each metric has an estimate of its own, in which the others cost nothing.
         for (const std::size_t metric : metrics_)
@@ -78,21 +95,40 @@ private:
         return found->second;
     }
 
+    /// Returns its location, whose id is past those of all functions.
+    std::uint64_t writeRun(std::span<const FunctionId> calls) {
+        const std::uint64_t id = names_.size() + ++runs_;
+        emitField([&](Message& profile) {
+            Message location(profile, Location);
+            location.add_uint64(1, id);
+            for (auto call = calls.rbegin(); call != calls.rend(); ++call)
+                Message(location, kLine).add_uint64(1, locations_.of(*call) + 1);
+        });
+        return id;
+    }
+
     void writeSamples(const CallTree& tree) {
         std::vector<std::vector<Cost>> weights(metrics_.size());
         std::ranges::transform(metrics_, weights.begin(), [&](std::size_t metric) {
             return wholeNumbers(stackWeights(tree, metric), slice_.profile().metrics[metric].decimals);
         });
         std::vector<Cost> values(metrics_.size());
-        std::vector<std::uint64_t> ids;
+        const std::size_t depth = std::ranges::max(tree.depth);
+        const std::size_t runLength = 1 + (isDeep_ ? static_cast<std::size_t>(std::sqrt(depth)) : depth);
+        std::vector<std::uint64_t> ids, runs;
         forEachStack(tree, [&](NodeId node, std::span<const FunctionId> stack) {
+            runs.resize(std::min(runs.size(), (stack.size() - 1) / runLength));
             std::ranges::transform(weights, values.begin(),
                                    [&](const std::vector<Cost>& column) { return column[node]; });
             if (std::ranges::all_of(values, [](Cost value) { return value == 0; }))
                 return;
+            while ((runs.size() + 1) * runLength < stack.size())
+                runs.push_back(writeRun(stack.subspan(runs.size() * runLength, runLength)));
+            stack = stack.subspan(runs.size() * runLength);
             ids.resize(stack.size());
             std::ranges::transform(stack, ids.rbegin(),
                                    [&](FunctionId function) { return locations_.of(function) + 1; });
+            ids.insert(ids.end(), runs.rbegin(), runs.rend());
             emitField([&](Message& profile) {
                 Message sample(profile, Sample);
                 sample.add_packed_uint64(1, ids.begin(), ids.end());
@@ -102,10 +138,11 @@ private:
     }
 
     void writeFunction(std::uint64_t id, FunctionId function) {
-        constexpr protozero::pbf_tag_type kLine = 4;
-        const std::uint64_t module = names_.module(function).empty() ? 0 : mapping(names_.module(function));
-        numbers(Function,
-                {id, text(names_.name(function)), text(names_.linkerName(function)), text(names_.file(function))});
+        const std::uint64_t module = names_.module(function).empty() || isDeep_ ? 0 : mapping(names_.module(function));
+        // pprof cuts all brackets out of a name that is the same as its linker name.
+        const std::string_view name = distinct_.of(function), linkerName = names_.linkerName(function);
+        numbers(Function, {id, text(name), text(linkerName == name ? "" : linkerName), text(names_.file(function)),
+                           names_.position(function).line});
         emitField([&](Message& profile) {
             Message location(profile, Location);
             location.add_uint64(1, id);
@@ -117,8 +154,11 @@ private:
     Output& out_;
     const Slice& slice_;
     const FunctionTable& names_;
+    DistinctNames distinct_;
     std::vector<std::size_t> metrics_;
     Numbering locations_;
+    bool isDeep_;
+    std::uint64_t runs_ = 0;
     std::string bytes_;
     std::vector<std::string_view> strings_;
     tsl::robin_map<std::string_view, std::uint64_t> indexes_, mappings_;
@@ -130,6 +170,9 @@ void write(Output& out, const Slice& slice) {
 
 } // namespace
 
-extern const Writer kPprofWriter{.title = "pprof", .extension = ".pb.gz", .write = write, .holdsFractions = false};
+extern const Writer kPprofWriter{
+    .title = "pprof", .extension = ".pb.gz", .write = write, .holdsFractions = false, .noteOn = [](const Slice& slice) {
+        return isTooDeep(slice) ? kDepthNote : nullptr;
+    }};
 
 } // namespace capview

@@ -43,7 +43,11 @@ bool hasNegative(std::span<const Cost> costs) {
 void refuseNegative(std::span<const Cost> costs, std::string_view format) {
     if (hasNegative(costs))
         throw Error("the profile has negative costs, which " + std::string(format) +
-                    " cannot hold; pprof and folded stacks can");
+                    " cannot hold; .cap, pprof and folded stacks can");
+}
+
+std::uint64_t framesIn(const CallTree& tree) {
+    return std::accumulate(tree.depth.begin(), tree.depth.end(), std::uint64_t{0});
 }
 
 std::vector<std::size_t> knownMetrics(const Slice& slice) {

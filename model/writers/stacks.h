@@ -30,6 +30,9 @@ void forEachStack(const CallTree& tree, Visit visit) {
     }
 }
 
+/// The frames in all the stacks of a tree, which grow with the square of its depth.
+std::uint64_t framesIn(const CallTree& tree);
+
 /// The metrics that can be written, the slice's own among them. A changed estimate has no others.
 std::vector<std::size_t> knownMetrics(const Slice& slice);
 

@@ -26,6 +26,8 @@ std::vector<std::string> exportProfile(const Slice& slice, const Writer& writer,
         notes.emplace_back(kEstimateNote);
     if (!writer.holdsFractions && slice.metric().decimals > 0)
         notes.emplace_back("costs are rounded, because the format holds only whole numbers");
+    if (const char* note = writer.noteOn ? writer.noteOn(slice) : nullptr)
+        notes.emplace_back(note);
     return notes;
 }
 

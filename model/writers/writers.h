@@ -14,6 +14,8 @@ struct Writer {
     bool putsTimeFirst = false; ///< Unless the user chooses a metric.
     bool holdsGraphs = false;   ///< The others get the estimated tree.
     bool holdsFractions = true;
+    /// What else the format does to this slice; null if nothing.
+    const char* (*noteOn)(const Slice& slice) = nullptr;
 };
 
 std::span<const Writer* const> writers();

@@ -79,7 +79,8 @@ private slots:
         QCOMPARE(jsonOf(report)["functions"][1]["self:cpu"].toInt(), 4000);
         QVERIFY(written(report, ReportFormat::Csv).contains(",self:cpu,total:cpu\n"));
         QVERIFY(written(report, ReportFormat::Text).simplified().contains("Self cpu Total cpu"));
-        const SharedSlice hidden = applied(slice, std::array{Transform::hideFunction(*slice, rowOf(*slice, "spiky").function)});
+        const SharedSlice hidden =
+            applied(slice, std::array{Transform::hideFunction(*slice, rowOf(*slice, "spiky").function)});
         QCOMPARE(cellsOf(*functionList(hidden, beside), "self:cpu"), "5.00 µs|0 ns");
     }
 };

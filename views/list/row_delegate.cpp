@@ -81,7 +81,8 @@ bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QS
         const FunctionId function = index.data(FunctionRole).toUInt();
         const std::uint32_t line = names.position(function).line;
         if (!names.file(function).empty())
-            html += (isCut ? "<br>" : "") + wrappableName(names.file(function)) + (line > 0 ? ":" + QString::number(line) : "");
+            html += (isCut ? "<br>" : "") + wrappableName(names.file(function)) +
+                    (line > 0 ? ":" + QString::number(line) : "");
     }
     QToolTip::showText(event->globalPos(), html.isEmpty() ? html : "<qt>" + html + "</qt>", view);
     return true;

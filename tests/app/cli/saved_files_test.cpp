@@ -29,7 +29,8 @@ QByteArray treeOf(const QString& path) {
 }
 
 int gate(const QByteArray& before, const QByteArray& after, const QStringList& options = {}) {
-    return runCapview(QStringList{"diff", writeFile("old", before), writeFile("new", after), "--fail-above", "5"} + options)
+    return runCapview(QStringList{"diff", writeFile("old", before), writeFile("new", after), "--fail-above", "5"} +
+                      options)
         .status;
 }
 
@@ -47,16 +48,17 @@ private slots:
             QCOMPARE(treeOf(dump), contentOf(oldDump(name + ".csv")));
             QCOMPARE(runCapview({"diff", dump, dump, "--fail-above", "0"}).status, 0);
             QCOMPARE(runCapview({"export", dump, "-o", again}).status, 0);
-            QCOMPARE(runCapview({"report", again, "--format", "json"}).out, runCapview({"report", dump, "--format", "json"}).out);
+            QCOMPARE(runCapview({"report", again, "--format", "json"}).out,
+                     runCapview({"report", dump, "--format", "json"}).out);
         }
     }
 
     void noExportCarriesACommandLine() {
-        const QStringList inputs{
-            oldDump("recorded.cap"), oldDump("exported.cap"),
-            writeFile("parts", "events: Ir\ncmd: ./mill --key hunter2\nfn=main\n1 6\n"),
-            writeFile("perf", "# ========\n# cmdline : perf record ./mill --key hunter2\n# ========\n#\n"
-                              "mill 7 1.000100: 10 cycles: \n\t401000 main (/mill)\n\n")};
+        const QStringList inputs{oldDump("recorded.cap"), oldDump("exported.cap"),
+                                 writeFile("parts", "events: Ir\ncmd: ./mill --key hunter2\nfn=main\n1 6\n"),
+                                 writeFile("perf",
+                                           "# ========\n# cmdline : perf record ./mill --key hunter2\n# ========\n#\n"
+                                           "mill 7 1.000100: 10 cycles: \n\t401000 main (/mill)\n\n")};
         for (const QString& input : inputs) {
             for (const QString& extension : kExtensions + QStringList{".svg"}) {
                 const QString path = writeFile("shared" + extension, {});
@@ -105,10 +107,13 @@ private slots:
     }
 
     void everyCaveatOfTheTextIsANoticeInJson() {
-        const QString graph = writeFile("graph", kGraphProfile), gprof = QFINDTESTDATA("../../fuzz/seeds/report.gprof.txt");
-        for (const QStringList& command :
-             {QStringList{"report", graph, "--view", "tree"}, {"report", graph, "--view", "modules"}, {"report", gprof},
-              {"diff", graph, graph, "--view", "path"}, {"diff", gprof, gprof}}) {
+        const QString graph = writeFile("graph", kGraphProfile),
+                      gprof = QFINDTESTDATA("../../fuzz/seeds/report.gprof.txt");
+        for (const QStringList& command : {QStringList{"report", graph, "--view", "tree"},
+                                           {"report", graph, "--view", "modules"},
+                                           {"report", gprof},
+                                           {"diff", graph, graph, "--view", "path"},
+                                           {"diff", gprof, gprof}}) {
             const QByteArray json = runCapview(command + QStringList{"--format", "json"}).out;
             const QString notices = QJsonDocument::fromJson(json)["notices"].toVariant().toStringList().join('\n');
             const QString text = runCapview(command).out;

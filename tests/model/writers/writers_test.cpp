@@ -148,6 +148,64 @@ private slots:
         }
     }
 
+    void namesakesStayApart() {
+        auto profile = std::make_shared<Profile>(loadProfile(writeFile("names", "a 1\n")));
+        FunctionTable& names = profile->functions;
+        CallTree& tree = profile->sections[0].tree;
+        const std::vector functions{names.intern("x.so", "f"),
+                                    names.intern("y.so", "f"),
+                                    names.intern("", "f (x.so)"),
+                                    names.intern("x.so", "g", "a/u.c"),
+                                    names.intern("x.so", "g", "b/u.c"),
+                                    names.intern("y.so", "g", "b/u.c"),
+                                    names.intern("", "h", "s.js", {1, 1}),
+                                    names.intern("", "h", "s.js", {1, 9}),
+                                    names.intern("", "h", "s.js", {2}),
+                                    names.intern("", "i", "", {1}),
+                                    names.intern("", "i", "", {2}),
+                                    names.intern("", "_ZN1AC1Ev"),
+                                    names.intern("", "_ZN1AC2Ev"),
+                                    names.intern("", "j;k"),
+                                    names.intern("", "j:k")};
+        for (const FunctionId function : functions)
+            tree.costs[0].self[tree.append(kRoot, function)] = 10;
+        tree.end[kRoot] = tree.size();
+        tree.sumTotals();
+        for (const Writer* writer : writers())
+            QCOMPARE(std::ranges::count(readBack(*sliceOf(profile), writer->extension)->functions(), 10,
+                                        &FunctionCost::self),
+                     std::ssize(functions));
+        const QByteArray folded = contentOf(exported(*sliceOf(profile), ".folded"));
+        QVERIFY2(folded.contains("\ng (x.so, a/u.c) 10\n"), folded);
+        QVERIFY2(folded.contains("\nh (s.js:2) 10\n") && folded.endsWith("\na 1\n"), folded);
+        const Outcome run = runProgram("go", {"tool", "pprof", "-top", exported(*sliceOf(profile), ".pb.gz")});
+        QCOMPARE(run.out.count(" 6.62% "), 2 * std::ssize(functions) + 1);
+    }
+
+    void deepTreesStaySmallAndReadBack() {
+        constexpr int kDepth = 8000;
+        QByteArray rows;
+        for (int depth = 0; depth < kDepth; ++depth)
+            rows += QString("%1 m%2:f%2 1 %3 1\n").arg(depth).arg(depth % 3).arg(kDepth - depth).toUtf8();
+        const SharedSlice slice = sliceOf(capDump({rows + "1 m0:side 1 0 0"}));
+        for (const char* extension : {".cap", ".speedscope.json", ".pb.gz"}) {
+            const QString path = exported(*slice, extension);
+            QVERIFY(runProgram("gzip", {"-cdf", path}).out.size() < 250 * kDepth);
+            const SharedSlice back = readBack(*slice, extension);
+            QCOMPARE(std::ranges::max(back->tree().depth), std::uint32_t{kDepth});
+            for (const char* name : {"f0", "f1", "f2"})
+                QVERIFY(rowOf(*back, name).self == rowOf(*slice, name).self &&
+                        rowOf(*back, name).total == rowOf(*slice, name).total);
+            QCOMPARE(back->hasCalls(), path.endsWith(".cap"));
+        }
+    }
+
+    void pprofShowsNamesWithBrackets() {
+        const SharedSlice slice = sliceOf("<module>;<listcomp> 3\n<module>;std::get<0>(int) 2\n");
+        const Outcome run = runProgram("go", {"tool", "pprof", "-top", exported(*slice, ".pb.gz")});
+        QVERIFY2(run.out.contains(" <listcomp>\n") && run.out.contains(" std::get<0>(int)\n"), run.out);
+    }
+
     void anInputIsNeverReplaced() {
         const QString input = writeFile("input.cap", kDump), soft = input + ".soft.cap", hard = input + ".hard.cap";
         QVERIFY(QFile::link(input, soft));
