@@ -84,6 +84,19 @@ std::vector<FunctionId> usedFunctions(const Slice& slice, const Trees& trees) {
     return used;
 }
 
+auto callsOf(const Slice& slice) {
+    return [&slice](const std::function<void(FunctionId, FunctionId)>& visit) {
+        if (const CallGraph* graph = slice.graph()) {
+            for (ArcId arc = 0; arc < graph->arcs.size(); ++arc)
+                visit(graph->function[graph->arcs.caller[arc]], graph->function[graph->arcs.callee[arc]]);
+            return;
+        }
+        for (const CallTree* tree : slice.treeParts())
+            for (NodeId node = 1; node < tree->size(); ++node)
+                visit(tree->function[tree->parent[node]], tree->function[node]);
+    };
+}
+
 std::string described(const Metric& metric) {
     return metric.name == metric.unit || metric.unit.empty() ? metric.name : metric.name + " in " + metric.unit;
 }
@@ -146,7 +159,7 @@ Match matchOf(const Slice& before, const Slice& after, bool hasPaths) {
         used[index] = usedFunctions(slice, hasPaths ? slice.treeParts() : Trees());
     });
     Match match;
-    match.ids = matchFunctions({before.names(), used[0]}, {after.names(), used[1]}, match.functions);
+    match.ids = matchFunctions({before.names(), used[0], callsOf(before)}, {after.names(), used[1], callsOf(after)}, match.functions);
     return match;
 }
 

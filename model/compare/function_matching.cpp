@@ -1,5 +1,7 @@
 #include "model/compare/function_matching.h"
 
+#include "model/compare/namesakes.h"
+
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -89,6 +91,16 @@ Renames renamedModules(const Side& old, std::span<const FunctionId> ids, const F
     return renamed;
 }
 
+/// For a function that is gone. Another may have taken its place, and must not become one with it.
+FunctionId addGone(FunctionTable& common, const FunctionTable& names, FunctionId id) {
+    if (common.find(names, id) == kNoFunction)
+        return common.intern(names.module(id), names, id);
+    Position free = names.position(id);
+    while (common.find(names.module(id), names.linkerName(id), names.file(id), free) != kNoFunction)
+        ++free.column;
+    return common.intern(names.module(id), names.linkerName(id), names.file(id), free);
+}
+
 } // namespace
 
 std::string_view CommonIds::laterName(std::string_view module) const {
@@ -101,7 +113,7 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
     CommonIds ids{std::vector(old.names.size(), kNoFunction), std::vector(now.names.size(), kNoFunction)};
     ids.before[kProgramFunction] = ids.after[kProgramFunction] = kProgramFunction;
     for (const FunctionId id : now.functions)
-        ids.after[id] = common.intern(now.names.module(id), now.names.linkerName(id), now.names.file(id));
+        ids.after[id] = common.intern(now.names.module(id), now.names, id);
 
     std::vector<bool> isTaken(common.size());
     const auto pair = [&](FunctionId oldOne, FunctionId commonOne) {
@@ -109,9 +121,17 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
         if (commonOne != kNoFunction)
             isTaken[commonOne] = true;
     };
+    const Namesakes namesakes = pairNamesakes(before, after);
+    for (const auto& [oldOne, newOne] : namesakes.pairs)
+        pair(oldOne, ids.after[newOne]);
+    for (const FunctionId id : now.functions)
+        if (namesakes.isSettledAfter[id])
+            isTaken[ids.after[id]] = true;
     for (const FunctionId id : old.functions)
-        pair(id, common.find(old.names.module(id), old.names.linkerName(id), old.names.file(id)));
+        if (!namesakes.isSettledBefore[id])
+            pair(id, common.find(old.names, id));
     std::vector<FunctionId> oldOnes = old.named, newOnes = now.named;
+    std::erase_if(oldOnes, [&](FunctionId id) { return namesakes.isSettledBefore[id]; });
     for (const auto keyOf : kKeys) {
         std::erase_if(oldOnes, [&](FunctionId id) { return ids.before[id] != kNoFunction; });
         std::erase_if(newOnes, [&](FunctionId id) { return isTaken[ids.after[id]]; });
@@ -127,11 +147,11 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
                                file = old.names.file(id);
         if (ids.before[id] == kNoFunction) {
             // In the tree of a flat profile, a module's name is that of a function without one.
-            const FunctionId same = common.find(module, module.empty() ? ids.laterName(name) : name, file);
+            const FunctionId same = common.find(module, module.empty() ? ids.laterName(name) : name, file, old.names.position(id));
             if (same < isTaken.size() && !isTaken[same])
                 pair(id, same);
             else
-                ids.before[id] = common.intern(old.names.module(id), name, file);
+                ids.before[id] = addGone(common, old.names, id);
         }
         if (module != common.module(ids.before[id]))
             ids.formerModules[ids.before[id]] = module;

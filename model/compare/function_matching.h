@@ -2,6 +2,7 @@
 
 #include "model/profile/function_table.h"
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -12,6 +13,8 @@ namespace capview {
 struct UsedFunctions {
     const FunctionTable& names;
     std::span<const FunctionId> functions;
+    /// Shows each pair of caller and callee, at least once. It is asked only if there are namesakes.
+    std::function<void(const std::function<void(FunctionId, FunctionId)>&)> forEachCall;
 };
 
 /// A module's later name, by its earlier one.

@@ -1,9 +1,13 @@
 #include "model/text/demangling.h"
 
+#include <QString>
+
+#include <cxxabi.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 
@@ -28,6 +32,13 @@ std::optional<std::string> demangleMicrosoft(std::string_view name) {
     return used == name.size() ? text : std::nullopt;
 }
 
+/// Only GCC's demangler knows some of what GCC writes, such as its older form of `trait<T>::value` in a return type.
+std::optional<std::string> demangleItanium(std::string_view name) {
+    if (std::optional<std::string> text = take(llvm::itaniumDemangle(name)))
+        return text;
+    return take(abi::__cxa_demangle(std::string(name.substr(name.find("_Z"))).c_str(), nullptr, nullptr, nullptr));
+}
+
 /// Rust's older scheme is an Itanium name that ends in a hash, with punctuation spelt as `$LT$` and the like.
 std::string unescapeRust(std::string name) {
     const std::size_t end = std::min(name.find(" (."), name.size());
@@ -36,14 +47,20 @@ std::string unescapeRust(std::string name) {
         return name;
     name.erase(kept, end - kept);
     static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-        {"::_$", "::$"}, {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},  {"$RF$", "&"},
-        {"$BP$", "*"},   {"$SP$", "@"},  {"$C$", ","},   {"$u20$", " "}, {"$u21$", "!"}, {"$u27$", "'"}, {"$u2b$", "+"},
-        {"$u3b$", ";"},  {"$u3d$", "="}, {"$u5b$", "["}, {"$u5d$", "]"}, {"$u7b$", "{"}, {"$u7d$", "}"}};
+        {"::_$", "::$"}, {"..", "::"},  {"$LT$", "<"}, {"$GT$", ">"}, {"$LP$", "("},
+        {"$RP$", ")"},   {"$RF$", "&"}, {"$BP$", "*"}, {"$SP$", "@"}, {"$C$", ","}};
     if (name.starts_with("_$"))
         name.erase(0, 1);
     for (const auto& [escape, plain] : kEscapes)
         for (std::size_t at = name.find(escape); at != npos; at = name.find(escape, at))
             name.replace(at, escape.size(), plain);
+    // Any other character is spelt by its number, as `$u7b$`.
+    for (std::size_t at = name.find("$u"); at != npos; at = name.find("$u", at + 1)) {
+        std::uint32_t number = 0;
+        const char* const last = std::from_chars(&name[at + 2], name.data() + name.size(), number, 16).ptr;
+        if (const char32_t letter = number; *last == '$' && letter >= ' ' && letter <= QChar::LastValidCodePoint)
+            name.replace(at, last + 1 - &name[at], QString::fromUcs4(&letter, 1).toStdString());
+    }
     return name;
 }
 
@@ -70,7 +87,7 @@ std::optional<std::string> demangle(std::string_view linkerName) {
     else if (mangled.starts_with("_R"))
         name = take(llvm::rustDemangle(mangled));
     else if (mangled.starts_with("_Z") || mangled.starts_with("__Z"))
-        name = take(llvm::itaniumDemangle(mangled));
+        name = demangleItanium(mangled);
     if (name)
         name = unescapeRust(std::move(*name)).append(linkerName.substr(end));
     return name;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <utility>
 
 namespace capview {
 namespace {
@@ -160,7 +162,32 @@ std::string shortenOne(std::string_view name, Shortening step) {
     return text.empty() ? std::string(name) : text;
 }
 
+/// Removes `mark` and the digits after it from the end of the text, and returns their number. Otherwise 0.
+std::uint32_t takeLastNumber(std::string_view& text, std::string_view mark) {
+    std::size_t start = text.size();
+    while (start > 0 && std::isdigit(static_cast<unsigned char>(text[start - 1])))
+        --start;
+    std::uint32_t number = 0;
+    if (text.substr(0, start).ends_with(mark))
+        std::from_chars(text.data() + start, text.data() + text.size(), number);
+    if (number != 0)
+        text = text.substr(0, start - mark.size());
+    return number;
+}
+
 } // namespace
+
+NameParts partsOf(std::string_view name) {
+    NameParts parts{.beforeLine = name, .beforeNumber = name};
+    parts.number = takeLastNumber(parts.beforeNumber, " #");
+    if (name.ends_with(')') || name.ends_with('}'))
+        parts.beforeLine.remove_suffix(1);
+    takeLastNumber(parts.beforeLine, "-");
+    parts.line = takeLastNumber(parts.beforeLine, ":");
+    if (const std::uint32_t line = takeLastNumber(parts.beforeLine, ":"))
+        parts.column = std::exchange(parts.line, line);
+    return parts;
+}
 
 std::string shorten(std::string_view name, Shortening step) {
     std::string text;

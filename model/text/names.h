@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,17 @@ std::string shortenUntil(std::string_view name, Fits fits) {
 /// Names that start with a path or a package, as in Go, Java, .NET and Python, differ at their end. These are ever
 /// shorter ends of such a name, and none for another.
 std::vector<std::string_view> tailsOf(std::string_view name);
+
+/// What a name ends in to tell it from its namesakes. Each number is 0 if it has none.
+struct NameParts {
+    /// Of `(anonymous):7:2`, `work (mill.py:7)` or `{closure:mill.php:7-9}`.
+    std::string_view beforeLine;
+    std::uint32_t line = 0, column = 0;
+    /// Of `init #2`.
+    std::string_view beforeNumber;
+    std::uint32_t number = 0;
+};
+NameParts partsOf(std::string_view name);
 
 /// A name short enough to stand in a sentence or a label.
 std::string briefName(std::string_view name);

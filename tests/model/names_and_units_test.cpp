@@ -24,6 +24,9 @@ private slots:
         row("_Z4siftv@plt", "sift()@plt");
         row("_Z4siftv.cold", "sift() (.cold)");
         row("?Grind@CStone@@QAEHH@Z", "CStone::Grind(int)");
+        row("_Z4pickIiEN2ifIXsr4fitsIT_E3yesEE4typeES2_", "if<fits<int>::yes>::type pick<int>(int)");
+        row("_ZGTtN4mill4turnEv", "transaction clone for mill::turn()");
+        row("_ZN4mill15m$ufc$hle$u23$a17h0123456789abcdefE", "mill::mühle#a");
         row("_RNvCs1234_4mill4turn", "mill::turn");
         row("_ZN4mill4turn17h0123456789abcdefE", "mill::turn");
         row("_ZN4mill4turn17h0123456789abcdefE.llvm.123", "mill::turn (.llvm.123)");
