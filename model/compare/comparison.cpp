@@ -159,7 +159,8 @@ Match matchOf(const Slice& before, const Slice& after, bool hasPaths) {
         used[index] = usedFunctions(slice, hasPaths ? slice.treeParts() : Trees());
     });
     Match match;
-    match.ids = matchFunctions({before.names(), used[0], callsOf(before)}, {after.names(), used[1], callsOf(after)}, match.functions);
+    match.ids = matchFunctions({before.names(), used[0], callsOf(before)}, {after.names(), used[1], callsOf(after)},
+                               match.functions);
     return match;
 }
 

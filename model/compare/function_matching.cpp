@@ -147,7 +147,8 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
                                file = old.names.file(id);
         if (ids.before[id] == kNoFunction) {
             // In the tree of a flat profile, a module's name is that of a function without one.
-            const FunctionId same = common.find(module, module.empty() ? ids.laterName(name) : name, file, old.names.position(id));
+            const FunctionId same =
+                common.find(module, module.empty() ? ids.laterName(name) : name, file, old.names.position(id));
             if (same < isTaken.size() && !isTaken[same])
                 pair(id, same);
             else

@@ -132,13 +132,16 @@ private:
         const auto& [olds, nows] = group;
         for (std::ptrdiff_t rank = 0; rank < std::ssize(olds); ++rank) {
             const Member& old = olds[rank];
-            const std::ptrdiff_t expected = std::ranges::lower_bound(nows, expectedPosition(old), {}, &Member::position) - nows.begin();
+            const std::ptrdiff_t expected =
+                std::ranges::lower_bound(nows, expectedPosition(old), {}, &Member::position) - nows.begin();
             std::set<std::ptrdiff_t> others;
             for (const std::ptrdiff_t middle : {expected, rank * std::ssize(nows) / std::ssize(olds)})
-                for (auto other = std::max(middle - kNear, std::ptrdiff_t{0}); other < std::min(middle + kNear, std::ssize(nows)); ++other)
+                for (auto other = std::max(middle - kNear, std::ptrdiff_t{0});
+                     other < std::min(middle + kNear, std::ssize(nows)); ++other)
                     others.insert(other);
             for (const std::ptrdiff_t other : others) {
-                const Candidate candidate{&old, &nows[other], isAlone(group), olds.size() == nows.size() && rank == other};
+                const Candidate candidate{&old, &nows[other], isAlone(group),
+                                          olds.size() == nows.size() && rank == other};
                 if (candidate.isPlaced())
                     mostVotes_ = std::max(mostVotes_, ++votes_[candidate.shift()]);
                 candidates.push_back(candidate);
@@ -155,7 +158,8 @@ private:
     /// Where `position` is now if it has moved with an anchor. Columns move only along the anchor's own line.
     static Position movedWith(Anchor anchor, Position position) {
         const auto [from, to] = *anchor;
-        return {position.line + to.line - from.line, position.column + (from.line == position.line ? to.column - from.column : 0)};
+        return {position.line + to.line - from.line,
+                position.column + (from.line == position.line ? to.column - from.column : 0)};
     }
 
     Position expectedPosition(const Member& old) const {
@@ -165,8 +169,10 @@ private:
 
     int agreeingAnchors(const Candidate& candidate) const {
         return static_cast<int>(std::ranges::count_if(anchorsAround(candidate.old->position), [&](Anchor anchor) {
-            return anchor != anchors_.end() && movedWith(anchor, candidate.old->position).line == candidate.now->position.line &&
-                   (anchor->first.line != candidate.old->position.line || movedWith(anchor, candidate.old->position) == candidate.now->position);
+            return anchor != anchors_.end() &&
+                   movedWith(anchor, candidate.old->position).line == candidate.now->position.line &&
+                   (anchor->first.line != candidate.old->position.line ||
+                    movedWith(anchor, candidate.old->position) == candidate.now->position);
         }));
     }
 
@@ -176,7 +182,8 @@ private:
         const Position from = candidate.old->position, to = candidate.now->position;
         const bool hasBefore = before != anchors_.end(), hasAfter = after != anchors_.end();
         return (hasBefore && to < before->second) || (hasAfter && to > after->second) ||
-               (hasBefore && hasAfter && movedWith(before, from) == movedWith(after, from) && agreeingAnchors(candidate) == 0);
+               (hasBefore && hasAfter && movedWith(before, from) == movedWith(after, from) &&
+                agreeingAnchors(candidate) == 0);
     }
 
     std::array<std::optional<double>, 2> sharedCallersAndCallees(const Candidate& candidate) const {
@@ -263,7 +270,9 @@ Namesakes pairNamesakes(const UsedFunctions& before, const UsedFunctions& after)
         for (std::size_t side = 0; side < members.size(); ++side)
             for (const Member& member : members[side])
                 if (!(*isSettled[side])[member.id])
-                    groups[needsSamePath ? Key{member.stem, member.module, member.file} : Key{member.stem, lastPathPart(member.file)}][side].push_back(member);
+                    groups[needsSamePath ? Key{member.stem, member.module, member.file}
+                                         : Key{member.stem, lastPathPart(member.file)}][side]
+                        .push_back(member);
         for (auto& [key, group] : groups) {
             if (!std::ranges::all_of(group, isFromOneFile))
                 continue;

@@ -7,6 +7,8 @@
 
 #include <QString>
 
+#include <algorithm>
+
 namespace capview {
 namespace {
 
@@ -65,7 +67,7 @@ public:
 
     void read() {
         profile_.shape = Shape::Flat;
-        profile_.metrics = {{"hits", "hits"}};
+        profile_.metrics = {{"hits", "hits", 0, Metric::Kind::Processor, Metric::Method::Sampled, 0}};
         for (std::string_view line; lines_.next(line);)
             readLine(line);
         endRun();
@@ -79,6 +81,7 @@ private:
         Count total = 0;
         ModuleCosts modules;
         GraphBuilder functions;
+        bool isListed = false;
     };
 
     void readLine(std::string_view line) {
@@ -94,6 +97,8 @@ private:
         } else if (skipPrefix(line, "PROCESSOR ")) {
             endFunction();
             processor_ = parseInteger(trimmed(line)).value_or(kAllProcessors);
+            processors_[processor_].isListed = true;
+            printed_.clear();
         } else if (skipPrefix(line, "Processor ")) {
             const std::size_t colon = line.find(':');
             const auto number = parseInteger(line.substr(0, colon)), hits = totalIn(line.substr(colon + 1));
@@ -133,6 +138,7 @@ private:
             isInSwitches_ = true;
         } else if (const auto count = parseInteger(takeLastWord(line)); count && isInSwitches_) {
             facts_.emplace_back(trimmed(line), formatCount(*count));
+            isInSwitches_ = trimmed(line) != "Total context switches";
         }
     }
 
@@ -168,6 +174,7 @@ private:
     }
 
     void readBuckets(std::string_view line) {
+        hasBuckets_ = true;
         const std::size_t colon = line.find(':');
         const auto offset = parseHex(line.substr(0, colon));
         line.remove_prefix(colon == npos ? line.size() : colon + 1);
@@ -184,15 +191,28 @@ private:
         profile_.notices.addDamage(lines_.number(), "it is not a whole line of a function's buckets");
     }
 
+    /// Namesakes differ in their address or, if that is not printed, in their order.
+    FunctionId functionOf(const FunctionRow& row) {
+        const std::uint64_t mark = row.address.value_or(printed_[{row.module, row.name}]++);
+        const auto [found, isNew] = functions_.try_emplace({row.module, row.name, mark});
+        if (isNew)
+            found->second = distinct_.add(row.module, row.name);
+        return found->second;
+    }
+
     void endFunction() {
         const std::optional<FunctionRow> row = std::exchange(last_, std::nullopt);
         if (!row || row->hits == 0)
             return;
-        const FunctionId function = profile_.functions.intern(row->module, row->name);
+        const FunctionId function = functionOf(*row);
+        Count inBuckets = 0;
         GraphBuilder& builder = processors_[processor_].functions;
         builder.addSelf(builder.row(function), 0, row->hits);
-        for (const auto& [place, hits] : row->buckets)
+        for (const auto& [place, hits] : row->buckets) {
             addTo(buckets_[function][place], hits);
+            addTo(inBuckets, hits);
+        }
+        lacksBuckets_ = hasBuckets_ && inBuckets < row->hits;
         if (!row->address && !row->density)
             return;
         Facts& facts = profile_.details[function].facts;
@@ -218,6 +238,14 @@ private:
 
     void endRun() {
         endFunction();
+        const auto isMissing = [](const auto& entry) {
+            return entry.first != kAllProcessors && !entry.second.isListed;
+        };
+        const bool lacksProcessors =
+            !processors_.contains(kAllProcessors) && std::ranges::any_of(processors_, isMissing);
+        if (module_.empty() || lacksProcessors || lacksBuckets_ || isInSwitches_)
+            profile_.notices.addDamage(lines_.number(),
+                                       "the report is cut off or abridged: rows that it announces are missing");
         profile_.sectionKind = "processors";
         if (processors_.empty() || processors_.contains(kAllProcessors)) {
             processors_[kAllProcessors].total = total_;
@@ -233,7 +261,8 @@ private:
         module_.clear();
         processor_ = kAllProcessors;
         total_ = 0;
-        isInSwitches_ = false;
+        isInSwitches_ = hasBuckets_ = lacksBuckets_ = false;
+        printed_.clear();
     }
 
     Profile& profile_;
@@ -244,7 +273,10 @@ private:
     std::optional<FunctionRow> last_;
     std::map<FunctionId, Buckets> buckets_;
     Facts facts_;
-    bool isInSwitches_ = false;
+    DistinctFunctions distinct_{profile_.functions};
+    std::map<std::tuple<std::string, std::string, std::uint64_t>, FunctionId> functions_;
+    std::map<std::pair<std::string, std::string>, std::uint64_t> printed_; ///< How often, for this processor.
+    bool isInSwitches_ = false, hasBuckets_ = false, lacksBuckets_ = false;
 };
 
 } // namespace

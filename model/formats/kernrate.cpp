@@ -37,6 +37,8 @@ public:
         profile_.shape = Shape::Flat;
         for (std::string_view line; lines_.next(line);)
             readLine(line);
+        if (isInRun_)
+            profile_.notices.addDamage(lines_.number(), "the log is cut off: the line with END OF RUN is missing");
         if (profile_.metrics.empty())
             profile_.metrics = {{"Time", "hits"}};
         profile_.dumps.push_back({.facts = std::move(facts_)});
@@ -58,6 +60,7 @@ private:
     };
 
     void readLine(std::string_view line) {
+        isInRun_ = (isInRun_ || contains(line, "KERNRATE LOG")) && !contains(line, "END OF RUN");
         if (contains(line, kEventMark)) {
             readEvent(line);
         } else if (skipPrefix(line, "Results for ")) {
@@ -109,7 +112,8 @@ private:
     void startEvent(const std::string& name, std::string_view interval) {
         const std::size_t metric = std::ranges::find(profile_.metrics, name, &Metric::name) - profile_.metrics.begin();
         if (metric == profile_.metrics.size()) {
-            profile_.addMetric({name, "hits"});
+            const Metric::Kind kind = name == "Time" ? Metric::Kind::Processor : Metric::Kind::Events;
+            profile_.addMetric({name, "hits", 0, kind, Metric::Method::Sampled, metric});
             if (!interval.empty())
                 facts_.emplace_back(name + " events per hit", interval);
         }
@@ -134,13 +138,14 @@ private:
         // A module can be listed a second time, with its buckets rounded the other way.
         if (std::exchange(isTableNew_, false)) {
             isRepeat_ = !event_->zoomed.insert(zoom_).second;
+            distinct_.emplace(profile_.functions);
             module_ = zoom_;
             for (const auto& [module, cost] : event_->modules)
                 if (stemOf(module) == stemOf(zoom_))
                     module_ = module;
         }
         if (!isRepeat_)
-            event_->functions.emplace_back(profile_.functions.intern(module_, name), *hits);
+            event_->functions.emplace_back(distinct_->add(module_, name), *hits);
         return true;
     }
 
@@ -159,7 +164,8 @@ private:
     std::vector<Results> results_;
     Event* event_ = nullptr;
     std::string zoom_, module_;
-    bool isInTable_ = false, isTableNew_ = false, isRepeat_ = false;
+    std::optional<DistinctFunctions> distinct_; ///< Of one zoomed table.
+    bool isInRun_ = false, isInTable_ = false, isTableNew_ = false, isRepeat_ = false;
     Facts facts_;
 };
 

@@ -33,6 +33,50 @@ const Format& formatOf(const Input& input) {
     throw Error("this is not a profile that CapView reads. It reads: " + titles);
 }
 
+/// Whatever the signs of the figures, no sum of some of them overflows if this does not.
+class Extremes {
+public:
+    void add(std::span<const Cost> figures) {
+        for (const Cost figure : figures) {
+            addTo(most_, std::max<Cost>(figure, 0));
+            if (figure < 0 && figure != kUnknown)
+                addTo(least_, figure);
+        }
+    }
+    /// For figures that are never added to each other, but only to those of other sections.
+    void addLargest(std::span<const Cost> figures) {
+        Cost most = 0;
+        for (const Cost figure : figures)
+            most = std::max(most, figure);
+        addTo(most_, most);
+    }
+
+private:
+    Cost most_ = 0, least_ = 0;
+};
+
+/// Builders check the sums within a section. Any choice of sections may be added up later, when it is too late to
+/// refuse.
+void checkSums(const Profile& profile) {
+    for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric) {
+        Extremes selves, totals, arcs;
+        for (const Section& section : profile.sections) {
+            const CostColumns& costs =
+                (profile.shape == Shape::Tree ? section.tree.costs : section.graph.costs)[metric];
+            selves.add(costs.self);
+            if (profile.sections.size() > 1)
+                totals.addLargest(costs.total);
+            if (section.graph.arcs.size() > 0)
+                arcs.addLargest(section.graph.arcs.costsAtEveryLevel(metric));
+        }
+    }
+    Extremes calls, arcCalls;
+    for (const Section& section : profile.sections) {
+        calls.add(profile.shape == Shape::Tree ? section.tree.calls : section.graph.calls);
+        arcCalls.add(section.graph.arcs.calls);
+    }
+}
+
 /// Gives a name to all that the format leaves unnamed, and says if there is nothing to see.
 void complete(Profile& profile, const std::string& fileName) {
     if (profile.sections.empty())
@@ -54,7 +98,8 @@ void complete(Profile& profile, const std::string& fileName) {
                 hasCost = hasCost || std::ranges::any_of(*column, [](Cost cost) { return cost != 0; });
     }
     if (!hasCost)
-        profile.notices.add("the profile is empty: it holds no costs");
+        profile.notices.addDamage("the profile is empty: it holds no costs");
+    checkSums(profile);
 }
 
 } // namespace
@@ -116,8 +161,13 @@ Profile loadProfiles(std::span<const Source> sources, Progress& progress) {
             combiner.add(std::move(batch[index]), sources[first + index].path.toStdString());
     }
     Profile whole = combiner.finish();
+    try {
+        checkSums(whole);
+    } catch (const Error& error) {
+        throw Error(std::string("the files cannot be merged: ") + error.what());
+    }
     for (const Source& source : empty)
-        whole.notices.add(source.path.toStdString() + ": left out, because the file is empty");
+        whole.notices.addDamage(source.path.toStdString() + ": left out, because the file is empty");
     return whole;
 }
 

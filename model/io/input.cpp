@@ -65,9 +65,10 @@ std::string_view Input::head() const {
 }
 
 std::string_view Input::read() {
-    if (std::exchange(headWasRead_, true) || head_.empty())
-        return source_->read();
-    return head_;
+    const std::string_view block = std::exchange(headWasRead_, true) || head_.empty() ? source_->read() : head_;
+    if (watcher_)
+        watcher_(block);
+    return block;
 }
 
 } // namespace capview

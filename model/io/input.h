@@ -3,6 +3,7 @@
 #include "model/base/notices.h"
 #include "model/base/progress.h"
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -27,8 +28,11 @@ public:
     std::string_view head() const;
     /// The next block, starting with the head; empty at the end. Valid until the next call.
     std::string_view read();
+    /// Shows `watcher` each block that is read from now on.
+    void watch(std::function<void(std::string_view)> watcher) { watcher_ = std::move(watcher); }
 
 private:
+    std::function<void(std::string_view)> watcher_;
     std::unique_ptr<ByteSource> source_;
     std::string head_;
     bool headWasRead_ = false;

@@ -56,7 +56,7 @@ private:
         ended_ = true;
         const bool crashed = process_.exitStatus() == QProcess::CrashExit;
         if (!crashed && process_.exitCode() == 0)
-            return;
+            return passOnWarnings();
         QString message = program_ + (crashed ? " crashed" : " failed");
         if (const QString words = QString::fromUtf8(complaint_).simplified(); !words.isEmpty())
             message += ": " + words;
@@ -64,7 +64,14 @@ private:
             message += " with status " + QString::number(process_.exitCode());
         if (!hasPrinted_)
             throw Error(message);
-        notices_.add(message.toStdString());
+        notices_.addDamage(message.toStdString());
+    }
+
+    void passOnWarnings() {
+        QStringList lines = QString::fromUtf8(complaint_).split('\n');
+        lines.removeDuplicates();
+        if (const QString words = lines.join(' ').simplified(); !words.isEmpty())
+            notices_.add((program_ + " warns: " + words).toStdString());
     }
 
     QString program_;

@@ -26,7 +26,7 @@ private:
 /// Runs a program from the search path, without a shell, in the C locale and with no look-ups on the network, and
 /// streams what it prints. Cancelling `progress`, or destroying the input, ends it.
 /// A program that is missing, or fails without output, is an `Error` in its own words. If it fails after some output,
-/// those words become a notice, so that what it printed can still be shown.
+/// those words become a notice of damage, so that what it printed can still be shown. Its warnings are a notice too.
 Input runTool(const QString& program, const QStringList& arguments, Progress& progress, Notices& notices);
 
 } // namespace capview

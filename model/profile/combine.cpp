@@ -27,6 +27,8 @@ void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
                 shiftAll(column.total, exponent);
             } else if constexpr (std::is_same_v<Column, EvenColumn<Cost>>) {
                 shiftAll(column.stored(), exponent);
+            } else if constexpr (std::is_same_v<Column, GraphSites::Column>) {
+                column.exponent += exponent;
             } else if constexpr (std::is_same_v<Column, Cost>) {
                 column = shifted(column, exponent);
             } else {
@@ -45,6 +47,7 @@ void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
         keep(section.graph.arcs.everyLevel);
         keep(section.samples.weights);
         keep(section.sitePaths.self);
+        keep(section.graphSites.columns);
         keep(section.shareBases);
         if (const auto metric = newIndex(section.spans.metric))
             section.spans.metric = *metric;

@@ -4,6 +4,7 @@
 #include "model/base/notices.h"
 #include "model/profile/call_graph.h"
 #include "model/profile/samples.h"
+#include "model/profile/site_log.h"
 
 #include <map>
 #include <memory>
@@ -54,6 +55,8 @@ struct Section {
     SitePaths sitePaths;
     std::vector<Span> slowestCalls; ///< For an input that keeps only some of its calls, in order of start.
     std::vector<TimeRange> running; ///< When the thread had a processor, in order.
+
+    GraphSites graphSites; ///< Beside the graph.
 
     /// Program time: the cost of all that the section holds.
     Cost total(std::size_t metric) const;

@@ -90,6 +90,8 @@ public:
             readLine(line);
         if (isTableOpen_)
             profile_.notices.addDamage(lines_.number(), "the report may be cut off: its last table is not closed");
+        else if (table_ >= Table::Processes && table_ <= Table::Functions && !hasRows_)
+            profile_.notices.addDamage(lines_.number(), "the report is cut off: its last table has no rows");
         build(profile_, std::move(report_));
     }
 

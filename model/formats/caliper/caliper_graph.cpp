@@ -26,6 +26,8 @@ public:
         if (listing_.functions.empty())
             for (const Detail& detail : listing_.details)
                 unclaimed_.emplace(detail.name, addFunction(detail.name, detail.file, costOf(detail.samples)));
+        for (const Detail& detail : listing_.details)
+            addDetail(detail);
         for (const auto& [index, entry] : listing_.entries)
             if (entry.name != kRootName)
                 addEntry(index, entry);
@@ -41,7 +43,26 @@ public:
         return builder_.finish(isEstimated ? GraphBuilder::Totals::Estimated : GraphBuilder::Totals::RecursionOnce);
     }
 
+    SiteLog sites;
+    std::vector<FunctionId> functionsOfDetails;
+
 private:
+    /// Of namesakes, it is about the first that has its samples and has no details yet.
+    void addDetail(const Detail& detail) {
+        std::optional<GraphRow> row;
+        const auto fits = [&](GraphRow each) { return builder_.rows().costs[0].self[each] == costOf(detail.samples); };
+        for (auto [found, end] = unclaimed_.equal_range(detail.name); found != end; ++found)
+            if (!detailed_.contains(found->second) && (!row || (fits(found->second) && !fits(*row))))
+                row = found->second;
+        functionsOfDetails.push_back(row ? builder_.rows().function[*row] : kNoFunction);
+        if (!row)
+            return;
+        detailed_.insert(*row);
+        for (const auto& [place, samples] : detail.lines)
+            if (const Cost costs[] = {costOf(samples)}; samples != 0)
+                sites.add(*row, {.place = {place.first, static_cast<std::uint32_t>(place.second)}, .costs = costs});
+    }
+
     Cost costOf(Count samples) const { return shifted(samples, decimals_); }
     double totalOf(const Entry& entry) const {
         return static_cast<double>(total_) * entry.totalPercent.value_or(0) / 100;
@@ -127,7 +148,7 @@ private:
     GraphBuilder builder_;
     std::multimap<std::string, GraphRow> unclaimed_;
     std::map<Count, GraphRow> rows_; ///< By index.
-    std::set<GraphRow> hasCallees_;
+    std::set<GraphRow> hasCallees_, detailed_;
 };
 
 } // namespace
@@ -143,9 +164,13 @@ std::pair<std::string_view, std::string> splitName(std::string_view name) {
     return {rest.substr(0, scope), std::string(mark).append(rest.substr(scope + 2))};
 }
 
-CallGraph graphOf(const Listing& listing, const std::map<std::string, std::string>& files, bool isEstimated,
-                  Profile& profile) {
-    return ListingBuilder(listing, files, profile).build(isEstimated);
+std::vector<FunctionId> fillGraph(Section& section, const Listing& listing,
+                                  const std::map<std::string, std::string>& files, bool isEstimated, Profile& profile) {
+    ListingBuilder builder(listing, files, profile);
+    section.graph = builder.build(isEstimated);
+    if (!listing.details.empty())
+        section.graphSites = GraphSites(std::move(builder.sites), 1);
+    return std::move(builder.functionsOfDetails);
 }
 
 } // namespace capview::caliper

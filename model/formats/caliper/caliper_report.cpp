@@ -88,8 +88,8 @@ public:
             profile_.dumps.push_back({.facts = report_.facts});
         for (const auto& [function, lines] : lines_)
             for (const auto& [place, samples] : lines)
-                profile_.details[function].buckets.emplace_back(place.first + ":" + std::to_string(place.second),
-                                                                samples);
+                profile_.details[function].buckets.emplace_back(
+                    std::string(lastPathPart(place.first)) + ":" + std::to_string(place.second), samples);
     }
 
 private:
@@ -116,11 +116,18 @@ private:
         profile_.metrics = {isInPercent_
                                 ? Metric{"hits", "percent", decimals}
                                 : Metric{report_.metric.empty() ? "samples" : report_.metric, "samples", decimals}};
+        // cstack samples the clock on the wall, and the others the processor or one of its events.
+        Metric& metric = profile_.metrics.front();
+        const bool isOfStacks = profile_.shape != Shape::Flat && !report_.isEstimated;
+        const bool isOfEvent = !report_.metric.empty() && report_.metric != "IP samples";
+        metric.kind = isOfStacks ? Metric::Kind::Elapsed : isOfEvent ? Metric::Kind::Events : Metric::Kind::Processor;
+        metric.method = Metric::Method::Sampled;
     }
 
     void addProcess(Process& process) {
         Dump& dump = profile_.dumps.emplace_back(Dump{.program = process.program, .facts = report_.facts});
         dump.title = process.id.empty() ? process.program : process.program + " (pid " + process.id + ")";
+        dump.process.id = parseInteger(process.id).value_or(0);
         std::ranges::move(process.facts, std::back_inserter(dump.facts));
 
         // The process's own tables repeat its threads'. Without them, it stands for what the threads leave out.
@@ -141,15 +148,21 @@ private:
             listing.total = isInPercent_ && !listing.isEmpty() ? 100 : 0;
         const std::string& title = profile_.dumps.back().title;
         Section& section = profile_.addSection(std::string(trimmed(title + " " + label)), label);
+        std::vector<FunctionId> detailed;
         if (profile_.shape == Shape::Tree) {
             section.tree = treeOf(listing);
+            for (const Detail& detail : listing.details) {
+                const auto [module, name] = splitName(detail.name);
+                detailed.push_back(profile_.functions.find(module, name));
+            }
         } else {
-            section.graph = graphOf(listing, files_, report_.isEstimated, profile_);
+            detailed = fillGraph(section, listing, files_, report_.isEstimated, profile_);
             if (keepsDetails)
                 addPathFacts(listing, label);
         }
-        if (keepsDetails)
-            std::ranges::for_each(listing.details, [this](const Detail& detail) { addDetail(detail); });
+        for (std::size_t index = 0; keepsDetails && index < detailed.size(); ++index)
+            if (detailed[index] != kNoFunction)
+                addDetail(listing.details[index], detailed[index]);
         return section;
     }
 
@@ -183,13 +196,7 @@ private:
         }
     }
 
-    void addDetail(const Detail& detail) {
-        const auto [module, name] = splitName(detail.name);
-        FunctionId function = profile_.functions.find(module, name, detail.file);
-        if (function == kNoFunction)
-            function = profile_.functions.find(module, name);
-        if (function == kNoFunction)
-            return;
+    void addDetail(const Detail& detail, FunctionId function) {
         Facts& facts = profile_.details[function].facts = {{"Address", detail.address}};
         if (!detail.file.empty())
             facts.emplace_back("Source", detail.file + (detail.firstLine.empty() ? "" : ":" + detail.firstLine));

@@ -76,9 +76,10 @@ void build(Profile& profile, Report report);
 /// The module and the function in a printed name.
 std::pair<std::string_view, std::string> splitName(std::string_view name);
 
-/// The functions of a listing, and its call graph if it has one.
+/// Gives a section the functions of a listing, their lines, and its call graph if it has one. Returns the function of
+/// each of its details, or `kNoFunction`.
 /// `files` gives the source files of the functions that only another listing's summary places.
-CallGraph graphOf(const Listing& listing, const std::map<std::string, std::string>& files, bool isEstimated,
-                  Profile& profile);
+std::vector<FunctionId> fillGraph(Section& section, const Listing& listing,
+                                  const std::map<std::string, std::string>& files, bool isEstimated, Profile& profile);
 
 } // namespace capview::caliper

@@ -106,7 +106,7 @@ void readDetailLine(std::string_view line, Detail& detail, std::string& file) {
     if (line.starts_with('[') && line.ends_with(']')) {
         line = line.substr(1, line.size() - 2);
         skipPrefix(line, "File not found: ");
-        file = line.substr(line.rfind('/') + 1);
+        file = line;
         return;
     }
     // The line's number comes last, and a count of nothing is left blank. Instructions repeat their statement's count.

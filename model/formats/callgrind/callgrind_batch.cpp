@@ -18,9 +18,10 @@ bool startsCosts(char c) {
 /// Removes a leading `key=`, and says what it is.
 Line::Kind takeKind(std::string_view& line) {
     static constexpr std::pair<std::string_view, Line::Kind> kKeys[] = {
-        {"calls=", Call},     {"cfn=", Callee},     {"fn=", Function},  {"cfi=", CalleeFile},   {"cob=", CalleeObject},
-        {"fi=", InlinedFile}, {"fe=", InlinedFile}, {"fl=", File},      {"cfl=", CalleeFile},   {"ob=", Object},
-        {"jump=", Jump},      {"jcnd=", Jump},      {"jfi=", JumpFile}, {"jfn=", JumpFunction}, {"rcalls=", Call}};
+        {"calls=", Call},       {"cfn=", Callee},       {"fn=", Function},    {"cfi=", CalleeFile},
+        {"cob=", CalleeObject}, {"fi=", InlinedFile},   {"fe=", InlinedFile}, {"fl=", File},
+        {"cfl=", CalleeFile},   {"ob=", Object},        {"jump=", Jump},      {"jcnd=", ConditionalJump},
+        {"jfi=", JumpFile},     {"jfn=", JumpFunction}, {"rcalls=", Call}};
     for (const auto& [key, kind] : kKeys)
         if (line.size() >= key.size() && line[1] == key[1] && skipPrefix(line, key))
             return kind;
@@ -139,6 +140,8 @@ void Batch::parseCosts(std::string_view words) {
     // The line after a call is that call's own, and the batch before may have ended in one.
     const bool mayBeOfCall = lines_.empty() || lines_.back().kind == Call;
     Line& line = add(Costs);
+    if (keepsPositions)
+        line.name.text = words;
     for (std::size_t position = 0; position < currentPositions_ && !words.empty(); ++position)
         takeWord(words);
     for (std::string_view word; line.figureCount < limits::kMetrics && !(word = takeWord(words)).empty();) {
@@ -150,7 +153,7 @@ void Batch::parseCosts(std::string_view words) {
         figures_.push_back(cost);
         ++line.figureCount;
     }
-    mayJoinCosts_ = !mayBeOfCall;
+    mayJoinCosts_ = !mayBeOfCall && !keepsPositions;
 }
 
 } // namespace capview::callgrind

@@ -29,6 +29,7 @@ struct Line {
         CalleeFile,
         Callee,
         Jump,
+        ConditionalJump,
         JumpFile,
         JumpFunction,
         Other,
@@ -40,7 +41,7 @@ struct Line {
     std::uint16_t figureCount = 0; ///< A call has one: its count, or `kUnknown`.
     std::uint32_t firstFigure = 0;
     std::uint32_t number = 0; ///< From 1, within the batch.
-    Name name;                ///< For `Other`, its text is the whole line.
+    Name name;                ///< For `Other`, and for costs whose positions are kept, its text is the whole line.
 };
 
 /// A run of a callgrind file's lines. Nearly all are costs at some source line or instruction, and only their sum is
@@ -48,7 +49,8 @@ struct Line {
 class Batch {
 public:
     std::string text;
-    std::size_t positions = 1; ///< How many words come before the costs, until a `positions:` line says otherwise.
+    std::size_t positions = 1;   ///< How many words come before the costs, until a `positions:` line says otherwise.
+    bool keepsPositions = false; ///< No lines of costs are summed then.
 
     void parse();
 

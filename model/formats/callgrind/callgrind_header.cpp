@@ -37,7 +37,7 @@ struct Meaning {
 
 /// What an event measures, for the writers that do not say so or that name it wrongly.
 std::optional<Meaning> impliedMeaning(std::string_view creator, std::string_view event) {
-    // ruby-prof does not give its own name either. Findings tell by the name `cpu` that a time holds no waits.
+    // ruby-prof does not give its own name either.
     constexpr struct {
         std::string_view creator, event;
         Meaning meaning;
@@ -48,6 +48,15 @@ std::optional<Meaning> impliedMeaning(std::string_view creator, std::string_view
         if (event == known.event && (known.creator.empty() ? creator.empty() : creator.starts_with(known.creator)))
             return known.meaning;
     return std::nullopt;
+}
+
+Metric::Kind kindOf(const Metric& metric, std::string_view creator) {
+    const QString name = QString::fromStdString(metric.name);
+    // yappi's clock is the processor's unless it is told otherwise, and gperftools has no other.
+    if (metric.isTime())
+        return name.contains("cpu", Qt::CaseInsensitive) || creator == "yappi" ? Metric::Kind::Processor
+                                                                               : Metric::Kind::Elapsed;
+    return name == "Hits" && creator.empty() ? Metric::Kind::Processor : Metric::Kind::Unstated;
 }
 
 } // namespace
@@ -62,7 +71,11 @@ void Header::read(std::string_view key, std::string_view value, Profile& profile
     const std::size_t colon = value.find(':');
     const std::string_view before = trimmed(value.substr(0, colon));
     const std::string_view after = colon == npos ? "" : trimmed(value.substr(colon + 1));
-    if (key == "creator") {
+    hasCallgrindsKeys_ = hasCallgrindsKeys_ || (key != "desc" && key != "cmd" && key != "events");
+    if (key == "version" && value == "0.9.6") {
+        // Up to 2.0, Xdebug gives this version of the format in place of its own name.
+        creator = "xdebug 2.0";
+    } else if (key == "creator") {
         keep(creator, "Creator");
     } else if (key == "cmd") {
         keep(command, "Command");
@@ -90,6 +103,7 @@ void Header::readEvents(std::string_view names, Profile& profile) {
     events.clear();
     // These write samples, or guesses, where the number of calls belongs. The one without a name is gperftools.
     isSamplers_ = isStackprofs() || creator == "rbspy" || (creator.empty() && names == "Hits");
+    hasCachegrindsEvents_ = names == "Ir" || names.starts_with("Ir ");
     for (std::string_view name; !(name = takeWord(names)).empty();) {
         std::string_view unit = unitIn(name);
         if (const std::optional<Meaning> implied = impliedMeaning(creator, name)) {
@@ -103,7 +117,10 @@ void Header::readEvents(std::string_view names, Profile& profile) {
             name = name.substr(0, open - (name[open - 1] == '_'));
         if (factor)
             unit = "ns";
-        const Metric metric{std::string(nanosecondsIn(name) ? "time" : name), std::string(unit.empty() ? name : unit)};
+        Metric metric{std::string(nanosecondsIn(name) ? "time" : name), std::string(unit.empty() ? name : unit)};
+        metric.kind = kindOf(metric, creator);
+        if (isSamplers_)
+            metric.method = Metric::Method::Sampled;
 
         std::size_t index = 0;
         while (index < metrics.size() && (metrics[index].name != metric.name || metrics[index].unit != metric.unit ||
@@ -117,7 +134,7 @@ void Header::readEvents(std::string_view names, Profile& profile) {
 
 bool Header::expectsNegativeCosts() const {
     // Xdebug's memory can shrink, and cg_diff subtracts one run from another.
-    return isDifference_ || creator.starts_with("xdebug");
+    return isDifference_ || isXdebugs();
 }
 
 std::string Header::program() const {

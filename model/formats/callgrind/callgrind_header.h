@@ -20,6 +20,10 @@ struct Header {
     void read(std::string_view key, std::string_view value, Profile& profile);
 
     bool isValgrinds() const { return creator.starts_with("callgrind"); }
+    /// Cachegrind gives neither its name nor a version.
+    bool isCachegrinds() const { return hasCachegrindsEvents_ && !command.empty() && !hasCallgrindsKeys_; }
+    bool isXdebugs() const { return creator.starts_with("xdebug"); }
+    bool isOurs() const { return creator.starts_with("CapView"); }
     bool isStackprofs() const { return creator == "stackprof"; }
     bool countsCalls() const { return !deniesCalls_ && !isSamplers_; }
     bool expectsNegativeCosts() const;
@@ -31,6 +35,7 @@ private:
 
     std::map<std::string, std::string, std::less<>> longNames_;
     bool isDifference_ = false, deniesCalls_ = false, isSamplers_ = false;
+    bool hasCachegrindsEvents_ = false, hasCallgrindsKeys_ = false;
 };
 
 /// The key of a `key: value` line; empty for any other line.

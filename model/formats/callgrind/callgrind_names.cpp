@@ -43,8 +43,9 @@ Names::Place Names::place(std::string_view text) {
 
 Names::Place Names::object(const Name& name) {
     Place unnumbered = kNowhere;
-    return resolve(objects_, name, unnumbered,
-                   [this](std::string_view path) { return place(path.substr(path.rfind('/') + 1)); });
+    return resolve(objects_, name, unnumbered, [this](std::string_view path) {
+        return path.empty() || path == kUnknownName ? kNowhere : place(functions_.addModule(path));
+    });
 }
 
 Names::Place Names::file(const Name& name) {

@@ -23,6 +23,8 @@ public:
 
     explicit Names(FunctionTable& functions) : functions_(functions) { place({}); }
 
+    std::string_view textOf(Place place) const { return textOfPlace_[place]; }
+
     Place object(const Name& name);
     Place file(const Name& name);
     Function function(const Name& name, Place object, Place file);

@@ -79,7 +79,8 @@ void read(const Reading& reading) {
     if (executable.isEmpty())
         executable = executableBeside(reading);
     else if (!wasWrittenBy(reading.input.head(), executable, reading.progress).value_or(true))
-        profile.notices.add("the names may be wrong: it was not written by this build of " + executable.toStdString());
+        profile.notices.addDamage("the names may be wrong: it was not written by this build of " +
+                                  executable.toStdString());
 
     const ToolFile data(reading.source.path, reading.input);
     // gprof refuses a file without calls unless it is asked for the flat table alone.
@@ -92,6 +93,7 @@ void read(const Reading& reading) {
         } catch (const Error& error) {
             if (!contains(error.what(), "missing call-graph data"))
                 throw;
+            profile.notices.add("it holds no calls: the program was compiled without -pg, or the file is cut off");
             return report("-bp");
         }
     }();

@@ -5,6 +5,9 @@
 #include "model/formats/printed_reports.h"
 #include "model/text/units.h"
 
+#include <algorithm>
+#include <set>
+
 namespace capview {
 namespace gprof {
 namespace {
@@ -73,7 +76,7 @@ bool readName(std::string_view text, Symbol& symbol) {
         return number.has_value();
     };
     takeSuffix(text, " [", ']', index);
-    takeSuffix(text, " (", ')', index);
+    takeSuffix(text, " (", ')', [&](std::string_view inside) { return symbol.isSuppressed = index(inside); });
     takeSuffix(text, " <cycle ", '>', [&](std::string_view number) {
         symbol.cycle = number;
         return true;
@@ -103,6 +106,8 @@ public:
             else
                 readOther(line);
         }
+        if (awaitsTable_)
+            profile_.notices.addDamage(lines_.number(), "the report is cut off: its last title has no table");
         endReport();
     }
 
@@ -121,11 +126,13 @@ private:
             startTable(Table::Flat, hasFlat_);
             takeWord(line);
             report_.unit = takeWord(line);
-            report_.sample = sample_;
         } else if (isGraphHeading(line)) {
             startTable(Table::Graph, hasGraph_);
         } else if (line.starts_with("Index by function name")) {
             table_ = Table::None;
+            hasIndex_ = true;
+        } else if (line == "Flat profile:" || line == "Call graph" || line == "Call graph (explanation follows)") {
+            awaitsTable_ = true;
         } else if (skipPrefix(line, "Each sample counts as ")) {
             facts_.emplace_back("Each sample counts as", line.substr(0, line.find_last_not_of('.') + 1));
             sample_ = parseDecimal(takeWord(line)).value_or(Decimal());
@@ -145,9 +152,11 @@ private:
         if (wasSeen)
             endReport();
         wasSeen = true;
+        awaitsTable_ = false;
         table_ = table;
         hasRows_ = false;
         firstStrayLine_ = 0;
+        report_.sample = sample_;
         std::ranges::move(std::exchange(facts_, {}), std::back_inserter(report_.facts));
     }
 
@@ -208,20 +217,39 @@ private:
 
     /// An arc is listed under both of its ends, with the same figures.
     void addArc(Index caller, Index callee, const Symbol& row) {
-        report_.graph.try_emplace(row.index, Symbol{row.name, row.file, row.address, row.line, row.index, row.cycle});
+        report_.graph.try_emplace(
+            row.index, Symbol{row.name, row.file, row.address, row.line, row.index, row.cycle, row.isSuppressed});
         report_.arcs.try_emplace({caller, callee}, Arc{row.self, row.children, row.calls});
+    }
+
+    /// Every function that was called has an entry, unless gprof was told to leave it out.
+    bool lacksEntries() const {
+        std::set<std::string_view> entered;
+        for (const auto& [index, symbol] : report_.graph)
+            if (symbol.hasFigures)
+                entered.insert(symbol.name);
+        return report_.graph.empty() ||
+               std::ranges::any_of(report_.arcs,
+                                   [&](const auto& arc) {
+                                       const Symbol& callee = report_.graph.at(arc.first.second);
+                                       return !callee.hasFigures && !callee.isSuppressed;
+                                   }) ||
+               std::ranges::any_of(report_.flat,
+                                   [&](const Symbol& row) { return row.calls > 0 && !entered.contains(row.name); });
     }
 
     void endReport() {
         const double rounding = 2 + 0.005 * static_cast<double>(report_.flat.size());
         if (percentListed_ > 0 && percentListed_ < 100 - rounding)
-            profile_.notices.add("the flat profile is incomplete: its rows cover " + formatShare(percentListed_) +
-                                 " of the run");
+            profile_.notices.addDamage("the flat profile is incomplete: its rows cover " + formatShare(percentListed_) +
+                                       " of the run");
         if (owner_ || !callers_.empty())
             profile_.notices.addDamage(lines_.number(), "the call graph may be cut off: its last entry is not closed");
+        else if (hasGraph_ && !hasIndex_ && lacksEntries())
+            profile_.notices.addDamage(lines_.number(), "the call graph is cut off: entries and the index are missing");
         addReport(profile_, std::exchange(report_, {}));
         endEntry();
-        hasFlat_ = hasGraph_ = false;
+        hasFlat_ = hasGraph_ = hasIndex_ = false;
         percentListed_ = 0;
     }
 
@@ -233,7 +261,7 @@ private:
     Decimal sample_;
     Facts::value_type lastGranularity_;
     Table table_ = Table::None;
-    bool hasFlat_ = false, hasGraph_ = false, hasRows_ = false;
+    bool hasFlat_ = false, hasGraph_ = false, hasRows_ = false, hasIndex_ = false, awaitsTable_ = false;
     std::uint64_t firstStrayLine_ = 0;
     double percentListed_ = 0;
     std::optional<Index> owner_;

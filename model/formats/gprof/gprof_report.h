@@ -18,7 +18,8 @@ struct Symbol {
     std::string name, file, address;
     Count line = 0;
     Index index = kNoIndex;
-    std::string cycle; ///< Its number; empty if it is in none.
+    std::string cycle;         ///< Its number; empty if it is in none.
+    bool isSuppressed = false; ///< gprof was told to print no entry for it.
 
     bool hasFigures = false; ///< False if the call graph only mentions it.
     Decimal self, children;

@@ -26,8 +26,13 @@ QByteArray v8Profile(const std::vector<Script>& functions, const QByteArray& url
         for (int other = 0; other < std::ssize(functions); ++other)
             if (functions[other].caller == index && functions[other].cost > 0)
                 children << QByteArray::number(other + 2);
-        return QString(R"({"id":%1,"hitCount":%2,"children":[%3],"callFrame":{"functionName":"%4","url":"%5","lineNumber":%6,"columnNumber":4}})")
-            .arg(index + 2).arg(function.cost).arg(children.join(','), function.name, index < 0 ? "" : url).arg(function.line).toUtf8();
+        return QString(
+                   R"({"id":%1,"hitCount":%2,"children":[%3],"callFrame":{"functionName":"%4","url":"%5","lineNumber":%6,"columnNumber":4}})")
+            .arg(index + 2)
+            .arg(function.cost)
+            .arg(children.join(','), function.name, index < 0 ? "" : url)
+            .arg(function.line)
+            .toUtf8();
     };
     QByteArrayList nodes{node(-1, {"(root)", -1, 0})};
     for (int index = 0; index < std::ssize(functions); ++index)
@@ -67,18 +72,26 @@ private slots:
         // Each takes the line of the next; each moves by another amount; all move to another folder.
         QCOMPARE(pairsOf(three, v8Profile({{name, 20, 1}, {name, 30, 2}, {name, 40, 3}})), "1>1 2>2 3>3");
         QCOMPARE(pairsOf(three, v8Profile({{name, 12, 1}, {name, 30, 2}, {name, 47, 3}})), "1>1 2>2 3>3");
-        QCOMPARE(pairsOf(three, v8Profile({{name, 11, 1}, {name, 21, 2}, {name, 31, 3}}, "file:///new/mill.js")), "1>1 2>2 3>3");
+        QCOMPARE(pairsOf(three, v8Profile({{name, 11, 1}, {name, 21, 2}, {name, 31, 3}}, "file:///new/mill.js")),
+                 "1>1 2>2 3>3");
         // One is missing, and a neighbour shows the shift.
-        QCOMPARE(pairsOf(v8Profile({{"main", 5, 9}, {name, 10, 1}, {name, 20, 2}}), v8Profile({{"main", 15, 9}, {name, 20, 1}})), "1>1 2>0 9>9");
+        QCOMPARE(pairsOf(v8Profile({{"main", 5, 9}, {name, 10, 1}, {name, 20, 2}}),
+                         v8Profile({{"main", 15, 9}, {name, 20, 1}})),
+                 "1>1 2>0 9>9");
         // Nothing has moved, and each side has another one.
-        QCOMPARE(pairsOf(v8Profile({{"a", 5, 8}, {name, 10, 1, 0}, {"b", 25, 9}}), v8Profile({{"a", 5, 8}, {name, 20, 2, 2}, {"b", 25, 9}})), "0>2 1>0 8>8 9>9");
+        QCOMPARE(pairsOf(v8Profile({{"a", 5, 8}, {name, 10, 1, 0}, {"b", 25, 9}}),
+                         v8Profile({{"a", 5, 8}, {name, 20, 2, 2}, {"b", 25, 9}})),
+                 "0>2 1>0 8>8 9>9");
         // They have changed places, and are known by what they call.
         QCOMPARE(pairsOf(v8Profile({{name, 10, 1}, {name, 20, 2}, {"x", 50, 8, 0}, {"y", 60, 9, 1}}),
-                         v8Profile({{name, 20, 1}, {name, 10, 2}, {"x", 50, 8, 0}, {"y", 60, 9, 1}})), "1>1 2>2 8>8 9>9");
+                         v8Profile({{name, 20, 1}, {name, 10, 2}, {"x", 50, 8, 0}, {"y", 60, 9, 1}})),
+                 "1>1 2>2 8>8 9>9");
     }
 
     void aFunctionWithItsOwnNameMayMoveAnywhere() {
-        QCOMPARE(pairsOf(v8Profile({{"a", 1, 1}, {"b", 5, 2}, {"c", 9, 3}, {"d", 15, 4}}), v8Profile({{"a", 1, 1}, {"b", 40, 2}, {"c", 9, 3}, {"d", 15, 4}})), "1>1 2>2 3>3 4>4");
+        QCOMPARE(pairsOf(v8Profile({{"a", 1, 1}, {"b", 5, 2}, {"c", 9, 3}, {"d", 15, 4}}),
+                         v8Profile({{"a", 1, 1}, {"b", 40, 2}, {"c", 9, 3}, {"d", 15, 4}})),
+                 "1>1 2>2 3>3 4>4");
     }
 
     void linesAreInsertedAndSamplingMissesSome() {
@@ -108,9 +121,16 @@ private slots:
     }
 
     void linesInNamesFollowTheirCode() {
-        QCOMPARE(pairsOf("main (a.py:3);f (a.py:10) 1\nmain (a.py:3);f (a.py:11) 2\n", "main (a.py:4);f (a.py:11) 1\nmain (a.py:4);f (a.py:12) 2\n"), "1>1 2>2");
+        QCOMPARE(pairsOf("main (a.py:3);f (a.py:10) 1\nmain (a.py:3);f (a.py:11) 2\n",
+                         "main (a.py:4);f (a.py:11) 1\nmain (a.py:4);f (a.py:12) 2\n"),
+                 "1>1 2>2");
         const auto closures = [](int line) {
-            return QString("events: T\nfl=a.php\nfn={closure:a.php:%1-%2}\n1 1\nfn={closure:a.php:%3-%4}\n1 2\n").arg(line).arg(line + 2).arg(line + 4).arg(line + 6).toUtf8();
+            return QString("events: T\nfl=a.php\nfn={closure:a.php:%1-%2}\n1 1\nfn={closure:a.php:%3-%4}\n1 2\n")
+                .arg(line)
+                .arg(line + 2)
+                .arg(line + 4)
+                .arg(line + 6)
+                .toUtf8();
         };
         QCOMPARE(pairsOf(closures(3), closures(7)), "1>1 2>2");
     }

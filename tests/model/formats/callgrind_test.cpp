@@ -158,6 +158,7 @@ private slots:
         QCOMPARE(listing(memory), "php::sleep -40 -40 x2\n{main} 100 60\n");
         QCOMPARE(outline(memory), "{main} 100 60\n php::sleep -40 -40 x2\n");
         QCOMPARE(sliceOf("creator: xdebug 2.9.0\nevents: Time\nfn=f\n1 3\nsummary: 3\n")->total(), 3000);
+        QCOMPARE(sliceOf("version: 0.9.6\ncmd: a.php\nevents: Time\nfn={main}\nsummary: 3\n0 3\n")->total(), 3000);
         QCOMPARE(sliceOf("events: cpu(ms)\nfn=f\n1 3\n")->total(), 3'000'000);
     }
 
@@ -204,6 +205,7 @@ private slots:
         QCOMPARE(slice->total(), 207);
         QCOMPARE(noticesOf(slice->profile()),
                  "line 6: a cost with a minus sign is read as negative: only positions can be relative");
+        QVERIFY(!slice->profile().notices.isDamaged());
         QCOMPARE(noticesOf(*load("desc: Files compared: a; b\nevents: Ir\nfn=f\n0 -300\n")), "");
     }
 
@@ -264,6 +266,24 @@ private slots:
         QVERIFY(noticesOf(*load("events: A\nfn=(4)\n1 1\n")).startsWith("line 2: a function has no name"));
         QVERIFY(refusal("events: A\nfn=f\n1 9223372036854775807\n2 1\n").contains("64 bits"));
         QCOMPARE(load("events: poll 12\nmain;cmd: 3\n")->format, "folded");
+    }
+
+    void everyCutBetweenLinesIsDamage() {
+        for (const QByteArray file : {kValgrind, kXdebug}) {
+            const QByteArrayList lines = file.repeated(2).trimmed().split('\n');
+            const qsizetype second = lines.size() / 2;
+            QVERIFY(!load(lines.join('\n'))->notices.isDamaged());
+            // The first line of a second run may be a comment.
+            for (qsizetype count = 1; count < lines.size(); ++count)
+                if (const QByteArray cut = lines.first(count).join('\n'); count != second && count != second + 1)
+                    QVERIFY2(!refusal(cut).isEmpty() || load(cut)->notices.isDamaged(), cut);
+        }
+        QVERIFY(load("creator: CapView 1.1.0\nevents: T\nsummary: 9\nfn=f\n0 4\n")->notices.isDamaged());
+    }
+
+    void objectsOfOneNameStayApart() {
+        QCOMPARE(listing(*sliceOf("events: Ir\nob=/a/x.so\nfn=init\n1 1\nob=/b/x.so\nfn=init\n1 2\n")),
+                 "a/x.so!init 1 1\nb/x.so!init 2 2\n");
     }
 
     void survivesCutsAndMutations() {

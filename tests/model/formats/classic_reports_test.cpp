@@ -212,6 +212,25 @@ class ClassicReportsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void kernelNamesakesStayApart() {
+        QCOMPARE(listing(*sliceOf("9 Total hits\n9 k.sys --Total Hits--\n5 k.sys Init\n3 k.sys Run\n1 k.sys Init\n")),
+                 "k.sys!Init #2 1 1\nk.sys!Init 5 5\nk.sys!Run 3 3\n");
+        const QByteArray row = "POOL::operator new                      60       2000    83 %      750000\n";
+        QVERIFY(listing(*sliceOf(QByteArray(kKernrate).replace(row, row + row))).contains("operator new #2 60 60"));
+    }
+
+    void aCutBetweenLinesIsDamageWhereTheReportShowsIt() {
+        const auto isDamagedBefore = [](const QByteArray& file, const char* text) {
+            return load(file.left(file.indexOf(text)))->notices.isDamaged();
+        };
+        for (const char* text : {"PROCESSOR 0", "PROCESSOR 1", "0x00000010", "Total context"})
+            QVERIFY2(isDamagedBefore(kKernProf, text), text);
+        QVERIFY(isDamagedBefore("< KERNRATE LOG >\n" + QByteArray(kKernrate), "DcacheMisses"));
+        QVERIFY(isDamagedBefore(kFprof, "60.00 60.00 120") && isDamagedBefore(kFprof, "10.00 70.00"));
+        for (const QByteArray& whole : QByteArrayList{kKernProf, "< KERNRATE LOG >\n" + QByteArray(kKernrate), kFprof})
+            QVERIFY(!load(whole)->notices.isDamaged());
+    }
+
     void kernProfWithEveryOption() {
         const SharedProfile profile = load(QByteArray(kKernProf).replace("\n", "\r\n"));
         const SharedSlice slice = sliceOf(profile);

@@ -1,4 +1,5 @@
 #include "model/formats/load.h"
+#include "model/io/tool.h"
 #include "tests/support/graphs.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
@@ -140,6 +141,44 @@ private slots:
     void staticNamesakesStayApart() {
         const SharedSlice slice = sliceOf(QByteArray(kFlat).append(kGraph).replace("step", "walk"));
         QVERIFY(listing(*slice, kMillisecond).endsWith("walk #2 200 200 x5\nwalk 300 600 x6\n"));
+    }
+
+    void namesakesKeepTheirNumbersWhenTheirTimesChange() {
+        const auto report = [](const char* first, const char* second) {
+            return QString("index % time self children called name\n"
+                           "0.02 0.00 1/1 %1 (3)\n[1] 66.7 0.02 0.00 1 init [1]\n-----\n"
+                           "0.01 0.00 1/1 %2 (4)\n[2] 33.3 0.01 0.00 1 init [2]\n-----\n")
+                .arg(first, second)
+                .toUtf8();
+        };
+        QCOMPARE(arcListing(*sliceOf(report("a", "b") + report("b", "a")), kMillisecond),
+                 "a > init 30 x2\nb > init #2 30 x2\n");
+    }
+
+    void timeIsSampledProcessorTimeWithItsSamples() {
+        const SharedProfile profile = load(kFlat + QByteArray(kGraph));
+        const Metric& time = profile->metrics[0];
+        QVERIFY(time.kind == Metric::Kind::Processor && time.method == Metric::Method::Sampled);
+        QCOMPARE(rowOf(Slice(profile, wholeScope(*profile), time.sampleCounts.value()), "walk").total, 60);
+    }
+
+    void aCutInTheCallGraphIsDamage() {
+        const QByteArray whole = gprof({"-b"});
+        const QByteArrayList lines = whole.left(whole.lastIndexOf("----")).split('\n');
+        const qsizetype title = whole.left(whole.indexOf("Call graph")).count('\n');
+        for (qsizetype count = title + 1; count < lines.size(); ++count)
+            QVERIFY2(load(lines.first(count).join('\n'))->notices.isDamaged(), lines.first(count).join('\n'));
+    }
+
+    void aToolsWarningIsANoticeAndItsFailureIsDamage() {
+        for (const QString status : {"0", "1"}) {
+            Progress progress;
+            Notices notices;
+            runTool("sh", {"-c", "echo out; echo odd symbol >&2; exit " + status}, progress, notices);
+            QCOMPARE(notices.lines(),
+                     std::vector<std::string>{status == "0" ? "sh warns: odd symbol" : "sh failed: odd symbol"});
+            QCOMPARE(notices.isDamaged(), status == "1");
+        }
     }
 
     void appendedReportsAreSummed() {

@@ -228,6 +228,23 @@ private slots:
             QVERIFY2(refusal(file).contains("64 bits"), file);
     }
 
+    void sumsAcrossSectionsAndFilesAreRefusedOnLoading() {
+        const QByteArray half = "5000000000000000000";
+        for (const QByteArray& file :
+             QByteArrayList{"m 1 1.0: " + half + " e:\n\t1a f (/a)\n\nm 2 1.0: " + half + " e:\n\t1a f (/a)\n\n",
+                            ("events: A B\nfn=f\n1 1 " + half + "\n").repeated(2),
+                            ("events: A\nfn=f\n1 1\ncfn=g\ncalls=" + half + " 1\n1 0\n").repeated(2),
+                            "a;x " + half + "\na;y -" + half + "\nb;x " + half + "\nb;y -" + half + "\n"})
+            QVERIFY2(refusal(file).contains("64 bits"), file);
+        QVERIFY_THROWS_EXCEPTION(Error, loadAll({"a " + half, "a " + half}));
+    }
+
+    void whatIsEmptyOrCutIsDamageAmongOtherFilesToo() {
+        QVERIFY(!loadAll({"a;b 1\n", "a;job 1; 2\n"})->notices.isDamaged());
+        for (const QByteArray& file : QByteArrayList{"", "a;b 0\n", "a;b 1\na;", packed("gzip", "a;b 1\n").chopped(4)})
+            QVERIFY2(loadAll({"a;b 1\n", file})->notices.isDamaged(), file);
+    }
+
     void severalFilesMergeByCallPathAtTheFinestScale() {
         const SharedProfile profile = loadAll({"a;b 1\nc 2\n", "c 0.5\na;d 4\n", "a;b 8\na;x y\n"});
         QCOMPARE(outline(*sliceOf(profile)), "a 0 13\n b 9 9\n d 4 4\nc 2.5 2.5\n");

@@ -1,0 +1,158 @@
+// Folded stacks: `outer;inner 12` on each line. A differential file has two counts, before and after.
+
+#include "model/formats/facts.h"
+#include "model/formats/folded/folded_line.h"
+#include "model/formats/folded/folded_survey.h"
+#include "model/formats/format.h"
+#include "model/io/line_reader.h"
+#include "model/io/scan.h"
+#include "model/profile/stack_builder.h"
+
+#include <algorithm>
+#include <array>
+
+namespace capview {
+namespace {
+
+using namespace folded;
+
+constexpr auto npos = std::string_view::npos;
+
+/// Splits stacks into functions. Sorted files repeat most of the line before, and that part is not looked up again.
+class StackSplitter {
+public:
+    StackSplitter(Profile& profile, bool hasLines) : profile_(profile), hasLines_(hasLines) {}
+
+    void split(std::string_view stack) {
+        ends_.erase(std::ranges::lower_bound(ends_, sharedLength(stack)), ends_.end());
+        // Whether a `;` ends a frame depends on the text after it.
+        if (!ends_.empty())
+            if (const std::size_t start = startOf(ends_.size() - 1); endOfFrame(stack, start) != ends_.back())
+                ends_.pop_back();
+        path_.resize(ends_.size());
+        sites_.resize(hasLines_ ? ends_.size() : 0);
+        for (std::size_t start = startOf(ends_.size()); start < stack.size(); start = ends_.back() + 1) {
+            ends_.push_back(endOfFrame(stack, start));
+            const std::string_view name = trimmed(stack.substr(start, ends_.back() - start));
+            addFrame(name.empty() ? kUnknownName : name);
+        }
+        previous_ = stack;
+    }
+
+    std::span<const FunctionId> functions() const { return path_; }
+    std::span<const SiteId> sites() const { return sites_; }
+
+private:
+    std::size_t startOf(std::size_t frame) const { return frame == 0 ? 0 : ends_[frame - 1] + 1; }
+
+    /// A frame keeps its line in its name, because nothing else tells the methods of two classes apart.
+    void addFrame(std::string_view name) {
+        if (!hasLines_)
+            return path_.push_back(profile_.functions.intern({}, name));
+        const std::optional<SourceLine> place = pythonLineOf(name);
+        const FunctionId function = path_.emplace_back(profile_.functions.intern("", name, place ? place->file : ""));
+        if (function >= siteOfFunction_.size()) {
+            siteOfFunction_.resize(function + 1, kNoSite);
+            if (place) {
+                SiteTable& sites = profile_.sites;
+                siteOfFunction_[function] = sites.intern({function, sites.internFile(place->file), place->line});
+                if (contains(place->file, ".py") || place->file.starts_with('<'))
+                    profile_.functions.mark(function, Trait::Script);
+            }
+        }
+        sites_.push_back(siteOfFunction_[function]);
+    }
+
+    std::size_t sharedLength(std::string_view stack) const {
+        constexpr std::size_t kStep = 16;
+        const std::size_t most = std::min(stack.size(), previous_.size());
+        std::size_t at = 0;
+        while (at + kStep <= most && std::memcmp(&stack[at], &previous_[at], kStep) == 0)
+            at += kStep;
+        while (at < most && stack[at] == previous_[at])
+            ++at;
+        return at;
+    }
+
+    Profile& profile_;
+    bool hasLines_;
+    std::string previous_;
+    std::vector<std::size_t> ends_;
+    std::vector<FunctionId> path_;
+    std::vector<SiteId> sites_, siteOfFunction_;
+};
+
+/// Once the functions outgrow the processor's cache, several lines' lookups are made to wait for memory together.
+void expectInnermostNames(const LineReader& lines, const FunctionTable& functions) {
+    constexpr std::size_t kLinesAhead = 16, kManyFunctions = 200'000;
+    if (lines.number() % kLinesAhead != 0 || functions.size() < kManyFunctions)
+        return;
+    LineReader ahead(lines.upcoming());
+    for (std::string_view line; ahead.number() < kLinesAhead && ahead.next(line);) {
+        takeLastWord(line);
+        functions.expect(FunctionTable::keyOf({}, innermostOf(line)));
+    }
+}
+
+/// The format names no unit, but Austin's first comments say whether it measured microseconds or bytes.
+Metric metricOf(std::string_view head) {
+    if (!head.starts_with("# austin: "))
+        return {"samples", "samples"};
+    LineReader lines(head);
+    for (std::string_view line; lines.next(line) && line.starts_with('#');) {
+        line = trimmedRight(line);
+        if (line == "# mode: wall")
+            return {"time", "ns", 0, Metric::Kind::Elapsed, Metric::Method::Sampled};
+        if (line == "# mode: cpu")
+            return {"cpu", "ns", 0, Metric::Kind::Processor, Metric::Method::Sampled};
+        if (line == "# mode: memory")
+            return {"memory", "bytes", 0, Metric::Kind::Bytes, Metric::Method::Sampled};
+    }
+    return {"samples", "samples"};
+}
+
+void read(const Reading& reading) {
+    constexpr int kMicroseconds = 3;
+    Profile& profile = reading.profile;
+    const std::size_t counts = isDifferential(reading.input.head(), profile.notices) ? 2 : 1;
+    if (counts == 2)
+        profile.metrics = {{"before", "samples"}, {"after", "samples"}};
+    else
+        profile.metrics = {metricOf(reading.input.head())};
+    profile.defaultMetric = counts - 1;
+    const bool isTime = profile.metrics[0].isTime();
+
+    profile.addSection({}, {});
+    Facts& facts = profile.dumps.back().facts;
+    StackBuilder builder(profile);
+    StackSplitter splitter(profile, hasSourceLines(reading.input.head()));
+    std::string scratch;
+    LineReader lines(reading.input);
+    for (std::string_view line; lines.next(line);) {
+        expectInnermostNames(lines, profile.functions);
+        line = unquoted(line, scratch);
+        if (!holdsStack(line)) {
+            if (const std::size_t colon = line.find(": "); colon != npos && profile.functions.size() == 1)
+                addFreeFact(facts, trimmed(line.substr(1, colon - 1)), trimmed(line.substr(colon + 1)));
+            continue;
+        }
+        std::array<std::optional<Decimal>, 2> values;
+        for (std::size_t metric = counts; metric-- > 0;)
+            values[metric] = parseDecimal(takeLastWord(line));
+        if (!values[0] || !values[counts - 1]) {
+            profile.notices.addDamage(lines.number(), "skipped, because it does not end in a count such as 12 or 1.5");
+            continue;
+        }
+        splitter.split(trimmedRight(line));
+        builder.addStack(0, splitter.functions(), splitter.sites());
+        for (std::size_t metric = 0; metric < counts; ++metric)
+            builder.addCost(metric, isTime ? Decimal{values[metric]->scaled(kMicroseconds)} : *values[metric]);
+    }
+    builder.finish();
+}
+
+} // namespace
+
+extern const Format kFoldedFormat{"folded", "folded stacks", folded::recognises, read};
+
+} // namespace capview
