@@ -28,7 +28,8 @@ sigset_t watchedSignals() {
 
 } // namespace
 
-Child::Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant) {
+Child::Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant,
+             const std::function<void(int)>& beforeStart) {
     const auto failure = [&](int error) {
         return std::system_error(error, std::generic_category(), "cannot run " + command.front());
     };
@@ -51,29 +52,50 @@ Child::Child(const std::vector<std::string>& command, const Variables& variables
         // Nothing of this process's own is to be done a second time, as it would be by `exit` or an exception.
         [&]() noexcept {
             channel_ = Descriptor();
+            const int channel = keepersEnd.get();
             Keeper keeper(std::move(keepersEnd), std::move(signals_), attendant);
-            keeper.run(start(command, variables));
+            keeper.run(start(command, variables, channel));
         }();
         _exit(EXIT_SUCCESS);
     }
     keepersEnd = Descriptor();
-    if (recv(channel_.get(), &id_, sizeof id_, MSG_WAITALL) != sizeof id_ || id_ < 0) {
+    const auto receiveId = [&] {
+        if (recv(channel_.get(), &id_, sizeof id_, MSG_WAITALL) != sizeof id_)
+            throw failure(ECHILD);
+        if (id_ < 0)
+            throw failure(-id_);
+    };
+    try {
+        receiveId();
+        if (beforeStart)
+            beforeStart(id_);
+        send(channel_.get(), "!", 1, MSG_NOSIGNAL);
+        receiveId();
+    } catch (...) {
+        channel_ = Descriptor();
         waitpid(keeper_, nullptr, 0);
-        throw failure(-id_);
+        throw;
     }
 }
 
-int Child::start(const std::vector<std::string>& command, const Variables& variables) const {
+int Child::start(const std::vector<std::string>& command, const Variables& variables, int channel) const {
+    const auto tell = [&](int number) {
+        writeAll(channel, {reinterpret_cast<const char*>(&number), sizeof number});
+        return number;
+    };
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
-        return -errno;
+        return tell(-errno);
     const Descriptor errors(ends[0]);
     const int program = fork();
     if (program == 0)
-        execute(command, variables, ends[1]);
+        execute(command, variables, channel, ends[1]);
     int error = errno;
     close(ends[1]);
-    return program < 0 || read(errors.get(), &error, sizeof error) == sizeof error ? -error : program;
+    if (program < 0)
+        return tell(-error);
+    tell(program);
+    return tell(read(errors.get(), &error, sizeof error) == sizeof error ? -error : program);
 }
 
 Child::~Child() {
@@ -84,7 +106,8 @@ Child::~Child() {
     sigprocmask(SIG_SETMASK, &signalsBefore_, nullptr);
 }
 
-void Child::execute(const std::vector<std::string>& command, const Variables& variables, int errorPipe) const {
+void Child::execute(const std::vector<std::string>& command, const Variables& variables, int channel,
+                    int errorPipe) const {
     for (const auto& [name, value] : variables)
         setenv(name.c_str(), value.c_str(), 1);
     std::vector<char*> words;
@@ -92,9 +115,12 @@ void Child::execute(const std::vector<std::string>& command, const Variables& va
     for (const std::string& word : command)
         words.push_back(const_cast<char*>(word.c_str()));
     words.push_back(nullptr);
-    sigaction(SIGCHLD, &childActionBefore_, nullptr);
-    sigprocmask(SIG_SETMASK, &signalsBefore_, nullptr);
-    execvp(words[0], words.data());
+    errno = ECANCELED;
+    if (char goAhead = 0; read(channel, &goAhead, 1) == 1) {
+        sigaction(SIGCHLD, &childActionBefore_, nullptr);
+        sigprocmask(SIG_SETMASK, &signalsBefore_, nullptr);
+        execvp(words[0], words.data());
+    }
     const int error = errno;
     writeAll(errorPipe, {reinterpret_cast<const char*>(&error), sizeof error});
     _exit(EXIT_FAILURE);

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -34,8 +35,10 @@ class Child {
 public:
     using Variables = std::map<std::string, std::string>;
 
-    /// Throws if the program cannot be started. `variables` are added to its environment.
-    Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant = nullptr);
+    /// Throws if the program cannot be started. `variables` are added to its environment. `beforeStart` gets the
+    /// id of its process, which waits meanwhile; if that throws, the program is not started.
+    Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant = nullptr,
+          const std::function<void(int)>& beforeStart = {});
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child();
@@ -47,9 +50,11 @@ public:
     const std::string& report() const { return report_; }
 
 private:
-    [[noreturn]] void execute(const std::vector<std::string>& command, const Variables& variables, int errorPipe) const;
-    /// Returns the program's id, or minus the number of the error.
-    int start(const std::vector<std::string>& command, const Variables& variables) const;
+    [[noreturn]] void execute(const std::vector<std::string>& command, const Variables& variables, int channel,
+                              int errorPipe) const;
+    /// In the keeper. Tells `channel` the program's id, and after its go-ahead how the start went. Both are minus the
+    /// number of an error if there is one. Returns the second.
+    int start(const std::vector<std::string>& command, const Variables& variables, int channel) const;
     void tellOfSignals() const;
 
     sigset_t signalsBefore_{};

@@ -50,7 +50,6 @@ void Keeper::run(int program) {
         limit.rlim_cur = limit.rlim_max;
         setrlimit(resource, &limit);
     }
-    writeAll(channel_.get(), {reinterpret_cast<const char*>(&program), sizeof program});
     if (program < 0)
         return attendant_ ? attendant_->finish() : void();
     while (!status_)

@@ -22,13 +22,15 @@ std::vector<int> descendants() {
     return found;
 }
 
-/// Empty for a process that is ending, that has yet to leave this program, or that has the recorder and is starting.
-std::string unrecordedProgramOf(int process) {
-    const std::string folder = "/proc/" + std::to_string(process);
-    std::string name = readFile(folder + "/comm").value_or("\n");
+/// Empty for a process that is ending, or has yet to leave this program.
+std::string programIn(const std::string& folder) {
+    std::string name = readFile(folder + "/comm").value_or("");
     name.erase(name.find_last_not_of('\n') + 1);
-    const bool hasRecorder = readFile(folder + "/maps").value_or("").find("/libcapprof.so") != std::string::npos;
-    return name == kKeeperName || hasRecorder || readFile(folder + "/cmdline").value_or("").empty() ? "" : name;
+    return name == kKeeperName || readFile(folder + "/cmdline").value_or("").empty() ? "" : name;
+}
+
+bool hasRecorder(const std::string& folder) {
+    return readFile(folder + "/maps").value_or("").find("/libcapprof.so") != std::string::npos;
 }
 
 } // namespace
@@ -36,14 +38,17 @@ std::string unrecordedProgramOf(int process) {
 void Strangers::look(const std::set<int>& recorded) {
     auto before = std::exchange(sightings_, {});
     for (const int process : descendants()) {
-        const std::string program = recorded.contains(process) ? "" : unrecordedProgramOf(process);
-        if (program.empty())
+        const std::string folder = "/proc/" + std::to_string(process);
+        Sighting sighting{recorded.contains(process) ? "" : programIn(folder), 1};
+        if (sighting.program.empty())
             continue;
-        Sighting& sighting = sightings_[process] = {program, 1};
-        if (const auto earlier = before.find(process); earlier != before.end() && earlier->second.program == program) {
+        if (const auto earlier = before.find(process);
+            earlier != before.end() && earlier->second.program == sighting.program) {
             sighting.looks += earlier->second.looks;
             before.erase(earlier);
         }
+        if (!hasRecorder(folder))
+            sightings_[process] = sighting;
     }
     for (const auto& [process, sighting] : before)
         settle(sighting);

@@ -118,7 +118,7 @@ void finishProbe(Thread& thread, const ProbeCost& cost) {
         Frame* frame = thread->top();
         for (int step = 0; step < kLongestSearch && frame->key; ++step, --frame) {
             if (frame->key == function && (step == 0 || frame->returnAddress == returnAddress)) {
-                while (thread->top() >= frame)
+                for (; step >= 0; --step)
                     thread->pop(thread->top(), now);
                 break;
             }

@@ -67,6 +67,9 @@ std::uint32_t noteModule(const LoadedModule& module) {
     record.version = version;
     record.name = segment().addText(module.name());
     record.path = segment().addText(path);
+    const std::string opened = module.path();
+    const std::string folder = opened.substr(0, opened.rfind('/') + 1);
+    record.openedPath = segment().addText(resolvedPath(folder + '.') + '/' + module.name());
     return shared.moduleCount++;
 }
 

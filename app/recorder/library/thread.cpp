@@ -23,6 +23,8 @@ namespace {
 constexpr NodeIndex kNodesAtOnce = 8;
 /// Slots in the index for each node, at the least. A sparse index keeps nearly every search to one step.
 constexpr std::uint32_t kSlotsPerNode = 4;
+/// The stack position of the frame below all calls.
+constexpr Address kBottom = ~Address{0};
 constexpr std::uint32_t kNeverReady = ~0U;
 
 enum class Standing : char { Normal, NoRoom, Ended };
@@ -96,7 +98,7 @@ Thread* Thread::create() {
     } else if ((thread = static_cast<Thread*>(mapZeros(sizeof(Thread))))) {
         thread->notForked_ = notForkedMask();
         thread->top_ = thread->frames_ = thread->frameArrays_[0] = thread->firstFrames_.data();
-        thread->frames_->stack = ~Address{0};
+        thread->frames_->stack = kBottom;
         thread->frameCapacity_ = kFirstFrameCount;
         thread->index_ = thread->firstIndex_.data();
         thread->mask_ = kFirstIndexSize - 1;
@@ -286,7 +288,7 @@ void Thread::onThreadEnd(void* /*thread*/) {
         return;
     // pthread_exit and cancellation can skip the exit hooks.
     const Ticks now = readClock(thread->program().clock);
-    while (thread->top() != thread->bottom())
+    while (thread->top()->stack != kBottom)
         thread->pop(thread->top(), now);
     // Other keys' destructors may still make calls, so stay for the last round.
     if (++thread->endRounds_ < PTHREAD_DESTRUCTOR_ITERATIONS) {

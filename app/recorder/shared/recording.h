@@ -97,7 +97,8 @@ struct ModuleRecord {
     std::uint64_t end;
     std::uint64_t version; ///< See `fileVersion`.
     TextOffset name;
-    TextOffset path;
+    TextOffset path;       ///< Without links.
+    TextOffset openedPath; ///< Absolute, and ends in `name`, which is often a link.
     Published<bool> retired;
 };
 

@@ -49,8 +49,9 @@ private:
         const auto [module, isNew] = modules_.try_emplace({path, record.version});
         if (isNew) {
             module->second = {static_cast<std::uint32_t>(snapshot_.modules.size()), symbols_.of(path, record.version)};
-            snapshot_.modules.push_back(
-                {moduleLabel(segment_.textAt(record.name)), path, module->second.symbols->buildId()});
+            snapshot_.modules.push_back({moduleLabel(segment_.textAt(record.name)),
+                                         std::string(segment_.textAt(record.openedPath)),
+                                         module->second.symbols->buildId()});
         }
         return module->second;
     }

@@ -27,7 +27,7 @@ class HarmlessTest : public QObject {
         for (const std::size_t index : wholeScope(profile).sections) {
             const CallTree& tree = profile.sections[index].tree;
             for (NodeId node = 1; node < tree.size(); ++node) {
-                if (profile.functions.linkerName(tree.function[node]).starts_with(linkerName))
+                if (profile.functions.linkerName(tree.function[node]) == linkerName)
                     calls[tree.function[node]] += tree.calls[node];
             }
         }
@@ -208,12 +208,19 @@ private slots:
         here.record({kProgram, "twins"});
         QCOMPARE(callsOfEach(here.load(), "_ZL4twinv"), QList<qint64>({1, 2}));
 
-        for (const QString folder : {"a", "b"}) {
+        for (const QString folder : {"one", "two"}) {
             QDir(here.path()).mkdir(folder);
-            QFile::copy(program("libplugin_one.so"), here.path(folder + "/libplugin.so"));
+            QFile::copy(program("libplugin_" + folder + ".so"), here.path(folder + "/libplugin.so"));
         }
-        here.record({kProgram, "bindsDeep", "a/libplugin.so", "b/libplugin.so"});
-        QVERIFY(here.read("out.cap").contains(":entry #1\t1\t") && here.read("out.cap").contains(":entry #3\t2\t"));
+        here.record({kProgram, "bindsDeep", "one/libplugin.so", "two/libplugin.so"});
+        QCOMPARE(callsOfEach(here.load(), "entry"), QList<qint64>({1, 2}));
+    }
+
+    void namesALibraryAsItWasOpened() {
+        const Workspace here;
+        QFile::link(program("libplugin_one.so"), here.path("libplugin.so.1"));
+        here.record({kProgram, "bindsDeep", "./libplugin.so.1"});
+        QVERIFY(here.load().functions.find("libplugin.so.1", "entry") != kNoFunction);
     }
 
     void takesNamesFromTheRightDebugFileAlone() {

@@ -38,7 +38,7 @@ recorded(sanitized SOURCES sanitized.cpp FLAGS -fsanitize=address LINK -fsanitiz
 recorded(sanitized_own_defaults SOURCES sanitized.cpp FLAGS -fsanitize=address -DOWN_DEFAULTS LINK -fsanitize=address)
 recorded(assembly SOURCES assembly_main.cpp assembly.S FLAGS ${hooks} LINK capprof)
 recorded(plugin_one KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=one)
-recorded(plugin_two KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=two)
+recorded(plugin_two KIND MODULE SOURCES plugin.cpp FLAGS ${hooks} -DHELPER=two LINK -Wl,--build-id=none)
 # The demo is recorded by its own script; this keeps its program compiling.
 recorded(sitegen SOURCES ${PROJECT_SOURCE_DIR}/resources/demo/sitegen.cpp)
 
