@@ -11,6 +11,8 @@ namespace capview::cap {
 
 std::string escaped(std::string_view text) {
     constexpr std::string_view kHexDigits = "0123456789ABCDEF";
+    if (std::ranges::all_of(text, [](char c) { return c > '%' && c <= '~'; }))
+        return std::string(text);
     // Readers take a no-break space for a blank, and a title for the start of a dump wherever it stands.
     const bool keepsLetters = printable(text) == text && !contains(text, "\u00a0") && !contains(text, "\u202f");
     const bool keepsBlanks = !contains(text, kTitle) && trimmed(text) == text;

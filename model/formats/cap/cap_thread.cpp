@@ -104,8 +104,10 @@ void ThreadBlocks::readSitePath(Cells& cells) {
     const std::size_t back = cells.below(paths.size() + 1, 1);
     Cost node = above_.node;
     addTo(node, cells.number(1));
-    if (!cells.check(node > kRoot && node < tree.size()) && (node = 1) == tree.size())
+    if (!cells.check(tree.size() > 1))
         return;
+    // A damaged line still takes its place, since later ones count back past it.
+    node = cells.check(node > kRoot && node < tree.size()) ? node : 1;
     above_.node = node;
     const SitePathId caller = paths.size() - back;
     paths.caller.push_back(back > 0 && cells.check(paths.node[caller] == tree.parent[node]) ? caller : kNoSitePath);
