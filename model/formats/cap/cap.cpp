@@ -2,13 +2,14 @@
 // Version 2 adds blocks before the first thread and after each thread's rows.
 
 #include "model/formats/cap/cap_batch.h"
+#include "model/formats/cap/cap_cut_modules.h"
 #include "model/formats/cap/cap_thread.h"
 #include "model/formats/format.h"
 #include "model/io/line_batches.h"
 #include "model/io/scan.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 namespace capview {
 namespace {
@@ -48,13 +49,6 @@ public:
 
 private:
     enum class Place { Preamble, Headings, Rows, AfterRows, Blocks, OtherListing, Ended };
-
-    /// An incomplete call whose module is settled once all modules of the dump are known.
-    struct CutRow {
-        std::size_t section;
-        NodeId node;
-        std::string module, name;
-    };
 
     struct Block {
         std::string name;
@@ -297,7 +291,7 @@ private:
         profile_.dumps.back().isIncomplete |= isCutOff;
         finishSection(Place::Ended);
         if (!cutRows_.empty())
-            restoreCutModules();
+            cap::restoreCutModules(profile_, std::exchange(cutRows_, {}));
 
         if (header_->part != (isPartDue_ ? lastPart_ + 1 : 1))
             notice("a dump is missing before the one that ends here");
@@ -323,23 +317,6 @@ private:
                 "the dumps have different metrics, and each counts for nothing in those that it lacks");
     }
 
-    void restoreCutModules() {
-        std::set<std::string_view> modules;
-        const std::size_t dump = profile_.sections.back().dump;
-        for (auto section = profile_.sections.rbegin(); section != profile_.sections.rend() && section->dump == dump;
-             ++section)
-            for (const FunctionId function : section->tree.function)
-                if (function != kNoFunction && !profile_.functions.module(function).empty())
-                    modules.insert(profile_.functions.module(function));
-        for (const CutRow& row : std::exchange(cutRows_, {})) {
-            const auto fits = [&](std::string_view module) { return module.substr(1) == row.module; };
-            const bool restore = !modules.contains(row.module) && std::ranges::count_if(modules, fits) == 1;
-            const std::string_view module =
-                restore ? *std::ranges::find_if(modules, fits) : std::string_view(row.module);
-            profile_.sections[row.section].tree.function[row.node] = profile_.functions.intern(module, row.name);
-        }
-    }
-
     Profile& profile_;
     LineReader lines_;
     cap::Dialect dialect_;
@@ -354,7 +331,7 @@ private:
     std::optional<cap::Header> header_;
     cap::Tables tables_;
     std::size_t threads_ = 0;
-    std::vector<CutRow> cutRows_;
+    std::vector<cap::CutRow> cutRows_;
 
     // Of the thread.
     RowBuilder builder_;
