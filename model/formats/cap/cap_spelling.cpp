@@ -75,9 +75,13 @@ Dialect dialectOf(std::string_view head) {
     const std::string plain = withPlainSpaces(std::string(head));
     LineReader lines(plain);
     constexpr std::uint64_t kConvincing = 100;
+    bool isInBlocks = false;
     for (std::string_view line; (forPoint < kConvincing || forComma > 0) && lines.next(line);) {
         if (withPoint.dialect.adoptHeading(line))
-            withComma.dialect.adoptHeading(line);
+            isInBlocks = !withComma.dialect.adoptHeading(line);
+        isInBlocks = isInBlocks || line.starts_with('[') || line.starts_with("\"[");
+        if (isInBlocks)
+            continue;
         Row pointRow, commaRow;
         const bool pointFits = makesSense(withPoint, line, pointRow);
         const bool commaFits = makesSense(withComma, line, commaRow);

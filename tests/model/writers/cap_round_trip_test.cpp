@@ -78,7 +78,7 @@ private:
             const Position position{static_cast<std::uint32_t>(below(2)), static_cast<std::uint32_t>(below(2))};
             functions_.push_back(names.intern(modules[below(5)], below(2) ? "f" : text(), text(), position));
             names.mark(functions_.back(), static_cast<Trait>(1 << below(5)));
-            profile_->details[functions_.back()] = {{{text(), text()}}, {{text(), below(9)}}};
+            profile_->details[functions_.back()] = {{{text(), text()}}, {{text(), Count{below(9)} << 59}}};
         }
     }
 
