@@ -126,6 +126,7 @@ private:
             parts_.back().start = value.number().value_or(Decimal());
         };
         part["weights"][kItems].onValue = [this](const JsonValue& value) {
+            unweighed_ += !value.number();
             parts_.back().weights.push_back(value.number().value_or(Decimal()));
         };
         JsonPlace& stack = part["samples"][kItems];

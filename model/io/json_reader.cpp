@@ -51,21 +51,9 @@ private:
     };
 
     void startNext() {
-        constexpr std::size_t kRunBytes = 500 << 10;
         Job job{spare_ ? std::move(spare_) : std::make_unique<Run>(), std::exchange(nextGuess_, {}), {}};
         Run& run = *job.run;
-        run.text = ahead_;
-        ahead_.clear();
-        // A long value is parsed again with each run that adds to it, so the runs grow with it.
-        while (!hasEnded_ && run.text.size() < std::max(kRunBytes, unparsed_.size())) {
-            const std::string_view block = input_.read();
-            if (unparsed_.size() + run.text.size() + block.size() > limits::kJsonValueBytes + kRunBytes)
-                limits::refuse(limits::kJsonValueBytes >> 20, "MiB in one JSON value");
-            run.text += block;
-            hasEnded_ = block.empty();
-            if (unparsed_.size() + run.text.size() >= limits::kJsonValueBytes)
-                break;
-        }
+        fill(run.text);
         run.root = &root_;
         run.isLines = isLines_;
         run.isLast = hasEnded_;
@@ -76,6 +64,23 @@ private:
             job.parsed = inBackground([&run] { run.parse(); });
         }
         jobs_.push_back(std::move(job));
+    }
+
+    void fill(std::string& text) {
+        constexpr std::size_t kRunBytes = 500 << 10;
+        text = ahead_;
+        ahead_.clear();
+        // A long value is parsed again with each run that adds to it, so the runs grow with it.
+        const std::size_t room = limits::kJsonValueBytes - std::min(unparsed_.size(), limits::kJsonValueBytes);
+        const std::size_t enough = std::min(std::max(kRunBytes, unparsed_.size()), room / 2 + 1);
+        for (bool mayEndValue = false; !hasEnded_ && (text.size() < enough || !mayEndValue);) {
+            const std::string_view block = input_.read();
+            if (text.size() + block.size() > room)
+                limits::refuse(limits::kJsonValueBytes >> 20, "MiB in one JSON value");
+            text += block;
+            hasEnded_ = block.empty();
+            mayEndValue = mayEndValue || contains(block, "\"") || contains(block, ",") || contains(block, "[");
+        }
     }
 
     /// Cuts the outermost array whose items can be found without parsing: entries, numbers, or arrays of numbers.

@@ -16,7 +16,8 @@ std::uint32_t hashOf(std::string_view name) {
 } // namespace
 
 void EventBuilder::enter(FunctionId function, Cost time) {
-    open_.push_back({section_.tree().child(open_.empty() ? kRoot : open_.back().node, function), time, 0});
+    const SectionBuilder::Call caller = open_.empty() ? SectionBuilder::Call() : open_.back().path;
+    open_.push_back({sites_ ? section_.child(caller, (*sites_)[function].function, function) : section_.child(caller, function), time, 0});
 }
 
 void EventBuilder::leave(Cost time, bool incomplete) {
@@ -24,16 +25,18 @@ void EventBuilder::leave(Cost time, bool incomplete) {
     open_.pop_back();
     const Cost length = difference(time, call.start);
     CallTree& rows = section_.tree().rows();
-    section_.tree().addSelf(call.node, metric_, length - call.inCallees);
+    section_.tree().addSelf(call.path.node, metric_, length - call.inCallees);
+    if (sites_)
+        section_.addSiteCost(call.path.sitePath, metric_, length - call.inCallees);
     if (!rows.calls.empty()) {
-        ++rows.calls[call.node];
+        ++rows.calls[call.path.node];
         if (metric_ == 0)
-            rows.lengths[call.node].merge({length, length, length});
+            rows.lengths[call.path.node].merge({length, length, length});
     }
     if (incomplete)
-        rows.marks[call.node] |= Incomplete;
+        rows.marks[call.path.node] |= Incomplete;
     if (keepsSpans_)
-        section_.addSpan({call.start, time, call.node}, metric_);
+        section_.addSpan({call.start, time, call.path.node}, metric_);
     if (!open_.empty())
         addTo(open_.back().inCallees, length);
 }

@@ -11,18 +11,22 @@ public:
     EventBuilder(SectionBuilder& section, std::size_t metric, bool keepsSpans = true)
         : section_(section), metric_(metric), keepsSpans_(keepsSpans) {}
 
+    /// For an input that gives the line of each call: `enter` is given ids of these sites in place of functions.
+    void enterSitesOf(const SiteTable& sites) { sites_ = &sites; }
+
     void enter(FunctionId function, Cost time);
     /// Ends the innermost call.
     void leave(Cost time, bool incomplete = false);
 
 private:
     struct Open {
-        NodeId node;
+        SectionBuilder::Call path;
         Cost start, inCallees;
     };
     SectionBuilder& section_;
     std::size_t metric_;
     bool keepsSpans_;
+    const SiteTable* sites_ = nullptr;
     std::vector<Open> open_;
 };
 

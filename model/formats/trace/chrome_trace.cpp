@@ -40,6 +40,7 @@ struct Event {
     std::string phase, name, category, id, globalId, scope, detail, file, givenName, frame;
     Id process, thread;
     std::optional<Decimal> time, length, weight, meanLength;
+    std::int64_t line = 0;
 
     void clear() {
         for (std::string* text : {&phase, &name, &category, &id, &globalId, &scope, &detail, &file, &givenName, &frame})
@@ -47,6 +48,7 @@ struct Event {
         process.clear();
         thread.clear();
         time = length = weight = meanLength = std::nullopt;
+        line = 0;
     }
     char kind() const { return phase.size() == 1 ? phase.front() : '?'; }
     Time nanoseconds() const { return time ? time->scaled(kMicroseconds) : kUnknown; }
@@ -124,6 +126,7 @@ private:
         arguments["name"].into(event_.givenName);
         arguments["detail"].into(event_.detail);
         arguments["filename"].into(event_.file);
+        arguments["line"].into(event_.line);
         arguments["avg ms"].into(event_.meanLength);
         v8_.attach(arguments["data"]["cpuProfile"]);
         v8_.attachTimes(arguments["data"]);
@@ -221,6 +224,13 @@ private:
                                 std::string(name) + " " + event_.detail);
     }
 
+    std::uint32_t functionOrSite(const Trace::Thread& owner) {
+        if (!owner.hasSites)
+            return function();
+        const auto line = static_cast<std::uint32_t>(std::max<std::int64_t>(event_.line, 0));
+        return profile_.sites.intern({function(), profile_.sites.internFile(event_.file), line});
+    }
+
     void addEvent() {
         const char phase = event_.kind();
         if (phase == 'X' || phase == 'B' || phase == 'E')
@@ -255,12 +265,14 @@ private:
             return leaveOut();
         Trace::Thread& owner = thread();
         owner.hasCalls = owner.hasCalls || (phase != 'E' && !isOfSampler(event_.category));
+        if (owner.spans.empty())
+            owner.hasSites = event_.line > 0 && !event_.file.empty() && isOfSampler(event_.category);
         if (phase == 'X')
-            return owner.spans.addSpan(function(), event_.nanoseconds(), event_.length->scaled(kMicroseconds));
+            return owner.spans.addSpan(functionOrSite(owner), event_.nanoseconds(), event_.length->scaled(kMicroseconds));
         if (std::exchange(owner.lostEvents, lostEvents_) != lostEvents_)
             owner.spans.addGap();
         if (phase == 'B')
-            owner.spans.addBegin(function(), event_.nanoseconds(), event_.name);
+            owner.spans.addBegin(functionOrSite(owner), event_.nanoseconds(), event_.name);
         else
             owner.spans.addEnd(event_.nanoseconds(), event_.name);
     }

@@ -5,6 +5,7 @@
 #include "model/io/scan.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 namespace capview {
@@ -24,6 +25,7 @@ struct Part {
     bool hasCalls = false, isAsync = false;
     std::vector<Sampled> sampled;
     std::vector<V8Profile::Sample> tableSamples;
+    bool hasSites = false;
     SpanBuilder::Flaws flaws;
 
     bool hasSamples() const { return !sampled.empty() || !tableSamples.empty(); }
@@ -69,7 +71,7 @@ private:
         };
         for (Trace::Thread* thread : process.threads) {
             Part part{std::move(thread->spans), thread->hasCalls, false, sampledOf(*thread),
-                      std::move(thread->samples)};
+                      std::move(thread->samples), thread->hasSites};
             if (part.spans.empty() && !part.hasSamples())
                 continue;
             const std::string label = thread->name.empty() ? "Thread " + thread->id : thread->id + " " + thread->name;
@@ -176,7 +178,10 @@ private:
     void build(std::size_t index) {
         Part& part = parts_[index];
         SectionBuilder section({profile_.metrics.size(), hasCalls_, hasCalls_});
-        part.flaws = part.spans.finish({section, part.isAsync ? asyncMetric_ : 0});
+        EventBuilder events(section, part.isAsync ? asyncMetric_ : 0);
+        if (part.hasSites)
+            events.enterSitesOf(profile_.sites);
+        part.flaws = part.spans.finish(std::move(events));
         for (const Sampled& sampled : std::exchange(part.sampled, {}))
             sampled.v8.addTo(section, sampled.samples, timeMetric_, profile_);
         if (!part.tableSamples.empty())
@@ -186,6 +191,8 @@ private:
         std::ranges::replace_if(rows.calls, [&](Count calls) { return calls == 0 || !part.hasCalls; }, kUnknown);
         if (!part.hasCalls)
             std::ranges::fill(rows.lengths, CallLengths());
+        // This holds the tree twice, and uses two cores itself.
+        const std::scoped_lock lock(finishing_);
         section.finish(profile_.sections[index]);
     }
 
@@ -213,6 +220,7 @@ private:
     Profile& profile_;
     std::vector<Part> parts_; ///< One for each section.
     std::size_t lanes_ = 0, timeMetric_ = 0, tableMetric_ = 0, asyncMetric_ = 0;
+    std::mutex finishing_;
     bool hasCalls_ = false;
     AsyncSpans::Flaws asyncFlaws_;
     Count repeatedSamples_ = 0;

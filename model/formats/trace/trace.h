@@ -20,6 +20,7 @@ struct Trace {
         std::vector<Sampling> samplings;
         std::vector<V8Profile::Sample> samples; ///< Of the table, weighing millionths.
         bool hasCalls = false;
+        bool hasSites = false; ///< Its spans are of sites, and not of functions.
 
         // While reading.
         bool isScheduledOut = false;

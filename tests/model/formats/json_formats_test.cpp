@@ -170,6 +170,15 @@ private slots:
         QCOMPARE(outline(*slice), "run 5000 5000\nrun 2000 2000\n");
     }
 
+    void aSamplersSpansGiveTheCostOfLines() {
+        const auto at = [](const QByteArray& line, const QByteArray& list) {
+            return events(list).replace("{", json("{'cat':'py-spy','args':{'filename':'a.py','line':" + line + "},"));
+        };
+        const SharedSlice slice = sliceOf("[" + at("3", "B run 0, E run 5") + "," + at("4", "B run 5, E run 7") + "]");
+        QCOMPARE(outline(*slice), "run 7000 7000\n");
+        QCOMPARE(linesOf(slice->profile()), "a.py:3 5000\na.py:4 2000\n");
+    }
+
     void aTraceOfInstantsSaysThatItHasNoDurations() {
         QVERIFY(noticesOf(*load("[" + events("i a 1, i b 2") + "]")).contains("no durations"));
         QVERIFY(noticesOf(*load(json("{'traceEvents':[]}"))).contains("the profile is empty"));
