@@ -8,10 +8,21 @@
 #include <mutex>
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace capview {
 namespace {
 
 constexpr Cost kOneSample = 1'000'000;
+constexpr NodeId kLargeTree = 100'000;
+
+void returnFreedMemory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
 
 /// A run of V8's profiler, put together from its chunks.
 struct Sampled {
@@ -191,8 +202,10 @@ private:
         std::ranges::replace_if(rows.calls, [&](Count calls) { return calls == 0 || !part.hasCalls; }, kUnknown);
         if (!part.hasCalls)
             std::ranges::fill(rows.lengths, CallLengths());
-        // This holds the tree twice, and uses two cores itself.
+        // This holds the tree twice, and uses two cores itself. What other cores have freed is of no use to this one.
         const std::scoped_lock lock(finishing_);
+        if (rows.size() > kLargeTree)
+            returnFreedMemory();
         section.finish(profile_.sections[index]);
     }
 
