@@ -17,7 +17,9 @@ std::uint32_t hashOf(std::string_view name) {
 
 void EventBuilder::enter(FunctionId function, Cost time) {
     const SectionBuilder::Call caller = open_.empty() ? SectionBuilder::Call() : open_.back().path;
-    open_.push_back({sites_ ? section_.child(caller, (*sites_)[function].function, function) : section_.child(caller, function), time, 0});
+    open_.push_back(
+        {sites_ ? section_.child(caller, (*sites_)[function].function, function) : section_.child(caller, function),
+         time, 0});
 }
 
 void EventBuilder::leave(Cost time, bool incomplete) {

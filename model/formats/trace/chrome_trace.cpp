@@ -268,7 +268,8 @@ private:
         if (owner.spans.empty())
             owner.hasSites = event_.line > 0 && !event_.file.empty() && isOfSampler(event_.category);
         if (phase == 'X')
-            return owner.spans.addSpan(functionOrSite(owner), event_.nanoseconds(), event_.length->scaled(kMicroseconds));
+            return owner.spans.addSpan(functionOrSite(owner), event_.nanoseconds(),
+                                       event_.length->scaled(kMicroseconds));
         if (std::exchange(owner.lostEvents, lostEvents_) != lostEvents_)
             owner.spans.addGap();
         if (phase == 'B')

@@ -81,8 +81,8 @@ private:
             return profile_.addSection(title + ": " + label, label);
         };
         for (Trace::Thread* thread : process.threads) {
-            Part part{std::move(thread->spans), thread->hasCalls, false, sampledOf(*thread),
-                      std::move(thread->samples), thread->hasSites};
+            Part part{std::move(thread->spans), thread->hasCalls,           false,
+                      sampledOf(*thread),       std::move(thread->samples), thread->hasSites};
             if (part.spans.empty() && !part.hasSamples())
                 continue;
             const std::string label = thread->name.empty() ? "Thread " + thread->id : thread->id + " " + thread->name;
