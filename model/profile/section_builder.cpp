@@ -27,20 +27,36 @@ void sortByTime(Samples& samples) {
 
 } // namespace
 
-SectionBuilder::Call SectionBuilder::child(Call parent, FunctionId function, SiteId site) {
+SectionBuilder::Call SectionBuilder::step(Call parent, FunctionId function, SiteId site) {
     if (site == kNoSite && parent.sitePath == kNoSitePath)
         return {tree_.child(parent.node, function)};
     const std::uint32_t callee = site == kNoSite ? ~function : site;
-    const auto [found, isNew] =
-        sitePathIds_.try_emplace(std::uint64_t{parent.end().bits()} << 32 | callee, sitePaths_.size());
-    if (isNew) {
-        if (sitePaths_.size() >= limits::kNodes)
-            limits::refuse(limits::kNodes, "call paths with lines");
-        sitePaths_.caller.push_back(parent.sitePath);
-        sitePaths_.site.push_back(site);
-        sitePaths_.node.push_back(tree_.child(parent.node, function));
+    const SitePathId next = sitePaths_.size();
+    FirstCallee* const first = parent.sitePath == kNoSitePath ? nullptr : &firstCallees_[parent.sitePath];
+    if (first && first->path == kNoSitePath) {
+        *first = {callee, next};
+    } else if (first && first->callee == callee) {
+        return {kNoNode, first->path};
+    } else if (const SitePathId found = laterCallees_.find({parent.end().bits(), callee}); found != kNoSitePath) {
+        return {kNoNode, found};
+    } else {
+        laterCallees_.add({parent.end().bits(), callee}, next);
     }
-    return {sitePaths_.node[found->second], found->second};
+    if (next >= limits::kNodes)
+        limits::refuse(limits::kNodes, "call paths with lines");
+    sitePaths_.caller.push_back(parent.sitePath);
+    sitePaths_.site.push_back(site);
+    sitePaths_.node.push_back(tree_.child(withNode(parent).node, function));
+    firstCallees_.emplace_back();
+    return {sitePaths_.node.back(), next};
+}
+
+SectionBuilder::Call SectionBuilder::withNode(Call call) const {
+    return {call.node == kNoNode ? sitePaths_.node[call.sitePath] : call.node, call.sitePath};
+}
+
+SectionBuilder::Call SectionBuilder::child(Call parent, FunctionId function, SiteId site) {
+    return withNode(step(parent, function, site));
 }
 
 SectionBuilder::Call SectionBuilder::path(std::span<const FunctionId> functions, std::span<const SiteId> sites) {
@@ -53,8 +69,8 @@ SectionBuilder::Call SectionBuilder::path(std::span<const FunctionId> functions,
         ++shared;
     lastPath_.resize(shared);
     for (std::size_t depth = shared; depth < sites.size(); ++depth)
-        lastPath_.push_back(child(depth ? lastPath_.back() : Call{}, functions[depth], sites[depth]));
-    return lastPath_.back();
+        lastPath_.push_back(step(depth ? lastPath_.back() : Call{}, functions[depth], sites[depth]));
+    return withNode(lastPath_.back());
 }
 
 void SectionBuilder::addSample(Call call, Moment moment) {
@@ -92,7 +108,7 @@ void SectionBuilder::addSiteCost(SitePathId sitePath, std::size_t metric, Cost c
     if (metric >= sitePaths_.self.size())
         sitePaths_.self.resize(metric + 1);
     if (std::vector<Cost>& self = sitePaths_.self[metric]; sitePath >= self.size())
-        self.resize(sitePaths_.site.capacity());
+        self.resize(sitePaths_.size());
     addTo(sitePaths_.self[metric][sitePath], cost);
 }
 
@@ -115,7 +131,8 @@ void SectionBuilder::shift(std::size_t metric, int exponent) {
 
 void SectionBuilder::finish(Section& section, TreeBuilder::Totals totals) {
     storeWeights();
-    sitePathIds_ = {};
+    laterCallees_ = {};
+    firstCallees_ = decltype(firstCallees_)();
     std::vector<NodeId> places;
     section.tree = tree_.finish(totals, &places);
 

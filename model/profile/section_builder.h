@@ -50,13 +50,30 @@ public:
     void finish(Section& section, TreeBuilder::Totals totals = TreeBuilder::Totals::SumOfSelf);
 
 private:
+    /// By the caller's `StackEnd`, and the callee's site or function.
+    struct Link {
+        std::uint32_t caller, callee;
+        bool operator==(const Link&) const = default;
+    };
+    struct LinkHash {
+        std::size_t operator()(Link link) const { return Scramble()(std::uint64_t{link.caller} << 32 | link.callee); }
+    };
+    struct FirstCallee {
+        std::uint32_t callee = 0;
+        SitePathId path = kNoSitePath;
+    };
+
+    /// As `child`, but a known site path comes without its node, which would be a wait for memory at every frame.
+    Call step(Call parent, FunctionId function, SiteId site);
+    Call withNode(Call call) const;
     void storeWeights();
 
     TreeBuilder tree_;
 
     SitePaths sitePaths_;
-    /// By the caller's `StackEnd`, and the callee's site or function.
-    IdMap<std::uint64_t, SitePathId> sitePathIds_;
+    /// As in the tree, the first callee is found without hashing.
+    std::vector<FirstCallee> firstCallees_;
+    IdIndex<Link, LinkHash, limits::kNodes> laterCallees_;
     std::vector<Call> lastPath_;
 
     Samples samples_;

@@ -30,8 +30,8 @@ Metric::Kind kindOfClock(std::string_view name) {
 
 class Reader {
 public:
-    Reader(const Reading& reading, std::string_view bytes)
-        : profile_(reading.profile), file_(bytes, reading.progress, profile_.notices) {}
+    Reader(const Reading& reading, std::string_view bytes, StackBuilder& stacks)
+        : profile_(reading.profile), file_(bytes, reading.progress, profile_.notices), stacks_(stacks) {}
 
     void read() {
         readMetrics();
@@ -39,7 +39,6 @@ public:
         profile_.addSection({}, {});
         Locations locations(file_, profile_);
         file_.forEach(Sample, [&](std::string_view bytes) { readSample(bytes, locations); });
-        stacks_.finish();
         addShareBases();
         readFacts();
         if (locations.hasDropped())
@@ -187,11 +186,11 @@ private:
 
     Profile& profile_;
     File file_;
+    StackBuilder& stacks_;
     std::vector<Column> columns_;
     std::vector<std::uint64_t> ids_, values_;
     std::vector<std::uint64_t> labels_; ///< Of one sample: a key, a text and a number for each.
     std::map<std::vector<std::uint64_t>, KnownLabels> labelSets_;
-    StackBuilder stacks_{profile_};
 };
 
 bool isValueType(Message type) {
@@ -235,11 +234,15 @@ void read(const Reading& reading) {
             limits::refuse(limits::kPprofBytes >> 30, "GiB in a pprof file");
         bytes.append(QByteArrayView(block));
     }
+    StackBuilder stacks(reading.profile);
     try {
-        Reader(reading, {bytes.constData(), static_cast<std::size_t>(bytes.size())}).read();
+        Reader(reading, {bytes.constData(), static_cast<std::size_t>(bytes.size())}, stacks).read();
     } catch (const protozero::exception&) {
         throw Error("its list of metrics is damaged");
     }
+    // Finishing a tree takes the most memory, so the file goes first.
+    bytes.clear();
+    stacks.finish();
 }
 
 } // namespace

@@ -42,7 +42,7 @@ Locations::Locations(File& file, Profile& profile)
     file_.forEach(Mapping, [&](std::string_view bytes) { readMapping(bytes); });
     readFunctions();
     file_.forEach(Location, [&](std::string_view bytes) { readLocation(bytes); });
-    functions_ = {};
+    functions_ = decltype(functions_)();
 }
 
 void Locations::readMapping(std::string_view bytes) {
@@ -61,20 +61,21 @@ void Locations::readFunctions() {
         std::uint32_t startLine = 0;
         bool areOverloads = false;
     };
-    std::map<std::pair<std::string_view, std::string_view>, Namesakes> namesakes;
+    IdMap<std::uint64_t, Namesakes> namesakes(2 * file_.records(Function).size());
     file_.forEach(Function, [&](std::string_view bytes) {
         const auto [none, id, name, linkerName, file, startLine, unused] = numbersOf(bytes);
         Named named{file_.text(name), file_.text(linkerName), file_.text(file), static_cast<std::uint32_t>(startLine)};
         named.name = named.name.empty() ? named.linkerName : named.name;
+        named.key = (name == 0 ? linkerName : name) << 32 | file;
         functions_[id] = named;
-        Namesakes& others = namesakes.try_emplace({named.name, named.file}, Namesakes{named.linkerName}).first->second;
+        Namesakes& others = namesakes.try_emplace(named.key, Namesakes{named.linkerName}).first.value();
         others.areOverloads = others.areOverloads || others.linkerName != named.linkerName;
         others.startLine = others.startLine == 0 ? named.startLine : others.startLine;
     });
     markDropped();
     for (auto entry = functions_.begin(); entry != functions_.end(); ++entry) {
         Named& named = entry.value();
-        const Namesakes& others = namesakes[{named.name, named.file}];
+        const Namesakes& others = namesakes[named.key];
         // An inlined copy may lack the line of its function.
         named.startLine = named.startLine == 0 ? others.startLine : named.startLine;
         // pprof takes the arguments off a C++ name, which makes overloads alike.
@@ -138,11 +139,9 @@ Locations::Frames& Locations::framesAt(std::uint64_t id) {
 void Locations::resolve(std::span<const std::uint64_t> ids) {
     path_.clear();
     sitePath_.clear();
-    const bool hasSites = profile_.sites.size() > 0;
     const auto add = [&](Frame frame) {
         path_.push_back(frame.function);
-        if (hasSites)
-            sitePath_.push_back(frame.site);
+        sitePath_.push_back(frame.site);
     };
     // A dropped frame takes its callees with it. As in pprof, those that start a stack stay, or nothing would be left.
     bool isPastStart = false;

@@ -13,7 +13,9 @@ public:
     void resolve(std::span<const std::uint64_t> ids);
     std::span<const FunctionId> functions() const { return path_; }
     /// Empty if the file has neither lines nor addresses.
-    std::span<const SiteId> sites() const { return sitePath_; }
+    std::span<const SiteId> sites() const {
+        return std::span(sitePath_).first(profile_.sites.size() > 0 ? sitePath_.size() : 0);
+    }
 
     /// Whether `drop_frames` has shortened a stack.
     bool hasDropped() const { return hasDropped_; }
@@ -27,6 +29,7 @@ private:
         std::string_view name, linkerName, file;
         std::uint32_t startLine = 0;
         bool isDropped = false;
+        std::uint64_t key = 0; ///< The same for all that have its name and file.
     };
     struct Frame {
         FunctionId function;
