@@ -221,6 +221,8 @@ private slots:
             {{"report", old_, "--function", "nothing"}, 2, "no function"},
             {{"report", old_, "--view", "callers"}, 2, "needs --function"},
             {{"report", flat_, "--sort", "calls"}, 2, "does not count calls"},
+            {{"report", old_, "--sort", "p99"}, 2, "does not give the figure 'p99'"},
+            {{"report", old_, "--sort", "longest", "--view", "modules"}, 2, "only functions and trees"},
             {{"report", flat_, "--view", "callers", "--function", "hot"}, 1, "flat"},
             {{"report", old_ + ".missing"}, 1, "old.cap.missing"},
             {{"diff", old_}, 2, "two profiles"},
