@@ -138,7 +138,7 @@ private:
             isInSwitches_ = true;
         } else if (const auto count = parseInteger(takeLastWord(line)); count && isInSwitches_) {
             facts_.emplace_back(trimmed(line), formatCount(*count));
-            isInSwitches_ = trimmed(line) != "Total context switches";
+            hasLastLine_ = trimmed(line) == "Total context switches";
         }
     }
 
@@ -243,9 +243,8 @@ private:
         };
         const bool lacksProcessors =
             !processors_.contains(kAllProcessors) && std::ranges::any_of(processors_, isMissing);
-        if (module_.empty() || lacksProcessors || lacksBuckets_ || isInSwitches_)
-            profile_.notices.addDamage(lines_.number(),
-                                       "the report is cut off or abridged: rows that it announces are missing");
+        if (!hasLastLine_ && (module_.empty() || lacksProcessors || lacksBuckets_ || isInSwitches_))
+            profile_.notices.addDamage(lines_.number(), "the report is cut off: rows that it announces are missing");
         profile_.sectionKind = "processors";
         if (processors_.empty() || processors_.contains(kAllProcessors)) {
             processors_[kAllProcessors].total = total_;
@@ -261,7 +260,7 @@ private:
         module_.clear();
         processor_ = kAllProcessors;
         total_ = 0;
-        isInSwitches_ = hasBuckets_ = lacksBuckets_ = false;
+        isInSwitches_ = hasLastLine_ = hasBuckets_ = lacksBuckets_ = false;
         printed_.clear();
     }
 
@@ -276,7 +275,7 @@ private:
     DistinctFunctions distinct_{profile_.functions};
     std::map<std::tuple<std::string, std::string, std::uint64_t>, FunctionId> functions_;
     std::map<std::pair<std::string, std::string>, std::uint64_t> printed_; ///< How often, for this processor.
-    bool isInSwitches_ = false, hasBuckets_ = false, lacksBuckets_ = false;
+    bool isInSwitches_ = false, hasLastLine_ = false, hasBuckets_ = false, lacksBuckets_ = false;
 };
 
 } // namespace

@@ -155,4 +155,30 @@ void SectionBuilder::finish(Section& section, TreeBuilder::Totals totals) {
     sortByTime(section.samples);
 }
 
+void addSitePathsOfTree(Section& section, const SiteTable& sites) {
+    if (sites.size() == 0)
+        return;
+    std::vector<SiteId> siteOfFunction;
+    for (SiteId site = 0; site < sites.size(); ++site) {
+        siteOfFunction.resize(std::max<std::size_t>(siteOfFunction.size(), sites[site].function + 1), kNoSite);
+        siteOfFunction[sites[site].function] = site;
+    }
+    // The root has no path.
+    const auto pathOf = [](NodeId node) { return node == kRoot ? kNoSitePath : node - 1; };
+    const CallTree& tree = section.tree;
+    SitePaths& paths = section.sitePaths;
+    for (std::vector<std::uint32_t>* column : {&paths.caller, &paths.site, &paths.node})
+        column->reserve(tree.size());
+    for (NodeId node = 1; node < tree.size(); ++node) {
+        paths.caller.push_back(pathOf(tree.parent[node]));
+        paths.site.push_back(tree.function[node] < siteOfFunction.size() ? siteOfFunction[tree.function[node]]
+                                                                         : kNoSite);
+        paths.node.push_back(node);
+    }
+    for (const CostColumns& costs : tree.costs)
+        paths.self.emplace_back(costs.self.begin() + 1, costs.self.end());
+    for (StackEnd& end : section.samples.stack)
+        end = StackEnd::atSitePath(pathOf(end.node(paths)));
+}
+
 } // namespace capview

@@ -83,4 +83,8 @@ private:
     Spans spans_;
 };
 
+/// For an input in which no function has more than one site. Its site paths are then its call paths, so they are made
+/// from the finished tree, which is much quicker than building both.
+void addSitePathsOfTree(Section& section, const SiteTable& sites);
+
 } // namespace capview

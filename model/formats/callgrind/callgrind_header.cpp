@@ -72,7 +72,7 @@ void Header::read(std::string_view key, std::string_view value, Profile& profile
     const std::string_view before = trimmed(value.substr(0, colon));
     const std::string_view after = colon == npos ? "" : trimmed(value.substr(colon + 1));
     hasCallgrindsKeys_ = hasCallgrindsKeys_ || (key != "desc" && key != "cmd" && key != "events");
-    if (key == "version" && value == "0.9.6") {
+    if (key == "version" && value == "0.9.6" && creator.empty()) {
         // Up to 2.0, Xdebug gives this version of the format in place of its own name.
         creator = "xdebug 2.0";
     } else if (key == "creator") {

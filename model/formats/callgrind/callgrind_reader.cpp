@@ -308,11 +308,11 @@ private:
         return builder_.finish(header_.isValgrinds() ? RecursionOnce : Measured);
     }
 
+    /// Xdebug puts `php::` before the built-in functions, which do all the waiting.
     void markScripts() {
         FunctionTable& functions = profile_.functions;
-        for (FunctionId id = 1; id < functions.size() && !header_.isValgrinds(); ++id)
-            if (const std::string_view file = functions.file(id);
-                file.ends_with(".php") || file.ends_with(".py") || file.ends_with(".rb"))
+        for (FunctionId id = 1; header_.isXdebugs() && id < functions.size(); ++id)
+            if (!functions.linkerName(id).starts_with("php::"))
                 functions.mark(id, Trait::Script);
     }
 

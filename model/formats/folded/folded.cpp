@@ -23,44 +23,32 @@ class StackSplitter {
 public:
     StackSplitter(Profile& profile, bool hasLines) : profile_(profile), hasLines_(hasLines) {}
 
-    void split(std::string_view stack) {
+    std::span<const FunctionId> split(std::string_view stack) {
         ends_.erase(std::ranges::lower_bound(ends_, sharedLength(stack)), ends_.end());
         // Whether a `;` ends a frame depends on the text after it.
-        if (!ends_.empty())
+        if (!ends_.empty() && mayBeInArrayType(stack, ends_.back()))
             if (const std::size_t start = startOf(ends_.size() - 1); endOfFrame(stack, start) != ends_.back())
                 ends_.pop_back();
         path_.resize(ends_.size());
-        sites_.resize(hasLines_ ? ends_.size() : 0);
         for (std::size_t start = startOf(ends_.size()); start < stack.size(); start = ends_.back() + 1) {
             ends_.push_back(endOfFrame(stack, start));
             const std::string_view name = trimmed(stack.substr(start, ends_.back() - start));
             addFrame(name.empty() ? kUnknownName : name);
         }
         previous_ = stack;
+        return path_;
     }
-
-    std::span<const FunctionId> functions() const { return path_; }
-    std::span<const SiteId> sites() const { return sites_; }
 
 private:
     std::size_t startOf(std::size_t frame) const { return frame == 0 ? 0 : ends_[frame - 1] + 1; }
 
     /// A frame keeps its line in its name, because nothing else tells the methods of two classes apart.
     void addFrame(std::string_view name) {
-        if (!hasLines_)
-            return path_.push_back(profile_.functions.intern({}, name));
-        const std::optional<SourceLine> place = pythonLineOf(name);
+        const std::optional<SourceLine> place = hasLines_ ? pythonLineOf(name) : std::nullopt;
+        const std::size_t known = profile_.functions.size();
         const FunctionId function = path_.emplace_back(profile_.functions.intern("", name, place ? place->file : ""));
-        if (function >= siteOfFunction_.size()) {
-            siteOfFunction_.resize(function + 1, kNoSite);
-            if (place) {
-                SiteTable& sites = profile_.sites;
-                siteOfFunction_[function] = sites.intern({function, sites.internFile(place->file), place->line});
-                if (contains(place->file, ".py") || place->file.starts_with('<'))
-                    profile_.functions.mark(function, Trait::Script);
-            }
-        }
-        sites_.push_back(siteOfFunction_[function]);
+        if (place && function >= known)
+            profile_.sites.intern({function, profile_.sites.internFile(place->file), place->line});
     }
 
     std::size_t sharedLength(std::string_view stack) const {
@@ -79,7 +67,6 @@ private:
     std::string previous_;
     std::vector<std::size_t> ends_;
     std::vector<FunctionId> path_;
-    std::vector<SiteId> sites_, siteOfFunction_;
 };
 
 /// Once the functions outgrow the processor's cache, several lines' lookups are made to wait for memory together.
@@ -143,12 +130,12 @@ void read(const Reading& reading) {
             profile.notices.addDamage(lines.number(), "skipped, because it does not end in a count such as 12 or 1.5");
             continue;
         }
-        splitter.split(trimmedRight(line));
-        builder.addStack(0, splitter.functions(), splitter.sites());
+        builder.addStack(0, splitter.split(trimmedRight(line)));
         for (std::size_t metric = 0; metric < counts; ++metric)
             builder.addCost(metric, isTime ? Decimal{values[metric]->scaled(kMicroseconds)} : *values[metric]);
     }
     builder.finish();
+    addSitePathsOfTree(profile.sections.front(), profile.sites);
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "model/formats/folded/folded_line.h"
 
-#include "model/io/scan.h"
 #include "model/profile/function_table.h"
 
 #include <algorithm>
@@ -12,8 +11,6 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 
 bool isInsideArrayType(std::string_view before, std::string_view after) {
-    if (after.empty() || (after.front() != ' ' && !isDigit(after.front())))
-        return false;
     const std::size_t next = after.find_first_of("[];");
     return next != npos && after[next] == ']' && std::ranges::count(before, '[') > std::ranges::count(before, ']');
 }
@@ -74,7 +71,8 @@ bool looksLikePhrase(std::string_view frame) {
 
 std::size_t endOfFrame(std::string_view stack, std::size_t start) {
     std::size_t end = stack.find(';', start);
-    while (end != npos && isInsideArrayType(stack.substr(start, end - start), stack.substr(end + 1)))
+    while (end != npos && mayBeInArrayType(stack, end) &&
+           isInsideArrayType(stack.substr(start, end - start), stack.substr(end + 1)))
         end = stack.find(';', end + 1);
     return std::min(end, stack.size());
 }

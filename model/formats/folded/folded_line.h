@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/io/scan.h"
+
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -9,6 +11,11 @@ namespace capview::folded {
 
 inline bool holdsStack(std::string_view line) {
     return !line.empty() && !line.starts_with('#');
+}
+
+/// A quick test for the `;` at `at`, which nearly all fail.
+inline bool mayBeInArrayType(std::string_view stack, std::size_t at) {
+    return at + 1 < stack.size() && (stack[at + 1] == ' ' || isDigit(stack[at + 1]));
 }
 
 /// Where the frame that starts at `start` ends: at the next `;` that is not part of a Rust type such as `[u8; 32]`.

@@ -40,10 +40,12 @@ struct Survey {
         ++withCount;
         withCaller += hasCaller;
         withZero += count->digits == 0;
-        if ((!hasCaller && (endsInSemicolon || isPadded)) || looksLikeRecord(line))
+        const bool isPhrase = !hasCaller && looksLikePhrase(line);
+        const bool isSentence = isPhrase && std::ranges::count(line, ' ') > 3;
+        if (isSentence || (!hasCaller && (endsInSemicolon || isPadded)) || looksLikeRecord(line))
             ++records;
         else
-            phrases += !hasCaller && looksLikePhrase(line);
+            phrases += isPhrase;
         if (const std::string_view first = takeLastWord(line); parseDecimal(first) && !trimmed(line).empty())
             withTwoNumbers.push_back({number, std::string(trimmed(line)), std::string(first)});
     }

@@ -243,6 +243,8 @@ void read(const Reading& reading) {
     // Finishing a tree takes the most memory, so the file goes first.
     bytes.clear();
     stacks.finish();
+    if (Section& section = reading.profile.sections.front(); section.sitePaths.size() == 0)
+        addSitePathsOfTree(section, reading.profile.sites);
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <QRegularExpression>
 
 #include <ranges>
+#include <utility>
 
 namespace capview::pprof {
 namespace {
@@ -43,6 +44,9 @@ Locations::Locations(File& file, Profile& profile)
     readFunctions();
     file_.forEach(Location, [&](std::string_view bytes) { readLocation(bytes); });
     functions_ = decltype(functions_)();
+    std::vector<std::optional<SiteId>> siteOfFunction(profile.functions.size());
+    for (const auto [function, site] : frames_)
+        hasSeveralSites_ |= std::exchange(siteOfFunction[function], site).value_or(site) != site;
 }
 
 void Locations::readMapping(std::string_view bytes) {
@@ -141,7 +145,8 @@ void Locations::resolve(std::span<const std::uint64_t> ids) {
     sitePath_.clear();
     const auto add = [&](Frame frame) {
         path_.push_back(frame.function);
-        sitePath_.push_back(frame.site);
+        if (hasSeveralSites_)
+            sitePath_.push_back(frame.site);
     };
     // A dropped frame takes its callees with it. As in pprof, those that start a stack stay, or nothing would be left.
     bool isPastStart = false;

@@ -12,10 +12,9 @@ public:
     /// The ids come innermost first, and the result outermost first.
     void resolve(std::span<const std::uint64_t> ids);
     std::span<const FunctionId> functions() const { return path_; }
-    /// Empty if the file has neither lines nor addresses.
-    std::span<const SiteId> sites() const {
-        return std::span(sitePath_).first(profile_.sites.size() > 0 ? sitePath_.size() : 0);
-    }
+    /// Empty unless `hasSeveralSitesInAFunction`.
+    std::span<const SiteId> sites() const { return sitePath_; }
+    bool hasSeveralSitesInAFunction() const { return hasSeveralSites_; }
 
     /// Whether `drop_frames` has shortened a stack.
     bool hasDropped() const { return hasDropped_; }
@@ -55,7 +54,7 @@ private:
     IdMap<std::uint64_t, Frames> sparseLocations_;
     std::vector<FunctionId> path_;
     std::vector<SiteId> sitePath_;
-    bool hasDropped_ = false;
+    bool hasSeveralSites_ = false, hasDropped_ = false;
 };
 
 } // namespace capview::pprof

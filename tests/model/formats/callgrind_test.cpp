@@ -152,7 +152,8 @@ private slots:
         const SharedProfile profile = load(kXdebug);
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(listing(*sliceOf(profile)), "php::sleep 50000000010 50000000010 x2\n{main} 90 50000000100\n");
-        QVERIFY(profile->metrics[0].isTime());
+        QVERIFY(profile->metrics[0].isTime() && profile->metrics[0].kind == Metric::Kind::Elapsed);
+        QVERIFY(!profile->functions.has(1, Trait::Script) && profile->functions.has(2, Trait::Script));
         QCOMPARE(profile->metrics[1].unit, "bytes");
         const Slice memory(profile, wholeScope(*profile), 1);
         QCOMPARE(listing(memory), "php::sleep -40 -40 x2\n{main} 100 60\n");

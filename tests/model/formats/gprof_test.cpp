@@ -240,6 +240,7 @@ private slots:
         const SharedSlice found = sliceOfFiles({data_});
         QCOMPARE(listing(*found), expected);
         QCOMPARE(found->nameOf(kRoot), "work");
+        QVERIFY(found->metric().kind == Metric::Kind::Processor);
         const SharedSlice twice = sliceOfFiles({program_, data_, data_});
         QCOMPARE(twice->total(), 2 * found->total());
         QCOMPARE(rowOf(*twice, "spin").calls, 32);

@@ -153,6 +153,17 @@ private slots:
         QCOMPARE(module.name + " " + module.path + " " + module.buildId, "a.so /lib/a.so c0ffee");
     }
 
+    void functionsWithOneLineEachStillHaveSitePaths() {
+        Maker maker;
+        const int main = maker.location({{"main", "", 8}}), leaf = maker.location({{"leaf", "", 3}});
+        maker.sample({main, maker.location("plain"), leaf}, 5, maker.label("route", "/cart"));
+        maker.sample({main}, 2);
+        const SharedProfile profile = load(maker.file());
+        QCOMPARE(linesOf(*profile, "main", 1), (std::map<int, std::pair<Cost, Cost>>{{8, {2, 7}}}));
+        const Section& section = profile->sections[0];
+        QCOMPARE(profile->sites[section.sitePaths.site[section.samples.stack.at(0).sitePath()]].line, 3U);
+    }
+
     void samplesKeepTheirTimesAndLabels() {
         Maker maker;
         const int main = maker.location("main");

@@ -43,11 +43,10 @@ private slots:
         for (const QByteArray frame : {"turn (C:/my mill/a.py:12)", "C:/my mill/a.py:turn:12"}) {
             const SharedProfile profile = load("P1;" + frame + " 3\n");
             const SitePaths& paths = profile->sections[0].sitePaths;
-            QCOMPARE(paths.self.at(0), std::vector<Cost>{3});
-            const Site site = profile->sites[paths.site[0]];
+            QCOMPARE(paths.self.at(0), (std::vector<Cost>{0, 3}));
+            const Site site = profile->sites[paths.site[1]];
             QCOMPARE(std::pair(profile->sites.path(site.file), site.line),
                      std::pair(std::string_view("C:/my mill/a.py"), 12U));
-            QVERIFY(profile->functions.has(site.function, Trait::Script));
         }
     }
 
