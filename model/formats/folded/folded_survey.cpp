@@ -113,11 +113,11 @@ bool recognises(std::string_view head) {
         return true;
     // Many tables and logs end their lines in numbers, so a file with few calls in it must have next to nothing else.
     // A list of counters shows by its zeros, since a stack that was never seen has no line.
-    constexpr std::size_t kOddNames = 3;
+    constexpr std::size_t kFew = 3;
     const bool hasColumns = found.withTwoNumbers.size() == found.withCount;
-    const bool hasCounters = found.lines > 1 && found.withZero * 10 > found.lines;
-    return found.withCount * 10 >= found.lines * 9 && found.records <= kOddNames + found.lines / 10 &&
-           (found.withCaller > 0 || !(hasColumns || hasCounters));
+    const bool hasCounters = found.withZero * 10 > found.lines;
+    return found.withCount * 10 >= found.lines * 9 && found.records <= kFew + found.lines / 10 &&
+           (found.withCaller > 0 || found.lines <= kFew || !(hasColumns || hasCounters));
 }
 
 bool isDifferential(std::string_view head, Notices& notices) {

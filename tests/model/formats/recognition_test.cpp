@@ -60,6 +60,7 @@ private slots:
 
     void realStacksAreRead_data() {
         QTest::addColumn<QByteArray>("file");
+        QTest::newRow("two counts and no calls") << QByteArray("a 1 1000\nb 5 0\n");
         addRows("no calls", "", "step% %");
         addRows("no calls, C++", "", "void mill::turn<%>(int, char const*) const %");
         addRows("no calls, operators", "", "Wheel%::operator=(Wheel&&) %\noperator new(unsigned long) 1");
