@@ -21,11 +21,16 @@ std::string_view partOf(std::string_view bytes, std::uint64_t offset, std::uint6
     return offset <= bytes.size() ? bytes.substr(offset, size) : std::string_view();
 }
 
+std::int64_t changeTimeOf(const struct stat& status) {
+    return status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000;
+}
+
 } // namespace
 
 std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
     // The path may come from a profile, and merely opening a device or a pipe has effects.
-    if (struct stat status{}; stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return nullptr;
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
@@ -33,6 +38,8 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
     startLibelf();
     std::unique_ptr<ElfFile> file(new ElfFile);
     file->path_ = path;
+    file->inode_ = status.st_ino;
+    file->changedAt_ = changeTimeOf(status);
     file->elf_ = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
     const bool isElf = file->readHeaders();
     elf_cntl(file->elf_, ELF_C_FDDONE);
@@ -46,6 +53,16 @@ std::unique_ptr<ElfFile> ElfFile::fromBytes(std::string bytes) {
     file->image_ = std::move(bytes);
     file->elf_ = elf_memory(file->image_.data(), file->image_.size());
     return file->readHeaders() ? std::move(file) : nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::reopened() const {
+    auto file = open(path_);
+    return file && file->inode_ == inode_ && file->changedAt_ == changedAt_ ? std::move(file) : nullptr;
+}
+
+bool ElfFile::wasOverwritten() const {
+    struct stat status{};
+    return stat(path_.c_str(), &status) == 0 && status.st_ino == inode_ && changeTimeOf(status) != changedAt_;
 }
 
 ElfFile::~ElfFile() {
@@ -73,7 +90,7 @@ bool ElfFile::readHeaders() {
         if (const char* name = gelf_getshdr(at, &section) ? elf_strptr(elf_, names, section.sh_name) : nullptr)
             sections_.push_back({name, section.sh_addr,
                                  partOf(bytes_, section.sh_offset, section.sh_type == SHT_NOBITS ? 0 : section.sh_size),
-                                 (section.sh_flags & SHF_EXECINSTR) != 0});
+                                 (section.sh_flags & SHF_EXECINSTR) != 0, (section.sh_flags & SHF_COMPRESSED) != 0});
     }
 
     const void* id = nullptr;

@@ -20,8 +20,8 @@ public:
     struct Section {
         std::string_view name;
         Address address;
-        std::string_view bytes; ///< As stored, which may be compressed.
-        bool isCode;
+        std::string_view bytes; ///< As they are stored.
+        bool isCode, isCompressed;
     };
     struct Segment {
         Address address;
@@ -33,12 +33,16 @@ public:
     static std::unique_ptr<ElfFile> open(const std::string& path);
     /// The same for an image in memory.
     static std::unique_ptr<ElfFile> fromBytes(std::string bytes);
+    /// The same file once more, for another thread. Null if it has been replaced.
+    std::unique_ptr<ElfFile> reopened() const;
     ElfFile(const ElfFile&) = delete;
     ElfFile& operator=(const ElfFile&) = delete;
     ~ElfFile();
 
     /// Empty for an image in memory.
     const std::string& path() const { return path_; }
+    /// Whether the file has been written to since it was opened, after which nothing here may be used.
+    bool wasOverwritten() const;
     /// In hexadecimal; empty if the linker gave none.
     const std::string& buildId() const { return buildId_; }
     /// One of the `EM_` numbers.
@@ -65,6 +69,8 @@ private:
     Elf* elf_ = nullptr;
     std::string path_, image_, buildId_;
     std::string_view bytes_;
+    std::uint64_t inode_ = 0;
+    std::int64_t changedAt_ = 0;
     unsigned machine_ = 0;
     Address entry_ = 0;
     std::vector<Section> sections_;

@@ -117,6 +117,9 @@ std::vector<Source> sourcesOf(const QStringList& paths) {
 }
 
 Profile loadProfile(const Source& source, Progress& progress) {
+    // `perf record --threads` writes a folder.
+    if (const QString inner = source.path + "/data"; !source.path.isEmpty() && QFileInfo(inner).isFile())
+        return loadProfile({inner, source.executable}, progress);
     const bool isStandardInput = source.path == "-";
     const std::string shownPath = isStandardInput ? "standard input" : source.path.toStdString();
     try {

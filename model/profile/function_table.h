@@ -24,6 +24,8 @@ constexpr std::string_view kNotListedName = "(not listed)";
 constexpr std::string_view kSmallerCallsName = "(smaller calls)";
 /// Holds samples whose stack is empty.
 constexpr std::string_view kNoStackName = "(no stack)";
+/// Holds the stacks whose outer calls are not known.
+constexpr std::string_view kCutOffName = "(cut off)";
 
 /// Where a function starts in its file, or any other number that tells it from its namesakes there; else nothing.
 struct Position {

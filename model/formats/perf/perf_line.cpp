@@ -73,7 +73,8 @@ std::string_view takeLastIf(std::string_view& text, Test test) {
 /// A command can hold blanks and digits, so the fields after it are taken from the right.
 void takeThread(std::string_view text, Header& header) {
     takeLastIf(text, [](std::string_view mode) { return mode == "K" || mode == "U"; });
-    takeLastIf(text, isProcessor);
+    if (const std::string_view processor = takeLastIf(text, isProcessor); !processor.empty())
+        header.processor = parseInteger<std::uint32_t>(processor.substr(1, processor.size() - 2));
     const std::string_view id = takeLastIf(text, isId);
     const std::size_t slash = id.find('/');
     header.process = slash == npos ? "" : id.substr(0, slash);
@@ -81,8 +82,21 @@ void takeThread(std::string_view text, Header& header) {
     header.command = trimmed(text);
 }
 
-Header timedHeader(std::string_view before, std::string_view after) {
-    Header header{.isTimed = true};
+/// Unknown if it does not fit.
+std::int64_t nanosecondsOf(std::string_view word) {
+    constexpr std::size_t kDigits = 9;
+    constexpr std::int64_t kMostSeconds = 9'000'000'000;
+    const std::size_t point = word.find('.');
+    std::int64_t time = parseInteger(word.substr(0, point)).value_or(kMostSeconds);
+    if (time >= kMostSeconds)
+        return kUnknown;
+    for (std::size_t at = point + 1; at <= point + kDigits; ++at)
+        time = time * 10 + (at < word.size() - 1 ? word[at] - '0' : 0);
+    return time;
+}
+
+Header timedHeader(std::string_view before, std::string_view time, std::string_view after) {
+    Header header{.isTimed = true, .time = nanosecondsOf(time)};
     takeThread(before, header);
     std::string_view rest = after;
     std::string_view word = takeWord(rest);
@@ -134,7 +148,7 @@ std::optional<Header> findHeader(std::string_view line, Test isPlausible) {
         const std::string_view before = line.substr(0, line.size() - rest.size());
         const std::string_view word = takeWord(rest);
         if (isTime(word))
-            return timedHeader(before, rest);
+            return timedHeader(before, word, rest);
         if (!untimed && word.size() > 1 && word.ends_with(':'))
             consider(untimedHeader(before, word.substr(0, word.size() - 1), rest));
     }

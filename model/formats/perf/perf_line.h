@@ -13,6 +13,8 @@ struct Header {
     std::optional<Cost> period;
     std::string_view rest; ///< A tracepoint's payload, and the only frame if there is no call chain.
     bool isTimed = false;
+    std::int64_t time = kUnknown; ///< In nanoseconds.
+    std::optional<std::uint32_t> processor;
 
     /// Many other lines look like a header that has neither a time nor an event.
     bool isCertain() const { return isTimed || !event.empty(); }
