@@ -25,6 +25,7 @@ struct Request {
     Patterns imports;
     Patterns callers;
     bool sample;
+    Sampling sampling;
     bool open;
 };
 
@@ -48,9 +49,9 @@ Request parseRequest(const Arguments& arguments) {
         {{"o", "output"}, "Write to this file, keeping the previous one as FILE.old. Default: PROGRAM.cap.", "FILE"},
         {"imports", "Time the calls that this program or library makes to others; * for all.", "MODULE"},
         {"callers", "Time the calls into this library, from anywhere; * for all.", "MODULE"},
-        {"sample", "Sample with perf instead of timing calls. Default file: PROGRAM.perf.data."},
         {"open", "Open the result in the window."},
     });
+    Sampling::addOptions(parser);
     parser.addPositionalArgument("PROGRAM", "The program and its arguments.", "-- PROGRAM [ARG...]");
     parse(parser, "record", arguments);
 
@@ -59,13 +60,16 @@ Request parseRequest(const Arguments& arguments) {
                     .imports = moduleNames(parser.values("imports")),
                     .callers = moduleNames(parser.values("callers")),
                     .sample = parser.isSet("sample"),
+                    .sampling = Sampling::of(parser, !parser.positionalArguments().empty()),
                     .open = parser.isSet("open")};
+    if (request.sampling.process != 0)
+        request.command = {request.sampling.processName()};
     if (request.command.empty())
         throw UsageError("name the program to record");
     if (request.sample && !(request.imports.empty() && request.callers.empty()))
         throw UsageError("--sample does not go with --imports or --callers");
     if (request.output.empty())
-        request.output = std::string(fileName(request.command.front())) + (request.sample ? ".perf.data" : ".cap");
+        request.output = std::string(fileName(request.command.front())) + ".cap";
     return request;
 }
 
@@ -121,11 +125,9 @@ Result timeCalls(const Request& request, const fs::path& output) {
                 quotedForShell(std::string(fileName(program))) + " or --sample"};
 }
 
-Result sample(const Request& request, const fs::path& output) {
-    const Sampler sampler;
-    return {sampler.run(request.command, output),
-            sampler.seesKernel() ? "samples" : "samples, without time in the kernel, which this user may not see",
-            "perf wrote nothing"};
+Result takeSamples(const Request& request, const fs::path& output) {
+    const SampledRun run = sample(request.sampling, request.command, output);
+    return {run.waitStatus, run.contents, "perf wrote nothing"};
 }
 
 void requireProgram(const std::string& program) {
@@ -140,9 +142,10 @@ void requireProgram(const std::string& program) {
 
 /// Returns the program's status as `waitpid` gives it.
 int runAndReport(const Request& request) {
-    requireProgram(request.command.front());
+    if (request.sampling.process == 0)
+        requireProgram(request.command.front());
     const FreshOutput output(request.output);
-    const Result result = (request.sample ? sample : timeCalls)(request, output.path());
+    const Result result = (request.sample ? takeSamples : timeCalls)(request, output.path());
     if (!output.isWritten()) {
         tell(result.whyEmpty);
         return result.waitStatus;

@@ -1,25 +1,19 @@
 #pragma once
 
 #include "app/cli/command.h"
-
-#include <QStringList>
+#include "app/cli/sampling_options.h"
 
 namespace capview::cli {
 
-/// Runs programs under `perf record`, in the fullest way that the system allows this user.
-class Sampler {
-public:
-    /// Throws an `Error` that says what to do if perf is missing, or may not sample at all.
-    Sampler();
-
-    /// Whether the time that a program spends in the kernel is sampled too.
-    bool seesKernel() const { return seesKernel_; }
-    /// Returns the program's status as `waitpid` gives it.
-    int run(const Arguments& command, const std::string& output) const;
-
-private:
-    QString perf_;
-    bool seesKernel_ = false;
+struct SampledRun {
+    int waitStatus = 0;   ///< The program's, as `waitpid` gives it.
+    std::string contents; ///< What the file holds, in a few words.
 };
+
+/// Samples a program with perf, in the fullest way that the system allows this user, and tells the notices. The output
+/// is a `.cap` file, or perf's own if its name ends in `.data`. `notice`, if any, is stored in the former.
+/// Throws an `Error` that says what to do if perf is missing or may not sample; the program is then not started.
+SampledRun sample(const Sampling& sampling, const Arguments& command, const std::string& output,
+                  const std::string& notice = {});
 
 } // namespace capview::cli

@@ -1,5 +1,7 @@
 #include "app/window/record_dialog.h"
 
+#include "app/window/sampling_form.h"
+
 #include <QCheckBox>
 #include <QCoreApplication>
 #include <QFileDialog>
@@ -106,6 +108,8 @@ QWidget* RecordDialog::makeForm() {
     form->addRow("What to time:", timed);
     form->addRow(QString(), patching_);
     form->addRow(QString(), sample_);
+    form->addRow(QString(), sampling_ = new SamplingForm);
+    connect(sampling_, &SamplingForm::processChanged, this, &RecordDialog::updateControls);
     connect(program_, &QLineEdit::textChanged, this, &RecordDialog::updateControls);
     connect(sample_, &QRadioButton::toggled, this, &RecordDialog::updateControls);
     return widget;
@@ -137,7 +141,12 @@ QLayout* RecordDialog::makeButtons() {
 void RecordDialog::updateControls() {
     form_->setEnabled(!run_.isRunning());
     patching_->setEnabled(!sample_->isChecked());
-    start_->setEnabled(!run_.isRunning() && !program_->text().trimmed().isEmpty());
+    sampling_->setVisible(sample_->isChecked());
+    const bool attaches = sample_->isChecked() && !sampling_->process().isEmpty();
+    program_->setEnabled(!attaches);
+    arguments_->setEnabled(!attaches);
+    end_->setText(attaches ? "&End Sampling" : "&End Program");
+    start_->setEnabled(!run_.isRunning() && (attaches || !program_->text().trimmed().isEmpty()));
     end_->setEnabled(run_.isRunning());
     for (QPushButton* button : controls_)
         button->setEnabled(run_.canControl() && !sample_->isChecked());
@@ -145,7 +154,7 @@ void RecordDialog::updateControls() {
 
 QStringList RecordDialog::options() const {
     if (sample_->isChecked())
-        return {"--sample"};
+        return sampling_->options();
     QStringList words;
     if (ownImports_->isChecked())
         words += "--imports=" + program_->text().trimmed();
@@ -163,10 +172,12 @@ void RecordDialog::start() {
     QString program = withHome(program_->text().trimmed());
     if (const QFileInfo inFolder(folder, program); inFolder.isFile() && inFolder.isExecutable())
         program = inFolder.absoluteFilePath();
-    const QString name = QFileInfo(program).fileName() + (sample_->isChecked() ? ".perf.data" : ".cap");
+    const QString name =
+        (program_->isEnabled() ? QFileInfo(program).fileName() : "process-" + sampling_->process()) + ".cap";
     output_->clear();
     run_.start(QDir(folder.canonicalPath()).filePath(name), options(),
-               QStringList{program} + QProcess::splitCommand(arguments_->text()));
+               program_->isEnabled() ? QStringList{program} + QProcess::splitCommand(arguments_->text())
+                                     : QStringList());
 }
 
 void RecordDialog::reject() {

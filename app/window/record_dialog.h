@@ -13,6 +13,8 @@ class QRadioButton;
 
 namespace capview {
 
+class SamplingForm;
+
 /// Asks for a program to record, and shows its output and the controls meanwhile.
 class RecordDialog : public QDialog {
     Q_OBJECT
@@ -43,6 +45,7 @@ private:
     QLineEdit* arguments_;
     QLineEdit* folder_;
     QRadioButton* sample_;
+    SamplingForm* sampling_;
     QWidget* patching_;
     QCheckBox* ownImports_;
     QLineEdit* imports_;

@@ -36,7 +36,7 @@ void RecordRun::start(const QString& path, const QStringList& options, const QSt
     path_ = path;
     takeChange();
     isEnding_ = isDumpShown_ = false;
-    emit statusChanged("Recording " + QFileInfo(command.front()).fileName() + "…");
+    emit statusChanged("Recording " + QFileInfo(path).completeBaseName() + "…");
     record_.setWorkingDirectory(QFileInfo(path).path());
     record_.start(capview_,
                   QStringList{"record", "-o", QFileInfo(path).fileName()} + options + QStringList{"--"} + command);

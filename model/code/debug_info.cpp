@@ -209,7 +209,8 @@ private:
         const auto [found, isNew] = paths_.try_emplace(stored);
         // Distributions give a relative folder, which libdw has already put in front.
         if (isNew)
-            found->second = (std::filesystem::path(folder_.starts_with('/') ? folder_ : "") / stored).lexically_normal();
+            found->second =
+                (std::filesystem::path(folder_.starts_with('/') ? folder_ : "") / stored).lexically_normal();
         return found->second;
     }
 

@@ -95,7 +95,8 @@ std::unique_ptr<UnwindRule> UnwindTables::ruleAt(Address address, const Processo
 
 StackWalk::StackWalk(const Processor& processor, const Registers& registers, std::uint64_t instruction,
                      std::string_view copy)
-    : processor_(processor), registers_(registers), instruction_(instruction), copyStart_(stackPointer()), copy_(copy) {}
+    : processor_(processor), registers_(registers), instruction_(instruction), copyStart_(stackPointer()), copy_(copy) {
+}
 
 std::optional<std::uint64_t> StackWalk::wordAt(std::uint64_t address) const {
     const std::uint64_t offset = address - copyStart_;

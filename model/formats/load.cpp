@@ -77,7 +77,8 @@ void checkSums(const Profile& profile) {
     }
 }
 
-/// Gives a name to all that the format leaves unnamed, and says if there is nothing to see.
+} // namespace
+
 void complete(Profile& profile, const std::string& fileName) {
     if (profile.sections.empty())
         profile.addSection({}, {});
@@ -101,8 +102,6 @@ void complete(Profile& profile, const std::string& fileName) {
         profile.notices.addDamage("the profile is empty: it holds no costs");
     checkSums(profile);
 }
-
-} // namespace
 
 std::vector<Source> sourcesOf(const QStringList& paths) {
     std::vector<Source> sources;

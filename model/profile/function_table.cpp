@@ -47,7 +47,8 @@ std::uint64_t hashOfPlace(std::string_view module, std::string_view file, Positi
 std::uint8_t traitsOf(std::string_view name) {
     if (name == kUnknownName || name == kNoSymbolName)
         return static_cast<std::uint8_t>(Trait::Unnamed);
-    const bool isOurs = name == kNotListedName || name == kSmallerCallsName || name == kNoStackName || name == kCutOffName;
+    const bool isOurs =
+        name == kNotListedName || name == kSmallerCallsName || name == kNoStackName || name == kCutOffName;
     return isOurs ? static_cast<std::uint8_t>(Trait::Synthetic) : 0;
 }
 

@@ -20,8 +20,8 @@ NodeId heaviestNode(const Slice& slice, FunctionId function) {
 
 bool isBookkeeping(const Slice& slice, FunctionId function) {
     // After our own come V8's and dotnet-trace's.
-    constexpr std::string_view kNames[] = {kNotListedName, kNoStackName, kCutOffName, kSmallerCallsName,    "(idle)",
-                                           "(program)",    "CPU_TIME",   "UNMANAGED_CODE_TIME"};
+    constexpr std::string_view kNames[] = {kNotListedName, kNoStackName, kCutOffName, kSmallerCallsName,
+                                           "(idle)",       "(program)",  "CPU_TIME",  "UNMANAGED_CODE_TIME"};
     const std::string_view name = slice.names().linkerName(function);
     // clang repeats its sums as spans, and PyTorch the whole recording.
     const bool repeats = name.starts_with("PyTorch Profiler (") ||

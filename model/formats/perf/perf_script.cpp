@@ -20,7 +20,8 @@ constexpr auto npos = std::string_view::npos;
 class PerfReader {
 public:
     PerfReader(Input& input, Profile& profile)
-        : profile_(profile), lines_(input), goesByColumns_(perf::goesByColumns(input.head())), metrics_(profile), stacks_(profile) {
+        : profile_(profile), lines_(input), goesByColumns_(perf::goesByColumns(input.head())), metrics_(profile),
+          stacks_(profile) {
         profile.dumps.emplace_back();
     }
 
@@ -75,8 +76,10 @@ private:
         const std::string_view label = trimmed(text.substr(0, colon)), value = trimmed(text.substr(colon + 1));
         if (label == "cmdline")
             dump.process.command = value;
-        for (const auto& [printed, shown] : {std::pair("captured on", "Recorded"), {"cpudesc", "Processor"},
-                                             {"os release", "Kernel"}, {"perf version", "perf version"}})
+        for (const auto& [printed, shown] : {std::pair("captured on", "Recorded"),
+                                             {"cpudesc", "Processor"},
+                                             {"os release", "Kernel"},
+                                             {"perf version", "perf version"}})
             if (label == printed)
                 addFreeFact(dump.facts, shown, value);
     }
@@ -165,7 +168,8 @@ private:
     }
 
     Call callAt(const perf::Frame& frame, std::string_view module, bool isInlined = false) {
-        const FunctionId function = profile_.functions.intern(module, frame.symbol.empty() ? kNoSymbolName : frame.symbol);
+        const FunctionId function =
+            profile_.functions.intern(module, frame.symbol.empty() ? kNoSymbolName : frame.symbol);
         if (isInlined)
             profile_.functions.mark(function, Trait::Inlined);
         const auto address = parseInteger<std::uint64_t>(frame.address, 16).value_or(0);

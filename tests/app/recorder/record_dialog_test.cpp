@@ -120,7 +120,27 @@ private slots:
         QVERIFY(!session.button("Also the program's calls")->isEnabled());
         session.press("Record");
         QTRY_VERIFY_WITH_TIMEOUT(session.status().startsWith("Ended"), kPatience);
-        QVERIFY2(session.output().contains("perf"), qPrintable(session.output()));
+        QVERIFY2(session.output().contains("sample"), qPrintable(session.output()));
+    }
+
+    void samplesARunningProcess() {
+        const Session session("", "");
+        QProcess busy;
+        session.here.start(busy, {"sh", "-c", "while :; do :; done"});
+        session.press("Sample");
+        QVERIFY(!session.button("Record")->isEnabled());
+        session.type("Running process", QString::number(busy.processId()));
+        session.type("Duration", "500ms");
+        session.type("Event", "task-clock");
+        session.press("Record");
+        QTRY_VERIFY_WITH_TIMEOUT(session.status().startsWith("Ended"), kPatience);
+        const QString name = QString("process-%1.cap").arg(busy.processId());
+        busy.kill();
+        busy.waitForFinished();
+        if (session.output().contains("perf_event_paranoid=2"))
+            QSKIP("this system does not allow perf to sample");
+        QCOMPARE(session.recorded.size(), 1);
+        QVERIFY(session.here.load(name).metrics[0].name.starts_with("task-clock"));
     }
 };
 

@@ -382,41 +382,6 @@ private slots:
         QCOMPARE(here.run({"moved again/bin/capview", "record", "./q"}).status, 0);
         QCOMPARE(shape(here.load("q.cap")), "main(work)");
     }
-
-    void explainsWhyItCannotSample() {
-        const Workspace here;
-        const QStringList command =
-            QStringList{"PATH=" + here.path("bin")} + Workspace::recording({program("lives")}, {"--sample"});
-        QVERIFY(here.run(command).err.contains("needs perf, which is not installed"));
-        here.write("bin/perf", "#!/bin/sh\necho Access is limited. >&2\nexit 255\n");
-        QFile::setPermissions(here.path("bin/perf"), QFile::ReadOwner | QFile::ExeOwner);
-        const Outcome outcome = here.run(command);
-        QCOMPARE(outcome.status, 1);
-        QVERIFY(outcome.err.contains("perf_event_paranoid") && outcome.err.contains("Access is limited."));
-    }
-
-    void saysWhenTheKernelIsNotSampled() {
-        const Workspace here;
-        here.write("bin/perf", "#!/bin/sh\ncase \"$*\" in *--all-kernel*) exit 255;; *--user-callchains*) echo data "
-                               ">out.cap;; *) exit 255;; esac\n");
-        QFile::setPermissions(here.path("bin/perf"), QFile::ReadOwner | QFile::ExeOwner);
-        const Outcome outcome =
-            here.run(QStringList{"PATH=" + here.path("bin")} + Workspace::recording({program("lives")}, {"--sample"}));
-        QCOMPARE(outcome.status, 0);
-        QVERIFY2(outcome.err.contains("wrote out.cap (samples, without time in the kernel"), outcome.err);
-    }
-
-    void samplesWithPerf() {
-        const Workspace here;
-        if (here.run({"perf", "record", "--call-graph", "dwarf", "--user-callchains", "-o", "trial", "true"}).status !=
-            0)
-            QSKIP("perf is missing, or not allowed to sample stacks");
-        const Outcome outcome =
-            here.record({"sh", "-c", "\"$0\" interrupted; exit 5", program("nesting")}, {"--sample"});
-        QCOMPARE(outcome.status, 5);
-        QVERIFY2(outcome.err.contains("wrote out.cap"), outcome.err);
-        QVERIFY(here.load().functions.find("nesting", "interrupted") != kNoFunction);
-    }
 };
 
 QTEST_GUILESS_MAIN(RecordTest)

@@ -95,16 +95,17 @@ private slots:
     }
 
     void aToolsCopyOfAPipeDoesNotOutliveAKill() {
+        const QByteArray data = QByteArray("gmon\1").leftJustified(20, 0) + "private";
         const QTemporaryDir tools, temporary;
-        QFile perf(tools.filePath("perf"));
-        QVERIFY(perf.open(QIODevice::WriteOnly) && perf.setPermissions(QFile::ReadOwner | QFile::ExeOwner));
-        perf.write("#!/bin/sh\nfor last; do :; done\ncp \"$last\" \"$0.saw\"; kill -KILL $PPID\n");
-        perf.close();
+        QFile gprof(tools.filePath("gprof"));
+        QVERIFY(gprof.open(QIODevice::WriteOnly) && gprof.setPermissions(QFile::ReadOwner | QFile::ExeOwner));
+        gprof.write("#!/bin/sh\nfor last; do :; done\ncp \"$last\" \"$0.saw\"; kill -KILL $PPID\n");
+        gprof.close();
         runProgram("env",
                    {"PATH=" + tools.path() + ":" + qEnvironmentVariable("PATH"), "TMPDIR=" + temporary.path(),
-                    CAPVIEW_BINARY, "report", "-"},
-                   "PERFILE2 private");
-        QCOMPARE(runProgram("cat", {tools.filePath("perf.saw")}).out, "PERFILE2 private");
+                    CAPVIEW_BINARY, "report", program_, "-"},
+                   data);
+        QCOMPARE(runProgram("cat", {tools.filePath("gprof.saw")}).out, data);
         QVERIFY(QDir(temporary.path()).isEmpty());
     }
 
@@ -149,7 +150,7 @@ private slots:
             expected);
         QCOMPARE(runProgram("sh", {"-c", R"("$0" report --format csv /dev/stdin <"$1")", CAPVIEW_BINARY, data}).out,
                  expected);
-        QVERIFY(refusal("PERFILE2 and nothing more").contains("perf failed: "));
+        QVERIFY(refusal("PERFILE2 and nothing more").contains("cut off or damaged"));
     }
 
     void aTimeTraceAgreesWithClangsOwnTotals() {

@@ -229,11 +229,11 @@ private slots:
                  "\nmill 12 1.2: PERF_RECORD_EXIT(12:12):(1:1)\nmill 13 1.3: 5 cycles:\n\nmill 13 1.4: 20 cycles:\n" +
                  kFrames.chopped(1));
         QCOMPARE(outline(*sliceOf(profile)), "main 0 120\n leaf 120 120\n(no stack) 5 5\n");
-        QCOMPARE(outlineOf(profile, 1), "main 0 7\n leaf 7 7\n(no stack) 0 0\n");
+        QCOMPARE(outlineOf(profile, 2), "main 0 7\n leaf 7 7\n(no stack) 0 0\n");
         QCOMPARE(profile->sections.size(), 2U);
         QCOMPARE(profile->sections[0].name, "mill 12");
         QCOMPARE(profile->sections[1].total(0), 25);
-        QVERIFY(profile->dumps[0].facts == Facts({{"cmdline", "perf record mill"}}));
+        QCOMPARE(profile->dumps[0].process.command, "perf record mill");
         QCOMPARE(noticesOf(*profile), "");
     }
 

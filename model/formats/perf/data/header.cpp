@@ -24,7 +24,8 @@ enum Feature {
 
 /// For a file that has lost its end, where the names are.
 std::string nameOf(const Event& event) {
-    constexpr std::array kHardware{"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses"};
+    constexpr std::array kHardware{"cycles",       "instructions", "cache-references",
+                                   "cache-misses", "branches",     "branch-misses"};
     constexpr std::array kSoftware{"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations"};
     // The upper half names a kind of core.
     const auto number = static_cast<std::uint32_t>(event.config);
@@ -67,8 +68,11 @@ void Header::addEvent(Fields attributes, Fields ids) {
 }
 
 void Header::addFeature(std::uint64_t feature, Fields content) {
-    for (const auto& [number, text] : {std::pair(Host, &host), {KernelRelease, &kernelRelease}, {PerfVersion, &perfVersion},
-                                       {Architecture, &architecture}, {Processor, &processor}})
+    for (const auto& [number, text] : {std::pair(Host, &host),
+                                       {KernelRelease, &kernelRelease},
+                                       {PerfVersion, &perfVersion},
+                                       {Architecture, &architecture},
+                                       {Processor, &processor}})
         if (feature == number)
             *text = content.countedText();
     isFolder |= feature == FolderFormat && content.u64() > 0;

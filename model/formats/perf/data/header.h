@@ -27,7 +27,7 @@ struct Header {
     IdMap<std::uint64_t, std::uint32_t> eventOfId;
     std::map<std::string, std::string, std::less<>> buildIds; ///< By path.
     std::string host, kernelRelease, perfVersion, architecture, processor, command;
-    bool isFolder = false;  ///< The samples are in further files beside this one.
+    bool isFolder = false;    ///< The samples are in further files beside this one.
     std::int64_t savedAt = 0; ///< In milliseconds since 1970; 0 for a stream.
 
     void addEvent(Fields attributes, Fields ids);

@@ -57,7 +57,8 @@ LocationId Modules::locate(Module& module, std::uint64_t offset) {
     if (isNew) {
         if (!std::exchange(module.wasLookedFor, true))
             findBinary(module);
-        locations_.push_back({&module, module.binary ? module.binary->file().addressOfOffset(offset).value_or(0) : offset});
+        locations_.push_back(
+            {&module, module.binary ? module.binary->file().addressOfOffset(offset).value_or(0) : offset});
     }
     return found->second;
 }
@@ -94,7 +95,8 @@ void Modules::findBinary(Module& module) const {
         std::vector paths{module.path};
         // The process may be in a container, or its program deleted.
         if (const std::string process = "/proc/" + std::to_string(module.process); isLive_)
-            paths.insert(paths.end(), {process + "/root" + module.path, module.buildId.empty() ? "" : process + "/exe"});
+            paths.insert(paths.end(),
+                         {process + "/root" + module.path, module.buildId.empty() ? "" : process + "/exe"});
         for (const std::string& path : paths)
             if (!module.binary && (!module.buildId.empty() || seemsUnchanged(module, path)))
                 module.binary = code::Binary::open(path, module.buildId);

@@ -88,7 +88,8 @@ std::vector<Batch> batchesOf(const Modules& modules, Tasks& tasks) {
     std::vector<std::pair<Module*, std::vector<LocationId>>> groups;
     std::map<Module*, std::size_t> groupOf;
     for (LocationId id = Modules::kNowhere; id < locations.size(); ++id) {
-        Module* module = locations[id].module->kind == Kind::KernelModule ? &tasks.kernelModule() : locations[id].module;
+        Module* module =
+            locations[id].module->kind == Kind::KernelModule ? &tasks.kernelModule() : locations[id].module;
         const auto [found, isNew] = groupOf.try_emplace(module, groups.size());
         if (isNew)
             groups.push_back({module, {}});
@@ -104,7 +105,8 @@ std::vector<Batch> batchesOf(const Modules& modules, Tasks& tasks) {
         const std::size_t parts = partsFor(*module, ids.size());
         for (std::size_t part = 0; part < parts; ++part) {
             Batch& batch = batches.emplace_back(Batch{module});
-            batch.locations.assign(ids.begin() + ids.size() * part / parts, ids.begin() + ids.size() * (part + 1) / parts);
+            batch.locations.assign(ids.begin() + ids.size() * part / parts,
+                                   ids.begin() + ids.size() * (part + 1) / parts);
             for (const LocationId id : batch.locations)
                 batch.addresses.push_back(locations[id].address);
             batch.isFurtherPart = part > 0;
@@ -134,7 +136,8 @@ public:
         if (module.kind == Kind::KernelProgram)
             function = functions_.intern(key, module.path);
         else if (!batch.listed.empty() && !batch.listed[index].name.empty())
-            function = startingAt(module.kind == Kind::Jit ? 0 : batch.listed[index].start, key, batch.listed[index].name);
+            function =
+                startingAt(module.kind == Kind::Jit ? 0 : batch.listed[index].start, key, batch.listed[index].name);
         else if (symbol)
             function = ofSymbol(module, *symbol, source);
         else if (source && !source->name.empty())
@@ -143,17 +146,18 @@ public:
             function = withoutName(location), named.lacksName = true;
 
         // Where the kernel or a JIT compiler had its code is a secret, and of no use later.
-        const Address address = module.binary ? location.address
+        const Address address = module.binary                                      ? location.address
                                 : module.kind == Kind::Kernel && kernelStart_ != 0 ? location.address - kernelStart_
                                                                                    : 0;
         for (std::size_t depth = 0; depth < std::max<std::size_t>(frames.size(), 1); ++depth) {
             const code::SourceFrame frame = frames.empty() ? code::SourceFrame() : frames[depth];
             if (depth > 0) {
-                function = ofSource(key, frame.function->name.empty() ? kNoSymbolName : frame.function->name, *frame.function);
+                function =
+                    ofSource(key, frame.function->name.empty() ? kNoSymbolName : frame.function->name, *frame.function);
                 functions_.mark(function, Trait::Inlined);
             }
-            named.sites.push_back(
-                sites_.intern({function, frame.file.empty() ? 0 : sites_.internFile(frame.file), frame.line, depth > 0, address}));
+            named.sites.push_back(sites_.intern(
+                {function, frame.file.empty() ? 0 : sites_.internFile(frame.file), frame.line, depth > 0, address}));
         }
         return named;
     }
@@ -171,7 +175,8 @@ private:
             const std::size_t build = std::ranges::find(builds, module.buildId) - builds.begin();
             if (build == builds.size())
                 builds.push_back(module.buildId);
-            found->second = functions_.addModule(module.path + (build ? " #" + std::to_string(build + 1) : ""), module.buildId);
+            found->second =
+                functions_.addModule(module.path + (build ? " #" + std::to_string(build + 1) : ""), module.buildId);
         }
         return found->second;
     }

@@ -86,9 +86,13 @@ void readParts(std::span<const RecordBytes> parts, Header& header, const LiveRec
     tasks.finish();
     profile.notices.addCountedDamage(malformed, "malformed samples were skipped");
     losses.tell(profile.notices);
-    // Of a live recording, this is perf's own command line.
-    if (live)
-        header.command.clear(), header.savedAt = QDateTime::currentMSecsSinceEpoch();
+    if (live) {
+        header.command.clear();
+        header.savedAt = QDateTime::currentMSecsSinceEpoch();
+        if (const Count others = live->startingProcess ? tasks.survivorsOf(live->startingProcess) : 0; others > 0)
+            profile.notices.add("sampling ended with the program, but " + counted(others, "process") +
+                                " that it started lived on; --pid samples a running process");
+    }
     const std::vector<NamedLocation> named = nameLocations(modules, tasks, profile, progress);
     addSections({header, modules, tasks.threads(), stacks.frames(), named}, profile, progress);
 }
@@ -115,9 +119,11 @@ public:
         Notices& notices = reading_.profile.notices;
         const bool isWhole = length != 0 && length <= size - first;
         if (length == 0)
-            notices.addDamage("the recording is cut off: perf was still running or was killed, and has not finished it");
+            notices.addDamage(
+                "the recording is cut off: perf was still running or was killed, and has not finished it");
         else if (!isWhole)
-            notices.addDamage("the file is cut off: " + formatShare(shareOf(size - first, length)) + " of its records are there");
+            notices.addDamage("the file is cut off: " + formatShare(shareOf(size - first, length)) +
+                              " of its records are there");
         else if (!readFeatures(start, first + length))
             notices.addDamage("the file is cut off after its records, so names of events and build ids may be missing");
 
@@ -181,7 +187,8 @@ private:
             parts.push_back(bytesOf(file, 0, file.size()));
         }
         if (header_.isFolder && parts.size() == 1)
-            reading_.profile.notices.addDamage("its samples are missing: they belong beside it, in data.0, data.1 and so on");
+            reading_.profile.notices.addDamage(
+                "its samples are missing: they belong beside it, in data.0, data.1 and so on");
     }
 
     RecordBytes bytesOf(QFile& file, std::uint64_t offset, std::uint64_t size) {
@@ -218,16 +225,19 @@ void readData(const Reading& reading) {
         return size;
     };
     const QFileInfo file(reading.source.path);
-    readStream(bytes, nullptr, reading.profile, reading.progress, file.isFile() ? file.lastModified().toMSecsSinceEpoch() : 0);
+    readStream(bytes, nullptr, reading.profile, reading.progress,
+               file.isFile() ? file.lastModified().toMSecsSinceEpoch() : 0);
 }
 
 } // namespace
 
-void readStream(const RecordBytes& bytes, const LiveRecording* live, Profile& profile, Progress& progress, std::int64_t savedAt) {
+void readStream(const RecordBytes& bytes, const LiveRecording* live, Profile& profile, Progress& progress,
+                std::int64_t savedAt) {
     std::array<char, kStreamHeaderBytes> start{};
     for (std::size_t size = 0, got = 1; size < start.size() && got > 0; size += got)
         got = bytes(std::span(start).subspan(size));
-    Header header{.isBigEndian = std::string_view(start.data(), start.size()).starts_with(kBigEndianMagic), .savedAt = savedAt};
+    Header header{.isBigEndian = std::string_view(start.data(), start.size()).starts_with(kBigEndianMagic),
+                  .savedAt = savedAt};
     readParts({&bytes, 1}, header, live, profile, progress);
 }
 

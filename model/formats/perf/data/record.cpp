@@ -21,7 +21,9 @@ const Event* eventOf(const Record& record, Header& header) {
     const bool isAtTheEdge = first.sampleFields & PERF_SAMPLE_IDENTIFIER;
     Fields body = record.body;
     if (record.type == PERF_RECORD_SAMPLE) {
-        body.bytes(isAtTheEdge ? 0 : wordsOf(first, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR), 8);
+        body.bytes(isAtTheEdge ? 0
+                               : wordsOf(first, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR),
+                   8);
         return header.eventWithId(body.u64());
     }
     body.bytes(body.size() - 8 * (1 + (isAtTheEdge ? 0 : wordsOf(first, PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU))));
@@ -58,8 +60,9 @@ bool identify(Record& record, Header& header) {
         fields.bytes(wordsOf(event, PERF_SAMPLE_IDENTIFIER), 8);
         record.instruction = event.sampleFields & PERF_SAMPLE_IP ? fields.u64() : 0;
     } else {
-        tail.bytes(tail.size() - 8 * wordsOf(event, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                                                        PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
+        tail.bytes(tail.size() - 8 * wordsOf(event, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                                        PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+                                                        PERF_SAMPLE_IDENTIFIER));
     }
     if (event.sampleFields & PERF_SAMPLE_TID) {
         record.process = fields.u32();

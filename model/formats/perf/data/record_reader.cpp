@@ -42,7 +42,8 @@ public:
         record = {.type = fields.u32(), .flags = fields.u16()};
         const std::size_t size = fields.u16();
         constexpr std::uint32_t kLastLikelyType = 255;
-        hasLostItsWay_ = !fields.isShort() && (size < kHeaderBytes || record.type == 0 || record.type > kLastLikelyType);
+        hasLostItsWay_ =
+            !fields.isShort() && (size < kHeaderBytes || record.type == 0 || record.type > kLastLikelyType);
         record.body = fields.part(size - kHeaderBytes);
         if (fields.isShort() || hasLostItsWay_)
             return false;

@@ -66,7 +66,8 @@ private:
             }
         }
         for (const std::int16_t processor : processors)
-            labels_[processor] = processor < 0 ? kNoLabels : profile_.labels.intern({{"cpu", std::to_string(processor)}});
+            labels_[processor] =
+                processor < 0 ? kNoLabels : profile_.labels.intern({{"cpu", std::to_string(processor)}});
 
         EventMetrics metrics(profile_);
         std::map<std::string_view, int> uses;
@@ -109,7 +110,8 @@ private:
         Dump& dump = profile_.dumps.emplace_back();
         dump.program = process.name;
         dump.title = trimmed(process.name + " " + std::to_string(process.id));
-        dump.run = "perf " + std::to_string(threads_.front()->id) + " " + std::to_string(threads_.front()->samples.front().time);
+        dump.run = "perf " + std::to_string(threads_.front()->id) + " " +
+                   std::to_string(threads_.front()->samples.front().time);
         dump.process = {std::max(process.id, 0), process.parentId, profile_.dumps.size() == 1 ? header.command : ""};
         if (header.savedAt != 0)
             dump.time = QDateTime::fromMSecsSinceEpoch(header.savedAt).toString("yyyy-MM-dd hh:mm:ss").toStdString();
@@ -162,7 +164,8 @@ private:
     }
 
     void addNotices() {
-        // A module whose file is gone has cost the names of its calls too, so its share is that of all stacks through it.
+        // A module whose file is gone has cost the names of its calls too, so its share is that of all stacks through
+        // it.
         std::vector<const Module*> blamed(recording_.frames.size());
         for (StackId stack = 1; stack < recording_.frames.size(); ++stack) {
             const auto [caller, location] = recording_.frames[stack];
@@ -183,8 +186,8 @@ private:
             }
         }
         if (shareOf(cut, total) >= kLeastNoticed)
-            profile_.notices.add(formatShare(shareOf(cut, total)) + " of the cost is under " + std::string(kCutOffName) +
-                                 ", because its outer callers are not known: " + whyCut());
+            profile_.notices.add(formatShare(shareOf(cut, total)) + " of the cost is under " +
+                                 std::string(kCutOffName) + ", because its outer callers are not known: " + whyCut());
         noticeUnnamed(unnamed, total);
     }
 
@@ -199,19 +202,22 @@ private:
 
     static std::string_view adviceFor(const Module& module) {
         if (isGone(module))
-            return "The file that ran is missing or has been rebuilt; 'perf archive' carries such files to another machine";
+            return "The file that ran is missing or has been rebuilt; 'perf archive' carries such files to another "
+                   "machine";
         if (module.kind == Module::Kind::Jit)
             return "Have the JIT compiler write /tmp/perf-PID.map, as 'node --perf-basic-prof' does";
         if (module.kind >= Module::Kind::Kernel)
             return "Kernel symbols need the same kernel, and kernel.kptr_restrict=0 or root";
-        return "Install the debug symbols (a package that ends in -dbgsym, -dbg or -debuginfo), or do not strip the file";
+        return "Install the debug symbols (a package that ends in -dbgsym, -dbg or -debuginfo), or do not strip the "
+               "file";
     }
 
     void noticeUnnamed(const std::map<const Module*, double>& costs, double total) {
         std::map<std::string_view, std::map<std::string_view, double>> byAdvice;
         for (const auto& [module, cost] : costs)
             if (module->kind != Module::Kind::Vdso && module->kind != Module::Kind::Unknown)
-                byAdvice[adviceFor(*module)][module->kind == Module::Kind::Jit ? "[JIT]" : lastPathPart(module->path)] += cost;
+                byAdvice[adviceFor(*module)]
+                        [module->kind == Module::Kind::Jit ? "[JIT]" : lastPathPart(module->path)] += cost;
         std::string text;
         for (const auto& [advice, modules] : byAdvice) {
             std::vector<std::pair<std::string_view, double>> largest(modules.begin(), modules.end());
@@ -219,9 +225,11 @@ private:
             std::string list;
             for (const auto& [name, cost] : largest)
                 if (shareOf(cost, total) >= kLeastNoticed)
-                    list.append(list.empty() ? "" : ", ").append(name) += " (" + formatShare(shareOf(cost, total)) + ")";
+                    list.append(list.empty() ? "" : ", ").append(name) +=
+                        " (" + formatShare(shareOf(cost, total)) + ")";
             if (!list.empty())
-                text += (text.empty() ? "no symbols for code in " : ". Nor for code in ") + list.append(". ").append(advice);
+                text += (text.empty() ? "no symbols for code in " : ". Nor for code in ") +
+                        list.append(". ").append(advice);
         }
         if (!text.empty())
             profile_.notices.add(text);

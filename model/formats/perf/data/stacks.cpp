@@ -15,7 +15,8 @@ constexpr std::uint64_t kPageBytes = 4096;
 constexpr auto kDeferredContext = static_cast<std::uint64_t>(-640);
 
 /// The DWARF number of each of perf's registers, where the two differ.
-constexpr std::int8_t kAmd64Numbers[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, -1, -1, -1, -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
+constexpr std::int8_t kAmd64Numbers[] = {0,  3,  2,  1,  4, 5, 6,  7,  16, -1, -1, -1,
+                                         -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
 constexpr std::int8_t kI386Numbers[] = {0, 3, 1, 2, 6, 7, 5, 4, 8};
 
 struct RegisterLayout {
@@ -28,7 +29,8 @@ RegisterLayout layoutFor(std::string_view architecture, bool isProgram32Bit) {
     static const std::string own = QSysInfo::currentCpuArchitecture().toStdString();
     architecture = architecture.empty() ? own : architecture;
     if (architecture == "x86_64" || architecture.ends_with("86"))
-        return isProgram32Bit ? RegisterLayout{&code::kI386, 8, kI386Numbers} : RegisterLayout{&code::kAmd64, 16, kAmd64Numbers};
+        return isProgram32Bit ? RegisterLayout{&code::kI386, 8, kI386Numbers}
+                              : RegisterLayout{&code::kAmd64, 16, kAmd64Numbers};
     if ((architecture == "aarch64" || architecture == "arm64") && !isProgram32Bit)
         return {&code::kArm64, 32, {}};
     return {};
@@ -77,7 +79,8 @@ bool Stacks::addSample(const Record& record) {
              chainLength == (most ? most : std::size_t{PERF_MAX_STACK_DEPTH}) && !waits_)
         path_.push_back(Modules::kCutOff);
     if (path_.empty() && (record.event->sampleFields & PERF_SAMPLE_IP))
-        path_.push_back(mode == PERF_RECORD_MISC_USER ? inProgram(*thread.process, record.instruction) : Modules::kNowhere);
+        path_.push_back(mode == PERF_RECORD_MISC_USER ? inProgram(*thread.process, record.instruction)
+                                                      : Modules::kNowhere);
     weigh(record, content, thread);
     return true;
 }
@@ -152,7 +155,8 @@ void Stacks::unwind(const Record& record, const SampleContent& content, Thread& 
         path_.push_back(location);
         if (rule ? rule->isOutermost : isEntry(modules_.locations()[location]))
             return finishWaiting(thread, [&](const Unfinished& earlier) {
-                const auto found = std::ranges::find(largeFrames_, earlier.outermost, &std::pair<std::size_t, Activation>::second);
+                const auto found =
+                    std::ranges::find(largeFrames_, earlier.outermost, &std::pair<std::size_t, Activation>::second);
                 return found == largeFrames_.end() ? std::nullopt : std::optional(found->first);
             });
         const std::uint64_t inner = walk.stackPointer();
@@ -188,7 +192,8 @@ Stacks::Activation Stacks::activationOf(LocationId id, std::uint64_t base) const
 }
 
 /// Gives waiting samples the callers that `path_` has from some place on.
-void Stacks::finishWaiting(Thread& thread, const std::function<std::optional<std::size_t>(const Unfinished&)>& callersFrom) {
+void Stacks::finishWaiting(Thread& thread,
+                           const std::function<std::optional<std::size_t>(const Unfinished&)>& callersFrom) {
     const auto found = unfinished_.find(&thread);
     if (found == unfinished_.end())
         return;
@@ -226,7 +231,8 @@ void Stacks::weigh(const Record& record, const SampleContent& content, Thread& t
             limits::refuse(limits::kNodes, "samples");
         if (period > std::numeric_limits<Cost>::max())
             refuseOverflow();
-        thread.samples.push_back({record.time, static_cast<Cost>(period), stack, static_cast<std::uint16_t>(event.index),
+        thread.samples.push_back({record.time, static_cast<Cost>(period), stack,
+                                  static_cast<std::uint16_t>(event.index),
                                   static_cast<std::int16_t>(record.processor)});
     };
     if (content.counters.empty())
@@ -260,7 +266,8 @@ StackId Stacks::intern(std::span<const LocationId> path) {
     lastInterned_.resize(depth);
     for (; depth < path.size(); ++depth) {
         const Frame frame{depth ? lastInterned_.back() : kEmpty, path[path.size() - 1 - depth]};
-        const auto [found, isNew] = frameIds_.try_emplace(std::uint64_t{frame.caller} << 32 | frame.location, frames_.size());
+        const auto [found, isNew] =
+            frameIds_.try_emplace(std::uint64_t{frame.caller} << 32 | frame.location, frames_.size());
         if (isNew && frames_.size() == limits::kNodes)
             limits::refuse(limits::kNodes, "call paths");
         if (isNew)

@@ -74,7 +74,7 @@ private:
     std::size_t samples_ = 0;
 
     // Of the sample being read.
-    std::vector<LocationId> path_; ///< Innermost first.
+    std::vector<LocationId> path_;                                ///< Innermost first.
     std::vector<std::pair<std::size_t, Activation>> largeFrames_; ///< Each with the place of its caller in the path.
     std::optional<Unfinished> waits_;
 };

@@ -14,8 +14,10 @@ constexpr std::string_view kKernelName = "[kernel.kallsyms]";
 constexpr std::uint16_t kHasBuildId = 1 << 14;
 
 bool isAnonymous(std::string_view path) {
-    constexpr std::string_view kStarts[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:", "[anon", "[heap", "[stack"};
-    return path.empty() || std::ranges::any_of(kStarts, [&](std::string_view start) { return path.starts_with(start); });
+    constexpr std::string_view kStarts[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
+                                            "/memfd:", "[anon",     "[heap",          "[stack"};
+    return path.empty() ||
+           std::ranges::any_of(kStarts, [&](std::string_view start) { return path.starts_with(start); });
 }
 
 } // namespace
@@ -84,8 +86,11 @@ void Tasks::follow(const Record& record) {
         return rename(record);
     case PERF_RECORD_FORK:
         return fork(record);
-    case PERF_RECORD_EXIT:
-        return stop(active(record), record.time);
+    case PERF_RECORD_EXIT: {
+        Thread& ended = active(record);
+        ended.process->hasEnded |= ended.id == ended.process->id;
+        return stop(ended, record.time);
+    }
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE: {
         Thread& switched = active(record);
@@ -114,6 +119,13 @@ void Tasks::finish() {
         if (!hasSwitches || each.id <= 0)
             each.running.clear();
     }
+}
+
+Count Tasks::survivorsOf(std::int32_t process) const {
+    const auto found = processOfId_.find(process);
+    if (found == processOfId_.end() || !found->second->hasEnded)
+        return 0;
+    return std::ranges::count_if(processes_, [](const Process& each) { return each.parent && !each.hasEnded; });
 }
 
 Module& Tasks::kernelModule() {

@@ -43,6 +43,7 @@ struct Process {
     std::string name;
     AddressSpace memory;
     bool awaitsProgram = false; ///< Its next file is the program's own.
+    bool hasEnded = false;
 };
 
 struct Thread {
@@ -66,6 +67,9 @@ public:
     Thread& active(const Record& record);
     /// Stops the threads that are still running.
     void finish();
+
+    /// How many other processes were left when this one had ended; 0 if it never did.
+    Count survivorsOf(std::int32_t process) const;
 
     std::deque<Thread>& threads() { return threads_; }
     const AddressSpace& kernel() const { return kernel_; }
