@@ -45,11 +45,20 @@ void requireWhole(const Slice& slice, const Source& source) {
         throw Error(source.path + ": --fail-above cannot judge a run or a section that is empty");
 }
 
+std::vector<FunctionId> functionsOf(const Comparison& comparison) {
+    std::vector<FunctionId> functions(comparison.rows.size());
+    std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
+    return functions;
+}
+
 /// Tells the verdict on the growth of the total, or of a function with its callees.
 ExitStatus judge(const Comparison& comparison, FunctionId function, double limit) {
+    const bool isTransformed = comparison.sources[0] != nullptr;
     const auto costIn = [&](const Slice& slice) {
         const FunctionCost* row = slice.costOf(function);
-        return function == kNoFunction ? slice.total() : row ? row->shownTotal() : 0;
+        if (function == kNoFunction)
+            return isTransformed ? slice.costs().total[kRoot] : slice.total();
+        return row ? row->shownTotal() : 0;
     };
     const Cost before = costIn(*comparison.before), after = costIn(*comparison.after);
     const std::string subject =
@@ -100,9 +109,12 @@ int diff(const Arguments& arguments) {
         requireSound(*oldProfile, sources.front());
         requireSound(*newProfile, sources.back());
     }
-    const SharedSlice after = newOptions.sliceOf(newProfile, lastRunScope(*newProfile), newProfile->defaultMetric);
-    const SharedSlice before = oldOptions.sliceOf(oldProfile, lastRunScope(*oldProfile),
-                                                  counterpartMetric(*newProfile, after->metricIndex(), *oldProfile));
+    const SharedSlice after =
+        Answer(newOptions.queryOf(newProfile, lastRunScope(*newProfile), newProfile->defaultMetric)).slice();
+    const SharedSlice before =
+        Answer(oldOptions.queryOf(oldProfile, lastRunScope(*oldProfile),
+                                  counterpartMetric(*newProfile, after->metricIndex(), *oldProfile)))
+            .slice();
     for (const SharedSlice& slice : {before, after}) {
         if (limit)
             requireWhole(*slice, slice == before ? sources.front() : sources.back());
@@ -110,18 +122,19 @@ int diff(const Arguments& arguments) {
         if (view == DiffView::Callers)
             requireCallers(*slice);
     }
-    const Comparison comparison =
-        view == DiffView::Functions ? compareLists(*before, *after) : compare(*before, *after);
-    std::vector<FunctionId> functions(comparison.rows.size());
-    std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
-    RowChoice choice = rows.choiceAmong(comparison.after->names(), functions);
+    Comparison comparison = view == DiffView::Functions || newOptions.hasTransforms() ? compareLists(*before, *after)
+                                                                                      : compare(*before, *after);
+    std::vector<Transform> transforms = newOptions.transformsAmong(comparison.after->names(), functionsOf(comparison));
+    if (!transforms.empty())
+        comparison = compare(before, after, transforms);
+    RowChoice choice = rows.choiceAmong(comparison.after->names(), functionsOf(comparison));
     // The row shows the figure that is judged.
     if (limit && rows.hasFunction() && choice.sort.empty())
         choice.sort = "total";
 
     if (rows.hasFunction() && (view == DiffView::Tree || view == DiffView::Path)) {
-        const std::array focus{Transform::focusFunction(*comparison.after, choice.function)};
-        rows.print(diffReport(*before, *after, compare(before, after, focus), view, choice));
+        transforms.push_back(Transform::focusFunction(*comparison.after, choice.function));
+        rows.print(diffReport(*before, *after, compare(before, after, transforms), view, choice));
     } else {
         rows.print(diffReport(*before, *after, comparison, view, choice));
     }

@@ -72,11 +72,28 @@ QStringList sortNames() {
     return names << "name";
 }
 
+FunctionId theFunctionNamed(const FunctionTable& names, std::span<const FunctionId> functions,
+                            const std::string& name) {
+    std::vector<FunctionId> found = functionsNamed(names, functions, name);
+    if (found.empty()) {
+        std::ranges::copy_if(functions, std::back_inserter(found),
+                             [&](FunctionId id) { return contains(names.name(id), name); });
+        throw UsageError("there is no function '" + name + "'" +
+                         (found.empty() ? "" : ". These have it in their names:" + listed(names, found)));
+    }
+    if (found.size() > 1)
+        throw UsageError(std::to_string(found.size()) + " functions fit '" + name +
+                         "'. Name one of them:" + listed(names, found));
+    return found.front();
+}
+
 } // namespace
 
 void addSliceOptions(QCommandLineParser& parser) {
     parser.addOptions({{"section", "Only this thread or processor, counted from 1.", "N"},
-                       {"metric", "What to measure, if the profile has several metrics.", "NAME"}});
+                       {"metric", "What to measure, if the profile has several metrics.", "NAME"},
+                       {"focus", "Only the calls of this function. May be repeated, and mixed with --hide.", "NAME"},
+                       {"hide", "Give this function's cost and callees to its callers.", "NAME"}});
 }
 
 void addRowOptions(QCommandLineParser& parser) {
@@ -117,11 +134,35 @@ SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsi
         section_ = wholeNumber("section", sections.value(side, sections.front()), 1, "a number from 1");
     if (parser.isSet("metric"))
         metric_ = parser.value("metric").toStdString();
+    QStringList focused = parser.values("focus"), hidden = parser.values("hide");
+    for (const QString& option : parser.optionNames()) {
+        if (option == "focus")
+            steps_.emplace_back(Transform::Kind::FocusFunction, focused.takeFirst().toStdString());
+        else if (option == "hide")
+            steps_.emplace_back(Transform::Kind::HideFunction, hidden.takeFirst().toStdString());
+    }
+}
+
+Query SliceOptions::queryOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const {
+    return {profile, section_ ? sectionNumbered(*profile, *section_) : scope,
+            metric_ ? metricNamed(*profile, *metric_) : metric};
 }
 
 SharedSlice SliceOptions::sliceOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const {
-    return std::make_shared<Slice>(profile, section_ ? sectionNumbered(*profile, *section_) : scope,
-                                   metric_ ? metricNamed(*profile, *metric_) : metric);
+    Query query = queryOf(profile, scope, metric);
+    const Answer whole(query);
+    if (hasTransforms())
+        query.transforms = transformsAmong(profile->functions, functionsOf(*whole.slice()));
+    return Answer(query, &whole).slice();
+}
+
+std::vector<Transform> SliceOptions::transformsAmong(const FunctionTable& names,
+                                                     std::span<const FunctionId> functions) const {
+    std::vector<Transform> transforms;
+    transforms.reserve(steps_.size());
+    for (const auto& [kind, name] : steps_)
+        transforms.push_back({kind, {FunctionName::of(names, theFunctionNamed(names, functions, name))}});
+    return transforms;
 }
 
 RowOptions::RowOptions(const QCommandLineParser& parser)
@@ -146,17 +187,7 @@ RowChoice RowOptions::choiceAmong(const FunctionTable& names, std::span<const Fu
     RowChoice choice = choice_;
     if (!function_)
         return choice;
-    std::vector<FunctionId> found = functionsNamed(names, functions, *function_);
-    if (found.empty()) {
-        std::ranges::copy_if(functions, std::back_inserter(found),
-                             [&](FunctionId id) { return contains(names.name(id), *function_); });
-        throw UsageError("there is no function '" + *function_ + "'" +
-                         (found.empty() ? "" : ". These have it in their names:" + listed(names, found)));
-    }
-    if (found.size() > 1)
-        throw UsageError(std::to_string(found.size()) + " functions fit '" + *function_ +
-                         "'. Name one of them:" + listed(names, found));
-    choice.function = found.front();
+    choice.function = theFunctionNamed(names, functions, *function_);
     return choice;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "model/formats/format.h"
+#include "model/query/query.h"
 #include "model/tables/reports/reports.h"
 
 #include <QCommandLineParser>
@@ -9,7 +10,7 @@
 /// The options that the commands which read profiles share.
 namespace capview::cli {
 
-/// `--section` and `--metric`.
+/// `--section`, `--metric`, `--focus` and `--hide`.
 void addSliceOptions(QCommandLineParser& parser);
 /// `--function`, `--sort`, `--top`, `--min-percent`, `--cumulative` and `--format`.
 void addRowOptions(QCommandLineParser& parser);
@@ -26,12 +27,18 @@ public:
     /// If `--section` is given once for each of several `sides`, `side` says which counts.
     explicit SliceOptions(const QCommandLineParser& parser, qsizetype side = 0, qsizetype sides = 1);
 
-    /// `scope` and `metric` stand where the options choose none.
+    /// `scope` and `metric` stand where the options choose none. It has no transforms yet.
+    Query queryOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const;
+    /// The slice that the whole query gives.
     SharedSlice sliceOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const;
+    /// `--focus` and `--hide` in their order, with their functions looked up among `functions`.
+    std::vector<Transform> transformsAmong(const FunctionTable& names, std::span<const FunctionId> functions) const;
+    bool hasTransforms() const { return !steps_.empty(); }
 
 private:
     std::optional<std::size_t> section_;
     std::optional<std::string> metric_;
+    std::vector<std::pair<Transform::Kind, std::string>> steps_;
 };
 
 class RowOptions {

@@ -5,6 +5,14 @@
 #include <QFileInfo>
 
 namespace capview {
+namespace {
+
+bool areOnDisk(const std::vector<Source>& sources) {
+    return std::ranges::none_of(sources,
+                                [](const Source& source) { return source.path == "-" || source.path.startsWith(':'); });
+}
+
+} // namespace
 
 Document::Document(std::vector<Source> sources, QObject* parent)
     : QObject(parent), sources_(std::move(sources)), stamps_(stampsOnDisk()) {
@@ -26,17 +34,13 @@ QString Document::name() const {
 }
 
 bool Document::isOnDisk() const {
-    return std::ranges::none_of(sources_,
-                                [](const Source& source) { return source.path == "-" || source.path.startsWith(':'); });
+    return areOnDisk(sources_);
 }
 
 bool Document::isLaterThan(const Document& other) const {
-    const auto taken = [](const Document& document) {
-        return QDateTime::fromString(QString::fromStdString(document.profile_->dumps.back().title),
-                                     "MM/dd/yyyy hh:mm:ss");
-    };
-    if (taken(*this).isValid() && taken(other).isValid() && taken(*this) != taken(other))
-        return taken(*this) > taken(other);
+    const std::string &own = profile_->dumps.back().time, &others = other.profile_->dumps.back().time;
+    if (!own.empty() && !others.empty() && own != others)
+        return own > others;
     return stamps_.back().first > other.stamps_.back().first;
 }
 
@@ -49,14 +53,26 @@ Document::Stamps Document::stampsOnDisk() const {
     return stamps;
 }
 
-void Document::load() {
+void Document::load(const std::vector<std::vector<Source>>& others) {
     job_.start(
-        [this, sources = sources_, stamps = stampsOnDisk()](Progress& progress) {
-            return [this, stamps, profile = std::make_shared<const Profile>(loadProfiles(sources, progress))] {
+        [this, sources = sources_, others, stamps = stampsOnDisk()](Progress& progress) {
+            const auto profile = std::make_shared<const Profile>(loadProfiles(sources, progress));
+            OtherFiles files;
+            QStringList troubles;
+            for (const std::vector<Source>& other : others) {
+                try {
+                    if (areOnDisk(other))
+                        files.emplace_back(other, std::make_shared<const Profile>(loadProfiles(other, progress)));
+                } catch (const Error& error) {
+                    files.emplace_back(other, nullptr);
+                    troubles += error.what();
+                }
+            }
+            return [this, stamps, profile, files, troubles] {
                 profile_ = profile;
                 stamps_ = stamps;
                 hasToldOfChange_ = false;
-                emit loaded();
+                emit loaded(files, troubles);
                 checkFiles();
             };
         },

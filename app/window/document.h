@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/base/latest_job.h"
 #include "model/formats/format.h"
-#include "views/common/latest_job.h"
 
 #include <QDateTime>
 #include <QFileSystemWatcher>
@@ -12,6 +12,9 @@ namespace capview {
 class Document : public QObject {
     Q_OBJECT
 public:
+    /// The files of comparisons, each with its profile as it is now; null if it can no longer be read.
+    using OtherFiles = std::vector<std::pair<std::vector<Source>, SharedProfile>>;
+
     explicit Document(std::vector<Source> sources, QObject* parent = nullptr);
 
     const std::vector<Source>& sources() const { return sources_; }
@@ -26,12 +29,14 @@ public:
 
     /// Null until it has loaded. A reload that fails leaves the one before.
     const SharedProfile& profile() const { return profile_; }
-    void load();
+    /// Also reads the files that it is compared with, so that no figure mixes new and old.
+    void load(const std::vector<std::vector<Source>>& others = {});
     void cancel() { job_.cancel(); }
     double progress() const { return job_.fraction(); }
 
 signals:
-    void loaded();
+    /// `troubles` says why any of the other files has no profile.
+    void loaded(const capview::Document::OtherFiles& others, const QStringList& troubles);
     void failed(const QString& message);
     void changedOnDisk();
 

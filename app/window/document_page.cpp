@@ -6,6 +6,7 @@
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
+#include <QFileInfo>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -20,11 +21,6 @@ QStringList noticesOf(const Profile& profile, const QString& prefix = {}) {
     for (const std::string& line : profile.notices.lines())
         lines += prefix.isEmpty() ? capitalised(toQString(line)) : prefix + toQString(line);
     return lines;
-}
-
-QThreadPool& taskPool() {
-    static QThreadPool pool;
-    return pool;
 }
 
 } // namespace
@@ -73,13 +69,22 @@ QWidget* DocumentPage::makeWaitingPage() {
     return page;
 }
 
-void DocumentPage::showProfile() {
-    // What became of a file to compare with, which may have loaded first, is still worth reading.
-    if (workspace_ || !other_)
-        messages_->tell({});
+void DocumentPage::showProfile(const Document::OtherFiles& others, const QStringList& troubles) {
     notices_->tell(noticesOf(*document_.profile()));
-    if (workspace_)
-        return workspace_->setProfile(document_.profile());
+    if (workspace_) {
+        QStringList lines = troubles;
+        for (const auto& [sources, profile] : others)
+            if (profile)
+                lines += noticesOf(*profile, QFileInfo(sources.front().path).fileName() + ": ");
+        messages_->tell(lines);
+        if (other_ && other_->profile())
+            other_.reset();
+        return workspace_->setProfile(document_.profile(), others);
+    }
+    // What became of a file to compare with, which may have loaded first, is still worth reading.
+    if (!other_)
+        messages_->tell({});
+
     // Whoever opens several files as one wants to see their sum.
     const auto first = document_.sources().size() > 1 ? wholeScope : openingScope;
     workspace_ = new Workspace(document_.profile(), first(*document_.profile()), settings_);
@@ -113,7 +118,7 @@ void DocumentPage::showFailure(const QString& message) {
 }
 
 void DocumentPage::reload() {
-    document_.load();
+    document_.load(workspace_ ? workspace_->otherFiles() : std::vector<std::vector<Source>>());
     if (workspace_)
         messages_->offer("Reloading " + document_.name() + "…", "Cancel", [this] { document_.cancel(); });
 }
@@ -139,19 +144,16 @@ void DocumentPage::compareWith(const Document& other, Earlier earlier) {
     const bool isLater = earlier == Earlier::ByDate && other.isLaterThan(document_);
     workspace_->showScope(lastRunScope(*workspace_->profile()));
     workspace_->pane().state().change([&](Recipe& recipe) {
-        recipe.baseline = {
-            other.profile(), lastRunScope(*other.profile()), nameOf(other), nameOf(document_), other.paths(), isLater};
+        recipe.baseline = {other.profile(), lastRunScope(*other.profile()),
+                           nameOf(other),   nameOf(document_),
+                           other.sources(), isLater};
     });
-}
-
-void DocumentPage::waitForTasks() {
-    taskPool().waitForDone();
 }
 
 void DocumentPage::runTask(const QString& doing, std::function<QString()> work) {
     messages_->tell({doing});
     std::erase_if(tasks_, [](const auto& task) { return !task->isRunning(); });
-    tasks_.push_back(std::make_unique<LatestJob>(&taskPool()));
+    tasks_.push_back(std::make_unique<LatestJob>(LatestJob::Unwanted::Finishes));
     tasks_.back()->start(
         [this, work = std::move(work)](Progress&) { return [this, answer = work()] { messages_->tell({answer}); }; },
         [this](const QString& message) { messages_->warn(message); });

@@ -33,10 +33,9 @@ public:
     /// Compares the last run of this file with the last run of another.
     void compareWith(const Document& other, Earlier earlier = Earlier::ByDate);
     void compareWith(const Source& source, Earlier earlier = Earlier::ByDate);
-    /// Runs long work, such as an export, with a message while it lasts and its answer after.
+    /// Runs long work, such as an export, with a message while it lasts and its answer after. It goes on when
+    /// the page is closed.
     void runTask(const QString& doing, std::function<QString()> work);
-    /// A task goes on when its page is closed, and the program must not end before it does.
-    static void waitForTasks();
 
 signals:
     void changed();
@@ -45,7 +44,7 @@ signals:
 
 private:
     QWidget* makeWaitingPage();
-    void showProfile();
+    void showProfile(const Document::OtherFiles& others, const QStringList& troubles);
     void showFailure(const QString& message);
 
     Settings& settings_;

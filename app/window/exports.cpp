@@ -125,7 +125,8 @@ void runExport(MainWindow& window, const Export& chosen) {
         return;
     QStringList inputs = page->document().paths();
     if (const std::optional<Baseline>& baseline = pane->state().snapshot()->recipe.baseline)
-        inputs += baseline->paths;
+        for (const Source& source : baseline->sources)
+            inputs += source.path;
     page->runTask("Writing " + path + "…", [path, inputs, save = chosen.prepare(*pane, destination.extension)] {
         QString answer = "Wrote " + path;
         for (const std::string& note : save(path, inputs))

@@ -1,20 +1,19 @@
 #include "app/window/launch.h"
 
+#include "app/window/application.h"
 #include "app/window/document_page.h"
 #include "app/window/main_window.h"
 #include "app/window/settings.h"
 #include "app/window/theme.h"
 #include "views/common/icons.h"
 
-#include <QApplication>
 #include <QFileInfo>
-#include <QThreadPool>
 
 namespace capview {
 
 int runWindow(char* programName, const Launch& launch) {
     int argumentCount = 1;
-    const QApplication application(argumentCount, &programName);
+    const Application application(argumentCount, &programName);
     QApplication::setDesktopFileName(CAPVIEW_APP_ID);
     QApplication::setWindowIcon(programIcon());
     Settings settings;
@@ -31,10 +30,9 @@ int runWindow(char* programName, const Launch& launch) {
         window.show();
         QApplication::exec();
     }
-    DocumentPage::waitForTasks();
     // All other work is cancelled, but a load that waits on a silent pipe never learns so.
     constexpr int kLongestWaitMs = 1000;
-    if (!QThreadPool::globalInstance()->waitForDone(kLongestWaitMs))
+    if (!LatestJob::waitForAll(LatestJob::Unwanted::Stops, kLongestWaitMs))
         std::quick_exit(0);
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "app/window/main_window.h"
 
+#include "app/window/application.h"
 #include "app/window/document_page.h"
 #include "app/window/keyboard_focus.h"
 #include "app/window/menus.h"
@@ -57,6 +58,8 @@ MainWindow::MainWindow(Settings& settings)
 
     connect(&settings, &Settings::troubled, troubles,
             [troubles](const QString& message) { troubles->tell({message}); });
+    if (const auto* application = qobject_cast<Application*>(qApp))
+        connect(application, &Application::failed, troubles, &NoticeBar::warn);
     connect(start, &StartPage::fileChosen, this, [this](const QString& path) { open({path}); });
     connect(searchBar_, &SearchBar::dismissed, this, [this] { page()->setFocus(); });
     connect(tabs_, &QTabWidget::tabCloseRequested, this, &MainWindow::closePage);
@@ -70,6 +73,8 @@ MainWindow::MainWindow(Settings& settings)
 MainWindow::~MainWindow() {
     // Tabs change as they are destroyed, and must not call back.
     tabs_->disconnect(this);
+    // The program must not end before its exports are written.
+    LatestJob::waitForAll(LatestJob::Unwanted::Finishes);
 }
 
 void MainWindow::makeToolBar() {

@@ -3,6 +3,7 @@
 #include "app/window/exports.h"
 #include "app/window/main_window.h"
 #include "app/window/menus.h"
+#include "app/window/view_kinds.h"
 #include "app/window/workspace.h"
 #include "views/common/text.h"
 #include "views/list/list_view.h"
@@ -15,7 +16,6 @@
 namespace capview {
 namespace {
 
-using Tab = SectionPane::Tab;
 using Window = SectionPane::Window;
 
 const Slice& sliceOf(SectionPane& pane) {
@@ -103,14 +103,17 @@ void Menus::addViewMenu(QMenu* menu) {
                      direction < 0 ? "back" : "forward");
     menu->addSeparator();
     auto* views = new QActionGroup(this);
-    for (const char* text : {"&Tree", "Fla&me", "Bottom-&up", "Out&line", "Cha&rts"}) {
-        const int index = static_cast<int>(views->actions().size());
-        const auto show = [index](SectionPane& pane) {
-            pane.setTab(static_cast<Tab>(index));
+    for (const ViewKind& kind : viewKinds()) {
+        const auto show = [&kind](SectionPane& pane) {
+            pane.showView(kind);
             pane.setFocus();
         };
-        views->addAction(addForPane(menu, text, QString("Ctrl+%1").arg(index + 1), show, {},
-                                    [index](SectionPane& pane) { return pane.tab() == static_cast<Tab>(index); }));
+        QAction* action = addForPane(menu, kind.menuText, {kind.key}, show, {},
+                                     [&kind](SectionPane& pane) { return &pane.viewKind() == &kind; });
+        views->addAction(action);
+        refreshers_.emplace_back([action, &kind, this] {
+            action->setVisible(!window_.workspace() || kind.fits(*window_.workspace()->profile()));
+        });
     }
     addForPane(menu, "Li&st", {"Ctrl+6"}, [](SectionPane& pane) { pane.list().setFocus(); });
     addForPane(menu, "&Details", {"Ctrl+7"}, [this](SectionPane&) { window_.workspace()->showDetails(); });

@@ -2,14 +2,13 @@
 
 #include "app/window/help_window.h"
 #include "app/window/settings.h"
+#include "app/window/view_kinds.h"
 #include "model/text/units.h"
 #include "views/charts/charts_view.h"
 #include "views/common/legend.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
-#include "views/flame/flame_view.h"
 #include "views/list/list_view.h"
-#include "views/list/outline_view.h"
 #include "views/panels/breadcrumbs.h"
 #include "views/panels/callers_panel.h"
 #include "views/tree/tree_view.h"
@@ -26,12 +25,6 @@
 namespace capview {
 namespace {
 
-Look defaultLook(const Preferences& preferences) {
-    const WindowLook window{preferences.ranges.value_or(presets().front().ranges),
-                            preferences.font.value_or(QApplication::font())};
-    return {window, window};
-}
-
 QString totalText(const Snapshot& snapshot) {
     const Slice& slice = *snapshot.slice;
     std::string total = formatCostWithUnit(slice.total(), slice.metric());
@@ -42,23 +35,15 @@ QString totalText(const Snapshot& snapshot) {
 
 } // namespace
 
-SectionPane::SectionPane(Recipe recipe, Settings& settings, QWidget* parent)
-    : QWidget(parent), settings_(settings), state_(std::move(recipe), defaultLook(settings.get())), tabs_(new QTabBar),
-      views_(new QStackedWidget), tree_(new TreeView(state_)), flame_(new FlameView(state_)),
-      charts_(new ChartsView(state_)), list_(new ListView(state_)), callers_(new CallersPanel(state_)),
+SectionPane::SectionPane(SectionState& state, Settings& settings, QWidget* parent)
+    : QWidget(parent), settings_(settings), state_(state), tabs_(new QTabBar), views_(new QStackedWidget),
+      madeViews_(viewKinds().size()), list_(new ListView(state_)), callers_(new CallersPanel(state_)),
       rows_(new QSplitter(Qt::Vertical)), lowerColumns_(new QSplitter), title_(new ElidedLabel),
       estimate_(new ElidedLabel), legend_(new Legend), prune_(new QCheckBox("Prune")) {
-    using enum CallTreeModel::Direction;
-    const std::pair<const char*, QWidget*> pages[] = {{"Tree", tree_},
-                                                      {"Flame", flame_},
-                                                      {"Bottom-up", new OutlineView(state_, BottomUp)},
-                                                      {"Outline", new OutlineView(state_, TopDown)},
-                                                      {"Charts", charts_}};
-    for (const auto& [name, view] : pages) {
-        tabs_->addTab(name);
-        views_->addWidget(view);
-        offerMenuOn(view);
-    }
+    for (const ViewKind& kind : viewKinds())
+        tabs_->addTab(kind.title());
+    bringToFront(0);
+    tree_ = static_cast<TreeView*>(&view());
     offerMenuOn(&list_->table());
 
     auto* upper = new QWidget;
@@ -72,13 +57,11 @@ SectionPane::SectionPane(Recipe recipe, Settings& settings, QWidget* parent)
     for (QSplitter* splitter : {rows_, lowerColumns_})
         splitter->setChildrenCollapsible(false);
     stack(this, {rows_}, 0);
-    setFocusProxy(tree_);
 
-    connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
-        views_->setCurrentIndex(index);
-        setFocusProxy(views_->currentWidget());
-        showLook();
-    });
+    connect(tabs_, &QTabBar::currentChanged, this, &SectionPane::bringToFront);
+    connect(tabs_, &QTabBar::currentChanged, this, &SectionPane::showLook);
+    connect(&state_, &SectionState::aboutToHide, this, [this] { state_.memory<Memory>().tab = tabs_->currentIndex(); });
+    connect(&state_, &SectionState::snapshotChanged, this, &SectionPane::offerViews);
     connect(&state_, &SectionState::busyChanged, this, &SectionPane::showTitle);
     connect(&state_, &SectionState::snapshotChanged, this, &SectionPane::showLook);
     connect(&state_, &SectionState::lookChanged, this, &SectionPane::showLook);
@@ -87,15 +70,30 @@ SectionPane::SectionPane(Recipe recipe, Settings& settings, QWidget* parent)
         connect(&state_, signal, this, &SectionPane::changed);
     connect(list_, &ListView::sortChanged, this, &SectionPane::changed);
     connect(list_, &ListView::rangesRequested, this, [this] { editRanges(Window::List); });
-    connect(charts_, &ChartsView::scopeChosen, this, &SectionPane::scopeChosen);
     connect(tree_, &TreeView::cameraMoved, this, [this] { zoom_->setChecked(tree_->showsSmallBoxes()); });
+    tabs_->setCurrentIndex(state_.memory<Memory>().tab);
+    offerViews();
     showTitle();
     showLook();
 }
 
-SectionPane::~SectionPane() {
-    // The views refer to the state, so they go first.
-    delete rows_;
+void SectionPane::bringToFront(int tab) {
+    QWidget*& view = madeViews_[tab];
+    if (!view) {
+        views_->addWidget(view = viewKinds()[tab].make(state_));
+        offerMenuOn(view);
+        if (auto* charts = qobject_cast<ChartsView*>(view))
+            connect(charts, &ChartsView::scopeChosen, this, &SectionPane::scopeChosen);
+    }
+    views_->setCurrentWidget(view);
+    setFocusProxy(view);
+}
+
+void SectionPane::offerViews() {
+    if (!viewKind().fits(*state_.recipe().profile))
+        shownTree();
+    for (int tab = 0; tab < tabs_->count(); ++tab)
+        tabs_->setTabVisible(tab, viewKinds()[tab].fits(*state_.recipe().profile));
 }
 
 QWidget* SectionPane::makeHeader() {
@@ -159,34 +157,37 @@ void SectionPane::showLook() {
                                     : "Colour shows cost, as a share in percent. Click to set the ranges.");
     prune_->setChecked(state_.look().prunes);
     prune_->setEnabled(state_.look().tree.ranges.size() > 1);
-    prune_->setVisible(tab() == Tab::Tree);
-    treeButtons_->setVisible(tab() == Tab::Tree);
-    fit_->setVisible(tab() == Tab::Tree || tab() == Tab::Flame);
+    prune_->setVisible(&view() == tree_);
+    treeButtons_->setVisible(&view() == tree_);
+    fit_->setVisible(dynamic_cast<Zoomable*>(&view()) != nullptr);
     const bool isEstimated =
-        snapshot && (tab() == Tab::Charts ? snapshot->slice->isListEstimated() : snapshot->slice->isTreeEstimated());
+        snapshot && (viewKind().showsList ? snapshot->slice->isListEstimated() : snapshot->slice->isTreeEstimated());
     estimate_->setText(isEstimated ? "Estimated from the call graph" : "");
     emit changed();
 }
 
-SectionPane::Tab SectionPane::tab() const {
-    return static_cast<Tab>(tabs_->currentIndex());
+const ViewKind& SectionPane::viewKind() const {
+    return viewKinds()[tabs_->currentIndex()];
 }
 
-void SectionPane::setTab(Tab tab) {
-    tabs_->setCurrentIndex(static_cast<int>(tab));
+QWidget& SectionPane::view() const {
+    return *views_->currentWidget();
+}
+
+void SectionPane::showView(const ViewKind& kind) {
+    if (kind.fits(*state_.recipe().profile))
+        tabs_->setCurrentIndex(static_cast<int>(&kind - viewKinds().data()));
 }
 
 TreeView& SectionPane::shownTree() {
-    setTab(Tab::Tree);
+    showView(viewKinds().front());
     return *tree_;
 }
 
 void SectionPane::zoomBy(double factor) {
-    const auto zoom = [factor](auto& view) { factor == 0 ? view.fitToWindow() : view.zoomBy(factor); };
-    if (tab() == Tab::Flame)
-        zoom(*flame_);
-    else
-        zoom(shownTree());
+    auto* inFront = dynamic_cast<Zoomable*>(&view());
+    Zoomable& zoomed = inFront ? *inFront : shownTree();
+    factor == 0 ? zoomed.fitToWindow() : zoomed.zoomBy(factor);
 }
 
 void SectionPane::setMarked(bool marked) {
@@ -205,8 +206,8 @@ void SectionPane::setBesideAnother(bool isBeside) {
 }
 
 void SectionPane::goTo(const Finding& finding) {
-    if (tab() != Tab::Flame)
-        setTab(Tab::Tree);
+    if (!dynamic_cast<Zoomable*>(&view()))
+        shownTree();
     if (finding.node == kNoNode)
         return state_.selectFunction(finding.function);
     if (finding.kind == Finding::Kind::CriticalPath || finding.kind == Finding::Kind::WorkingPath)

@@ -14,37 +14,36 @@ class QToolButton;
 
 namespace capview {
 
-class ChartsView;
 class ElidedLabel;
-class FlameView;
 class Legend;
 class ListView;
 class Settings;
 class TreeView;
+struct ViewKind;
 
 /// The windows of one section: the tree and its alternatives above, the list and the callers below.
 class SectionPane : public QWidget {
     Q_OBJECT
 public:
-    enum class Tab { Tree, Flame, BottomUp, Outline, Charts };
     using Window = RangeDialog::Window;
 
-    SectionPane(Recipe recipe, Settings& settings, QWidget* parent = nullptr);
-    ~SectionPane() override;
+    /// The state must outlive it.
+    SectionPane(SectionState& state, Settings& settings, QWidget* parent = nullptr);
 
     SectionState& state() { return state_; }
     TreeView& tree() { return *tree_; }
-    FlameView& flame() { return *flame_; }
-    ChartsView& charts() { return *charts_; }
     ListView& list() { return *list_; }
     QSplitter& rows() { return *rows_; }
     QSplitter& lowerColumns() { return *lowerColumns_; }
 
-    Tab tab() const;
-    void setTab(Tab tab);
+    const ViewKind& viewKind() const;
+    /// The one in front. Each is made when first shown.
+    QWidget& view() const;
+    /// Does nothing if the profile cannot fill it.
+    void showView(const ViewKind& kind);
     /// The tree, brought to the front.
     TreeView& shownTree();
-    /// Zooms the flame graph if it is in front, else the tree. A factor of 0 fits it to the window.
+    /// Zooms the view in front or, if that cannot, the tree. A factor of 0 fits it to the window.
     void zoomBy(double factor);
     /// Marks this as the one of two panes that the menus act on.
     void setMarked(bool marked);
@@ -64,6 +63,12 @@ signals:
     void menuRequested(QPoint globalPoint);
 
 private:
+    struct Memory {
+        int tab = 0;
+    };
+
+    void bringToFront(int tab);
+    void offerViews();
     QWidget* makeHeader();
     QWidget* makeFooter();
     void offerMenuOn(QWidget* view);
@@ -71,12 +76,11 @@ private:
     void showLook();
 
     Settings& settings_;
-    SectionState state_;
+    SectionState& state_;
     QTabBar* tabs_;
     QStackedWidget* views_;
-    TreeView* tree_;
-    FlameView* flame_;
-    ChartsView* charts_;
+    std::vector<QWidget*> madeViews_; ///< By tab.
+    TreeView* tree_ = nullptr;
     ListView* list_;
     QWidget* callers_;
     QSplitter *rows_, *lowerColumns_;

@@ -2,15 +2,22 @@
 
 #include "app/window/settings.h"
 #include "app/window/sidebar.h"
+#include "app/window/view_kinds.h"
 #include "views/charts/charts_view.h"
 #include "views/common/text.h"
 #include "views/list/list_view.h"
 
 #include <QApplication>
-#include <QStackedWidget>
+#include <QVBoxLayout>
 
 namespace capview {
 namespace {
+
+Look defaultLook(const Preferences& preferences) {
+    const WindowLook window{preferences.ranges.value_or(presets().front().ranges),
+                            preferences.font.value_or(QApplication::font())};
+    return {window, window};
+}
 
 std::optional<Scope> scopeNamed(const Profile& profile, const Scope& old) {
     // Merged files may each have a section of that name.
@@ -35,8 +42,10 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
       sidebar_(new Sidebar(capitalised(toQString(profile_->sectionKind)))) {
     auto* sides = new QSplitter;
     sides->setChildrenCollapsible(false);
-    for (QStackedWidget*& side : sides_)
-        sides->addWidget(side = new QStackedWidget);
+    for (QWidget*& side : sides_) {
+        sides->addWidget(side = new QWidget);
+        (new QVBoxLayout(side))->setContentsMargins({});
+    }
     sides_[1]->hide();
     addWidget(sidebar_);
     addWidget(sides);
@@ -61,53 +70,76 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
 Workspace::~Workspace() {
     // Focus moves as the children go, and must not call back.
     disconnect(qApp, nullptr, this, nullptr);
+    // The views refer to the states, so they go first.
+    delete sides_[0]->parentWidget();
 }
 
 SectionPane& Workspace::pane() const {
-    return *static_cast<SectionPane*>(sides_[activeSide_]->currentWidget());
+    return *panes_[activeSide_];
 }
 
 std::map<std::string, QSplitter*> Workspace::splittersOf(SectionPane& pane) {
     return {{"tree and list", &pane.rows()}, {"list and callers", &pane.lowerColumns()}};
 }
 
-SectionPane* Workspace::paneFor(const Scope& scope) {
-    for (SectionPane* existing : findChildren<SectionPane*>())
-        if (existing->state().recipe().scope == scope)
-            return existing;
-    auto* made = new SectionPane({profile_, scope, metric_}, settings_);
+SectionState& Workspace::stateFor(const Scope& scope) {
+    for (const std::unique_ptr<SectionState>& existing : states_)
+        if (existing->recipe().scope == scope)
+            return *existing;
+
+    SectionState& state = *states_.emplace_back(
+        std::make_unique<SectionState>(Recipe{{profile_, scope, metric_}}, defaultLook(settings_.get())));
+    const auto whileActive = [this, &state](auto signal, auto act) {
+        connect(&state, signal, this, [this, &state, act] {
+            if (&state == &pane().state())
+                act();
+        });
+    };
+    whileActive(&SectionState::snapshotChanged, [this] { sidebar_->present(pane().state()); });
+    whileActive(&SectionState::insightsChanged, [this] { sidebar_->present(pane().state()); });
+    whileActive(&SectionState::selectionChanged, [this] { sidebar_->updateDetails(); });
+    connect(&state, &SectionState::failed, this, &Workspace::failed);
+    // The chooser must name the metric that is on screen, also when another was refused.
+    whileActive(&SectionState::failed, [this] { setMetric(pane().state().recipe().metric); });
+    return state;
+}
+
+SectionPane* Workspace::makePane(SectionState& state) {
+    auto* made = new SectionPane(state, settings_);
+    SectionPane* model = panes_[activeSide_] ? panes_[activeSide_] : panes_[0];
     for (const auto& [name, splitter] : splittersOf(*made)) {
-        if (sides_[0]->count() > 0)
-            splitter->restoreState(
-                splittersOf(*static_cast<SectionPane*>(sides_[0]->currentWidget()))[name]->saveState());
+        if (model)
+            splitter->restoreState(splittersOf(*model)[name]->saveState());
         else if (const auto saved = settings_.get().layout.find(name); saved != settings_.get().layout.end())
             splitter->restoreState(saved->second);
     }
-    const auto whileActive = [this, made](auto act) {
-        return [this, made, act] {
-            if (made == &pane())
-                act();
-        };
-    };
-    connect(made, &SectionPane::changed, this, whileActive([this] { emit changed(); }));
-    connect(&made->state(), &SectionState::snapshotChanged, this,
-            whileActive([this] { sidebar_->present(pane().state()); }));
-    connect(&made->state(), &SectionState::insightsChanged, this,
-            whileActive([this] { sidebar_->present(pane().state()); }));
-    connect(&made->state(), &SectionState::selectionChanged, this, whileActive([this] { sidebar_->updateDetails(); }));
-    connect(&made->state(), &SectionState::failed, this, &Workspace::failed);
-    // The chooser must name the metric that is on screen, also when another was refused.
-    connect(&made->state(), &SectionState::failed, this,
-            whileActive([this] { setMetric(pane().state().recipe().metric); }));
+
+    connect(made, &SectionPane::changed, this, [this, made] {
+        if (made == panes_[activeSide_])
+            emit changed();
+    });
     connect(made, &SectionPane::menuRequested, this, &Workspace::menuRequested);
     connect(made, &SectionPane::scopeChosen, this, [this, made](const Scope& chosen) {
         if (!isUpToDate(*made))
             return;
         showScope(chosen);
-        pane().setTab(SectionPane::Tab::Charts);
-        pane().charts().setKind(made->charts().kind());
+        pane().showView(made->viewKind());
+        static_cast<ChartsView&>(pane().view()).setKind(static_cast<ChartsView&>(made->view()).kind());
     });
     return made;
+}
+
+void Workspace::closePane(int side) {
+    SectionPane* closed = std::exchange(panes_[side], nullptr);
+    if (!closed)
+        return;
+    emit closed->state().aboutToHide();
+    // One of its own widgets may be what asked for this, so it goes later, and hears nothing more until then.
+    closed->state().disconnect(closed);
+    for (QObject* part : closed->findChildren<QObject*>())
+        closed->state().disconnect(part);
+    closed->hide();
+    closed->deleteLater();
 }
 
 bool Workspace::isUpToDate(SectionPane& pane) const {
@@ -115,18 +147,23 @@ bool Workspace::isUpToDate(SectionPane& pane) const {
 }
 
 void Workspace::showScope(const Scope& scope) {
-    SectionPane* shown = paneFor(scope);
-    if (isSideBySide() && sides_[1 - activeSide_]->currentWidget() == shown)
+    SectionState& state = stateFor(scope);
+    const auto isOn = [&](int side) { return panes_[side] && &panes_[side]->state() == &state; };
+    if (isOn(1 - activeSide_))
         return activate(1 - activeSide_);
-    if (shown->parentWidget() != sides_[activeSide_])
-        sides_[activeSide_]->addWidget(shown);
-    // Qt would hand the focus of the pane that goes to whatever comes first in the next.
-    auto* last = static_cast<SectionPane*>(sides_[activeSide_]->currentWidget());
-    const QWidget* focused = window()->focusWidget();
-    sides_[activeSide_]->setCurrentWidget(shown);
-    if (last != shown && last->isAncestorOf(focused))
-        last->list().isAncestorOf(focused) ? shown->list().setFocus() : shown->setFocus();
-    shown->state().change([this](Recipe& recipe) { recipe.metric = metric_; });
+    state.change([this](Recipe& recipe) { recipe.metric = metric_; });
+    if (!isOn(activeSide_)) {
+        SectionPane* shown = makePane(state);
+        SectionPane* last = panes_[activeSide_];
+        sides_[activeSide_]->layout()->addWidget(shown);
+        shown->setBesideAnother(isSideBySide());
+        // Qt would hand the focus of the pane that goes to whatever comes first in the window.
+        if (const QWidget* focused = window()->focusWidget(); last && last->isAncestorOf(focused))
+            last->list().isAncestorOf(focused) ? shown->list().setFocus() : shown->setFocus();
+        closePane(activeSide_);
+        panes_[activeSide_] = shown;
+        shown->show();
+    }
     activate(activeSide_);
 }
 
@@ -154,9 +191,13 @@ void Workspace::setSideBySide(bool on) {
         return showScopeBeside(
             sectionScope(*profile_, current.sections.size() == 1 ? (current.sections.front() + 1) % count : 0));
     }
-    sides_[1]->hide();
+    const bool hadFocus = sides_[1]->isAncestorOf(window()->focusWidget());
     activeSide_ = 0;
+    sides_[1]->hide();
+    closePane(1);
     showScope(current);
+    if (hadFocus)
+        pane().setFocus();
 }
 
 void Workspace::stepSection(int direction) {
@@ -165,8 +206,8 @@ void Workspace::stepSection(int direction) {
 
 void Workspace::activate(int side) {
     activeSide_ = side;
-    for (const QStackedWidget* each : sides_) {
-        if (auto* shown = static_cast<SectionPane*>(each->currentWidget())) {
+    for (SectionPane* shown : panes_) {
+        if (shown) {
             shown->setMarked(isSideBySide() && shown == &pane());
             shown->setBesideAnother(isSideBySide());
         }
@@ -197,37 +238,58 @@ void Workspace::showDetails() {
 
 void Workspace::setMetric(std::size_t metric) {
     metric_ = metric;
-    for (const QStackedWidget* side : sides_)
-        if (auto* shown = static_cast<SectionPane*>(side->currentWidget()))
+    for (SectionPane* shown : panes_)
+        if (shown)
             shown->state().change([metric](Recipe& recipe) { recipe.metric = metric; });
     activate(activeSide_);
 }
 
-void Workspace::setProfile(SharedProfile profile) {
+std::vector<std::vector<Source>> Workspace::otherFiles() const {
+    std::vector<std::vector<Source>> files;
+    for (const std::unique_ptr<SectionState>& state : states_)
+        for (const Baseline& baseline : state->baselines())
+            if (!baseline.sources.empty() && std::ranges::count(files, baseline.sources) == 0)
+                files.push_back(baseline.sources);
+    return files;
+}
+
+void Workspace::setProfile(SharedProfile profile, const OtherFiles& others) {
     const auto sameMetric = std::ranges::find(profile->metrics, profile_->metrics[metric_].name, &Metric::name);
     metric_ = sameMetric == profile->metrics.end() ? profile->defaultMetric : sameMetric - profile->metrics.begin();
     profile_ = std::move(profile);
-    for (SectionPane* each : findChildren<SectionPane*>()) {
-        const std::optional<Scope> same = scopeNamed(*profile_, each->state().recipe().scope);
-        if (!same && sides_[0]->currentWidget() != each && sides_[1]->currentWidget() != each) {
+
+    const auto renewQuery = [this](Query& query) {
+        const std::optional<Scope> same = scopeNamed(*profile_, query.scope);
+        query.profile = profile_;
+        query.scope = same ? *same : openingScope(*profile_);
+        query.metric = metric_;
+    };
+    const auto renewBaseline = [&](std::optional<Baseline>& baseline) {
+        if (!baseline)
+            return;
+        const auto other = std::ranges::find(others, baseline->sources, &OtherFiles::value_type::first);
+        const bool isOwn = baseline->sources.empty();
+        if (!isOwn && other == others.end())
+            return;
+        baseline->profile = isOwn ? profile_ : other->second;
+        if (const std::optional<Scope> scope = isOwn ? scopeNamed(*profile_, baseline->scope) : std::nullopt)
+            baseline->scope = *scope;
+        else if (!isOwn && baseline->profile)
+            baseline->scope = lastRunScope(*baseline->profile);
+        else
+            baseline.reset();
+    };
+
+    // A closed pane may still refer to a state that is about to go.
+    for (SectionPane* each : findChildren<SectionPane*>())
+        if (std::ranges::count(panes_, each) == 0)
             delete each;
-            continue;
-        }
-        each->state().change([&](Recipe& recipe) {
-            // A section of the same file to compare with is reloaded too.
-            if (recipe.baseline && recipe.baseline->profile == recipe.profile) {
-                if (const std::optional<Scope> other = scopeNamed(*profile_, recipe.baseline->scope)) {
-                    recipe.baseline->profile = profile_;
-                    recipe.baseline->scope = *other;
-                } else {
-                    recipe.baseline.reset();
-                }
-            }
-            recipe.profile = profile_;
-            recipe.scope = same ? *same : openingScope(*profile_);
-            recipe.metric = metric_;
-        });
-    }
+    std::erase_if(states_, [this](const std::unique_ptr<SectionState>& state) {
+        const auto shows = [&](SectionPane* shown) { return shown && &shown->state() == state.get(); };
+        return !scopeNamed(*profile_, state->recipe().scope) && std::ranges::none_of(panes_, shows);
+    });
+    for (const std::unique_ptr<SectionState>& state : states_)
+        state->renew(renewQuery, renewBaseline);
     activate(activeSide_);
 }
 
@@ -245,14 +307,13 @@ void Workspace::compareWithSection(const Scope& scope) {
 void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section) {
     if (!isUpToDate(pane()))
         return;
-    const ChildOrder order = pane().state().recipe().order;
     if (section)
         showScope(sectionScope(*profile_, *section));
     SectionPane* target = &pane();
     if (!section)
         return target->goTo(finding);
     // The finding's node is one of that section as it first opens.
-    target->state().change([&](Recipe& recipe) { recipe = {profile_, recipe.scope, metric_, order}; });
+    target->state().change([&](Recipe& recipe) { recipe = {{profile_, recipe.scope, metric_, recipe.order}}; });
     const auto go = [target, finding, recipe = target->state().recipe()] {
         if (target->state().snapshot()->recipe == recipe)
             target->goTo(finding);

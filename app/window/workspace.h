@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/document.h"
 #include "app/window/section_pane.h"
 
 #include <QSplitter>
@@ -18,12 +19,15 @@ public:
     ~Workspace() override;
 
     const SharedProfile& profile() const { return profile_; }
-    /// After a reload. Each section keeps its windows if the new profile has one of its name.
-    void setProfile(SharedProfile profile);
+    using OtherFiles = Document::OtherFiles;
+    /// After a reload. Each section keeps its state if the new profile has one of its name.
+    void setProfile(SharedProfile profile, const OtherFiles& others = {});
+    /// The files that any section is compared with, or would be after Undo.
+    std::vector<std::vector<Source>> otherFiles() const;
 
     /// The one that the menus act on.
     SectionPane& pane() const;
-    /// Shows a section in place of the active one. Its windows are made when first shown, and keep their state.
+    /// Shows a section in place of the active one. Only those on show have windows, but each keeps its state.
     void showScope(const Scope& scope);
     void showScopeBeside(const Scope& scope);
     bool isSideBySide() const;
@@ -47,7 +51,9 @@ signals:
     void menuRequested(QPoint globalPoint);
 
 private:
-    SectionPane* paneFor(const Scope& scope);
+    SectionState& stateFor(const Scope& scope);
+    SectionPane* makePane(SectionState& state);
+    void closePane(int side);
     std::map<std::string, QSplitter*> splittersOf(SectionPane& pane);
     void activate(int side);
     /// False from a reload until the pane has caught up. The sections that it names are another profile's till then.
@@ -59,7 +65,9 @@ private:
     Settings& settings_;
     std::size_t metric_;
     Sidebar* sidebar_;
-    std::array<QStackedWidget*, 2> sides_{};
+    std::vector<std::unique_ptr<SectionState>> states_;
+    std::array<QWidget*, 2> sides_{};
+    std::array<SectionPane*, 2> panes_{}; ///< Null for a side that is not on show.
     int activeSide_ = 0;
 };
 

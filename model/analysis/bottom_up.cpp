@@ -1,5 +1,7 @@
 #include "model/analysis/bottom_up.h"
 
+#include "model/profile/outermost_calls.h"
+
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -19,14 +21,13 @@ void sumTrails(const Slice& slice, BottomUpRow& row) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
 
-    NodeId countedUntil = 0, heaviest = kNoNode;
+    OutermostCalls outermost;
+    NodeId heaviest = kNoNode;
     for (const auto [origin, caller] : row.trails) {
         addOrUnknown(row.calls, tree.shownCalls(origin));
         addOrUnknown(row.self, tree.shownSelf(origin, slice.metricIndex()));
-        if (origin >= countedUntil) {
+        if (outermost.admit(tree, origin))
             addOrUnknown(row.total, tree.shownTotal(origin, slice.metricIndex()));
-            countedUntil = tree.end[origin];
-        }
         if (heaviest == kNoNode || total[origin] > total[heaviest]) {
             heaviest = origin;
             row.node = caller;

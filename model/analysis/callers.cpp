@@ -1,6 +1,8 @@
 #include "model/analysis/callers.h"
 
+#include "model/base/progress.h"
 #include "model/profile/graph_index.h"
+#include "model/profile/outermost_calls.h"
 
 #include <tsl/robin_map.h>
 
@@ -24,10 +26,8 @@ public:
         const Cost total = slice.costs().total[callee];
         Sum& sum = sumFor(tree.function[other]);
         addOrUnknown(sum.edge.calls, tree.shownCalls(callee));
-        if (callee >= sum.countedUntil) {
+        if (sum.outermost.admit(tree, callee))
             addOrUnknown(sum.edge.cost, tree.shownTotal(callee, slice.metricIndex()));
-            sum.countedUntil = tree.end[callee];
-        }
         if (sum.edge.node == kNoNode || total > sum.heaviest) {
             sum.edge.node = other;
             sum.heaviest = total;
@@ -47,7 +47,7 @@ public:
 private:
     struct Sum {
         Edge edge;
-        NodeId countedUntil = 0;
+        OutermostCalls outermost;
         Cost heaviest = 0;
     };
 
@@ -85,7 +85,7 @@ Neighbours neighboursOf(const Slice& slice, FunctionId function) {
     } else {
         const CallTree& tree = slice.tree();
 
-        for (NodeId node = 1; node < tree.size(); ++node) {
+        for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
             if (tree.function[node] == function)
                 callers.addCall(slice, node, tree.parent[node]);
             if (tree.function[tree.parent[node]] == function)

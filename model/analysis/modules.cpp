@@ -1,5 +1,8 @@
 #include "model/analysis/modules.h"
 
+#include "model/base/progress.h"
+#include "model/profile/outermost_calls.h"
+
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -12,13 +15,11 @@ constexpr std::uint32_t kNoModule = ~0U;
 void addTotals(const Slice& slice, const std::vector<std::uint32_t>& moduleOf, std::vector<ModuleCost>& modules) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
-    std::vector<NodeId> countedUntil(modules.size());
-    for (NodeId node = 1; node < tree.size(); ++node) {
+    std::vector<OutermostCalls> outermost(modules.size());
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
         const std::uint32_t module = moduleOf[tree.function[node]];
-        if (module != kNoModule && node >= countedUntil[module]) {
+        if (module != kNoModule && outermost[module].admit(tree, node))
             addTo(modules[module].total, total[node]);
-            countedUntil[module] = tree.end[node];
-        }
     }
     if (moduleOf[kProgramFunction] != kNoModule)
         addTo(modules[moduleOf[kProgramFunction]].total, slice.costs().self[kRoot]);

@@ -1,27 +1,36 @@
 #include "model/analysis/search.h"
 
 #include "model/base/parallel.h"
+#include "model/profile/outermost_calls.h"
 #include "model/text/caseless.h"
 
 #include <QRegularExpression>
 
+#include <algorithm>
+#include <atomic>
+
 namespace capview {
 namespace {
 
-Matches matchesOf(const Slice& slice, const std::vector<char>& flags) {
+Matches matchesAmong(const Slice& slice, const std::vector<char>& flags) {
     Matches matches{.functions = {flags.begin(), flags.end()}};
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
-    NodeId countedUntil = 0;
-    for (NodeId node = 1; node < tree.size(); ++node) {
+    OutermostCalls outermost;
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
         if (!flags[tree.function[node]])
             continue;
         matches.nodes.push_back(node);
-        if (node >= countedUntil) {
+        if (outermost.admit(tree, node))
             addTo(matches.total, total[node]);
-            countedUntil = tree.end[node];
-        }
     }
+    std::vector<bool> isMatchAt(tree.size());
+    const TreeOrder& order = slice.order();
+    for (const NodeId node : matches.nodes)
+        isMatchAt[order.rankOf(node)] = true;
+    for (NodeId rank = 1, found = 0; found < matches.nodes.size(); ++rank)
+        if (isMatchAt[rank])
+            matches.nodes[found++] = order.nodeAt(rank);
     Cost lastTotal = 0;
     for (const FunctionCost& row : slice.functions()) {
         if (flags[row.function]) {
@@ -39,35 +48,41 @@ Matches matchesOf(const Slice& slice, const std::vector<char>& flags) {
 
 } // namespace
 
-NameSearch::NameSearch(SharedSlice slice) : slice_(std::move(slice)) {
-    slice_->names().demangleAll();
-    slice_->tree();
-    slice_->functions();
+std::size_t Matches::countBefore(const TreeOrder& order, NodeId node) const {
+    const auto rankOf = [&](NodeId each) { return each == kNoNode ? kNoNode : order.rankOf(each); };
+    return std::ranges::lower_bound(nodes, rankOf(node), {}, rankOf) - nodes.begin();
 }
 
-Matches NameSearch::search(const QString& pattern, SearchSyntax syntax) const {
-    const std::size_t functions = slice_->names().size();
+Matches matchesOf(const Slice& slice, const QString& pattern, SearchSyntax syntax) {
+    const FunctionTable& names = slice.names();
     if (pattern.isEmpty())
-        return {.functions = std::vector<bool>(functions)};
+        return {.functions = std::vector<bool>(names.size())};
+
     const auto matching = [&](const auto& fits) {
-        const FunctionTable& names = slice_->names();
-        return matchesOf(*slice_, flagged(functions, [&](std::size_t id) {
-            return id != kProgramFunction && fits(names.name(id));
-        }));
+        return matchesAmong(slice, flagged(names.size(), [&](std::size_t id) {
+                                return id != kProgramFunction && fits(names.name(id));
+                            }));
     };
     if (syntax == SearchSyntax::Text)
         return matching([text = CaselessPattern(pattern)](std::string_view name) { return text.isIn(name); });
-    const QRegularExpression expression(pattern, QRegularExpression::CaseInsensitiveOption);
-    if (!expression.isValid())
-        return {.functions = std::vector<bool>(functions),
-                .error =
-                    QString("%1, at character %2").arg(expression.errorString()).arg(expression.patternErrorOffset())};
-    return matching([&](std::string_view name) {
-        return expression
-            .match(QString::fromUtf8(name), 0, QRegularExpression::NormalMatch,
-                   QRegularExpression::DontCheckSubjectStringMatchOption)
-            .hasMatch();
+
+    if (const QRegularExpression given(pattern); !given.isValid())
+        return {.functions = std::vector<bool>(names.size()),
+                .error = QString("%1, at character %2").arg(given.errorString()).arg(given.patternErrorOffset())};
+    // Some expressions backtrack for seconds on one name, and nothing else can interrupt that.
+    const QRegularExpression expression("(*LIMIT_MATCH=500000)" + pattern, QRegularExpression::CaseInsensitiveOption);
+    std::atomic<std::size_t> untested = 0;
+    Matches matches = matching([&](std::string_view name) {
+        stopIfCancelled();
+        const QRegularExpressionMatch match =
+            expression.match(QString::fromUtf8(name), 0, QRegularExpression::NormalMatch,
+                             QRegularExpression::DontCheckSubjectStringMatchOption);
+        if (!match.isValid())
+            ++untested;
+        return match.hasMatch();
     });
+    matches.untested = untested;
+    return matches;
 }
 
 } // namespace capview

@@ -57,16 +57,6 @@ std::string_view undecorated(std::string_view name) {
     return name;
 }
 
-bool countsWaiting(const Slice& slice) {
-    const Metric& metric = slice.metric();
-    const auto isNamed = [&](std::string_view word) { return contains(metric.name, word); };
-    const std::string& format = slice.profile().format;
-    const bool samplesProcessor =
-        format == "gprof" || format.starts_with("perf") || slice.profile().shape == Shape::Flat;
-    return (metric.isTime() || metric.unit == "samples" || metric.unit == "percent") && !samplesProcessor &&
-           !isNamed("cpu") && !isNamed("CPU");
-}
-
 } // namespace
 
 Wait waitOf(std::string_view name) {
@@ -80,18 +70,20 @@ Wait waitOf(std::string_view name) {
 }
 
 Waits::Waits(const Slice& slice) : kinds_(slice.names().size(), Wait::None) {
-    if (!countsWaiting(slice))
+    if (slice.metric().kind != Metric::Kind::Elapsed && slice.metric().kind != Metric::Kind::Waiting)
         return;
     // Spares the demangling of all the small functions.
     constexpr double kLeastPercent = 0.1;
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
-    // V8 samples JavaScript, where `read` or `select` is the program's own code.
-    const bool isScript = slice.profile().format == "cpuprofile" || slice.metric().name == "sampled time";
-    for (const FunctionCost& row : slice.functions())
-        if (shareOf(row.total, total[kRoot]) >= kLeastPercent &&
-            (!isScript || slice.names().linkerName(row.function) == "(idle)"))
-            kinds_[row.function] = waitOf(slice.names().name(row.function));
+    const FunctionTable& names = slice.names();
+    for (const FunctionCost& row : slice.functions()) {
+        if (names.has(row.function, Trait::Idle))
+            kinds_[row.function] = Wait::Sleep;
+        else if (shareOf(row.total, total[kRoot]) >= kLeastPercent && !names.has(row.function, Trait::Script))
+            kinds_[row.function] = waitOf(names.name(row.function));
+    }
+
     for (NodeId node = 1; node < tree.size();) {
         if (kinds_[tree.function[node]] == Wait::None) {
             ++node;

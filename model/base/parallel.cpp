@@ -1,7 +1,5 @@
 #include "model/base/parallel.h"
 
-#include "model/base/background.h"
-
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -13,8 +11,10 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
     std::atomic<std::size_t> next = 0;
     const auto drain = [&] {
         try {
-            for (std::size_t index = next++; index < count; index = next++)
+            for (std::size_t index = next++; index < count; index = next++) {
+                stopIfCancelled();
                 work(index);
+            }
         } catch (...) {
             next = count;
             throw;

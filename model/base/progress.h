@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 
 #include <atomic>
+#include <cstddef>
 
 namespace capview {
 
@@ -34,5 +35,29 @@ private:
     std::atomic<bool> cancelled_ = false;
     std::atomic<double> fraction_ = 0;
 };
+
+/// While it lasts, all that this thread does, or starts through `parallel.h`, is part of a job and stops with it.
+class WorkingFor {
+public:
+    explicit WorkingFor(const Progress* job);
+    WorkingFor(const WorkingFor&) = delete;
+    WorkingFor& operator=(const WorkingFor&) = delete;
+    ~WorkingFor();
+
+    /// Null outside any job.
+    static const Progress* current();
+
+private:
+    const Progress* outer_;
+};
+
+/// Throws `Cancelled` if this thread's job is. Long work calls it every few milliseconds.
+void stopIfCancelled();
+
+/// The same for a tight loop, at one in thousands of its steps.
+inline void stopIfCancelled(std::size_t step) {
+    if (step % 8192 == 0) [[unlikely]]
+        stopIfCancelled();
+}
 
 } // namespace capview

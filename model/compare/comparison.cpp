@@ -44,9 +44,9 @@ struct Side {
     std::vector<FunctionCost> list() const {
         std::vector<FunctionCost> rows = slice.functions();
         for (FunctionCost& row : rows)
-            row = {ids[row.function],  row.marks,         row.calls,
-                   scaled(row.self),   scaled(row.total), row.everyLevel * std::pow(10, exponent),
-                   scaled(row.lengths)};
+            row = {ids[row.function],   row.marks,         row.calls,
+                   scaled(row.self),    scaled(row.total), row.everyLevel * std::pow(10, exponent),
+                   scaled(row.lengths), scaled(row.p50),   scaled(row.p99)};
         return rows;
     }
 
@@ -171,7 +171,8 @@ Comparison comparisonOf(const Slice& before, const Slice& after, Match match, bo
     profile->shape = before.isTreeEstimated() || after.isTreeEstimated()
                          ? Shape::Graph
                          : std::max(before.profile().shape, after.profile().shape);
-    profile->metrics = {{after.metric().name, after.metric().unit, decimals}};
+    profile->metrics = {
+        {after.metric().name, after.metric().unit, decimals, after.metric().kind, after.metric().method}};
     profile->functions = std::move(match.functions);
     Sides sides{Side{before, std::move(match.ids.before), decimals - before.metric().decimals},
                 Side{after, std::move(match.ids.after), decimals - after.metric().decimals}};
@@ -250,11 +251,13 @@ Comparison compare(const Slice& before, const Slice& after) {
     return comparisonOf(before, after, matchOf(before, after, true), true);
 }
 
-Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms) {
+Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms,
+                   std::span<const CallPath> opened) {
     Match match = matchOf(*before, *after, true);
     const auto own = forEachSide(transforms, before->names(), after->names(), match.functions, match.ids);
     std::array sources{before, after};
-    parallelFor(2, [&](std::size_t index) { sources[index] = applied(sources[index], own[index]); });
+    parallelFor(
+        2, [&](std::size_t index) { sources[index] = withBoxesOpened(applied(sources[index], own[index]), opened); });
     Comparison comparison = comparisonOf(*sources[0], *sources[1], std::move(match), true);
     comparison.sources = sources;
     return comparison;

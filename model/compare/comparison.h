@@ -46,7 +46,8 @@ struct Comparison {
 /// Throws an `Error` with the reason if the units differ.
 Comparison compare(const Slice& before, const Slice& after);
 /// The same after the transforms, which may use either side's names. Functions match as they do without them.
-Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms);
+Comparison compare(const SharedSlice& before, const SharedSlice& after, std::span<const Transform> transforms,
+                   std::span<const CallPath> opened = {});
 /// With no call paths in its trees, which are most of the work.
 Comparison compareLists(const Slice& before, const Slice& after);
 

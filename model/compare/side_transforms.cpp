@@ -19,7 +19,7 @@ public:
     }
 
     FunctionId commonIdOf(const FunctionName& name) const {
-        const FunctionId own = names_.find(name.module, name.linkerName, name.file);
+        const FunctionId own = name.in(names_);
         return own == kNoFunction ? kNoFunction : commonIds_[own];
     }
 

@@ -151,7 +151,7 @@ std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice) {
     std::vector<FindingElsewhere> found;
     for (const std::size_t other : others | std::views::take(kMostThreads)) {
         std::vector<Finding> findings =
-            findingsOf({slice.sharedProfile(), sectionScope(profile, other), slice.metricIndex(), slice.order()});
+            findingsOf({slice.sharedProfile(), sectionScope(profile, other), slice.metricIndex(), slice.childOrder()});
         // Every thread has a path, and idle ones wait for their work.
         std::erase_if(findings, [](const Finding& finding) {
             return finding.kind <= Kind::WorkingPath || finding.kind == Kind::Join || finding.kind == Kind::Lock;

@@ -1,7 +1,7 @@
 #include "model/io/file_source.h"
 
-#include "model/base/background.h"
 #include "model/base/limits.h"
+#include "model/base/parallel.h"
 #include "model/io/unpacking.h"
 
 #include <QFile>

@@ -1,8 +1,8 @@
 #include "model/io/json_reader.h"
 
-#include "model/base/background.h"
 #include "model/base/counts.h"
 #include "model/base/limits.h"
+#include "model/base/parallel.h"
 #include "model/io/json_run.h"
 #include "model/io/json_search.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/base/background.h"
+#include "model/base/parallel.h"
 #include "model/io/line_reader.h"
 
 #include <algorithm>

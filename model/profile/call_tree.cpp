@@ -1,7 +1,7 @@
 #include "model/profile/call_tree.h"
 
-#include "model/base/background.h"
 #include "model/base/limits.h"
+#include "model/base/parallel.h"
 
 #include <algorithm>
 
@@ -43,6 +43,7 @@ NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {
     if (node > limits::kNodes)
         limits::refuse(limits::kNodes, "nodes in a tree");
     limits::checkDepth(depth[parentNode] + 1);
+    stopIfCancelled(node);
     // Memory that a large column has not touched yet costs nothing, so it grows in large steps.
     constexpr std::size_t kLarge = 64 << 10;
     if (node == function.capacity())

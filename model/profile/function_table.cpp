@@ -47,9 +47,13 @@ std::uint64_t hashOfPlace(std::string_view module, std::string_view file, Positi
 std::uint8_t traitsOf(std::string_view name) {
     if (name == kUnknownName || name == kNoSymbolName)
         return static_cast<std::uint8_t>(Trait::Unnamed);
-    const bool isOurs =
-        name == kNotListedName || name == kSmallerCallsName || name == kNoStackName || name == kCutOffName;
-    return isOurs ? static_cast<std::uint8_t>(Trait::Synthetic) : 0;
+    // These names of V8 and dotnet-trace live on in whatever their profiles are converted to.
+    if (name == "(idle)")
+        return static_cast<std::uint8_t>(Trait::Synthetic) | static_cast<std::uint8_t>(Trait::Idle);
+    const bool isSynthetic = name == kNotListedName || name == kSmallerCallsName || name == kNoStackName ||
+                             name == kCutOffName || name == "(program)" || name == "CPU_TIME" ||
+                             name == "UNMANAGED_CODE_TIME";
+    return isSynthetic ? static_cast<std::uint8_t>(Trait::Synthetic) : 0;
 }
 
 /// Keeps text in blocks that never move.

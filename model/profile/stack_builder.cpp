@@ -1,6 +1,5 @@
 #include "model/profile/stack_builder.h"
 
-#include "model/base/background.h"
 #include "model/base/limits.h"
 #include "model/base/parallel.h"
 

@@ -1,5 +1,8 @@
 #include "model/query/function_costs.h"
 
+#include "model/base/progress.h"
+#include "model/profile/outermost_calls.h"
+
 #include <algorithm>
 
 namespace capview {
@@ -32,8 +35,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
                                         std::size_t metric) {
     struct Seen {
         std::uint32_t row = ~0U;
-        /// Where the outermost call last counted ends, counting nodes through all the trees.
-        std::uint64_t countedUntil = 0;
+        OutermostCalls outermost;
     };
     std::vector<Seen> seen(functions.size());
     std::vector<FunctionCost> rows;
@@ -43,7 +45,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
     for (const CallTree* tree : trees) {
         const CostColumns& cost = tree->costs[metric];
         const bool hasLengths = !tree->lengths.empty() && metric == 0;
-        for (NodeId node = 1; node < tree->size(); ++node) {
+        for (NodeId node = 1; node < tree->size(); stopIfCancelled(++node)) {
             const FunctionId function = tree->function[node];
             Seen& state = seen[function];
             if (state.row == ~0U) {
@@ -55,10 +57,8 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
             addOrUnknown(row.calls, tree->shownCalls(node));
             addTo(row.self, cost.self[node]);
             row.everyLevel += static_cast<double>(cost.total[node]);
-            if (offset + node >= state.countedUntil) {
+            if (state.outermost.admit(*tree, node, offset))
                 addTo(row.total, cost.total[node]);
-                state.countedUntil = offset + tree->end[node];
-            }
             if (hasLengths)
                 row.lengths.merge(tree->lengths[node]);
             if (metric == 0 && !tree->spreads.empty()) {

@@ -1,8 +1,7 @@
 #include "model/query/graph_trees.h"
 
 #include "model/profile/tree_builder.h"
-#include "model/query/call_paths.h"
-#include "model/query/tree_order.h"
+#include "model/query/graph_paths.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,8 +18,8 @@ struct Spending {
 };
 
 /// Follows one flow down the paths. Whatever loops back to a step goes round again, which multiplies all below it.
-std::vector<Spending<double>> follow(const CallPaths& paths, const GraphFlow& flow) {
-    const std::vector<CallPaths::Step>& steps = paths.steps;
+std::vector<Spending<double>> follow(const GraphPaths& paths, const GraphFlow& flow) {
+    const std::vector<GraphPaths::Step>& steps = paths.steps;
     const double whole = std::reduce(flow.entry.begin(), flow.entry.end());
     const auto partOf = [&](NodeId node, double amount) {
         const double through = node == kRoot ? whole : flow.through[steps[node].row];
@@ -55,8 +54,8 @@ std::vector<Spending<double>> follow(const CallPaths& paths, const GraphFlow& fl
     return spending;
 }
 
-std::vector<NodeId> preOrder(const CallPaths& paths) {
-    const std::vector<CallPaths::Step>& steps = paths.steps;
+std::vector<NodeId> preOrder(const GraphPaths& paths) {
+    const std::vector<GraphPaths::Step>& steps = paths.steps;
     // The size of each step's subtree, and, once the step has its place, the next free place below it.
     std::vector<NodeId> next(steps.size(), 1), order(steps.size(), kRoot);
     for (NodeId node = steps.size() - 1; node > kRoot; --node)
@@ -93,8 +92,8 @@ void addRounded(const std::vector<Spending<double>>& parts, std::span<const Node
 }
 
 /// An arc's count belongs to one step alone if its caller can be reached by just one path.
-std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, const CallPaths& paths,
-                              const GraphFlow& flow) {
+std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, const GraphPaths& paths,
+                              const GraphFlow& flow, bool isFocus) {
     std::vector<std::uint32_t> ways(graph.size());
     for (const GraphRow root : flow.roots)
         ++ways[root];
@@ -104,7 +103,8 @@ std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, c
     std::vector<Count> calls(paths.steps.size(), kUnknown);
     for (NodeId node = 1; node < paths.steps.size(); ++node) {
         const auto& [parent, row, arc] = paths.steps[node];
-        hasOnePath[node] = hasOnePath[parent] && ways[row] == 1 && !index.isInCycle(row);
+        hasOnePath[node] =
+            (isFocus && parent == kRoot) || (hasOnePath[parent] && ways[row] == 1 && !index.isInCycle(row));
         if (hasOnePath[node])
             calls[node] = graph.calls[row];
         else if (hasOnePath[parent] && parent != kRoot)
@@ -114,11 +114,11 @@ std::vector<Count> exactCalls(const CallGraph& graph, const GraphIndex& index, c
 }
 
 /// The steps, and after them a row for the smaller calls of each step that has any.
-CallTree rowsOf(const CallGraph& graph, const CallPaths& paths, const std::vector<Spending<Cost>>& spending,
+CallTree rowsOf(const CallGraph& graph, const GraphPaths& paths, const std::vector<Spending<Cost>>& spending,
                 FunctionId smallerCalls) {
     CallTree rows;
     rows.reserve(2 * spending.size());
-    for (const CallPaths::Step& step : std::span(paths.steps).subspan(1))
+    for (const GraphPaths::Step& step : std::span(paths.steps).subspan(1))
         rows.append(step.parent, graph.function[step.row]);
     std::vector<Cost>& self = rows.costs.front().self;
     for (NodeId node = kRoot; node < spending.size(); ++node) {
@@ -132,15 +132,22 @@ CallTree rowsOf(const CallGraph& graph, const CallPaths& paths, const std::vecto
 
 } // namespace
 
-CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric, std::size_t budget) {
+CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::size_t metric,
+                       const Estimate& estimate) {
     const GraphIndex index(graph);
-    const GraphFlow flow = flowOf(graph, index, metric);
-    const CallPaths paths = heaviestPaths(graph, index, flow, budget);
+    const GraphFlow flow =
+        estimate.focus ? flowFrom(*estimate.focus, graph, index, metric) : flowOf(graph, index, metric);
+    std::vector<std::vector<GraphRow>> opened = estimate.opened;
+    if (estimate.focus)
+        opened.insert(opened.begin(), flow.roots);
+    const GraphPaths paths = heaviestPaths(graph, index, flow, estimate.budget, opened);
     const std::vector<NodeId> order = preOrder(paths);
 
     Cost gains = 0, losses = 0;
     for (const Cost self : graph.costs[metric].self)
         addTo(self < 0 ? losses : gains, self);
+    if (estimate.focus)
+        gains = estimate.focus->cost;
     std::vector<Spending<Cost>> spending(paths.steps.size());
     if (gains != 0)
         addRounded(follow(paths, flow), order, gains, spending);
@@ -149,10 +156,14 @@ CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::
 
     CallTree rows = rowsOf(graph, paths, spending, names.find({}, kSmallerCallsName));
     if (!graph.calls.empty()) {
-        rows.calls = exactCalls(graph, index, paths, flow);
+        const bool hasEveryCall = !estimate.focus || gains == graph.costs[metric].total[flow.roots.front()];
+        rows.calls =
+            hasEveryCall ? exactCalls(graph, index, paths, flow, estimate.focus.has_value()) : std::vector<Count>();
         rows.calls.resize(rows.size(), kUnknown);
     }
-    CallTree tree = sortedByCost(rows, 0);
+    std::vector<NodeId> nodes(rows.size() - 1);
+    std::iota(nodes.begin(), nodes.end(), 1);
+    CallTree tree = rows.arranged(nodes);
     while (tree.costs.size() < graph.costs.size())
         tree.costs.push_back({std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())});
     std::swap(tree.costs.front(), tree.costs[metric]);

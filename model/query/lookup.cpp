@@ -19,18 +19,14 @@ NodeId heaviestNode(const Slice& slice, FunctionId function) {
 }
 
 bool isBookkeeping(const Slice& slice, FunctionId function) {
-    // After our own come V8's and dotnet-trace's.
-    constexpr std::string_view kNames[] = {kNotListedName, kNoStackName, kCutOffName, kSmallerCallsName,
-                                           "(idle)",       "(program)",  "CPU_TIME",  "UNMANAGED_CODE_TIME"};
-    const std::string_view name = slice.names().linkerName(function);
-    // clang repeats its sums as spans, and PyTorch the whole recording.
-    const bool repeats = name.starts_with("PyTorch Profiler (") ||
-                         (name.starts_with("Total ") && slice.names().module(function).empty());
-    return std::ranges::count(kNames, name) > 0 || (repeats && slice.profile().format == "chrome-trace");
+    return slice.names().has(function, Trait::Synthetic) || slice.names().has(function, Trait::Idle);
 }
 
 std::string qualifiedName(const FunctionTable& names, FunctionId function) {
-    const std::string module(names.module(function)), file(names.file(function));
+    const std::string module(names.module(function));
+    std::string file(names.file(function));
+    if (const auto [line, column] = names.position(function); line > 0 || column > 0)
+        file += ":" + std::to_string(line) + (column > 0 ? ":" + std::to_string(column) : "");
     return (module.empty() ? "" : module + ":").append(names.name(function)) + (file.empty() ? "" : " (" + file + ")");
 }
 
@@ -54,7 +50,10 @@ std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<con
         return !found.empty();
     };
     if (anyFits([&](FunctionId id) { return names.name(id) == name || names.linkerName(id) == name; }) ||
-        anyFits([&](FunctionId id) { return qualifiedName(names, id) == name; }))
+        anyFits([&](FunctionId id) { return qualifiedName(names, id) == name; }) || anyFits([&](FunctionId id) {
+            return names.position(id) != Position() && name.ends_with(')') &&
+                   qualifiedName(names, id).starts_with(std::string(name.substr(0, name.size() - 1)) + ":");
+        }))
         return found;
     // Shortening is slow, and keeps the last word of what the user typed as it is.
     const std::string_view lastWord = name.substr(name.find_last_of(":( ") + 1);

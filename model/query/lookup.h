@@ -14,7 +14,7 @@ bool isBookkeeping(const Slice& slice, FunctionId function);
 /// template arguments or leading scopes. `qualifiedName` tells apart functions that share a whole name.
 std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<const FunctionId> functions,
                                        std::string_view name);
-/// `module:name (file)`, without the parts that are not known.
+/// `module:name (file:line:column)`, without the parts that are not known.
 std::string qualifiedName(const FunctionTable& names, FunctionId function);
 /// For a place that shows no modules: its name, and its module too if every module can have one of that name.
 std::string labelOf(const Slice& slice, FunctionId function);

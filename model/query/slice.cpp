@@ -1,7 +1,6 @@
 #include "model/query/slice.h"
 
 #include "model/profile/graph_builder.h"
-#include "model/query/graph_trees.h"
 #include "model/query/tree_union.h"
 
 #include <algorithm>
@@ -14,25 +13,65 @@ constexpr std::uint32_t kNoRow = ~0U;
 } // namespace
 
 Slice::Slice(SharedProfile profile, Scope scope, std::size_t metric, ChildOrder order)
-    : profile_(std::move(profile)), scope_(std::move(scope)), metric_(metric), order_(order),
-      total_(totalOf(*profile_, scope_, metric)), shareBase_(0) {
-    for (const std::size_t index : scope_.sections) {
-        const Section& section = profile_->sections[index];
-        addTo(shareBase_, section.shareBases.empty() ? section.total(metric) : section.shareBases[metric]);
-    }
+    : profile_(std::move(profile)), scope_(std::move(scope)), order_(order) {
+    setMetric(metric);
+    calls_->hasGraph = profile_->shape != Shape::Tree;
+    if (!calls_->hasGraph && scope_.sections.size() == 1)
+        calls_->sectionTree = &profile_->sections[scope_.sections.front()].tree;
 }
 
-Slice::Slice(const Slice& base, CallTree tree)
-    : profile_(base.profile_), scope_(base.scope_), metric_(base.metric_), order_(base.order_), total_(base.total_),
-      shareBase_(base.shareBase_), isDerived_(true) {
-    std::call_once(treeBuilt_, [&] { tree_ = std::move(tree); });
+Slice::Slice(const SharedSlice& source, Reshaped reshaped, std::shared_ptr<const Transform> transform)
+    : Slice(*source) {
+    calls_ = std::make_shared<Calls>();
+    figures_ = std::make_shared<Figures>();
+    calls_->isDerived = true;
+    calls_->source = source;
+    calls_->transform = std::move(transform);
+    calls_->places = std::move(reshaped.places);
+    calls_->tree.get([&] { return std::move(reshaped.tree); });
+}
+
+Slice::Slice(const Slice& source, Estimate estimate)
+    : Slice(source.profile_, source.scope_, source.metric_, source.order_) {
+    mergedGraph_ = source.mergedGraph_;
+    calls_->isDerived = estimate.focus.has_value();
+    calls_->estimate = std::move(estimate);
 }
 
 Slice::Slice(SharedProfile profile, Scope scope, Contents contents)
-    : profile_(std::move(profile)), scope_(std::move(scope)), metric_(0), order_(ChildOrder::ByCost),
-      total_(contents.total), shareBase_(total_), isDerived_(true), givenGraph_(std::move(contents.graph)) {
-    std::call_once(treeBuilt_, [&] { tree_ = std::move(contents.tree); });
-    std::call_once(functionsBuilt_, [&] { setFunctions(std::move(contents.functions)); });
+    : profile_(std::move(profile)), scope_(std::move(scope)), total_(contents.total), shareBase_(total_) {
+    calls_->isDerived = calls_->isInOrder = true;
+    calls_->hasGraph = contents.graph.has_value();
+    if (contents.graph)
+        calls_->graph.get([&] { return std::move(*contents.graph); });
+    calls_->tree.get([&] { return std::move(contents.tree); });
+    figures_->list.get([&] { return listOf(std::move(contents.functions)); });
+}
+
+void Slice::setMetric(std::size_t metric) {
+    metric_ = metric;
+    total_ = shareBase_ = 0;
+    for (const std::size_t index : scope_.sections) {
+        const Section& section = profile_->sections[index];
+        const Cost total = section.total(metric);
+        addTo(total_, total);
+        addTo(shareBase_, section.shareBases.empty() ? total : section.shareBases[metric]);
+    }
+}
+
+Slice Slice::inMetric(std::size_t metric) const {
+    Slice other = *this;
+    if (metric == metric_)
+        return other;
+    other.setMetric(metric);
+    other.figures_ = std::make_shared<Figures>();
+    return isTreeEstimated() ? Slice(other, Estimate{}) : other;
+}
+
+Slice Slice::inOrder(ChildOrder order) const {
+    Slice other = *this;
+    other.order_ = order;
+    return other;
 }
 
 bool Slice::hasCalls() const {
@@ -43,18 +82,18 @@ bool Slice::hasCalls() const {
 }
 
 bool Slice::hasCallLengths() const {
-    return metric_ == 0 &&
+    return metric_ == 0 && !estimate().focus &&
            std::ranges::any_of(sectionTrees(), [](const CallTree* tree) { return !tree->lengths.empty(); });
 }
 
 bool Slice::hasSpreads() const {
-    return metric_ == 0 &&
+    return metric_ == 0 && !estimate().focus &&
            std::ranges::any_of(sectionTrees(), [](const CallTree* tree) { return !tree->spreads.empty(); });
 }
 
 std::vector<const CallTree*> Slice::sectionTrees() const {
-    if (isDerived_)
-        return {&tree_};
+    if (isDerived())
+        return {&tree()};
     std::vector<const CallTree*> trees;
     trees.reserve(scope_.sections.size());
     for (const std::size_t section : scope_.sections)
@@ -67,39 +106,54 @@ std::vector<const CallTree*> Slice::treeParts() const {
 }
 
 CallTree Slice::buildTree() const {
-    const auto inOrder = [&](const CallTree& tree) {
-        return order_ == ChildOrder::ByCost ? sortedByCost(tree, metric_) : tree;
-    };
-    if (graph())
-        return isTreeEstimated() ? estimatedTree(*graph(), names(), metric_) : inOrder(moduleTree(*graph(), names()));
+    if (isTreeEstimated())
+        return estimatedTree(wholeGraph(), names(), metric_, estimate());
+    if (profile_->shape == Shape::Flat)
+        return moduleTree(wholeGraph(), names());
+
     std::vector<Layer> layers;
     for (const CallTree* tree : sectionTrees())
-        layers.push_back({tree, metric_});
-    if (layers.size() == 1)
-        return inOrder(*layers.front().tree);
-    CallTree merged = unitedShape(layers, names().size(), order_);
-    addFigures(merged, layers, {profile_->metrics.size(), hasCalls(), hasCallLengths(), hasSpreads()});
+        layers.push_back({tree});
+    CallTree merged = unitedShape(layers, names().size(), ChildOrder::ByCall);
+    Columns columns{profile_->metrics.size(), hasCalls()};
+    for (const Layer& layer : layers) {
+        columns.callLengths |= layer.tree->columns().callLengths;
+        columns.spreads |= layer.tree->columns().spreads;
+    }
+    addFigures(merged, layers, columns);
     return merged;
 }
 
 const CallTree& Slice::tree() const {
-    std::call_once(treeBuilt_, [this] { tree_ = buildTree(); });
-    return tree_;
+    return calls_->sectionTree ? *calls_->sectionTree : calls_->tree.get([this] { return buildTree(); });
 }
 
-const CallGraph* Slice::graph() const {
-    if (profile_->shape == Shape::Tree || isDerived_)
-        return givenGraph_ ? &*givenGraph_ : nullptr;
+const TreeOrder& Slice::order() const {
+    // An estimate has no order of calls.
+    if (calls_->isInOrder || (order_ == ChildOrder::ByCall && !isTreeEstimated()))
+        return figures_->byCall.get([this] { return TreeOrder(tree()); });
+    return figures_->byCost.get([this] { return TreeOrder(tree(), costs().total); });
+}
+
+const CallGraph& Slice::wholeGraph() const {
     if (scope_.sections.size() == 1)
-        return &profile_->sections[scope_.sections.front()].graph;
-    std::call_once(graphMerged_, [this] {
+        return profile_->sections[scope_.sections.front()].graph;
+    return mergedGraph_->get([this] {
         std::vector<const CallGraph*> graphs;
         graphs.reserve(scope_.sections.size());
         for (const std::size_t section : scope_.sections)
             graphs.push_back(&profile_->sections[section].graph);
-        mergedGraph_ = mergedGraph(graphs, {profile_->metrics.size(), hasCalls()});
+        return mergedGraph(graphs, {profile_->metrics.size(), hasCalls()});
     });
-    return &mergedGraph_;
+}
+
+const CallGraph* Slice::graph() const {
+    if (!calls_->hasGraph)
+        return nullptr;
+    if (!isDerived())
+        return &wholeGraph();
+    return &calls_->graph.get(
+        [this] { return graphWithin(*estimate().focus, wholeGraph(), GraphIndex(wholeGraph()), metric_); });
 }
 
 std::string_view Slice::totalsCaveat() const {
@@ -110,27 +164,26 @@ std::string_view Slice::totalsCaveat() const {
     return {};
 }
 
-void Slice::setFunctions(std::vector<FunctionCost> rows) const {
-    functions_ = std::move(rows);
+Slice::List Slice::listOf(std::vector<FunctionCost> rows) const {
     // The modules in a flat profile's tree are only headings.
     if (profile_->shape == Shape::Flat && !graph())
-        std::erase_if(functions_, [](const FunctionCost& row) { return row.self == 0 && row.calls == kUnknown; });
-    rowOfFunction_.assign(names().size(), kNoRow);
-    for (std::uint32_t row = 0; row < functions_.size(); ++row)
-        rowOfFunction_[functions_[row].function] = row;
+        std::erase_if(rows, [](const FunctionCost& row) { return row.self == 0 && row.calls == kUnknown; });
+    std::vector<std::uint32_t> rowOfFunction(names().size(), kNoRow);
+    for (std::uint32_t row = 0; row < rows.size(); ++row)
+        rowOfFunction[rows[row].function] = row;
+    return {std::move(rows), std::move(rowOfFunction)};
 }
 
-const std::vector<FunctionCost>& Slice::functions() const {
-    std::call_once(functionsBuilt_, [this] {
-        setFunctions(graph() ? functionCosts(*graph(), metric_) : functionCosts(sectionTrees(), names(), metric_));
+const Slice::List& Slice::list() const {
+    return figures_->list.get([this] {
+        return listOf(graph() ? functionCosts(*graph(), metric_) : functionCosts(sectionTrees(), names(), metric_));
     });
-    return functions_;
 }
 
 const FunctionCost* Slice::costOf(FunctionId function) const {
-    const std::vector<FunctionCost>& rows = functions();
-    return function < rowOfFunction_.size() && rowOfFunction_[function] != kNoRow ? &rows[rowOfFunction_[function]]
-                                                                                  : nullptr;
+    const auto& [rows, rowOfFunction] = list();
+    return function < rowOfFunction.size() && rowOfFunction[function] != kNoRow ? &rows[rowOfFunction[function]]
+                                                                                : nullptr;
 }
 
 std::string_view Slice::nameOf(NodeId node) const {

@@ -1,36 +1,50 @@
 #pragma once
 
+#include "model/base/lazy.h"
 #include "model/query/function_costs.h"
+#include "model/query/graph_trees.h"
+#include "model/query/reshaping.h"
 #include "model/query/scope.h"
 #include "model/query/tree_order.h"
 
-#include <mutex>
-
 namespace capview {
 
-/// Some sections of a profile, as one, under one metric: what every view, analysis and report works from.
-/// Its tree and its list are worked out when first asked for. It is safe to share between threads.
+class Slice;
+struct Transform;
+using SharedSlice = std::shared_ptr<const Slice>;
+
+/// What a stage of a query gives, and what every view, analysis and report works from: some sections of a profile, as
+/// one, under one metric. Its tree, list and order are worked out when first asked for. Copies share them, and it is
+/// safe to share between threads.
 class Slice {
 public:
     Slice(SharedProfile profile, Scope scope, std::size_t metric, ChildOrder order = ChildOrder::ByCost);
-    /// `base` with another tree, which also gives the list. Shares keep the program time of `base`.
-    Slice(const Slice& base, CallTree tree);
+
+    /// `source` with another tree, which also gives the list. Shares keep the program time of `source`.
+    Slice(const SharedSlice& source, Reshaped reshaped, std::shared_ptr<const Transform> transform = {});
+    /// The graph of `source`, whose tree is estimated, with another estimate.
+    Slice(const Slice& source, Estimate estimate);
 
     /// All of a slice, worked out elsewhere.
     struct Contents {
         Cost total = 0;
-        CallTree tree;
+        CallTree tree; ///< In the order in which it is to be shown.
         std::vector<FunctionCost> functions;
         std::optional<CallGraph> graph;
     };
     /// Under the profile's first metric.
     Slice(SharedProfile profile, Scope scope, Contents contents);
 
+    /// The same calls under another metric. A slice whose list is estimated knows only its own.
+    Slice inMetric(std::size_t metric) const;
+    Slice inOrder(ChildOrder order) const;
+
     const SharedProfile& sharedProfile() const { return profile_; }
     const Profile& profile() const { return *profile_; }
     const FunctionTable& names() const { return profile_->functions; }
     const Scope& scope() const { return scope_; }
-    ChildOrder order() const { return order_; }
+    ChildOrder childOrder() const { return order_; }
+
     std::size_t metricIndex() const { return metric_; }
     const Metric& metric() const { return profile_->metrics[metric_]; }
 
@@ -38,26 +52,42 @@ public:
     Cost total() const { return total_; }
     Cost shareBase() const { return shareBase_; }
     Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, shareBase_); }
+
     /// Whether it was made from another slice, and so is more than the sum of its sections.
-    bool isDerived() const { return isDerived_; }
+    bool isDerived() const { return calls_->isDerived; }
+    /// If its tree was made from another's: that slice, the transform, and where each node of that tree went.
+    const SharedSlice& source() const { return calls_->source; }
+    const Transform* transform() const { return calls_->transform.get(); }
+    std::span<const NodeId> places() const { return calls_->places; }
+    bool sharesTreeWith(const Slice& other) const { return calls_ == other.calls_; }
+    const Estimate& estimate() const { return calls_->estimate; }
+
     bool hasCalls() const;
     bool hasCallLengths() const;
     bool hasSpreads() const;
     bool isTreeEstimated() const { return profile_->shape == Shape::Graph; }
-    bool isListEstimated() const { return isTreeEstimated() && !graph(); }
+    bool isListEstimated() const { return isTreeEstimated() && (estimate().focus || !graph()); }
     /// Whether the list's totals are estimates, although its self costs and calls are the file's own.
-    bool areTotalsEstimated() const { return graph() && graph()->accuracy == TotalsAccuracy::Estimated; }
+    bool areTotalsEstimated() const {
+        return !isListEstimated() && graph() && graph()->accuracy == TotalsAccuracy::Estimated;
+    }
     /// A sentence to show with the list if its totals are not all measured; otherwise empty.
     std::string_view totalsCaveat() const;
 
-    /// An estimated tree has costs in the slice's own metric alone.
+    /// With siblings as the file has them. An estimated tree has costs in the slice's own metric alone.
     const CallTree& tree() const;
+    /// The order in which to show the tree.
+    const TreeOrder& order() const;
     /// Trees that add up to `tree()` by call path, which spares making that one if they are the file's own.
     std::vector<const CallTree*> treeParts() const;
     const CostColumns& costs() const { return tree().costs[metric_]; }
-    /// The file's own functions and arcs; null if the list comes from the tree.
+
+    /// The functions and arcs that give the list; null if that comes from the tree.
     const CallGraph* graph() const;
-    const std::vector<FunctionCost>& functions() const;
+    /// The file's own graph, whatever the focus. Not for `Shape::Tree`.
+    const CallGraph& wholeGraph() const;
+
+    const std::vector<FunctionCost>& functions() const { return list().rows; }
     /// Null if the function is not in the list.
     const FunctionCost* costOf(FunctionId function) const;
 
@@ -67,25 +97,41 @@ public:
     std::string_view nameOfFunction(FunctionId function) const;
 
 private:
+    /// What stays the same under every metric, unless the tree is estimated.
+    struct Calls {
+        bool isDerived = false, hasGraph = false, isInOrder = false;
+        SharedSlice source;
+        std::shared_ptr<const Transform> transform;
+        std::vector<NodeId> places;
+        Estimate estimate;
+        const CallTree* sectionTree = nullptr; ///< In place of `tree`, for a single section.
+        Lazy<CallTree> tree;
+        Lazy<CallGraph> graph;
+    };
+    struct List {
+        std::vector<FunctionCost> rows;
+        std::vector<std::uint32_t> rowOfFunction;
+    };
+    /// What stays the same in every order.
+    struct Figures {
+        Lazy<List> list;
+        Lazy<TreeOrder> byCost, byCall;
+    };
+
+    void setMetric(std::size_t metric);
     std::vector<const CallTree*> sectionTrees() const;
     CallTree buildTree() const;
-    void setFunctions(std::vector<FunctionCost> rows) const;
+    const List& list() const;
+    List listOf(std::vector<FunctionCost> rows) const;
 
     SharedProfile profile_;
     Scope scope_;
-    std::size_t metric_;
-    ChildOrder order_;
-    Cost total_, shareBase_;
-    bool isDerived_ = false;
-    std::optional<CallGraph> givenGraph_;
-
-    mutable std::once_flag treeBuilt_, graphMerged_, functionsBuilt_;
-    mutable CallTree tree_;
-    mutable CallGraph mergedGraph_;
-    mutable std::vector<FunctionCost> functions_;
-    mutable std::vector<std::uint32_t> rowOfFunction_;
+    std::size_t metric_ = 0;
+    ChildOrder order_ = ChildOrder::ByCost;
+    Cost total_ = 0, shareBase_ = 0;
+    std::shared_ptr<Lazy<CallGraph>> mergedGraph_ = std::make_shared<Lazy<CallGraph>>();
+    std::shared_ptr<Calls> calls_ = std::make_shared<Calls>();
+    std::shared_ptr<Figures> figures_ = std::make_shared<Figures>();
 };
-
-using SharedSlice = std::shared_ptr<const Slice>;
 
 } // namespace capview

@@ -1,8 +1,6 @@
 #include "model/query/transforms.h"
 
 #include "model/base/parallel.h"
-#include "model/profile/tree_builder.h"
-#include "model/query/tree_order.h"
 #include "model/text/demangling.h"
 #include "model/text/names.h"
 
@@ -10,62 +8,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 namespace capview {
 namespace {
 
 using Kind = Transform::Kind;
 using Flags = std::vector<char>;
-
-/// Makes a new tree from the nodes of an old one, which must be placed in pre-order.
-class Rebuilder {
-public:
-    explicit Rebuilder(const Slice& slice)
-        : slice_(slice), old_(slice.tree()), builder_(old_.columns()), places_(old_.size(), kNoNode) {}
-
-    /// `kNoNode` if it was left out.
-    NodeId placeOf(NodeId node) const { return places_[node]; }
-    NodeId child(NodeId parent, NodeId node) { return builder_.child(parent, old_.function[node]); }
-
-    /// Adds all of the node's figures to `place`.
-    void put(NodeId node, NodeId place) {
-        builder_.absorb(places_[node] = place, old_, node);
-        takeFromParent(node);
-    }
-
-    /// Adds the node's cost, but not its calls, to its caller.
-    void dissolve(NodeId node) {
-        const NodeId place = places_[node] = places_[old_.parent[node]];
-        CallTree& rows = builder_.rows();
-        rows.marks[place] |= old_.marks[node] & SelfUnknown;
-        for (std::size_t metric = 0; metric < rows.costs.size(); ++metric)
-            addTo(rows.costs[metric].self[place], old_.costs[metric].self[node]);
-    }
-
-    CallTree finish() {
-        CallTree& rows = builder_.rows();
-        for (CostColumns& cost : rows.costs)
-            for (NodeId node = rows.size() - 1; node > kRoot; --node)
-                addTo(cost.total[rows.parent[node]], cost.total[node]);
-        if (slice_.order() == ChildOrder::ByCall)
-            return builder_.finish(TreeBuilder::Totals::AsGiven);
-        return sortedByCost(rows, slice_.metricIndex());
-    }
-
-private:
-    /// Until `finish`, totals leave out those of children. Summing self costs instead would lose a file's own totals,
-    /// which need not be such sums.
-    void takeFromParent(NodeId node) {
-        const NodeId place = node == kRoot ? kNoNode : places_[old_.parent[node]];
-        for (std::size_t metric = 0; place != kNoNode && metric < old_.costs.size(); ++metric)
-            addTo(builder_.rows().costs[metric].total[place], -old_.costs[metric].total[node]);
-    }
-
-    const Slice& slice_;
-    const CallTree& old_;
-    TreeBuilder builder_;
-    std::vector<NodeId> places_;
-};
 
 /// Tells whether a function is the one that a name stands for.
 class NameMatcher {
@@ -81,12 +30,13 @@ public:
                                file = names_.file(function);
         if (own != name.linkerName && names_.name(function) != name.linkerName)
             return false;
-        if (const FunctionId exact = names_.find(name.module, own, name.file); exact != kNoFunction)
+        if (const FunctionId exact = names_.find(name.module, own, name.file, name.position); exact != kNoFunction)
             return function == exact;
         if (!names_.hasName(function))
             return module == name.module || !modules_.contains(name.module);
-        return (module == name.module || names_.find(name.module, own, file) == kNoFunction) &&
-               (file == name.file || names_.find(module, own, name.file) == kNoFunction);
+        const Position position = names_.position(function);
+        return (module == name.module || names_.find(name.module, own, file, position) == kNoFunction) &&
+               (file == name.file || names_.find(module, own, name.file, position) == kNoFunction);
     }
     Flags all(const FunctionName& name) const {
         return flagged(names_.size(), [&](FunctionId function) { return fits(function, name); });
@@ -97,71 +47,6 @@ private:
     tsl::robin_set<std::string_view> modules_;
 };
 
-enum class Step { Keep, Enter, Skip };
-
-/// Keeps the subtrees at which `stepAt` says so, as children of the program node.
-template <typename StepAt>
-CallTree focused(const Slice& slice, const StepAt& stepAt) {
-    const CallTree& tree = slice.tree();
-    Rebuilder rebuilder(slice);
-    for (NodeId top = 1; top < tree.size();) {
-        const Step step = stepAt(top);
-        for (NodeId node = top; step == Step::Keep && node < tree.end[top]; ++node)
-            rebuilder.put(node, rebuilder.child(node == top ? kRoot : rebuilder.placeOf(tree.parent[node]), node));
-        top = step == Step::Enter ? top + 1 : tree.end[top];
-    }
-    return rebuilder.finish();
-}
-
-CallTree folded(const Slice& slice, const Flags& hidden) {
-    const CallTree& tree = slice.tree();
-    Rebuilder rebuilder(slice);
-    rebuilder.put(kRoot, kRoot);
-    for (NodeId node = 1; node < tree.size(); ++node) {
-        if (hidden[tree.function[node]])
-            rebuilder.dissolve(node);
-        else
-            rebuilder.put(node, rebuilder.child(rebuilder.placeOf(tree.parent[node]), node));
-    }
-    return rebuilder.finish();
-}
-
-CallTree withoutRecursion(const Slice& slice) {
-    const CallTree& tree = slice.tree();
-    const Flags canRecurse = flagged(slice.names().size(), [&](FunctionId id) { return slice.names().hasName(id); });
-    // The path in the new tree is `path[0..level]`. A recursive call cuts it short, and its return must bring the rest
-    // back, so each open call remembers what it overwrote.
-    struct Entry {
-        NodeId place = kRoot;
-        FunctionId function = kProgramFunction;
-    };
-    struct Open {
-        std::uint32_t level = 0, earlierLevel = 0;
-        Entry earlier;
-    };
-    std::vector<Entry> path(*std::ranges::max_element(tree.depth) + 1);
-    std::vector<std::uint32_t> levelOf(slice.names().size());
-    std::vector<Open> open(1);
-    Rebuilder rebuilder(slice);
-    rebuilder.put(kRoot, kRoot);
-    for (NodeId node = 1; node < tree.size(); ++node) {
-        for (; open.size() > tree.depth[node]; open.pop_back()) {
-            levelOf[path[open.back().level].function] = open.back().earlierLevel;
-            path[open.back().level] = open.back().earlier;
-        }
-        const FunctionId function = tree.function[node];
-        const std::uint32_t outer = levelOf[function], current = open.back().level;
-        const bool recurses = canRecurse[function] && outer <= current && path[outer].function == function;
-        const std::uint32_t level = recurses ? outer : current + 1;
-        open.push_back({level, outer, path[level]});
-        if (!recurses)
-            path[level] = {rebuilder.child(path[current].place, node), function};
-        levelOf[function] = level;
-        rebuilder.put(node, path[level].place);
-    }
-    return rebuilder.finish();
-}
-
 Flags inNamespace(const FunctionTable& names, std::string_view scope) {
     return flagged(names.size(), [&](FunctionId function) {
         const std::string_view name = names.name(function);
@@ -169,46 +54,99 @@ Flags inNamespace(const FunctionTable& names, std::string_view scope) {
     });
 }
 
-CallTree transformed(const Slice& slice, const Transform& transform) {
+Reshaped reshaped(const Slice& slice, const Transform& transform) {
     const FunctionTable& names = slice.names();
     const CallTree& tree = slice.tree();
     switch (transform.kind) {
     case Kind::FocusSubtree:
-        return focused(slice, [&, &path = transform.functions, matcher = NameMatcher(names)](NodeId node) {
+        return focused(tree, names, [&, &path = transform.functions, matcher = NameMatcher(names)](NodeId node) {
             if (!matcher.fits(tree.function[node], path[tree.depth[node] - 1]))
-                return Step::Skip;
-            return tree.depth[node] == path.size() ? Step::Keep : Step::Enter;
+                return FocusStep::Skip;
+            return tree.depth[node] == path.size() ? FocusStep::Keep : FocusStep::Enter;
         });
     case Kind::FocusFunction:
-        return focused(slice, [&, wanted = NameMatcher(names).all(transform.functions.back())](NodeId node) {
-            return wanted[tree.function[node]] ? Step::Keep : Step::Enter;
+        return focused(tree, names, [&, wanted = NameMatcher(names).all(transform.functions.back())](NodeId node) {
+            return wanted[tree.function[node]] ? FocusStep::Keep : FocusStep::Enter;
         });
     case Kind::HideFunction:
-        return folded(slice, NameMatcher(names).all(transform.functions.back()));
+        return folded(tree, names, NameMatcher(names).all(transform.functions.back()));
     case Kind::FoldModule:
         if (!transform.members.empty())
-            return folded(slice, transform.members);
-        return folded(slice, flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }));
+            return folded(tree, names, transform.members);
+        return folded(tree, names,
+                      flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }));
     case Kind::FoldNamespace:
-        return folded(slice, inNamespace(names, transform.text));
+        return folded(tree, names, inNamespace(names, transform.text));
     default:
-        return withoutRecursion(slice);
+        return withoutRecursion(tree, names);
     }
+}
+
+/// The slice whose estimate this one was made from.
+const Slice& estimatedSource(const Slice& slice) {
+    const Slice* source = &slice;
+    while (source->source())
+        source = source->source().get();
+    return *source;
+}
+
+/// The same transforms on another estimate.
+SharedSlice estimatedAnew(const Slice& slice, Estimate estimate) {
+    if (!slice.source())
+        return std::make_shared<Slice>(slice, std::move(estimate));
+    const SharedSlice source = estimatedAnew(*slice.source(), std::move(estimate));
+    return std::make_shared<Slice>(source, reshaped(*source, *slice.transform()),
+                                   std::make_shared<Transform>(*slice.transform()));
+}
+
+/// Shorter than the path if the graph lacks one of its functions.
+std::vector<GraphRow> rowsOn(const CallPath& path, const Slice& slice) {
+    const std::vector<FunctionId>& functions = slice.wholeGraph().function;
+    std::vector<GraphRow> rows;
+    for (const FunctionName& name : path)
+        if (const auto row = std::ranges::find(functions, name.in(slice.names())); row != functions.end())
+            rows.push_back(row - functions.begin());
+    return rows;
+}
+
+/// Opens boxes on the way, if the path leads into their smaller calls.
+std::optional<Cost> estimatedCostAt(const Slice& slice, const CallPath& path) {
+    auto detailed = std::make_shared<const Slice>(slice);
+    for (CallPath known = path, lastKnown = path;; lastKnown = std::exchange(known, path)) {
+        NodeId node = nodeAtPath(*detailed, known);
+        for (; node == kNoNode; node = nodeAtPath(*detailed, known))
+            known.pop_back();
+        if (known.size() == path.size())
+            return detailed->costs().total[node];
+        if (known.size() == lastKnown.size())
+            return std::nullopt;
+        detailed = withBoxesOpened(detailed, boxesToOpen(*detailed, node));
+    }
+}
+
+/// None where only the tree can be reshaped: for what is no focus, or not on one function of the graph, or with losses.
+std::optional<GraphFocus> graphFocusOf(const Slice& slice, const Transform& transform) {
+    if (!slice.isTreeEstimated() || transform.kind > Kind::FocusFunction)
+        return std::nullopt;
+    for (const Slice* stage = &slice; stage->source(); stage = stage->source().get())
+        if (stage->transform()->kind <= Kind::FocusFunction)
+            return std::nullopt;
+    const Slice& source = estimatedSource(slice);
+    const std::vector<GraphRow> rows = rowsOn(transform.functions, source);
+    const FunctionId function = transform.functions.back().in(slice.names());
+    if (rows.size() < transform.functions.size() || !slice.costOf(function) || !source.costOf(function) ||
+        std::ranges::min(source.wholeGraph().costs[slice.metricIndex()].self) < 0)
+        return std::nullopt;
+    if (transform.kind == Kind::FocusFunction)
+        return GraphFocus{rows, source.costOf(function)->total};
+    const std::optional<Cost> cost = estimatedCostAt(slice, transform.functions);
+    return cost ? std::optional(GraphFocus{rows, *cost}) : std::nullopt;
 }
 
 } // namespace
 
-FunctionName FunctionName::of(const FunctionTable& names, FunctionId function) {
-    return {std::string(names.module(function)), std::string(names.linkerName(function)),
-            std::string(names.file(function))};
-}
-
 Transform Transform::focusSubtree(const Slice& slice, NodeId node) {
-    Transform transform{Kind::FocusSubtree};
-    for (const NodeId step : slice.tree().pathTo(node))
-        if (step != kRoot)
-            transform.functions.push_back(FunctionName::of(slice.names(), slice.tree().function[step]));
-    return transform;
+    return {Kind::FocusSubtree, callPathOf(slice, node)};
 }
 
 Transform Transform::focusFunction(const Slice& slice, FunctionId function) {
@@ -238,11 +176,51 @@ std::string Transform::label() const {
     }
 }
 
+SharedSlice transformed(const SharedSlice& slice, const Transform& transform) {
+    if (transform.kind == Kind::FocusSubtree && transform.functions.empty())
+        return slice;
+    if (std::optional<GraphFocus> focus = graphFocusOf(*slice, transform))
+        return estimatedAnew(*slice, {std::move(focus)});
+    return std::make_shared<Slice>(slice, reshaped(*slice, transform), std::make_shared<Transform>(transform));
+}
+
 SharedSlice applied(SharedSlice slice, std::span<const Transform> transforms) {
     for (const Transform& transform : transforms)
-        if (transform.kind != Kind::FocusSubtree || !transform.functions.empty())
-            slice = std::make_shared<Slice>(*slice, transformed(*slice, transform));
+        slice = transformed(slice, transform);
     return slice;
+}
+
+std::vector<CallPath> boxesToOpen(const Slice& slice, NodeId node) {
+    std::vector<NodeId> sums;
+    if (slice.isTreeEstimated())
+        for (const NodeId child : slice.tree().children(node))
+            if (isSmallerCalls(slice.names(), slice.tree().function[child]))
+                sums.push_back(child);
+
+    // Transforms may have joined several such sums into one.
+    const Slice* stage = &slice;
+    for (; stage->source() && !sums.empty(); stage = stage->source().get()) {
+        const std::vector<NodeId> joined = std::exchange(sums, {});
+        for (NodeId part = 1; part < stage->places().size(); ++part)
+            if (std::ranges::binary_search(joined, stage->places()[part]))
+                sums.push_back(part);
+    }
+    constexpr std::size_t kMostAtOnce = 50;
+    std::ranges::stable_sort(sums, std::greater(), [&](NodeId sum) { return stage->costs().total[sum]; });
+    std::vector<CallPath> paths;
+    for (const NodeId sum : sums | std::views::take(kMostAtOnce))
+        paths.push_back(callPathOf(*stage, stage->tree().parent[sum]));
+    return paths;
+}
+
+SharedSlice withBoxesOpened(const SharedSlice& slice, std::span<const CallPath> opened) {
+    if (!slice->isTreeEstimated() || opened.empty())
+        return slice;
+    Estimate estimate = estimatedSource(*slice).estimate();
+    for (const CallPath& path : opened)
+        if (std::vector<GraphRow> rows = rowsOn(path, *slice); rows.size() == path.size())
+            estimate.opened.push_back(std::move(rows));
+    return estimatedAnew(*slice, std::move(estimate));
 }
 
 std::string outermostNamespace(std::string_view name) {

@@ -1,24 +1,16 @@
 #pragma once
 
-#include "model/query/slice.h"
+#include "model/query/call_path.h"
 
 namespace capview {
-
-/// A function by its text, which finds it again after a reload, and in another build of the program.
-struct FunctionName {
-    std::string module, linkerName, file;
-
-    static FunctionName of(const FunctionTable& names, FunctionId function);
-    bool operator==(const FunctionName&) const = default;
-};
 
 /// A change to the tree. What is hidden or folded gives its self cost to its caller, which also gets its callees.
 struct Transform {
     enum class Kind { FocusSubtree, FocusFunction, HideFunction, CollapseRecursion, FoldModule, FoldNamespace };
 
     Kind kind = Kind::CollapseRecursion;
-    std::vector<FunctionName> functions; ///< A call path, outermost call first, or one function.
-    std::string text;                    ///< A module, or a namespace with its separator: `std::`.
+    CallPath functions; ///< Or one function.
+    std::string text;   ///< A module, or a namespace with its separator: `std::`.
     /// For one side of a comparison: whether each of its functions counts as the module's. Otherwise empty.
     std::vector<char> members;
 
@@ -37,10 +29,17 @@ struct Transform {
     bool operator==(const Transform&) const = default;
 };
 
-/// The slice after each transform in turn; the same slice if there are none. Program time stays the base of all shares,
-/// and the program node's total is the cost still in view. Cost that has no caller left is the program node's own, and
-/// has a row in the list. A focus on what the slice does not have leaves the program node alone.
+/// Program time stays the base of all shares, and the program node's total is the cost still in view. Cost that has no
+/// caller left is the program node's own, and has a row in the list. A focus on what the slice does not have leaves the
+/// program node alone. A call graph's tree is estimated anew from the focus.
+SharedSlice transformed(const SharedSlice& slice, const Transform& transform);
+
+/// The slice after each transform in turn; the same slice if there are none.
 SharedSlice applied(SharedSlice slice, std::span<const Transform> transforms);
+
+/// What to give `withBoxesOpened` so that `node` shows its smaller calls one by one; nothing if it does already.
+std::vector<CallPath> boxesToOpen(const Slice& slice, NodeId node);
+SharedSlice withBoxesOpened(const SharedSlice& slice, std::span<const CallPath> opened);
 
 /// `std::` for `void std::sort<int*>(int*, int*)`, `runtime.` for `runtime.mallocgc`; empty if there is none.
 std::string outermostNamespace(std::string_view name);

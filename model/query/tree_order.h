@@ -6,12 +6,40 @@ namespace capview {
 
 enum class ChildOrder { ByCost, ByCall };
 
-/// The same tree with each node's heaviest child first. Ties keep their order. Parents must precede their children, but
-/// the nodes need not be in pre-order.
-CallTree sortedByCost(const CallTree& tree, std::size_t metric);
+/// The order in which a tree's nodes are shown, depth first. It is a permutation, so nodes keep their ids.
+/// Past the last node comes the tree's size.
+class TreeOrder {
+public:
+    /// The tree's own order. The tree must outlive this.
+    explicit TreeOrder(const CallTree& tree) : tree_(&tree) {}
+    /// With each node's heaviest child first. Ties keep their order.
+    TreeOrder(const CallTree& tree, std::span<const Cost> weights);
 
-/// For each node of `from`, the node of `to` with the same call path, or `kNoNode`.
-std::vector<NodeId> matchNodes(const CallTree& from, const FunctionTable& fromFunctions, const CallTree& to,
-                               const FunctionTable& toFunctions);
+    const CallTree& tree() const { return *tree_; }
+    NodeId rankOf(NodeId node) const { return ranks_.empty() ? node : ranks_[node]; }
+    NodeId nodeAt(NodeId rank) const { return rank < nodes_.size() ? nodes_[rank] : rank; }
+
+    /// Its first child, if it has one.
+    NodeId next(NodeId node) const { return nodeAt(rankOf(node) + 1); }
+    /// What follows its subtree: its next sibling, if it has one.
+    NodeId after(NodeId node) const { return nodeAt(rankOf(node) + (tree_->end[node] - node)); }
+
+    /// For `for (NodeId child : order.children(node))`.
+    struct Children {
+        const TreeOrder* order;
+        NodeId current, last;
+
+        Children begin() const { return *this; }
+        Children end() const { return {order, last, last}; }
+        NodeId operator*() const { return current; }
+        void operator++() { current = order->after(current); }
+        bool operator!=(const Children& other) const { return current != other.current; }
+    };
+    Children children(NodeId node) const { return {this, next(node), after(node)}; }
+
+private:
+    const CallTree* tree_;
+    std::vector<NodeId> ranks_, nodes_; ///< Empty for the tree's own order.
+};
 
 } // namespace capview

@@ -1,5 +1,6 @@
 #include "model/query/tree_union.h"
 
+#include "model/base/large_pages.h"
 #include "model/base/parallel.h"
 
 #include <algorithm>
@@ -9,6 +10,18 @@
 namespace capview {
 namespace {
 
+/// The children of each host, as linked lists that end in `kRoot`.
+struct HostedChildren {
+    std::vector<NodeId> first, next;
+
+    explicit HostedChildren(const Layer& layer)
+        : first(largeColumn<NodeId>(layer.hosts.size())), next(largeColumn<NodeId>(layer.hosts.size())) {
+        for (NodeId node = layer.hosts.size(); node-- > 1; stopIfCancelled(node))
+            if (layer.hosts[node] == node)
+                next[node] = std::exchange(first[layer.hosts[layer.tree->parent[node]]], node);
+    }
+};
+
 /// Walks all layers at once, depth first.
 class Uniter {
 public:
@@ -16,11 +29,13 @@ public:
         : layers_(layers), order_(order), childWith_(functions) {
         std::size_t nodes = 0;
         for (std::uint32_t index = 0; index < layers.size(); ++index) {
-            layers[index].places.resize(layers[index].tree->size());
+            layers[index].places = largeColumn(layers[index].tree->size(), kNoNode);
+            hosted_.emplace_back(layers[index]);
             nodes += layers[index].tree->size();
             members_.push_back({index, kRoot});
         }
-        shape_.reserve(nodes);
+        for (std::vector<std::uint32_t>* column : {&shape_.function, &shape_.parent, &shape_.end, &shape_.depth})
+            reserveLarge(*column, nodes);
     }
 
     CallTree unite() {
@@ -58,8 +73,12 @@ private:
         met_.clear();
         for (const auto [layer, source] : std::span(members_).subspan(firstMember)) {
             layers_[layer].places[source] = node;
-            for (const NodeId child : layers_[layer].tree->children(source))
-                meet({layer, child});
+            if (const HostedChildren& hosted = hosted_[layer]; !hosted.first.empty())
+                for (NodeId child = hosted.first[source]; child != kRoot; child = hosted.next[child])
+                    meet({layer, child});
+            else
+                for (const NodeId child : layers_[layer].tree->children(source))
+                    meet({layer, child});
         }
         members_.resize(firstMember + met_.size());
         for (const auto& [weight, index] : std::views::reverse(rankedChildren())) {
@@ -79,9 +98,11 @@ private:
             index = children_.size();
             children_.push_back({function});
         }
-        std::optional<double>& total = children_[index].totals[layer.side];
-        total =
-            total.value_or(0) + layer.scale * static_cast<double>(layer.tree->costs[layer.metric].total[member.node]);
+        if (order_ == ChildOrder::ByCost) {
+            std::optional<double>& total = children_[index].totals[layer.side];
+            total = total.value_or(0) +
+                    layer.scale * static_cast<double>(layer.tree->costs[layer.metric].total[member.node]);
+        }
         ++children_[index].members;
         met_.emplace_back(member, index);
     }
@@ -96,6 +117,7 @@ private:
     }
 
     std::span<Layer> layers_;
+    std::vector<HostedChildren> hosted_;
     ChildOrder order_;
     CallTree shape_{{.metrics = 0}};
     std::vector<Pending> pending_;
@@ -109,10 +131,11 @@ private:
 /// Calls `add(sum, tree, node)` for each node of each layer.
 template <typename Value, typename Add>
 void sumInto(std::vector<Value>& column, NodeId size, std::span<const Layer> layers, Add add) {
-    column.resize(size);
+    column = largeColumn<Value>(size);
     for (const Layer& layer : layers)
-        for (NodeId node = kRoot; node < layer.places.size(); ++node)
-            add(column[layer.places[node]], *layer.tree, node);
+        for (NodeId node = kRoot; node < layer.places.size(); stopIfCancelled(++node))
+            if (layer.places[node] != kNoNode)
+                add(column[layer.places[node]], *layer.tree, node);
 }
 
 } // namespace

@@ -82,7 +82,7 @@ std::vector<BottomUpRow> CallTreeModel::rowsBelow(const Item& item) const {
     if (!item.parent)
         return {rowOf(*slice_, kRoot)};
     std::vector<BottomUpRow> rows;
-    for (const NodeId child : slice_->tree().children(item.figures.node))
+    for (const NodeId child : slice_->order().children(item.figures.node))
         rows.push_back(rowOf(*slice_, child));
     return rows;
 }
@@ -171,6 +171,13 @@ QModelIndex CallTreeModel::indexOf(NodeId node) const {
         item = *found;
     }
     return createIndex(item->row, 0, item);
+}
+
+QModelIndex CallTreeModel::childWith(const QModelIndex& parent, FunctionId function) const {
+    for (const Item* child : childrenOf(itemAt(parent)))
+        if (child->figures.function == function)
+            return index(child->row, 0, parent);
+    return {};
 }
 
 QModelIndex CallTreeModel::index(int row, int column, const QModelIndex& parent) const {

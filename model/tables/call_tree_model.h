@@ -32,6 +32,9 @@ public:
     /// The node's own row or the last on the way to it top-down, and its function's top row bottom-up.
     QModelIndex indexOf(NodeId node) const;
 
+    /// Invalid if there is none.
+    QModelIndex childWith(const QModelIndex& parent, FunctionId function) const;
+
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& index) const override;
     int rowCount(const QModelIndex& parent = {}) const override;

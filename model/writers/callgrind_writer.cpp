@@ -1,5 +1,6 @@
 #include "model/io/quoting.h"
 #include "model/profile/graph_builder.h"
+#include "model/profile/outermost_calls.h"
 #include "model/writers/distinct_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
@@ -18,11 +19,10 @@ CallGraph graphOfTree(const Slice& slice) {
     GraphBuilder builder({.metrics = tree.costs.size()});
     std::vector<GraphRow> rows(tree.size(), builder.row(kProgramFunction));
     std::vector<ArcId> arcs(tree.size());
-    std::vector<NodeId> openUntil(names.size());
+    std::vector<OutermostCalls> outermost(names.size());
     for (NodeId node = 1; node < tree.size(); ++node) {
         const FunctionId function = tree.function[node];
-        const bool isInner = node < openUntil[function];
-        openUntil[function] = std::max(openUntil[function], tree.end[node]);
+        const bool isInner = !outermost[function].admit(tree, node);
         rows[node] = builder.row(isInner ? function + names.size() : function);
         arcs[node] = builder.arc(rows[tree.parent[node]], rows[node]);
         builder.addArcCalls(arcs[node], tree.shownCalls(node));

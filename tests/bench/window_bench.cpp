@@ -3,6 +3,7 @@
 #include "app/window/main_window.h"
 #include "app/window/settings.h"
 #include "app/window/theme.h"
+#include "app/window/view_kinds.h"
 #include "app/window/workspace.h"
 #include "views/flame/flame_view.h"
 #include "views/list/list_view.h"
@@ -14,7 +15,7 @@
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QTemporaryDir>
-#include <QThreadPool>
+#include <QThread>
 
 #include <cmath>
 #include <cstdio>
@@ -23,7 +24,7 @@ using namespace capview;
 
 namespace {
 
-constexpr double kFrameMs = 8, kEditMs = 50, kRebuildMs = 1000;
+constexpr double kFrameMs = 8, kEditMs = 50, kOrderMs = 100, kStepMs = 250, kRebuildMs = 1000;
 
 void waitUntil(const std::function<bool()>& isDone) {
     while (!isDone())
@@ -31,9 +32,12 @@ void waitUntil(const std::function<bool()>& isDone) {
 }
 
 /// Each round includes the painting that it causes.
-void measure(const std::string& name, double budgetMs, int rounds, const std::function<void(int)>& act) {
+void measure(const std::string& name, double budgetMs, int rounds, const std::function<void(int)>& act,
+             const std::function<void(int)>& prepare = {}) {
     std::vector<double> times;
     for (int round = 0; round < rounds; ++round) {
+        if (prepare)
+            prepare(round);
         QElapsedTimer timer;
         timer.start();
         act(round);
@@ -101,31 +105,58 @@ void timeOtherViews(SectionPane& pane) {
     const QString name = QString::fromUtf8(slice.nameOf(slice.tree().size() / 2));
     measure("List: a keystroke of the filter", kEditMs, 9,
             [&](int round) { pane.list().findChild<QLineEdit*>()->setText(name.left(8 - round)); });
-    measure("A keystroke of search", kEditMs, 9,
-            [&](int round) { pane.state().search(name.left(8 - round), SearchSyntax::Text); });
-    measure("Flame: open", kRebuildMs, 1, [&](int) { pane.setTab(SectionPane::Tab::Flame); });
-    measure("Flame: zoom", kFrameMs, 41, [&](int) { pane.flame().zoomBy(1.25); });
-    measure("Bottom-up: open", kRebuildMs, 1, [&](int) { pane.setTab(SectionPane::Tab::BottomUp); });
+    measure("A keystroke of search", kEditMs, 9, [&](int round) {
+        pane.state().search(name.left(8 - round), SearchSyntax::Text);
+        waitUntil([&] { return !pane.state().isSearching(); });
+    });
+    measure("Flame: open", kRebuildMs, 1, [&](int) { pane.showView(viewKinds()[1]); });
+    measure("Flame: zoom", kFrameMs, 41, [&](int) { pane.zoomBy(1.25); });
+    measure("Bottom-up: open", kRebuildMs, 1, [&](int) { pane.showView(viewKinds()[2]); });
     for (OutlineView* outline : pane.findChildren<OutlineView*>())
         if (outline->isVisible())
             scroll("Bottom-up: scroll", *outline);
-    pane.setTab(SectionPane::Tab::Tree);
+    pane.shownTree();
 }
 
 void timeRebuilds(Workspace& workspace) {
     SectionState& state = workspace.pane().state();
-    const auto rebuild = [&](const std::string& name, const std::function<void()>& edit) {
-        measure(name, kRebuildMs, 1, [&](int) {
+    const auto rebuild = [&](const std::string& name, double budgetMs, const std::function<void()>& edit) {
+        measure(name, budgetMs, 1, [&](int) {
             edit();
             waitUntil([&] { return !state.isBusy(); });
         });
-        state.undo();
-        waitUntil([&] { return !state.isBusy() && state.insights(); });
+        LatestJob::waitForAll(LatestJob::Unwanted::Stops);
     };
     const SharedSlice slice = state.snapshot()->slice;
-    rebuild("Focus on the heaviest subtree", [&] { state.addTransform(Transform::focusSubtree(*slice, 1)); });
-    rebuild("Collapse recursion", [&] { state.addTransform(Transform::collapseRecursion()); });
-    rebuild("Compare with itself", [&] { workspace.compareWithSection(slice->scope()); });
+    const NodeId top = slice->order().next(kRoot);
+    for (const auto& [name, step] :
+         {std::pair{"Focus on the heaviest subtree", Transform::focusSubtree(*slice, top)},
+          {"Hide the outermost function", Transform::hideFunction(*slice, slice->tree().function[top])},
+          {"Collapse recursion", Transform::collapseRecursion()}}) {
+        rebuild(name, kStepMs, [&state, &step = step] { state.addTransform(step); });
+        rebuild("Undo that", kStepMs, [&] { state.undo(); });
+    }
+    for (const ChildOrder order : {ChildOrder::ByCall, ChildOrder::ByCost})
+        rebuild("Change the order", kOrderMs, [&] { state.change([&](Recipe& recipe) { recipe.order = order; }); });
+    rebuild("Compare with itself", kRebuildMs, [&] { workspace.compareWithSection(slice->scope()); });
+    rebuild("Undo that", kStepMs, [&] { state.undo(); });
+}
+
+/// How long work takes to end when it is superseded at various points.
+void timeCancelling(const Recipe& shown) {
+    Recipe recipe = shown;
+    recipe.transforms = {Transform::collapseRecursion()};
+    LatestJob job;
+    const auto start = [&](int round) {
+        job.start([recipe](Progress&) { return [insights = Insights(Snapshot(recipe, nullptr))] {}; },
+                  [](const QString&) {});
+        QThread::msleep(5 + 20 * round);
+    };
+    const auto stop = [&](int) {
+        job.cancel();
+        LatestJob::waitForAll(LatestJob::Unwanted::Stops);
+    };
+    measure("Stop superseded work", kEditMs, 15, stop, start);
 }
 
 } // namespace
@@ -153,11 +184,12 @@ int main(int argc, char** argv) {
     timeTree(*window.pane());
     timeOtherViews(*window.pane());
     timeRebuilds(*window.workspace());
+    timeCancelling(window.pane()->state().recipe());
 
     window.closePage(0);
     window.openMerged({{argv[1]}, {argv[1]}});
     waitUntil([&] { return window.pane() && window.pane()->state().insights(); });
-    QThreadPool::globalInstance()->waitForDone();
+    LatestJob::waitForAll(LatestJob::Unwanted::Stops);
     const SharedProfile both = window.workspace()->profile();
     window.closePage(0);
     std::unique_ptr<Workspace> merged;

@@ -43,7 +43,7 @@ QString outline(const Slice& slice) {
     const CallTree& tree = slice.tree();
     const auto figure = [&](Cost cost) { return cost == kUnknown ? "?" : formatExact(cost, slice.metric().decimals); };
     std::string text;
-    for (NodeId node = 1; node < tree.size(); ++node) {
+    for (NodeId node = slice.order().next(kRoot); node < tree.size(); node = slice.order().next(node)) {
         text.append(tree.depth[node] - 1, ' ').append(slice.nameOf(node));
         text += " " + figure(tree.shownSelf(node, slice.metricIndex()));
         text += " " + figure(tree.shownTotal(node, slice.metricIndex()));
@@ -60,7 +60,7 @@ const FunctionCost& rowOf(const Slice& slice, std::string_view name) {
 }
 
 NodeId nodeOf(const Slice& slice, std::string_view name) {
-    for (NodeId node = 1; node < slice.tree().size(); ++node)
+    for (NodeId node = slice.order().next(kRoot); node < slice.tree().size(); node = slice.order().next(node))
         if (slice.nameOf(node) == name)
             return node;
     return kNoNode;

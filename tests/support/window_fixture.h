@@ -26,7 +26,7 @@ inline QByteArray shopDump() {
 }
 
 inline void settle(const SectionState& state) {
-    if (!QTest::qWaitFor([&] { return !state.isBusy() && state.insights(); }, 60'000))
+    if (!QTest::qWaitFor([&] { return !state.isBusy() && !state.isSearching() && state.insights(); }, 60'000))
         qFatal("the section never finished loading");
     QApplication::processEvents();
 }
@@ -34,7 +34,7 @@ inline void settle(const SectionState& state) {
 inline std::unique_ptr<SectionState> stateOf(const QByteArray& content) {
     const SharedProfile profile = load(content);
     const WindowLook window{presets().front().ranges, QApplication::font()};
-    return std::make_unique<SectionState>(Recipe{profile, wholeScope(*profile), profile->defaultMetric},
+    return std::make_unique<SectionState>(Recipe{{profile, wholeScope(*profile), profile->defaultMetric}},
                                           Look{window, window});
 }
 

@@ -244,7 +244,7 @@ private slots:
                 pruned[node] = node > 0 && random.bounded(8) == 0;
             }
             TreeLayout layout;
-            layout.rebuild(tree, expanded, pruned);
+            layout.rebuild(tree, TreeOrder(tree), expanded, pruned);
 
             for (NodeId node = 1; node < tree.size(); ++node) {
                 const NodeId parent = tree.parent[node];
@@ -264,6 +264,7 @@ private slots:
     void searchDimsTheRestAndOpensParents() {
         Tree tree;
         tree.state->search("COPY", SearchSyntax::Text);
+        settle(*tree.state);
         QVERIFY(tree.fill("serve") != colourOf(Red));
         tree.state->stepToMatch(-1);
         QCOMPARE(tree.state->selection().node, tree.node("walk") + 2);

@@ -134,9 +134,9 @@ bool BarChart::viewportEvent(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const int index = indexAt(help->pos());
     QToolTip::showText(help->globalPos(),
-                       index < 0 ? QString()
-                                 : "<qt>" + wrappableName(bars_[index].label) + "<br>" + escaped(bars_[index].figure) +
-                                       "</qt>",
+                       index < 0
+                           ? QString()
+                           : "<qt>" + nameHeading(bars_[index].label) + "<br>" + escaped(bars_[index].figure) + "</qt>",
                        this);
     return true;
 }

@@ -35,6 +35,10 @@ ChartsView::ChartsView(SectionState& state, QWidget* parent)
         else if (chart_)
             outlineSelection();
     });
+    connect(&state, &SectionState::aboutToHide, this, [this] { state_.memory<ChartKind>() = kind(); });
+    setKind(state.memory<ChartKind>());
+    if (state.snapshot())
+        listKinds();
 }
 
 ChartKind ChartsView::kind() const {

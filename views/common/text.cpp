@@ -1,5 +1,7 @@
 #include "views/common/text.h"
 
+#include "model/text/names.h"
+
 namespace capview {
 
 QString capitalised(QString text) {
@@ -22,6 +24,13 @@ QString wrappableName(std::string_view name) {
         html += text.mid(at, size).toHtmlEscaped() + QChar(0x200b);
     }
     return text.size() > kLongest ? html + "…" : html;
+}
+
+QString nameHeading(std::string_view name) {
+    constexpr std::size_t kLongestHeading = 100;
+    const std::string brief =
+        shortenUntil(name, [](const std::string& text) { return text.size() <= kLongestHeading; });
+    return "<b>" + wrappableName(brief) + "</b>" + (brief == name ? "" : "<br>" + wrappableName(name));
 }
 
 QString plainTooltip(const QString& text) {

@@ -117,7 +117,7 @@ QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat 
     const auto mostLevels = static_cast<std::uint32_t>(kLongestSide / rowHeight);
     const std::vector<Cost> widths = flameWidths(scene);
     const std::vector<FlameBox> boxes =
-        flameBoxes(scene.slice->tree(), widths, {0, std::max<double>(1, widths[kRoot]), kFlameWidth, 0, mostLevels});
+        flameBoxes(scene.slice->order(), widths, {0, std::max<double>(1, widths[kRoot]), kFlameWidth, 0, mostLevels});
     const std::uint32_t deepest = boxes.empty() ? 0 : std::ranges::max(boxes, {}, &FlameBox::depth).depth;
     const std::string caption = captionOf(scene) + (deepest == mostLevels ? " · deeper calls are left out" : "");
     const QSize body(kFlameWidth + 2 * kMargin, static_cast<int>(deepest + 1) * rowHeight + 2 * kMargin);

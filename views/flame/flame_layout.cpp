@@ -13,7 +13,7 @@ double widthOf(std::span<const Cost> widths, NodeId node) {
 
 } // namespace
 
-std::vector<FlameBox> flameBoxes(const CallTree& tree, std::span<const Cost> widths, const FlameWindow& window) {
+std::vector<FlameBox> flameBoxes(const TreeOrder& order, std::span<const Cost> widths, const FlameWindow& window) {
     struct Level {
         NodeId end;
         double next, limit;
@@ -27,12 +27,12 @@ std::vector<FlameBox> flameBoxes(const CallTree& tree, std::span<const Cost> wid
             boxes.push_back({node, depth, left, right});
     };
 
-    std::vector<Level> open{{tree.size(), 0, widthOf(widths, kRoot)}};
+    std::vector<Level> open{{order.after(kRoot), 0, widthOf(widths, kRoot)}};
     for (NodeId node = kRoot; !open.empty();) {
         Level& level = open.back();
         const auto depth = static_cast<std::uint32_t>(open.size() - 1);
         const double narrowFrom = level.next;
-        for (; node < level.end && widthOf(widths, node) * scale < kNarrowest; node = tree.end[node])
+        for (; node != level.end && widthOf(widths, node) * scale < kNarrowest; node = order.after(node))
             level.next += widthOf(widths, node);
         add(kNoNode, depth, narrowFrom, std::min(level.next, level.limit));
         if (node == level.end || level.next >= window.to) {
@@ -44,18 +44,19 @@ std::vector<FlameBox> flameBoxes(const CallTree& tree, std::span<const Cost> wid
         const double from = level.next, to = std::min(from + widthOf(widths, node), level.limit);
         level.next = to;
         add(node, depth, from, to);
-        if (to > window.from && depth < window.lastDepth)
-            open.push_back({tree.end[node++], from, to});
-        else
-            node = tree.end[node];
+        const bool enters = to > window.from && depth < window.lastDepth;
+        if (enters)
+            open.push_back({order.after(node), from, to});
+        node = enters ? order.next(node) : order.after(node);
     }
     return boxes;
 }
 
-double flameStart(const CallTree& tree, std::span<const Cost> widths, NodeId node) {
+double flameStart(const TreeOrder& order, std::span<const Cost> widths, NodeId node) {
+    const CallTree& tree = order.tree();
     double start = 0;
     for (; node != kRoot; node = tree.parent[node])
-        for (NodeId sibling = tree.parent[node] + 1; sibling != node; sibling = tree.end[sibling])
+        for (NodeId sibling = order.next(tree.parent[node]); sibling != node; sibling = order.after(sibling))
             start += widthOf(widths, sibling);
     return start;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile/call_tree.h"
+#include "model/query/tree_order.h"
 
 namespace capview {
 
@@ -18,9 +18,9 @@ struct FlameBox {
 };
 
 /// Only what shows. The work grows with the picture, not with the tree.
-std::vector<FlameBox> flameBoxes(const CallTree& tree, std::span<const Cost> widths, const FlameWindow& window);
+std::vector<FlameBox> flameBoxes(const TreeOrder& order, std::span<const Cost> widths, const FlameWindow& window);
 
 /// Where a node starts, in cost.
-double flameStart(const CallTree& tree, std::span<const Cost> widths, NodeId node);
+double flameStart(const TreeOrder& order, std::span<const Cost> widths, NodeId node);
 
 } // namespace capview

@@ -29,9 +29,16 @@ FlameView::FlameView(SectionState& state, QWidget* parent) : QAbstractScrollArea
     for (const auto signal : {&SectionState::snapshotChanged, &SectionState::lookChanged, &SectionState::searchChanged})
         connect(&state, signal, this, &FlameView::refresh);
     connect(&state, &SectionState::selectionChanged, this, &FlameView::showSelection);
+    connect(&state, &SectionState::aboutToHide, this,
+            [this] { state_.memory<Memory>() = {scene_.slice, from_, width_, verticalScrollBar()->value()}; });
 }
 
 void FlameView::refresh() {
+    // Asleep, it must not keep the profile from before a reload alive.
+    if (!isVisible() && scene_.slice && scene_.slice != state_.snapshot()->slice) {
+        scene_ = {};
+        widths_.clear();
+    }
     if (!isVisible() || !state_.snapshot())
         return;
     const bool isNewTree = scene_.slice != state_.snapshot()->slice;
@@ -62,7 +69,7 @@ void FlameView::showSelection() {
         std::min(top, std::max(verticalScrollBar()->value(), top + rowHeight * 2 - viewport()->height())));
     if (const auto width = static_cast<double>(widths_[node]); width > 0 && boxOf(node).width() < 4) {
         const double stretch = std::min(width_, width * viewport()->width() / 60);
-        setStretch(flameStart(scene_.slice->tree(), widths_, node) + (width - stretch) / 2, stretch);
+        setStretch(flameStart(scene_.slice->order(), widths_, node) + (width - stretch) / 2, stretch);
     }
 }
 
@@ -102,14 +109,14 @@ void FlameView::zoomAround(double factor, double x) {
 
 void FlameView::zoomToNode(NodeId node) {
     if (!widths_.empty())
-        setStretch(flameStart(scene_.slice->tree(), widths_, node), static_cast<double>(widths_[node]));
+        setStretch(flameStart(scene_.slice->order(), widths_, node), static_cast<double>(widths_[node]));
 }
 
 std::vector<FlameBox> FlameView::boxes() const {
     if (widths_.empty())
         return {};
     const int rowHeight = flameRowHeight(scene_.font), top = verticalScrollBar()->value();
-    return flameBoxes(scene_.slice->tree(), widths_,
+    return flameBoxes(scene_.slice->order(), widths_,
                       {from_, from_ + width_, static_cast<double>(viewport()->width()),
                        static_cast<std::uint32_t>(top / rowHeight),
                        static_cast<std::uint32_t>((top + viewport()->height()) / rowHeight)});
@@ -148,6 +155,11 @@ void FlameView::resizeEvent(QResizeEvent* /*event*/) {
 
 void FlameView::showEvent(QShowEvent* /*event*/) {
     refresh();
+    if (const Memory memory = std::exchange(state_.memory<Memory>(), {});
+        scene_.slice && memory.slice.lock() == scene_.slice) {
+        setStretch(memory.from, memory.width);
+        verticalScrollBar()->setValue(memory.scrolled);
+    }
 }
 
 void FlameView::wheelEvent(QWheelEvent* event) {
@@ -193,7 +205,10 @@ void FlameView::mouseMoveEvent(QMouseEvent* event) {
 
 void FlameView::mouseDoubleClickEvent(QMouseEvent* event) {
     const NodeId node = nodeAt(event->position());
-    zoomToNode(node == kNoNode ? kRoot : node);
+    if (node != kNoNode && scene_.isLump(node))
+        state_.openSmallerCalls(scene_.slice->tree().parent[node]);
+    else
+        zoomToNode(node == kNoNode ? kRoot : node);
     // Another box may be under the pointer now, which the release must not select.
     isPanning_ = true;
 }
@@ -202,9 +217,10 @@ NodeId FlameView::sibling(NodeId node, int step) const {
     const CallTree& tree = scene_.slice->tree();
     if (node == kRoot)
         return node;
+    const TreeOrder& order = scene_.slice->order();
     if (step > 0)
-        return tree.end[node] < tree.end[tree.parent[node]] ? tree.end[node] : node;
-    NodeId before = node - 1;
+        return order.after(node) != order.after(tree.parent[node]) ? order.after(node) : node;
+    NodeId before = order.nodeAt(order.rankOf(node) - 1);
     while (tree.depth[before] > tree.depth[node])
         before = tree.parent[before];
     return before == tree.parent[node] ? node : before;
@@ -220,7 +236,7 @@ void FlameView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Up:
         return go(node == kRoot ? node : tree.parent[node]);
     case Qt::Key_Down:
-        return go(tree.isLeaf(node) ? node : node + 1);
+        return go(tree.isLeaf(node) ? node : scene_.slice->order().next(node));
     case Qt::Key_Left:
         return go(sibling(node, -1));
     case Qt::Key_Right:

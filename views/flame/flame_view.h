@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/zoomable.h"
 #include "views/flame/flame_layout.h"
 #include "views/state/section_state.h"
 
@@ -8,7 +9,7 @@
 namespace capview {
 
 /// The flame graph: the tree with each call as wide as its cost.
-class FlameView : public QAbstractScrollArea {
+class FlameView : public QAbstractScrollArea, public Zoomable {
     Q_OBJECT
 public:
     explicit FlameView(SectionState& state, QWidget* parent = nullptr);
@@ -17,8 +18,8 @@ public:
     /// Null if the box is out of view or too narrow to draw.
     QRectF boxOf(NodeId node) const;
 
-    void zoomBy(double factor) { zoomAround(factor, viewport()->width() / 2.0); }
-    void fitToWindow() { zoomToNode(kRoot); }
+    void zoomBy(double factor) override { zoomAround(factor, viewport()->width() / 2.0); }
+    void fitToWindow() override { zoomToNode(kRoot); }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -34,6 +35,12 @@ protected:
     bool viewportEvent(QEvent* event) override;
 
 private:
+    struct Memory {
+        std::weak_ptr<const Slice> slice;
+        double from = 0, width = 1;
+        int scrolled = 0;
+    };
+
     /// Catches up with the state; a hidden view sleeps until it is shown.
     void refresh();
     void showSelection();

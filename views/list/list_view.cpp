@@ -47,6 +47,22 @@ ListView::ListView(SectionState& state, QWidget* parent)
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ListView::selectCurrentRow);
     connect(table_, &QTableView::pressed, this, &ListView::selectCurrentRow);
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ListView::selectCurrentRow);
+    connect(&state, &SectionState::aboutToHide, this, [this] {
+        state_.memory<Memory>() = {filter_->text(), table_->rows().sortKey(), table_->rows().sortOrder(),
+                                   includesChildren_, table_->rowAt(0)};
+    });
+    if (state.snapshot()) {
+        showSnapshot();
+        recall(state.memory<Memory>());
+    }
+}
+
+void ListView::recall(const Memory& memory) {
+    filter_->setText(memory.filter);
+    if (const int column = table_->rows().table().indexOf(memory.sortKey); column >= 0)
+        table_->sortByColumn(column, memory.sortOrder);
+    includesChildren_ = memory.includesChildren;
+    table_->scrollTo(table_->rows().index(memory.topRow, 0), QAbstractItemView::PositionAtTop);
 }
 
 void ListView::selectCurrentRow() {
@@ -80,7 +96,7 @@ void ListView::showSnapshot() {
     table_->delegate().setRowsAreFunctions(!isByModule);
     table_->setTable(snapshot.listing);
     byModule_->setChecked(isByModule);
-    byModule_->setVisible(!snapshot.comparison && hasModules(snapshot.whole->names()));
+    byModule_->setVisible(!snapshot.comparison && hasModules(snapshot.recipe.profile->functions));
     legend_->setScale(state_.listScale());
     legend_->setEnabled(!snapshot.comparison);
     caveat_->setText(snapshot.slice->isListEstimated() ? "Estimated from the call graph"

@@ -37,6 +37,15 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    struct Memory {
+        QString filter;
+        std::string sortKey;
+        Qt::SortOrder sortOrder = Qt::DescendingOrder;
+        bool includesChildren = false;
+        int topRow = 0;
+    };
+
+    void recall(const Memory& memory);
     int columnFor(Sort sort) const;
     void showSnapshot();
     void showSelection();

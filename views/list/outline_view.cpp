@@ -27,6 +27,40 @@ OutlineView::OutlineView(SectionState& state, CallTreeModel::Direction direction
     for (const auto signal : {&SectionState::snapshotChanged, &SectionState::lookChanged,
                               &SectionState::selectionChanged, &SectionState::searchChanged})
         connect(&state, signal, this, &OutlineView::refresh);
+    connect(this, &QTreeView::activated, this, [this](const QModelIndex& index) {
+        const NodeId node = index.data(NodeRole).toUInt();
+        if (direction_ == CallTreeModel::Direction::TopDown && state_.scene().isLump(node))
+            state_.openSmallerCalls(model_.slice()->tree().parent[node]);
+    });
+    connect(&state, &SectionState::aboutToHide, this, &OutlineView::rememberOpenRows);
+}
+
+void OutlineView::rememberOpenRows() {
+    if (!model_.slice())
+        return;
+    auto& paths = state_.memory<Memory>()[direction_] = {};
+    std::vector<QModelIndex> parents{{}};
+    for (std::size_t next = 0; next < parents.size(); ++next) {
+        for (int row = 0; row < model_.rowCount(parents[next]); ++row) {
+            if (const QModelIndex index = model_.index(row, 0, parents[next]); isExpanded(index)) {
+                parents.push_back(index);
+                paths.push_back(next == 0 ? std::vector<FunctionName>() : paths[next - 1]);
+                paths.back().push_back(FunctionName::of(model_.slice()->names(), index.data(FunctionRole).toUInt()));
+            }
+        }
+    }
+}
+
+void OutlineView::reopenRows() {
+    scheduleDelayedItemsLayout();
+    const FunctionTable& names = model_.slice()->names();
+    for (const std::vector<FunctionName>& path : state_.memory<Memory>()[direction_]) {
+        QModelIndex index;
+        for (const FunctionName& name : path)
+            if (!(index = model_.childWith(index, name.in(names))).isValid())
+                break;
+        expand(index);
+    }
 }
 
 void OutlineView::showEvent(QShowEvent* event) {
@@ -39,10 +73,13 @@ void OutlineView::refresh() {
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
     if (const SharedSlice& slice = state_.snapshot()->slice; model_.slice() != slice) {
+        rememberOpenRows();
         const Comparison* comparison = isVisible() ? state_.snapshot()->comparison.get() : nullptr;
         model_.setSlice(isVisible() ? slice : nullptr, direction_, comparison ? comparison->before : nullptr);
         header()->setSortIndicator(model_.sortColumn(), header()->sortIndicatorOrder());
         expand(model_.index(0, 0));
+        if (isVisible())
+            reopenRows();
     }
     if (!isVisible())
         return;

@@ -24,6 +24,11 @@ protected:
     void drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const override;
 
 private:
+    /// The rows that are open, parents first, by direction. Each is the functions on the way to it from a top row.
+    using Memory = std::map<CallTreeModel::Direction, std::vector<std::vector<FunctionName>>>;
+
+    void rememberOpenRows();
+    void reopenRows();
     /// Catches up with the state; a hidden view sleeps until it is shown.
     void refresh();
     /// Deep rows are indented less, so that their names stay in view.

@@ -74,7 +74,7 @@ QSize RowDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelInde
 bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem& option,
                             const QModelIndex& index) {
     const bool isCut = index.isValid() && sizeHint(option, index).width() > option.rect.width();
-    QString html = isCut ? wrappableName(index.data().toString().toStdString()) : "";
+    QString html = isCut ? nameHeading(index.data().toString().toStdString()) : "";
     // Its place is all that tells a function from another of the same name.
     if (index.column() == 0 && rowsAreFunctions_) {
         const FunctionTable& names = state_.snapshot()->slice->names();

@@ -21,6 +21,8 @@ Breadcrumbs::Breadcrumbs(SectionState& state, QWidget* parent) : QScrollArea(par
     connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, [this](int, int overhang) {
         setFixedHeight(widget()->sizeHint().height() + (overhang > 0 ? horizontalScrollBar()->sizeHint().height() : 0));
     });
+    if (state.snapshot())
+        refresh();
 }
 
 void Breadcrumbs::addCrumb(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,

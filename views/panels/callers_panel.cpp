@@ -36,6 +36,8 @@ CallersPanel::CallersPanel(SectionState& state, QWidget* parent)
             [this](const QModelIndex& index) { goTo(neighbours_.callers, index); });
     connect(callees_, &QTableView::activated, this,
             [this](const QModelIndex& index) { goTo(neighbours_.callees, index); });
+    if (state.snapshot())
+        refresh();
 }
 
 void CallersPanel::refresh() {

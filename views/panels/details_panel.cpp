@@ -63,7 +63,7 @@ void DetailsPanel::present(const SectionState& state) {
     const FunctionId function = state.selection().function;
     const bool hasFunction = function != kNoFunction && function != kProgramFunction;
     setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, function)) + "<p></p>" : "") +
-            html("Run", runFacts(*snapshot->whole)));
+            html("Run", runFacts(*snapshot->answer.whole())));
 }
 
 } // namespace capview

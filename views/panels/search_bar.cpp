@@ -16,15 +16,17 @@ QString summaryOf(const SectionState& state) {
     const Slice& slice = *state.snapshot()->slice;
     if (!matches.error.isEmpty())
         return matches.error;
+    const std::string untested =
+        matches.untested == 0 ? "" : " · too slow to try on " + counted(static_cast<Count>(matches.untested), "name");
     if (matches.count == 0 && matches.nodes.empty())
-        return "No match";
-    const auto current = std::ranges::lower_bound(matches.nodes, state.selection().node);
-    const bool isOnMatch = current != matches.nodes.end() && *current == state.selection().node;
-    return toQString((isOnMatch ? formatCount(current - matches.nodes.begin() + 1) + " of " : "") +
-                     formatCount(std::ssize(matches.nodes)) + (matches.nodes.size() == 1 ? " box · " : " boxes · ") +
-                     (matches.isTotalEstimated ? "estimated " : "") +
-                     formatCostWithUnit(matches.total, slice.metric()) + " · " +
-                     formatShare(slice.share(matches.total)) + (state.snapshot()->comparison ? " (after)" : ""));
+        return toQString("No match" + untested);
+    const std::size_t before = matches.countBefore(slice.order(), state.selection().node);
+    const bool isOnMatch = before < matches.nodes.size() && matches.nodes[before] == state.selection().node;
+    return toQString(
+        (isOnMatch ? formatCount(static_cast<Count>(before) + 1) + " of " : "") +
+        formatCount(std::ssize(matches.nodes)) + (matches.nodes.size() == 1 ? " box · " : " boxes · ") +
+        (matches.isTotalEstimated ? "estimated " : "") + formatCostWithUnit(matches.total, slice.metric()) + " · " +
+        formatShare(slice.share(matches.total)) + (state.snapshot()->comparison ? " (after)" : "") + untested);
 }
 
 } // namespace
@@ -86,7 +88,7 @@ void SearchBar::endSearch() {
 
 void SearchBar::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
-        (event->modifiers() & Qt::ShiftModifier ? previous_ : next_)->click();
+        state_->stepToMatch(event->modifiers() & Qt::ShiftModifier ? -1 : 1);
     } else if (event->key() == Qt::Key_Escape) {
         endSearch();
         emit dismissed();

@@ -51,7 +51,7 @@ QString changeRows(const Comparison& comparison, NodeId node) {
 QString nodeTooltip(const Scene& scene, NodeId node) {
     const Slice& slice = *scene.slice;
     const FunctionId function = slice.tree().function[node];
-    QString html = "<b>" + wrappableName(slice.nameOf(node)) + "</b>";
+    QString html = nameHeading(slice.nameOf(node));
     for (const std::string_view place : {slice.names().module(function), slice.names().file(function)})
         if (!place.empty())
             html += "<br>" + wrappableName(place);
@@ -60,7 +60,7 @@ QString nodeTooltip(const Scene& scene, NodeId node) {
     if (scene.isIncomplete(node))
         html += "<p>* Its last call had not returned when the profile was taken.</p>";
     if (isSmallerCalls(slice.names(), function))
-        html += "<p>Not a function: the sum of the calls that have no box here.</p>";
+        html += "<p>Not a function: the sum of the calls that have no box here. Open it to see them.</p>";
     if (slice.isTreeEstimated())
         html += "<p>Estimated from the call graph.</p>";
     return "<qt>" + html + "</qt>";

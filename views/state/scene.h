@@ -4,6 +4,7 @@
 #include "model/analysis/search.h"
 #include "model/compare/comparison.h"
 #include "views/common/colour_scale.h"
+#include "views/state/selection_history.h"
 
 #include <QFont>
 
@@ -12,14 +13,6 @@
 class QPalette;
 
 namespace capview {
-
-/// A function and, if the tree has it, one of its boxes.
-struct Selection {
-    NodeId node = kNoNode;
-    FunctionId function = kNoFunction;
-
-    bool operator==(const Selection&) const = default;
-};
 
 struct FigureLine {
     std::string label;
@@ -55,10 +48,11 @@ struct Scene {
     bool isIncomplete(NodeId node) const { return slice->tree().marks[node] & Incomplete; }
     BoxText textOf(NodeId node) const;
 
-private:
-    Tone fillTone(const CallTree& tree, NodeId node) const;
     /// Many small calls as one are grey, however much they cost together.
     bool isLump(NodeId node) const;
+
+private:
+    Tone fillTone(const CallTree& tree, NodeId node) const;
     BoxText changeTextOf(NodeId node) const;
 };
 

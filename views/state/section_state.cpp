@@ -33,12 +33,46 @@ void SectionState::undo() {
     rebuild();
 }
 
+void SectionState::renew(const std::function<void(Query&)>& editQuery,
+                         const std::function<void(std::optional<Baseline>&)>& editBaseline) {
+    editQuery(recipe_);
+    editBaseline(recipe_.baseline);
+    for (auto& [transforms, baseline] : undone_)
+        editBaseline(baseline);
+    rebuild();
+}
+
+std::vector<Baseline> SectionState::baselines() const {
+    std::vector<Baseline> all;
+    for (const auto& [transforms, baseline] : undone_)
+        if (baseline)
+            all.push_back(*baseline);
+    if (recipe_.baseline)
+        all.push_back(*recipe_.baseline);
+    return all;
+}
+
+bool SectionState::openSmallerCalls(NodeId node) {
+    const Snapshot& shown = *snapshot_;
+    const CallPath path = callPathOf(*shown.slice, node);
+    std::vector<CallPath> boxes;
+    // The sides of a comparison have trees of their own.
+    for (const SharedSlice& side :
+         shown.comparison ? std::span(shown.comparison->sources) : std::span<const SharedSlice>(&shown.slice, 1))
+        if (const NodeId own = nodeAtPath(*side, path); own != kNoNode)
+            std::ranges::move(boxesToOpen(*side, own), std::back_inserter(boxes));
+    change([&](Recipe& recipe) {
+        for (const CallPath& box : boxes)
+            if (std::ranges::count(recipe.opened, box) == 0)
+                recipe.opened.push_back(box);
+    });
+    return !boxes.empty();
+}
+
 void SectionState::rebuild() {
     snapshotJob_.start(
-        [this, recipe = recipe_, previous = snapshot_](Progress& progress) {
-            return [this, snapshot = std::make_shared<const Snapshot>(snapshotOf(recipe, previous.get(), progress))] {
-                adopt(snapshot);
-            };
+        [this, recipe = recipe_, previous = snapshot_](Progress&) {
+            return [this, snapshot = std::make_shared<const Snapshot>(recipe, previous.get())] { adopt(snapshot); };
         },
         [this](const QString& message) {
             const bool isNewProfile = !snapshot_ || snapshot_->recipe.profile != recipe_.profile;
@@ -55,39 +89,43 @@ void SectionState::rebuild() {
     emit busyChanged();
 }
 
-Selection SectionState::carriedInto(const Snapshot& next) const {
-    const Selection old = selection();
-    if (old.node != kNoNode && next.carried[old.node] != kNoNode)
-        return {next.carried[old.node], next.slice->tree().function[next.carried[old.node]]};
-    if (old.function == kNoFunction)
-        return {};
-    const FunctionTable& names = snapshot_->slice->names();
-    const FunctionId function =
-        next.slice->names().find(names.module(old.function), names.linkerName(old.function), names.file(old.function));
-    return next.slice->costOf(function) ? Selection{heaviestNode(*next.slice, function), function} : Selection();
-}
-
 void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot) {
-    const Selection kept = carriedInto(*snapshot);
-    snapshot_ = std::move(snapshot);
-    history_ = {Selection{}};
-    if (kept != Selection{})
-        history_.push_back(kept);
-    place_ = history_.size() - 1;
-    insights_.reset();
+    const std::shared_ptr<const Snapshot> before = std::exchange(snapshot_, std::move(snapshot));
+    expansion_.moveOn(before ? &before->lineage : nullptr, snapshot_->lineage);
+    for (NodeId node : snapshot_->openingEnds)
+        while (snapshot_->isNewSubject && node != kRoot)
+            (*expanded())[node = snapshot_->slice->tree().parent[node]] = true;
+    history_.moveTo(snapshot_->slice);
     matches_.reset();
     makeScales();
+    if (!before || !snapshot_->recipe.differsOnlyInOrder(before->recipe))
+        startFollowingJobs();
+    search(pattern_, syntax_);
+    emit snapshotChanged();
+    emit busyChanged();
+}
+
+void SectionState::startFollowingJobs() {
+    const auto tell = [this](const QString& message) { emit failed(message); };
+    insights_.reset();
     insightsJob_.start(
         [this, snapshot = snapshot_](Progress&) {
             return [this, insights = std::make_shared<const Insights>(*snapshot)] {
                 insights_ = insights;
-                search(pattern_, syntax_);
                 emit insightsChanged();
             };
         },
-        [this](const QString& message) { emit failed(message); });
-    emit snapshotChanged();
-    emit busyChanged();
+        tell);
+    // What a first search or a sort by name would otherwise wait for.
+    preparingJob_.start(
+        [slice = snapshot_->slice, listing = snapshot_->listing](Progress&) {
+            slice->names().demangleAll();
+            for (std::size_t column = 0; column < listing->columns.size(); ++column)
+                if (listing->columns[column].name)
+                    listing->order(column);
+            return [] {};
+        },
+        tell);
 }
 
 void SectionState::changeLook(const std::function<void(Look&)>& edit) {
@@ -113,53 +151,53 @@ Scene SectionState::scene() const {
             pruneBelow,       dims ? matches_ : nullptr, selection()};
 }
 
-void SectionState::select(Selection selection, Step step) {
-    if (selection != this->selection()) {
-        const bool replaces = step == Step::Browse && lastStep_ == Step::Browse && place_ > 0;
-        history_.resize(replaces ? place_ : place_ + 1);
-        history_.push_back(selection);
-        place_ = history_.size() - 1;
-        lastStep_ = step;
-    }
+void SectionState::selectNode(NodeId node, Step step) {
+    history_.select({node, snapshot_->slice->tree().function[node]}, step);
     emit selectionChanged();
 }
 
-void SectionState::selectNode(NodeId node, Step step) {
-    select({node, snapshot_->slice->tree().function[node]}, step);
-}
-
 void SectionState::selectFunction(FunctionId function, Step step) {
-    select({heaviestNode(*snapshot_->slice, function), function}, step);
+    history_.select({heaviestNode(*snapshot_->slice, function), function}, step);
+    emit selectionChanged();
 }
 
 void SectionState::go(int direction) {
-    if (!canGo(direction))
-        return;
-    place_ += direction;
-    lastStep_ = Step::Jump;
+    history_.go(direction);
     emit selectionChanged();
 }
 
 void SectionState::search(const QString& pattern, SearchSyntax syntax) {
+    if (pattern != pattern_)
+        stepAfterSearch_ = 0;
     pattern_ = pattern;
     syntax_ = syntax;
-    const bool hadMatches = matches_ != nullptr;
-    matches_ = insights_ && !pattern.isEmpty()
-                   ? std::make_shared<const Matches>(insights_->nameSearch.search(pattern, syntax))
-                   : nullptr;
-    if (hadMatches || matches_)
-        emit searchChanged();
+    searchJob_.cancel();
+    if (pattern.isEmpty() || !snapshot_) {
+        if (std::exchange(matches_, nullptr))
+            emit searchChanged();
+        return;
+    }
+    searchJob_.start(
+        [this, slice = snapshot_->slice, pattern, syntax](Progress&) {
+            return [this, matches = std::make_shared<const Matches>(matchesOf(*slice, pattern, syntax))] {
+                matches_ = matches;
+                emit searchChanged();
+                if (stepAfterSearch_ != 0)
+                    stepToMatch(std::exchange(stepAfterSearch_, 0));
+            };
+        },
+        [this](const QString& message) { emit failed(message); });
 }
 
 void SectionState::stepToMatch(int direction) {
-    if (!matches_ || matches_->nodes.empty())
+    if (isSearching())
+        stepAfterSearch_ = direction;
+    if (isSearching() || !matches_ || matches_->nodes.empty())
         return;
     const std::vector<NodeId>& nodes = matches_->nodes;
-    const NodeId current = selection().node;
-    const auto index =
-        (direction > 0 ? std::ranges::upper_bound(nodes, current) : std::ranges::lower_bound(nodes, current)) -
-        nodes.begin();
-    selectNode(nodes[(index + (direction > 0 ? 0 : nodes.size() - 1)) % nodes.size()], Step::Browse);
+    const std::size_t before = matches_->countBefore(snapshot_->slice->order(), selection().node);
+    const bool isOnMatch = before < nodes.size() && nodes[before] == selection().node;
+    selectNode(nodes[(before + (direction > 0 ? isOnMatch : nodes.size() - 1)) % nodes.size()], Step::Browse);
 }
 
 } // namespace capview

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "views/common/latest_job.h"
+#include "model/analysis/search.h"
+#include "model/base/latest_job.h"
 #include "views/state/scene.h"
 #include "views/state/snapshot.h"
 
 #include <QObject>
+
+#include <any>
+#include <map>
+#include <typeindex>
 
 namespace capview {
 
@@ -21,6 +26,7 @@ struct Look {
 };
 
 /// All that the views of one section share: what they show, how, what is selected and what is searched for.
+/// It is light, and outlives the views, which are made only while the section is on show.
 class SectionState : public QObject {
     Q_OBJECT
 public:
@@ -37,6 +43,22 @@ public:
     bool canUndo() const { return !undone_.empty(); }
     /// Takes back the last change to the transforms or the comparison.
     void undo();
+    /// After a reload: edits the recipe and every comparison that Undo would bring back, as no step of its own.
+    void renew(const std::function<void(Query&)>& editQuery,
+               const std::function<void(std::optional<Baseline>&)>& editBaseline);
+    /// The present comparison, and those that Undo would bring back.
+    std::vector<Baseline> baselines() const;
+
+    /// In an estimated tree, has a box show its smaller calls one by one. False if it has none.
+    bool openSmallerCalls(NodeId node);
+    /// Which boxes of the tree are expanded.
+    const std::shared_ptr<Expansion::Flags>& expanded() const { return expansion_.shown(); }
+
+    /// Where a view keeps what it wants back when the section is next shown. It saves that on `aboutToHide`.
+    template <typename Memory>
+    Memory& memory() {
+        return std::any_cast<Memory&>(memories_.try_emplace(typeid(Memory), Memory{}).first->second);
+    }
 
     const Look& look() const { return look_; }
     void changeLook(const std::function<void(Look&)>& edit);
@@ -44,22 +66,22 @@ public:
     const ColourScale& treeScale() const { return *treeScale_; }
     const ColourScale& listScale() const { return *listScale_; }
 
-    /// A run of `Browse` steps, as with arrow keys, is one step for Back.
-    enum class Step { Jump, Browse };
-    const Selection& selection() const { return history_[place_]; }
+    using Step = SelectionHistory::Step;
+    const Selection& selection() const { return history_.current(); }
     void selectNode(NodeId node, Step step = Step::Jump);
     /// Selects its heaviest box.
     void selectFunction(FunctionId function, Step step = Step::Jump);
     /// -1 is Back, and 1 is Forward.
-    bool canGo(int direction) const { return direction < 0 ? place_ > 1 : place_ + 1 < history_.size(); }
+    bool canGo(int direction) const { return history_.canGo(direction); }
     void go(int direction);
 
     const QString& pattern() const { return pattern_; }
     SearchSyntax syntax() const { return syntax_; }
-    /// Null while there is no search.
+    /// Null while there is no search. They follow the pattern off the GUI thread.
     const Matches* matches() const { return matches_.get(); }
     void search(const QString& pattern, SearchSyntax syntax);
-    /// Selects the next or the previous match, going round.
+    bool isSearching() const { return searchJob_.isRunning(); }
+    /// Selects the next or the previous match, going round, as soon as the matches are known.
     void stepToMatch(int direction);
 
 signals:
@@ -69,31 +91,32 @@ signals:
     void selectionChanged();
     void searchChanged();
     void busyChanged();
+    void aboutToHide();
     void failed(const QString& message);
 
 private:
     void rebuild();
     void adopt(std::shared_ptr<const Snapshot> snapshot);
-    Selection carriedInto(const Snapshot& next) const;
-    void select(Selection selection, Step step);
+    void startFollowingJobs();
     void makeScales();
 
     Recipe recipe_;
     std::vector<std::pair<std::vector<Transform>, std::optional<Baseline>>> undone_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Insights> insights_;
-    LatestJob snapshotJob_, insightsJob_;
+    LatestJob snapshotJob_, insightsJob_, preparingJob_, searchJob_;
 
     Look look_;
     std::shared_ptr<const ColourScale> treeScale_, listScale_;
 
-    std::vector<Selection> history_{Selection{}}; ///< The first is always "nothing".
-    std::size_t place_ = 0;
-    Step lastStep_ = Step::Jump;
+    SelectionHistory history_;
+    Expansion expansion_;
+    std::map<std::type_index, std::any> memories_;
 
     QString pattern_;
     SearchSyntax syntax_ = SearchSyntax::Text;
     std::shared_ptr<const Matches> matches_;
+    int stepAfterSearch_ = 0;
 };
 
 } // namespace capview

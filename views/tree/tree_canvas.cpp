@@ -150,6 +150,11 @@ void TreeCanvas::scrollTo(NodeId node) {
     cameraChanged();
 }
 
+void TreeCanvas::restore(const TreeCamera& camera) {
+    camera_ = camera;
+    cameraChanged();
+}
+
 void TreeCanvas::settle() {
     camera_.origin = clamped(camera_.origin, snugOrigins());
     cameraChanged();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/zoomable.h"
 #include "views/tree/tree_camera.h"
 #include "views/tree/tree_content.h"
 
@@ -10,7 +11,7 @@ namespace capview {
 class Minimap;
 
 /// A window onto a tree's boxes: painting, scrolling, panning and zooming.
-class TreeCanvas : public QAbstractScrollArea {
+class TreeCanvas : public QAbstractScrollArea, public Zoomable {
     Q_OBJECT
 public:
     const TreeContent& content() const { return content_; }
@@ -21,7 +22,7 @@ public:
     NodeId nodeAt(QPointF point) const;
 
     void zoomTo(double scale, QPointF around);
-    void fitToWindow();
+    void fitToWindow() override;
 
 signals:
     void cameraMoved();
@@ -36,6 +37,8 @@ protected:
     void pin(NodeId node, QPointF corner);
     /// Scrolls no further than it takes to bring a box into view.
     void scrollTo(NodeId node);
+    /// Puts the picture back where it was.
+    void restore(const TreeCamera& camera);
     /// Closes any gap between the tree and the window's edges.
     void settle();
     /// Starts again from the top left, as large as lets this many columns fit, within reason.

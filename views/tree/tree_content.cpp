@@ -2,14 +2,11 @@
 
 namespace capview {
 
-void TreeContent::setTree(const Scene& scene, std::span<const NodeId> carried) {
+void TreeContent::setTree(const Scene& scene, std::shared_ptr<Expansion::Flags> expanded) {
     scene_ = scene;
     tree_ = &scene.slice->tree();
-    const std::vector<std::uint8_t> before = std::exchange(expanded_, std::vector<std::uint8_t>(tree_->size()));
-    for (NodeId node = kRoot; node < std::min(before.size(), carried.size()); ++node)
-        if (carried[node] != kNoNode)
-            expanded_[carried[node]] = before[node];
-    expanded_[kRoot] = true;
+    expanded_ = expanded ? std::move(expanded) : std::make_shared<Expansion::Flags>(tree_->size());
+    (*expanded_)[kRoot] = true;
     path_.clear();
     tones_.clear();
     prune();
@@ -39,7 +36,7 @@ void TreeContent::prune() {
 
 const TreeLayout& TreeContent::layout() const {
     if (!std::exchange(isLaidOut_, true))
-        layout_.rebuild(*tree_, expanded_, pruned_);
+        layout_.rebuild(*tree_, scene_.slice->order(), *expanded_, pruned_);
     return layout_;
 }
 
@@ -50,12 +47,12 @@ const std::vector<Tone>& TreeContent::tones() const {
 }
 
 void TreeContent::setExpanded(NodeId node, bool expanded) {
-    if (static_cast<bool>(std::exchange(expanded_[node], expanded)) != expanded)
+    if (static_cast<bool>(std::exchange((*expanded_)[node], expanded)) != expanded)
         isLaidOut_ = false;
 }
 
 void TreeContent::setSubtreeExpanded(NodeId node, bool expanded) {
-    std::fill(expanded_.begin() + node, expanded_.begin() + tree_->end[node], expanded);
+    std::fill(expanded_->begin() + node, expanded_->begin() + tree_->end[node], expanded);
     isLaidOut_ = false;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/state/expansion.h"
 #include "views/state/scene.h"
 #include "views/tree/tree_layout.h"
 
@@ -8,8 +9,8 @@ namespace capview {
 /// Which boxes of a scene's tree show, and where. It needs no window.
 class TreeContent {
 public:
-    /// Shows another tree. `carried` gives, for each node of the last one, its node in this one.
-    void setTree(const Scene& scene, std::span<const NodeId> carried = {});
+    /// Shows another tree. `expanded` is shared with whoever gives it; without it, only the program's box is open.
+    void setTree(const Scene& scene, std::shared_ptr<Expansion::Flags> expanded = {});
     /// The same tree with other colours, pruning, search or selection.
     void setLook(const Scene& scene);
 
@@ -20,7 +21,7 @@ public:
     /// Each node's fill, with those that a search dims as unknown.
     const std::vector<Tone>& tones() const;
 
-    bool isCollapsed(NodeId node) const { return !expanded_[node] && !tree_->isLeaf(node); }
+    bool isCollapsed(NodeId node) const { return !(*expanded_)[node] && !tree_->isLeaf(node); }
     void setExpanded(NodeId node, bool expanded);
     void setSubtreeExpanded(NodeId node, bool expanded);
     /// Expands every ancestor.
@@ -38,7 +39,8 @@ private:
 
     Scene scene_;
     const CallTree* tree_ = nullptr;
-    std::vector<std::uint8_t> expanded_, pruned_;
+    std::shared_ptr<Expansion::Flags> expanded_;
+    std::vector<std::uint8_t> pruned_;
     std::vector<NodeId> path_;
 
     mutable TreeLayout layout_;

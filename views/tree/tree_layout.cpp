@@ -4,7 +4,7 @@
 
 namespace capview {
 
-void TreeLayout::rebuild(const CallTree& tree, const std::vector<std::uint8_t>& expanded,
+void TreeLayout::rebuild(const CallTree& tree, const TreeOrder& order, const std::vector<std::uint8_t>& expanded,
                          const std::vector<std::uint8_t>& pruned) {
     // The columns keep their memory, so that expanding one box of millions allocates nothing.
     for (std::vector<Box>& boxes : columns_)
@@ -12,15 +12,16 @@ void TreeLayout::rebuild(const CallTree& tree, const std::vector<std::uint8_t>& 
     rows_.assign(tree.size(), kNoRow);
     rowCount_ = columnCount_ = 0;
     std::vector<NodeId> chain;
-    for (NodeId node = kRoot; node < tree.size();) {
+    for (NodeId rank = 0; rank < tree.size();) {
+        const NodeId node = order.nodeAt(rank);
         if (!pruned.empty() && pruned[node]) {
-            node = tree.end[node];
+            rank += tree.end[node] - node;
             continue;
         }
         if (!chain.empty() && tree.parent[node] != chain.back())
             place(chain, tree.depth[chain.front()]);
         chain.push_back(node);
-        node = expanded[node] ? node + 1 : tree.end[node];
+        rank += expanded[node] ? 1 : tree.end[node] - node;
     }
     place(chain, tree.depth[chain.front()]);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile/call_tree.h"
+#include "model/query/tree_order.h"
 
 namespace capview {
 
@@ -15,7 +15,7 @@ public:
     static constexpr std::uint32_t kNoRow = ~0U;
 
     /// `expanded` and `pruned` are by node; `pruned` may be empty.
-    void rebuild(const CallTree& tree, const std::vector<std::uint8_t>& expanded,
+    void rebuild(const CallTree& tree, const TreeOrder& order, const std::vector<std::uint8_t>& expanded,
                  const std::vector<std::uint8_t>& pruned);
 
     std::uint32_t rowCount() const { return rowCount_; }

@@ -17,24 +17,41 @@ TreeView::TreeView(SectionState& state, QWidget* parent) : TreeCanvas(parent), s
     connect(&state, &SectionState::lookChanged, this, &TreeView::showLook);
     connect(&state, &SectionState::searchChanged, this, &TreeView::showLook);
     connect(&state, &SectionState::selectionChanged, this, &TreeView::showSelection);
+    connect(&state, &SectionState::aboutToHide, this, [this] {
+        const std::vector<NodeId>& path = content().markedPath();
+        state_.memory<Memory>() = {isFramed_ ? nullptr : content().scene().slice, camera(),
+                                   path.empty() ? kRoot : path.back()};
+    });
+    if (state.snapshot())
+        showTree();
 }
 
 void TreeView::showTree() {
     const Snapshot& snapshot = *state_.snapshot();
-    // The state has already carried its selection over, so the content still knows the old one.
-    const NodeId kept = content().isEmpty() ? kNoNode : anchor();
-    const QPointF corner = boxOf(kept).topLeft();
-    editContent().setTree(state_.scene(), snapshot.carried);
-    for (const NodeId end : snapshot.openingEnds)
-        if (snapshot.isNewSubject)
-            editContent().reveal(end);
+    // The content still has the tree before, and the selection in it.
+    const bool staysPut = !content().isEmpty() && !snapshot.isNewSubject;
+    const NodeId anchored = staysPut ? anchor() : kRoot;
+    const QPointF corner = boxOf(anchored).topLeft();
+    const NodeId kept =
+        staysPut ? nodeAtPath(*snapshot.slice, callPathOf(*content().scene().slice, anchored)) : kNoNode;
+
+    editContent().setTree(state_.scene(), state_.expanded());
     if (!snapshot.openingEnds.empty())
         editContent().markPath(snapshot.openingEnds.front());
     contentChanged();
-    if (snapshot.isNewSubject || kept >= snapshot.carried.size() || snapshot.carried[kept] == kNoNode)
+    if (kept == kNoNode)
         frameOpeningPaths();
     else
-        pin(snapshot.carried[kept], corner);
+        pin(kept, corner);
+}
+
+void TreeView::showEvent(QShowEvent* event) {
+    TreeCanvas::showEvent(event);
+    const Memory memory = std::exchange(state_.memory<Memory>(), {});
+    if (!content().isEmpty() && memory.slice.lock() == content().scene().slice) {
+        editContent().markPath(memory.markedEnd);
+        restore(memory.camera);
+    }
 }
 
 void TreeView::frameOpeningPaths() {
@@ -102,7 +119,12 @@ void TreeView::editAround(NodeId kept, const std::function<void(TreeContent&)>& 
 }
 
 void TreeView::toggle(NodeId node) {
-    editAround(node, [node](TreeContent& content) { content.setExpanded(node, content.isCollapsed(node)); });
+    if (content().scene().isLump(node))
+        state_.selectNode(node = content().tree().parent[node]);
+    else
+        editAround(node, [node](TreeContent& content) { content.setExpanded(node, content.isCollapsed(node)); });
+    if (!content().isCollapsed(node))
+        state_.openSmallerCalls(node);
 }
 
 void TreeView::setSmallBoxes(bool small) {
@@ -187,9 +209,11 @@ void TreeView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Left:
         return go(content().tree().parent[node]);
     case Qt::Key_Right:
+        if (content().scene().isLump(node))
+            return toggle(node);
         if (content().isCollapsed(node))
             toggle(node);
-        for (const NodeId child : content().tree().children(node))
+        for (const NodeId child : content().scene().slice->order().children(node))
             if (content().layout().isVisible(child))
                 return go(child);
         return go(node);

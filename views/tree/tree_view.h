@@ -14,7 +14,7 @@ public:
     /// The Zoom switch: small boxes of colour alone, or full ones.
     bool showsSmallBoxes() const { return !camera().showsText(); }
     void setSmallBoxes(bool small);
-    void zoomBy(double factor);
+    void zoomBy(double factor) override;
 
     void expandAll();
     void collapseAll();
@@ -27,10 +27,17 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     bool viewportEvent(QEvent* event) override;
 
 private:
+    struct Memory {
+        std::weak_ptr<const Slice> slice;
+        TreeCamera camera;
+        NodeId markedEnd = kRoot;
+    };
+
     void showTree();
     void showLook();
     void showSelection();

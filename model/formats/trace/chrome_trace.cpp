@@ -206,7 +206,9 @@ private:
             return function;
         const bool isTotal = event_.meanLength && event_.name.starts_with("Total ");
         hasTotals_ = hasTotals_ || isTotal;
-        if (isTotal || (event_.category == "sampleEvent" && isPseudoFrame(event_.name)))
+        // PyTorch repeats the whole recording as a span.
+        if (isTotal || event_.name.starts_with("PyTorch Profiler (") ||
+            (event_.category == "sampleEvent" && isPseudoFrame(event_.name)))
             functions.mark(function, Trait::Synthetic);
         else if (isOfScript(event_.category))
             functions.mark(function, Trait::Script);

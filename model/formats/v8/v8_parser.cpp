@@ -24,9 +24,8 @@ FunctionId V8CallFrame::intern(FunctionTable& functions) const {
     const std::string_view path = std::string_view(file).substr(0, file.find('?'));
     const FunctionId function =
         functions.intern(path.empty() ? path : functions.addModule(path), shown, file, position);
-    functions.mark(function, name == "(idle)" || name == "(program)" ? Trait::Synthetic : Trait::Script);
-    if (name == "(idle)")
-        functions.mark(function, Trait::Idle);
+    if (!functions.has(function, Trait::Synthetic))
+        functions.mark(function, Trait::Script);
     return function;
 }
 

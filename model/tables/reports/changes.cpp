@@ -159,7 +159,7 @@ private:
                                100. * sizes.total[node] >= choice_.minPercent * std::abs(comparison_.before->total());
         }
         Changes changes;
-        for (const TreeRow row : inPreOrder(tree, listed, [&](NodeId a, NodeId b) {
+        for (const TreeRow row : inPreOrder(comparison_.after->order(), listed, [&](NodeId a, NodeId b) {
                  return isBefore(rowOf(comparison_, {a}), rowOf(comparison_, {b}));
              }))
             changes.push_back(rowOf(comparison_, row));

@@ -37,7 +37,7 @@ struct TreeRow {
 };
 using NodeOrder = std::function<bool(NodeId, NodeId)>;
 /// The chosen nodes in pre-order. With no `before`, siblings keep the tree's order.
-std::vector<TreeRow> inPreOrder(const CallTree& tree, const std::vector<bool>& chosen, const NodeOrder& before);
+std::vector<TreeRow> inPreOrder(const TreeOrder& order, const std::vector<bool>& chosen, const NodeOrder& before);
 /// The weightiest nodes, each with its parent, until the choice has enough. Shares are of `whole`.
 std::vector<bool> chosenNodes(const CallTree& tree, const CostColumns& weights, Cost whole, const RowChoice& choice);
 /// The row's name after the lines that join it to its parent.

@@ -57,7 +57,7 @@ Report treeReport(const Slice& slice, const RowChoice& choice) {
         return order(costs(a), costs(b));
     };
     const auto rows = std::make_shared<const std::vector<TreeRow>>(
-        inPreOrder(slice.tree(), chosen, choice.sort.empty() ? NodeOrder() : before));
+        inPreOrder(slice.order(), chosen, choice.sort.empty() ? NodeOrder() : before));
     Report report =
         nodesReport(slice, rows->size(), [rows](std::size_t row) { return (*rows)[row].node; }, choice.sort);
     report.fitted = [rows, &slice](std::size_t row, std::size_t room) {

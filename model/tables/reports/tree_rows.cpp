@@ -36,14 +36,15 @@ std::vector<bool> chosenNodes(const CallTree& tree, const CostColumns& weights, 
     return chosen;
 }
 
-std::vector<TreeRow> inPreOrder(const CallTree& tree, const std::vector<bool>& chosen, const NodeOrder& before) {
+std::vector<TreeRow> inPreOrder(const TreeOrder& order, const std::vector<bool>& chosen, const NodeOrder& before) {
+    const CallTree& tree = order.tree();
     std::vector<TreeRow> rows, pending{{kRoot}};
     std::vector<NodeId> children;
     while (!pending.empty()) {
         const TreeRow row = rows.emplace_back(pending.back());
         pending.pop_back();
         children.clear();
-        for (const NodeId child : tree.children(row.node))
+        for (const NodeId child : order.children(row.node))
             if (chosen[child])
                 children.push_back(child);
         if (before && children.size() > 1)

@@ -58,6 +58,25 @@ class ReportsTest : public QObject {
     const QString graph_ = writeFile("graph", kGraphProfile), flat_ = writeFile("flat", kFlatProfile);
 
 private slots:
+    void focusAndHideApplyInOrderInEveryCommand() {
+        const QString old = writeFile("steps-old", "main;load;read 10\nmain;load 1\nmain;draw;read 20\n");
+        const QString now = writeFile("steps-new", "main;load;read 10\nmain;load 1\nmain;draw;read 90\n");
+        const auto listed = [](const QStringList& arguments) {
+            return rows(json(arguments)["functions"], {"name", "self"});
+        };
+        QCOMPARE(listed({"report", old, "--focus", "load", "--hide", "read"}), "load 11");
+        QCOMPARE(listed({"report", old, "--focus", "load", "--focus", "read"}), "read 10");
+        QCOMPARE(listed({"report", old, "--hide", "read", "--focus", "read"}), "");
+        QCOMPARE(runCapview({"report", old, "--focus", "nothing"}).status, 2);
+
+        QCOMPARE(runCapview({"diff", old, now, "--fail-above", "5", "--focus", "load"}).status, 0);
+        QCOMPARE(runCapview({"diff", old, now, "--fail-above", "200", "--focus", "draw"}).status, 3);
+
+        const QString saved = writeFile("steps.folded", "");
+        QCOMPARE(runCapview({"export", old, "--focus", "draw", "-o", saved}).status, 0);
+        QCOMPARE(listed({"report", saved}), "read 20, draw 0");
+    }
+
     void picturesNeedNoDisplay() {
         const QString input = writeFile("pictured", capDump({kMain}));
         for (const QString view : {"tree", "flame"}) {

@@ -5,9 +5,12 @@
 
 #include <QDropEvent>
 #include <QMimeData>
+#include <QProcess>
 #include <QSemaphore>
 #include <QTabWidget>
-#include <QThreadPool>
+#include <QThread>
+
+#include <sys/stat.h>
 
 using namespace capview;
 using namespace capview::test;
@@ -79,17 +82,24 @@ private slots:
         QVERIFY(nodeOf(window.slice(), "query") != kNoNode);
     }
 
-    void closingWhileLoadingIsSafe() {
-        const QString path = writeFile("long", QByteArray("a;b;c 1\n").repeated(2'000'000));
-        {
-            Window window;
-            window.main.open({path});
-            QVERIFY(window.press("Cancel"));
-            QCOMPARE(window.main.tabs().count(), 0);
-            window.main.open({path});
-        }
-        QVERIFY(QThreadPool::globalInstance()->waitForDone(60'000));
-        QApplication::processEvents();
+    void closingWhileLoadingStopsTheWork() {
+        // The pipe has no end, so only a load that is stopped lets go of it.
+        Window window;
+        const QString path = window.folder.filePath("endless");
+        QCOMPARE(mkfifo(qPrintable(path), 0600), 0);
+        QProcess writer;
+        writer.start(
+            "sh",
+            {"-c",
+             R"(exec 3>"$0"; echo opened; while :; do yes 'a;b;c 1' | head -n 100000 >&3 || exit; sleep 0.01; done)",
+             path});
+        window.main.open({path});
+        QVERIFY(writer.waitForReadyRead(60'000));
+        QVERIFY(!LatestJob::waitForAll(LatestJob::Unwanted::Stops, 50));
+        QVERIFY(window.press("Cancel"));
+        QCOMPARE(window.main.tabs().count(), 0);
+        QVERIFY(LatestJob::waitForAll(LatestJob::Unwanted::Stops, 30'000));
+        QVERIFY(writer.waitForFinished(30'000));
     }
 
     void reloadIsOfferedAndKeepsSelectionAndExpansion() {
@@ -169,21 +179,19 @@ private slots:
         QCOMPARE(outline(*sliceOf(contentOf(window.folder.filePath("out.cap")))), outline(window.slice()));
     }
 
-    void anExportOutlivesItsWindow() {
-        QSemaphore started, closed;
+    void aWindowEndsOnlyOnceItsExportsAreWritten() {
         std::atomic<bool> isWritten = false;
         {
-            const Window window(kTwoThreads);
+            Window window(kTwoThreads);
             window.main.page()->runTask("Writing…", [&] {
-                started.release();
-                closed.acquire();
+                QThread::msleep(300);
+                stopIfCancelled();
                 isWritten = true;
                 return QString();
             });
-            started.acquire();
+            window.main.closePage(0);
+            QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         }
-        closed.release();
-        DocumentPage::waitForTasks();
         QVERIFY(isWritten);
     }
 

@@ -105,7 +105,7 @@ private slots:
     void searchTotalsMatchesOnce() {
         const Window window(shopDump());
         QTest::keyClicks(named<QLineEdit>(window.main, "Search functions"), "walk\r");
-        QVERIFY(window.says("1 of 2 boxes · 200 ms · 20.0 %"));
+        QTRY_VERIFY(window.says("1 of 2 boxes · 200 ms · 20.0 %"));
     }
 
     void escapeEndsTheSearchFromEveryView() {
@@ -171,7 +171,7 @@ private slots:
         window.state().selectNode(nodeOf(window.slice(), "f1_3"));
         window.choose("Focus on This Subtree");
         QVERIFY(window.says("An estimated"));
-        QVERIFY(rowOf(window.slice(), kSmallerCallsName).self > 600'000);
+        QVERIFY(!window.slice().costOf(window.slice().names().find({}, kSmallerCallsName)));
         for (const Finding& finding : window.state().insights()->findings)
             QVERIFY(finding.sentence.find(kSmallerCallsName) == std::string::npos);
         for (const Bar& bar : chartOf(ChartKind::TopFunctions, window.slice(), kNoFunction).bars)
@@ -238,33 +238,6 @@ private slots:
             }
         }
         QVERIFY(taken.size() > 80);
-    }
-
-    void everyCommandWorksOnEveryShape_data() {
-        QTest::addColumn<QByteArray>("content");
-        QTest::newRow("tree") << kTwoThreads;
-        QTest::newRow("graph") << QByteArray("events: Ir\nfn=main\n1 5\ncfn=f\ncalls=2 1\n1 7\nfn=f\n1 7\n");
-        QTest::newRow("flat") << QByteArray(
-            "300 Total hits\n\n300 a.sys --Total Hits--\n200 a.sys Spin\n100 a.sys Wait\n");
-        QTest::newRow("empty") << capDump({""});
-    }
-    void everyCommandWorksOnEveryShape() {
-        QFETCH(QByteArray, content);
-        Window window(content);
-        const Cost total = window.slice().total();
-        int given = 0;
-        for (const QAction* action : window.main.findChildren<QAction*>()) {
-            const QString name = action->objectName();
-            if (name.isEmpty() || action->text().endsWith("…") ||
-                QRegularExpression("^(_q|qt_|Close|Quit|About|Open)|Section$|^Side").match(name).hasMatch())
-                continue;
-            window.state().selectNode(window.slice().tree().size() - 1);
-            given += action->isEnabled();
-            window.choose(name);
-            QVERIFY(!window.main.grab().isNull());
-            QCOMPARE(window.slice().total(), total);
-        }
-        QVERIFY(given > 25);
     }
 
     void hastyCommandsAndReloadsEndOnTheRightFigures() {

@@ -121,7 +121,8 @@ private slots:
                  "Idle: 50 samples (50.0 %) goes to waiting for something to do.\n"
                  "High self cost: work costs 10 samples (10.0 %) by itself.");
         QCOMPARE(sentences(*sliceOf(R"([{"ph":"X","name":"Parse","tid":1,"ts":0,"dur":5},
-                                        {"ph":"X","name":"Total Parse","tid":2,"ts":0,"dur":5}])")),
+                                        {"ph":"X","name":"Total Parse","tid":2,"ts":0,"dur":5,
+                                         "args":{"count":1,"avg ms":0}}])")),
                  QStringList{"High self cost: Parse costs 5.00 µs (50.0 %) by itself."});
     }
 
@@ -220,31 +221,30 @@ private slots:
             Cost either = 0;
             for (const auto& [path, cost] : stacks)
                 either += path.contains('a') || path.contains('b') ? cost : 0;
-            QCOMPARE(NameSearch(slice).search("^[ab]$", SearchSyntax::RegularExpression).total, either);
+            QCOMPARE(matchesOf(*slice, "^[ab]$", SearchSyntax::RegularExpression).total, either);
         }
     }
 
     void searchReadsDemangledNamesInAnyCase() {
         const SharedSlice slice =
             sliceOf("main;_ZN4Shop5parseEi;parse_line 5\nmain;_ZN4Shop5parseEi 2\nmain;Größe 1\n");
-        const NameSearch index(slice);
-        const Matches matches = index.search("PARSE");
+        const Matches matches = matchesOf(*slice, "PARSE");
         QCOMPARE(matches.nodes, (std::vector{nodeOf(*slice, "Shop::parse(int)"), nodeOf(*slice, "parse_line")}));
         QCOMPARE(matches.count, 2U);
         QCOMPARE(matches.total, 7);
         QVERIFY(matches.functions[functionOf(*slice, "parse_line")] && !matches.functions[functionOf(*slice, "main")]);
-        QCOMPARE(index.search("GRÖ").total, 1);
-        QCOMPARE(index.search("::parse(").count, 1U);
+        QCOMPARE(matchesOf(*slice, "GRÖ").total, 1);
+        QCOMPARE(matchesOf(*slice, "::parse(").count, 1U);
         for (const char* nothing : {"", "mainShop", "p.rse"})
-            QCOMPARE(index.search(nothing).count, 0U);
-        const Matches bad = index.search("parse(", SearchSyntax::RegularExpression);
+            QCOMPARE(matchesOf(*slice, nothing).count, 0U);
+        const Matches bad = matchesOf(*slice, "parse(", SearchSyntax::RegularExpression);
         QVERIFY(bad.error.contains("parenthesis") && bad.nodes.empty());
     }
 
     void searchOfAGraphIsExactForOneFunction() {
-        const NameSearch index(sliceOf(kGraphProfile));
-        QCOMPARE(index.search("parse").total, 80);
-        QVERIFY(!index.search("parse").isTotalEstimated && index.search("p").isTotalEstimated);
+        const SharedSlice slice = sliceOf(kGraphProfile);
+        QCOMPARE(matchesOf(*slice, "parse").total, 80);
+        QVERIFY(!matchesOf(*slice, "parse").isTotalEstimated && matchesOf(*slice, "p").isTotalEstimated);
     }
 
     void modulesCountCallbacksOnce() {

@@ -182,7 +182,8 @@ private slots:
             const SharedSlice slice = maker.finish();
             const CallGraph& graph = *slice->graph();
             const std::size_t metric = round % 3 % 2;
-            const CallTree tree = estimatedTree(graph, slice->names(), metric, round);
+            const CallTree tree =
+                estimatedTree(graph, slice->names(), metric, {.budget = static_cast<std::size_t>(round)});
             QVERIFY(tree.size() <= 2 * (1 + round + graph.size()));
             QCOMPARE(tree.costs[metric].total[kRoot], maker.profile->sections.front().total(metric));
             for (const FunctionId function : graph.function)
@@ -283,7 +284,7 @@ private slots:
         Maker maker;
         maker.sample({0, 1}, 10);
         const SharedSlice slice = maker.finish();
-        const Slice derived(*slice, CallTree());
+        const Slice derived(slice, Reshaped{CallTree()});
         QVERIFY(!derived.graph() && derived.functions().empty() && derived.isListEstimated());
     }
 };

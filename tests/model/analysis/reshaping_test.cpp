@@ -51,7 +51,7 @@ bool totalsAreSumsHeaviestFirst(const Slice& slice) {
     const CostColumns& costs = slice.costs();
     for (NodeId node = kRoot; node < slice.tree().size(); ++node) {
         Cost sum = costs.self[node], previous = costs.total[node];
-        for (const NodeId child : slice.tree().children(node)) {
+        for (const NodeId child : slice.order().children(node)) {
             if (costs.total[child] > std::exchange(previous, costs.total[child]))
                 return false;
             sum += costs.total[child];

@@ -177,7 +177,7 @@ private slots:
                      std::ssize(functions));
         const QByteArray folded = contentOf(exported(*sliceOf(profile), ".folded"));
         QVERIFY2(folded.contains("\ng (x.so, a/u.c) 10\n"), folded);
-        QVERIFY2(folded.contains("\nh (s.js:2) 10\n") && folded.endsWith("\na 1\n"), folded);
+        QVERIFY2(folded.contains("\nh (s.js:2) 10\n") && folded.startsWith("a 1\n"), folded);
         const Outcome run = runProgram("go", {"tool", "pprof", "-top", exported(*sliceOf(profile), ".pb.gz")});
         QCOMPARE(run.out.count(" 6.62% "), 2 * std::ssize(functions) + 1);
     }

@@ -1,4 +1,8 @@
-#include "model/query/call_paths.h"
+#include "model/query/graph_paths.h"
+
+#include "model/base/progress.h"
+
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 #include <bit>
@@ -30,7 +34,7 @@ public:
     template <typename Visit>
     void drain(Visit visit) {
         for (; !buckets_.empty(); buckets_.pop_back())
-            for (std::size_t next = 0; next != buckets_.back().size();)
+            for (std::size_t next = 0; next != buckets_.back().size(); stopIfCancelled(next))
                 visit(Candidate(buckets_.back()[next++]));
     }
 
@@ -43,21 +47,21 @@ private:
 class PathFinder {
 public:
     PathFinder(const CallGraph& graph, const GraphIndex& index, const GraphFlow& flow, std::size_t budget)
-        : index_(index), flow_(flow), looksLeft_(static_cast<std::int64_t>(budget) * kLooksPerStep),
-          smallest_(std::max(0.5, 1e-7 * std::reduce(flow.spent.begin(), flow.spent.end()))) {
+        : index_(index), flow_(flow), looks_(static_cast<std::int64_t>(budget) * kLooksPerStep), looksLeft_(looks_),
+          smallest_(std::max(0.5, 1e-7 * std::reduce(flow.entry.begin(), flow.entry.end()))) {
         rankCalls(graph);
         paths_.steps.reserve(1 + graph.size() + budget);
         callers_.reserve(paths_.steps.capacity());
     }
 
-    CallPaths find() {
+    GraphPaths find(std::span<const std::vector<GraphRow>> opened) {
         for (const GraphRow root : flow_.roots)
             addStep({kRoot, root}, flow_.entry[root]);
-        candidates_.drain([&](const Candidate& next) {
-            follow(next);
-            offer(next.parent, next.place + 1);
-        });
-        std::ranges::sort(paths_.loops, std::greater(), &CallPaths::Loop::to);
+        followCandidates();
+        for (const std::vector<GraphRow>& path : opened)
+            if (const NodeId step = stepAt(path); step != kNoNode && step != kRoot)
+                open(step);
+        std::ranges::sort(paths_.loops, std::greater(), &GraphPaths::Loop::to);
         return std::move(paths_);
     }
 
@@ -79,11 +83,52 @@ private:
         bool isFirst;      ///< Of its function's steps.
     };
 
+    void followCandidates() {
+        candidates_.drain([&](const Candidate& next) {
+            follow(next);
+            offer(next.parent, next.place + 1);
+        });
+        candidates_ = {};
+    }
+
+    NodeId stepAt(std::span<const GraphRow> path) const {
+        NodeId found = kRoot;
+        std::size_t depth = 0;
+        for (NodeId node = 1; node < paths_.steps.size() && depth < path.size(); ++node) {
+            if (paths_.steps[node].parent == found && paths_.steps[node].row == path[depth]) {
+                found = node;
+                ++depth;
+            }
+        }
+        return depth == path.size() ? found : kNoNode;
+    }
+
+    void open(NodeId step) {
+        constexpr int kOpeningsPerBudget = 20;
+        tsl::robin_set<ArcId> followed;
+        for (const GraphPaths::Step& other : paths_.steps)
+            if (other.parent == step)
+                followed.insert(other.arc);
+        for (const GraphPaths::Loop& loop : paths_.loops)
+            if (loop.from == step)
+                followed.insert(loop.arc);
+
+        const Function function = functions_[paths_.steps[step].row];
+        const double share = callers_[step].share;
+        smallest_ = std::max(0.5, 1e-5 * share * function.through);
+        for (std::uint32_t place = function.begin; place < function.end; ++place) {
+            looksLeft_ = looks_ / kOpeningsPerBudget + 1;
+            if (!followed.contains(ranked_[place].arc))
+                follow({share * ranked_[place].carried, step, place});
+        }
+        followCandidates();
+    }
+
     void rankCalls(const CallGraph& graph) {
         ranked_.reserve(graph.arcs.size());
         functions_.reserve(graph.size());
         isShown_.resize(graph.size());
-        for (GraphRow row = 0; row < graph.size(); ++row) {
+        for (GraphRow row = 0; row < graph.size(); stopIfCancelled(++row)) {
             const auto begin = static_cast<std::uint32_t>(ranked_.size());
             for (const ArcId arc : index_.arcsFrom(row))
                 if (graph.arcs.callee[arc] != row)
@@ -94,7 +139,7 @@ private:
         }
     }
 
-    void addStep(CallPaths::Step step, double amount) {
+    void addStep(GraphPaths::Step step, double amount) {
         const auto node = static_cast<NodeId>(paths_.steps.size());
         const Function& function = functions_[step.row];
         paths_.steps.push_back(step);
@@ -141,20 +186,21 @@ private:
 
     const GraphIndex& index_;
     const GraphFlow& flow_;
-    std::int64_t looksLeft_;
+    std::int64_t looks_, looksLeft_;
     double smallest_;
     std::vector<Call> ranked_; ///< Each function's arcs, heaviest first.
     std::vector<Function> functions_;
     std::vector<bool> isShown_;
     std::vector<Caller> callers_{{}}; ///< By step.
     Candidates candidates_;
-    CallPaths paths_;
+    GraphPaths paths_;
 };
 
 } // namespace
 
-CallPaths heaviestPaths(const CallGraph& graph, const GraphIndex& index, const GraphFlow& flow, std::size_t budget) {
-    return PathFinder(graph, index, flow, budget).find();
+GraphPaths heaviestPaths(const CallGraph& graph, const GraphIndex& index, const GraphFlow& flow, std::size_t budget,
+                         std::span<const std::vector<GraphRow>> opened) {
+    return PathFinder(graph, index, flow, budget).find(opened);
 }
 
 } // namespace capview

@@ -2,22 +2,26 @@
 
 #include "model/base/progress.h"
 
-#include <QThreadPool>
+#include <QString>
 
 #include <functional>
 #include <memory>
 
 namespace capview {
 
-/// Runs work off the GUI thread. Only the latest request is answered, and none after this object is gone.
+/// The one way to run work off the GUI thread. Only the latest request gets a reply, and none after this object is
+/// gone.
 class LatestJob {
 public:
     /// What to do with the result, back on the GUI thread.
-    using Answer = std::function<void()>;
-    using Work = std::function<Answer(Progress&)>;
+    using Reply = std::function<void()>;
+    using Work = std::function<Reply(Progress&)>;
     using Failure = std::function<void(const QString& message)>;
 
-    explicit LatestJob(QThreadPool* pool = QThreadPool::globalInstance()) : pool_(pool) {}
+    /// What becomes of work whose reply is no longer wanted.
+    enum class Unwanted { Stops, Finishes };
+
+    explicit LatestJob(Unwanted unwanted = Unwanted::Stops) : unwanted_(unwanted) {}
     LatestJob(const LatestJob&) = delete;
     LatestJob& operator=(const LatestJob&) = delete;
     ~LatestJob() { cancel(); }
@@ -25,12 +29,19 @@ public:
     /// `work` may outlive its caller, so it must own all that it reads.
     void start(Work work, Failure failed);
     void cancel();
+
     bool isRunning() const { return progress_ != nullptr; }
     double fraction() const { return progress_ ? progress_->fraction() : 0; }
 
+    /// Waits until no job of that kind is at work; false if the time ran out.
+    static bool waitForAll(Unwanted kind, int milliseconds = -1);
+
 private:
-    QThreadPool* pool_;
+    Unwanted unwanted_;
     std::shared_ptr<Progress> progress_;
 };
+
+/// What to tell the user of a failure.
+QString messageOf(const std::exception& failure);
 
 } // namespace capview

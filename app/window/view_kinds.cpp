@@ -1,0 +1,30 @@
+#include "app/window/view_kinds.h"
+
+#include "views/charts/charts_view.h"
+#include "views/flame/flame_view.h"
+#include "views/list/outline_view.h"
+#include "views/tree/tree_view.h"
+
+namespace capview {
+namespace {
+
+template <typename View, auto... kArguments>
+QWidget* make(SectionState& state) {
+    return new View(state, kArguments...);
+}
+
+constexpr ViewKind kKinds[] = {
+    {"&Tree", "Ctrl+1", make<TreeView>},
+    {"Fla&me", "Ctrl+2", make<FlameView>},
+    {"Bottom-&up", "Ctrl+3", make<OutlineView, CallTreeModel::Direction::BottomUp>},
+    {"Out&line", "Ctrl+4", make<OutlineView, CallTreeModel::Direction::TopDown>},
+    {"Cha&rts", "Ctrl+5", make<ChartsView>, nullptr, true},
+};
+
+} // namespace
+
+std::span<const ViewKind> viewKinds() {
+    return kKinds;
+}
+
+} // namespace capview

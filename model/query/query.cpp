@@ -1,0 +1,39 @@
+#include "model/query/query.h"
+
+#include <algorithm>
+
+namespace capview {
+namespace {
+
+/// How many stages of one query serve the other.
+std::size_t sharedStages(const Query& a, const Query& b) {
+    // Another metric gives a call graph other paths.
+    if (a.profile != b.profile || a.scope != b.scope || (a.metric != b.metric && a.profile->shape == Shape::Graph))
+        return 0;
+    const std::size_t transforms = std::ranges::mismatch(a.transforms, b.transforms).in1 - a.transforms.begin();
+    return 1 + transforms + (a.transforms == b.transforms && a.opened == b.opened);
+}
+
+SharedSlice inMetricAndOrder(const SharedSlice& slice, const Query& query) {
+    if (slice->metricIndex() == query.metric && slice->childOrder() == query.order)
+        return slice;
+    return std::make_shared<Slice>(slice->inMetric(query.metric).inOrder(query.order));
+}
+
+} // namespace
+
+Answer::Answer(Query query, const Answer* previous) : query_(std::move(query)) {
+    const std::size_t shared = previous ? sharedStages(query_, previous->query_) : 0;
+    for (std::size_t stage = 0; stage < shared; ++stage) {
+        const bool changesNothing = stage > 0 && previous->stages_[stage] == previous->stages_[stage - 1];
+        stages_.push_back(changesNothing ? stages_.back() : inMetricAndOrder(previous->stages_[stage], query_));
+    }
+    if (stages_.empty())
+        stages_.push_back(std::make_shared<Slice>(query_.profile, query_.scope, query_.metric, query_.order));
+    while (stages_.size() <= query_.transforms.size())
+        stages_.push_back(transformed(stages_.back(), query_.transforms[stages_.size() - 1]));
+    if (stages_.size() == query_.transforms.size() + 1)
+        stages_.push_back(withBoxesOpened(stages_.back(), query_.opened));
+}
+
+} // namespace capview

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/query/transforms.h"
+
+namespace capview {
+
+/// What to show of a profile, as the window and the command line alike ask for it. It is answered in stages: the scope,
+/// each transform, the opened boxes, the metric, the order.
+struct Query {
+    SharedProfile profile;
+    Scope scope;
+    std::size_t metric = 0;
+    ChildOrder order = ChildOrder::ByCost;
+    std::vector<Transform> transforms;
+    /// In an estimated tree: the boxes that are to show all their callees. See `boxesToOpen`.
+    std::vector<CallPath> opened;
+
+    bool operator==(const Query&) const = default;
+};
+
+/// A query with the slice that each of its stages gave.
+class Answer {
+public:
+    /// Takes over from `previous` the stages before the first that differs. It stops when the job that it runs in is
+    /// cancelled.
+    explicit Answer(Query query, const Answer* previous = nullptr);
+
+    const Query& query() const { return query_; }
+    /// Before any transform.
+    const SharedSlice& whole() const { return stages_.front(); }
+    const SharedSlice& slice() const { return stages_.back(); }
+
+private:
+    Query query_;
+    std::vector<SharedSlice> stages_; ///< The scope, each transform, and the opened boxes.
+};
+
+} // namespace capview
