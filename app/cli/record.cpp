@@ -3,6 +3,7 @@
 #include "app/cli/window.h"
 #include "app/recorder/host/fresh_output.h"
 #include "app/recorder/host/variables.h"
+#include "app/recorder/plan/obstacle.h"
 #include "model/text/units.h"
 
 #include <QCommandLineParser>
@@ -22,8 +23,7 @@ using namespace recorder;
 struct Request {
     Arguments command;
     fs::path output;
-    Patterns imports;
-    Patterns callers;
+    Settings selection;
     bool sample;
     Sampling sampling;
     bool open;
@@ -42,13 +42,15 @@ Patterns moduleNames(const QStringList& values) {
 
 Request parseRequest(const Arguments& arguments) {
     QCommandLineParser parser;
-    parser.setApplicationDescription("Runs a program and times its calls. Compile it with -finstrument-functions, or\n"
-                                     "use --imports, --callers or --sample, which need no rebuild.");
+    parser.setApplicationDescription(
+        "Runs a program as it was built, and counts and times the calls of its functions,\n"
+        "of its own libraries' and of their imports.");
     parser.setOptionsAfterPositionalArgumentsMode(QCommandLineParser::ParseAsPositionalArguments);
     parser.addOptions({
         {{"o", "output"}, "Write to this file, keeping the previous one as FILE.old. Default: PROGRAM.cap.", "FILE"},
-        {"imports", "Time the calls that this program or library makes to others; * for all.", "MODULE"},
-        {"callers", "Time the calls into this library, from anywhere; * for all.", "MODULE"},
+        {"functions", "Also time the functions of this library, such as one of the system's; * for all.", "MODULE"},
+        {"imports", "Time only the calls that this program or library makes to others; * for all.", "MODULE"},
+        {"callers", "Time only the calls into this library, from anywhere; * for all.", "MODULE"},
         {"open", "Open the result in the window."},
     });
     Sampling::addOptions(parser);
@@ -57,8 +59,8 @@ Request parseRequest(const Arguments& arguments) {
 
     Request request{.command = {arguments.end() - parser.positionalArguments().size(), arguments.end()},
                     .output = bytesOf(parser.value("output")),
-                    .imports = moduleNames(parser.values("imports")),
-                    .callers = moduleNames(parser.values("callers")),
+                    .selection = {.imports = moduleNames(parser.values("imports")),
+                                  .callers = moduleNames(parser.values("callers"))},
                     .sample = parser.isSet("sample"),
                     .sampling = Sampling::of(parser, !parser.positionalArguments().empty()),
                     .open = parser.isSet("open")};
@@ -66,8 +68,11 @@ Request parseRequest(const Arguments& arguments) {
         request.command = {request.sampling.processName()};
     if (request.command.empty())
         throw UsageError("name the program to record");
-    if (request.sample && !(request.imports.empty() && request.callers.empty()))
-        throw UsageError("--sample does not go with --imports or --callers");
+    const bool namesImports = parser.isSet("imports") || parser.isSet("callers");
+    if (request.sample && (namesImports || parser.isSet("functions")))
+        throw UsageError("--sample does not go with --functions, --imports or --callers");
+    if (!namesImports || parser.isSet("functions"))
+        request.selection.functions = moduleNames(parser.values("functions"));
     if (request.output.empty())
         request.output = std::string(fileName(request.command.front())) + ".cap";
     return request;
@@ -80,8 +85,9 @@ std::string quotedForShell(const std::string& word) {
 }
 
 void warnOfUnknownModules(const Request& request, const Summary& summary) {
-    for (const Patterns* patterns : {&request.imports, &request.callers}) {
-        for (const std::string& pattern : *patterns) {
+    const Settings& named = request.selection;
+    for (const Patterns& patterns : {named.functions.value_or(Patterns()), named.imports, named.callers}) {
+        for (const std::string& pattern : patterns) {
             const auto isMatch = [&](std::string_view name) { return matches({pattern}, name); };
             if (std::ranges::none_of(summary.modules, isMatch) && !isMatch(fileName(request.command.front())))
                 tell("no module named " + pattern + " was loaded");
@@ -95,9 +101,12 @@ struct Result {
     std::string whyEmpty;
 };
 
-Result timeCalls(const Request& request, const fs::path& output) {
+/// `standInNotice` is for a program that is known not to load the recorder.
+Result timeCalls(const Request& request, const fs::path& output, const std::string& standInNotice = {}) {
     Collector collector(std::string(fileName(request.command.front())), output);
-    Child child(request.command, variablesFor(collector, request.imports, request.callers), &collector);
+    if (!standInNotice.empty())
+        collector.standInForProgram(standInNotice);
+    Child child(request.command, variablesFor(collector, request.selection), &collector);
     const int status = child.wait();
     const Summary summary = Summary::unpacked(child.report());
 
@@ -121,13 +130,32 @@ Result timeCalls(const Request& request, const fs::path& output) {
         return {status, contents + "; more was lost: " + *summary.errors.begin(),
                 "cannot write " + request.output.string() + ": " + *summary.errors.begin()};
     return {status, contents,
-            "no calls were recorded. Compile with -finstrument-functions, or record without a rebuild: --imports " +
-                quotedForShell(std::string(fileName(program))) + " or --sample"};
+            "no calls were recorded" +
+                std::string(request.selection.functions ? "" : "; try without --imports and --callers")};
 }
 
 Result takeSamples(const Request& request, const fs::path& output) {
     const SampledRun run = sample(request.sampling, request.command, output);
     return {run.waitStatus, run.contents, "perf wrote nothing"};
+}
+
+/// Counts the program's calls if that can be done without changing it, and else does the next best thing.
+Result recordAsBuilt(const Request& request, const fs::path& output) {
+    const std::optional<Patterns>& functions = request.selection.functions;
+    const auto obstacle = functions ? obstacleToPatching(request.command.front()) : std::nullopt;
+    if (!obstacle || (obstacle->loadsRecorder && !functions->empty()))
+        return timeCalls(request, output);
+    const std::string why = std::string(fileName(request.command.front())) + ' ' + obstacle->reason;
+    try {
+        const SampledRun run = sample({}, request.command, output, why + ", so it was sampled, and has no call counts");
+        return {run.waitStatus, run.contents, "perf wrote nothing"};
+    } catch (const CannotSample&) {
+        const std::string notice =
+            why + ", and perf cannot sample here (--sample says why), so only its threads' times are known.";
+        if (obstacle->loadsRecorder)
+            tell(notice);
+        return timeCalls(request, output, obstacle->loadsRecorder ? "" : notice);
+    }
 }
 
 void requireProgram(const std::string& program) {
@@ -145,7 +173,7 @@ int runAndReport(const Request& request) {
     if (request.sampling.process == 0)
         requireProgram(request.command.front());
     const FreshOutput output(request.output);
-    const Result result = (request.sample ? takeSamples : timeCalls)(request, output.path());
+    const Result result = (request.sample ? takeSamples : recordAsBuilt)(request, output.path());
     if (!output.isWritten()) {
         tell(result.whyEmpty);
         return result.waitStatus;

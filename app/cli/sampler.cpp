@@ -86,7 +86,7 @@ public:
         : sampling_(sampling), output_(output), isKept_(output.ends_with(".data")), seesKernel_(maySample(0, true)),
           path_(QFile::encodeName(QStandardPaths::findExecutable("perf")).toStdString()) {
         if (path_.empty())
-            throw Error("--sample needs perf, which is not installed (Debian's package is linux-perf)");
+            throw CannotSample("--sample needs perf, which is not installed (Debian's package is linux-perf)");
         if (!notice.empty())
             profile_.notices.add(notice);
         if (!seesKernel_)
@@ -110,8 +110,8 @@ public:
             QFile::resize(QFile::decodeName(output_.c_str()), 0);
         }
         if (!perf_->hasStarted())
-            throw Error("perf cannot sample here. It says:\n" + warningsIn(perf_->complaints()) + "\n\n" +
-                        advice(process));
+            throw CannotSample("perf cannot sample here. It says:\n" + warningsIn(perf_->complaints()) + "\n\n" +
+                               advice(process));
         if (sampling_.duration)
             perf_->stopAfter(*sampling_.duration);
         contents_ = std::async(std::launch::async, [this, process] { return collect(process); });

@@ -12,22 +12,20 @@ capview_sources(shared_sources shared)
 add_subdirectory(library)
 
 # The same reading and dumping code, and what starts and controls programs, for capview itself.
-capview_sources(host_sources host)
+capview_sources(host_sources host plan)
 add_library(capview_recorder STATIC ${shared_sources} ${host_sources})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_source_files_properties(host/library_path.cpp PROPERTIES COMPILE_DEFINITIONS
     "CAPVIEW_BIN_TO_LIB=\"${bin_to_lib}\";CAPVIEW_LIBRARY_NAME=\"libcapprof.so.1\"")
 target_include_directories(capview_recorder PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(capview_recorder INTERFACE CAPVIEW_RECORDER)
+target_compile_definitions(capview_recorder INTERFACE CAPVIEW_RECORDER PRIVATE CAPVIEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(capview_recorder PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(capview_recorder capprof)
 
 find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-capview_sources(plan_sources plan)
-add_library(capview_planner STATIC ${plan_sources})
-target_include_directories(capview_planner SYSTEM PRIVATE ${ZYDIS_INCLUDE_DIR})
-target_link_libraries(capview_planner PUBLIC capview_model capview_recorder PRIVATE PkgConfig::ELFUTILS ${ZYDIS_LIBRARY})
+target_include_directories(capview_recorder SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
+target_link_libraries(capview_recorder PRIVATE $<LINK_ONLY:capview_model> PkgConfig::ELFUTILS ${ZYDIS_LIBRARY})
 
 # Linking CapView::instrument compiles a target for recording. System headers are left out, or a profile would be
 # mostly vector::operator[]. Clang has no switch for that; leaving out what it inlines comes close.

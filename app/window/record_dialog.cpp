@@ -2,7 +2,6 @@
 
 #include "app/window/sampling_form.h"
 
-#include <QCheckBox>
 #include <QCoreApplication>
 #include <QFileDialog>
 #include <QFontDatabase>
@@ -83,9 +82,9 @@ QWidget* RecordDialog::makeForm() {
     arguments_ = makeField("Arguments", "Put \"double quotes\" around one that holds blanks");
     folder_ = makeField("Folder", "Where it runs and the profile is written");
     folder_->setText(QDir::currentPath());
-    auto* timed = new QRadioButton("&Time every call of code compiled with -finstrument-functions");
+    auto* timed = new QRadioButton("Count and &time every call of the program and its own libraries");
     timed->setChecked(true);
-    ownImports_ = new QCheckBox("Also the program's calls to its &libraries (needs no rebuild)");
+    functions_ = makeField("Also inside", "Libraries of the system, such as libz; * for all");
     imports_ = makeField("Calls from", "Modules, such as libssl libcrypto; * for all");
     callers_ = makeField("Calls into", "Libraries, such as libc; * for all");
     sample_ = new QRadioButton("Sa&mple any program with perf (estimates, without call counts)");
@@ -93,9 +92,9 @@ QWidget* RecordDialog::makeForm() {
     patching_ = new QWidget;
     auto* patching = new QFormLayout(patching_);
     patching->setContentsMargins(style()->pixelMetric(QStyle::PM_ExclusiveIndicatorWidth) * 3 / 2, 0, 0, 0);
-    patching->addRow(ownImports_);
-    patching->addRow("Also calls fr&om:", imports_);
-    patching->addRow("Also calls &into:", callers_);
+    patching->addRow("A&lso inside:", functions_);
+    patching->addRow("Only calls fr&om:", imports_);
+    patching->addRow("Only calls &into:", callers_);
 
     auto* widget = new QWidget;
     auto* form = new QFormLayout(widget);
@@ -156,9 +155,8 @@ QStringList RecordDialog::options() const {
     if (sample_->isChecked())
         return sampling_->options();
     QStringList words;
-    if (ownImports_->isChecked())
-        words += "--imports=" + program_->text().trimmed();
-    for (const auto& [option, field] : {std::pair("--imports=", imports_), std::pair("--callers=", callers_)}) {
+    for (const auto& [option, field] : {std::pair("--functions=", functions_), std::pair("--imports=", imports_),
+                                        std::pair("--callers=", callers_)}) {
         for (const QString& module : QProcess::splitCommand(field->text().replace(',', ' ')))
             words += option + module;
     }

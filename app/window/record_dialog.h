@@ -4,7 +4,6 @@
 
 #include <QDialog>
 
-class QCheckBox;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
@@ -47,7 +46,7 @@ private:
     QRadioButton* sample_;
     SamplingForm* sampling_;
     QWidget* patching_;
-    QCheckBox* ownImports_;
+    QLineEdit* functions_;
     QLineEdit* imports_;
     QLineEdit* callers_;
     QPlainTextEdit* output_;

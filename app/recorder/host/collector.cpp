@@ -50,6 +50,13 @@ void countOwnDumps(int file, Summary& summary) {
     }
 }
 
+/// Fewer as the file grows, since a build runs a compiler hundreds of times. A limit that the user has set stands.
+std::size_t mostPaths(const Recording& recording, off_t written) {
+    if (!environmentValue("CAP_MAX_PATHS").empty())
+        return recording.nodeCapacity;
+    return written < (50 << 20) ? 250'000 : written < (150 << 20) ? 25'000 : 2'500;
+}
+
 off_t sizeOf(const Descriptor& file) {
     return lseek(file.get(), 0, SEEK_END);
 }
@@ -80,10 +87,14 @@ Reply Collector::fulfil(const Request& request, int process, Descriptor& file) {
     case Request::LeftOut:
         ++leftOut_;
         break;
+    case Request::Plan:
+        if (const auto segment = std::ranges::find_if(segments_, isMeant); segment != segments_.end())
+            file = plans_.fileFor(*segment, request.module);
+        break;
     case Request::Dump:
     case Request::End:
         if (const auto segment = std::ranges::find_if(segments_, isMeant); segment != segments_.end()) {
-            const DumpResult result = dump(*segment);
+            const DumpResult result = request.kind == Request::End ? dumpLast(*segment) : dump(*segment);
             reply.paths = result.paths;
             result.error.copy(reply.error.data(), reply.error.size() - 1);
             if (request.kind == Request::End)
@@ -103,8 +114,23 @@ void Collector::hold(std::optional<Segment> segment, int process) {
     recording.isAwaited = hasConcluded_;
     recording.collected = true;
     strangers_.forget(recording.process);
-    segments_.push_back(std::move(*segment));
+    // The process has replaced its program.
+    for (const Segment& earlier : segments_) {
+        if (earlier->process == recording.process && !earlier.isShared())
+            earlier->stop();
+    }
+    observer_.watch(segments_.emplace_back(std::move(*segment)));
     ++summary_.seen;
+}
+
+void Collector::holdStandIn(int program) {
+    constexpr NodeIndex kRoom = 1 << 16;
+    const auto notice = std::exchange(standInNotice_, std::nullopt);
+    if (auto segment = notice ? Segment::createFile(kRoom, standInFile_) : std::nullopt) {
+        StandIns::describe(*segment, program_, program, contact());
+        segment->addNote("Notice: " + *notice);
+        hold(std::move(segment), program);
+    }
 }
 
 void Collector::holdSystemV(int id, int process) {
@@ -114,6 +140,7 @@ void Collector::holdSystemV(int id, int process) {
 }
 
 std::chrono::milliseconds Collector::serve(int program, bool hasReaped) {
+    holdStandIn(program);
     answerWaiting();
     // With thousands of processes, both are done less often and so stay a small part of the time.
     if (hasReaped || Clock::now() >= nextCheck_) {
@@ -128,23 +155,31 @@ std::chrono::milliseconds Collector::serve(int program, bool hasReaped) {
 }
 
 void Collector::dumpEnded(int program) {
-    for (std::size_t index = 0; index < segments_.size(); ++index) {
-        Recording& recording = *segments_[index];
+    for (const Segment& segment : segments_) {
+        Recording& recording = *segment;
         if (const int offer = recording.offer) {
             holdSystemV(offer - 1, 0);
             recording.offer = 0;
         }
     }
     // All are stopped first, since a dump takes time.
-    std::vector<Segment> ended;
-    for (Segment& segment : std::exchange(segments_, {})) {
+    const auto isToBeDumped = [&](const Segment& segment) {
         const bool hasEnded = !segment.isShared();
         if (hasEnded)
             segment->stop();
-        (hasEnded && (hasConcluded_ || segment->process != program) ? ended : segments_).push_back(std::move(segment));
+        return hasEnded && (hasConcluded_ || segment->process != program);
+    };
+    for (const Segment& segment : take(isToBeDumped))
+        dumpLast(segment);
+}
+
+std::list<Segment> Collector::take(const std::function<bool(const Segment&)>& test) {
+    std::list<Segment> taken;
+    for (auto next = segments_.begin(); next != segments_.end();) {
+        if (const auto segment = next++; test(*segment))
+            taken.splice(taken.end(), segments_, segment);
     }
-    for (const Segment& segment : ended)
-        dump(segment);
+    return taken;
 }
 
 void Collector::lookAround() {
@@ -154,33 +189,32 @@ void Collector::lookAround() {
             continue;
         recorded.insert(segment->process);
         try {
+            standIns_.look(segment);
             // A killed process cannot tell its threads' names any more.
             refreshThreadNames(segment, std::to_string(segment->process));
         } catch (const std::bad_alloc&) {
             unwritten_.insert("the recorder ran out of memory, so threads may be misnamed.");
         }
     }
+    standIns_.forgetOthers();
     strangers_.look(recorded);
 }
 
 std::string Collector::conclude(int program, bool othersLiveOn) {
+    holdStandIn(program);
     answerWaiting();
     dumpEnded(program);
     hasConcluded_ = true;
-    std::vector<Segment> programs;
-    for (Segment& segment : std::exchange(segments_, {})) {
-        if (segment->process == program) {
-            segment->stop();
-            programs.push_back(std::move(segment));
-            continue;
-        }
+    const std::list<Segment> programs = take([&](const Segment& segment) { return segment->process == program; });
+    for (const Segment& segment : programs)
+        segment->stop();
+    for (const Segment& segment : segments_) {
         // The dump at its end replaces this one.
         segment->isAwaited = true;
         dump(segment, {"Process " + std::to_string(segment->process) + std::string(kStillRunning)});
-        segments_.push_back(std::move(segment));
     }
     for (const Segment& segment : programs)
-        dump(segment, &segment == &programs.back() ? takeNotices() : std::vector<std::string>());
+        dumpLast(segment, &segment == &programs.back() ? takeNotices() : std::vector<std::string>());
     if (sizeOf(output_) != ownBytes_)
         countOwnDumps(output_.get(), summary_);
 
@@ -200,15 +234,23 @@ void Collector::finish() {
     for (const Segment& segment : segments_)
         segment->stop();
     for (const Segment& segment : std::exchange(segments_, {}))
-        dump(segment);
+        dumpLast(segment);
     writeNotices(takeNotices(), true);
     listener_.removeFile();
+}
+
+DumpResult Collector::dumpLast(const Segment& segment, const std::vector<std::string>& notices) {
+    DumpResult result = dump(segment, notices);
+    observer_.forget(segment);
+    return result;
 }
 
 DumpResult Collector::dump(const Segment& segment, const std::vector<std::string>& notices) {
     for (const ModuleRecord& module : segment->usedModules())
         summary_.modules.emplace(segment.textAt(module.name));
-    const DumpResult result = appendDump(segment, output_.get(), symbols_, notices);
+    Observation observation = observer_.observationOf(segment);
+    observation.mostPaths = mostPaths(*segment, ownBytes_);
+    const DumpResult result = appendDump(segment, output_.get(), symbols_, notices, observation);
     ownBytes_ += result.bytes;
     if (!result.error.empty()) {
         summary_.errors.insert(result.error);

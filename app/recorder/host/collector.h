@@ -2,11 +2,15 @@
 
 #include "app/recorder/host/child.h"
 #include "app/recorder/host/listener.h"
+#include "app/recorder/host/observer.h"
+#include "app/recorder/host/plans.h"
+#include "app/recorder/host/stand_ins.h"
 #include "app/recorder/host/strangers.h"
 #include "app/recorder/host/summary.h"
 #include "app/recorder/shared/dump.h"
 
 #include <chrono>
+#include <list>
 #include <string>
 
 namespace capview::recorder {
@@ -20,6 +24,9 @@ public:
 
     const std::string& outputPath() const { return outputPath_; }
     const Contact& contact() const { return listener_.contact(); }
+
+    /// For a program that cannot load the recorder: keeps just how long each of its threads computes and waits.
+    void standInForProgram(std::string notice) { standInNotice_ = std::move(notice); }
 
     int descriptor() const override { return listener_.descriptor(); }
     /// A process that is killed is taken to have ended when this notices.
@@ -35,8 +42,13 @@ private:
     Reply fulfil(const Request& request, int process, Descriptor& file);
     /// `process` is zero if the recording is to be believed.
     void hold(std::optional<Segment> segment, int process);
+    void holdStandIn(int program);
     void holdSystemV(int id, int process);
     void dumpEnded(int program);
+    /// Takes those that pass the test out of `segments_`.
+    std::list<Segment> take(const std::function<bool(const Segment&)>& test);
+    /// For one that is then let go of.
+    DumpResult dumpLast(const Segment& segment, const std::vector<std::string>& notices = {});
     void lookAround();
     DumpResult dump(const Segment& segment, const std::vector<std::string>& notices = {});
     /// Those of the run that are in no dump yet.
@@ -47,8 +59,13 @@ private:
     std::string outputPath_;
     Descriptor output_;
     Listener listener_;
-    std::vector<Segment> segments_;
+    std::list<Segment> segments_; ///< The observer relies on their staying in place.
+    Observer observer_;
+    Plans plans_;
     SymbolCache symbols_;
+    StandIns standIns_;
+    std::optional<std::string> standInNotice_;
+    Descriptor standInFile_; ///< Keeps that recording going.
     Strangers strangers_;
     std::size_t leftOut_ = 0;
     std::set<std::string> unwritten_;

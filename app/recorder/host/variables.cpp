@@ -24,11 +24,14 @@ std::string preloading(const std::filesystem::path& library) {
 
 } // namespace
 
-Child::Variables variablesFor(const Collector& collector, const Patterns& imports, const Patterns& callers) {
-    Child::Variables variables{{kCollectorVariable, collector.contact().toText()},
-                               {kOutputVariable, collector.outputPath()},
-                               {kImportsVariable, joined(imports, {&kNameSeparator, 1})},
-                               {kCallersVariable, joined(callers, {&kNameSeparator, 1})}};
+Child::Variables variablesFor(const Collector& collector, const Settings& settings) {
+    Child::Variables variables{
+        {kCollectorVariable, collector.contact().toText()},
+        {kOutputVariable, collector.outputPath()},
+        {kFunctionsVariable,
+         settings.functions ? kNameSeparator + joined(*settings.functions, {&kNameSeparator, 1}) : ""},
+        {kImportsVariable, joined(settings.imports, {&kNameSeparator, 1})},
+        {kCallersVariable, joined(settings.callers, {&kNameSeparator, 1})}};
     std::filesystem::path library = libraryPath();
     // LD_PRELOAD ends a path at a blank, and the search path does not.
     if (library.string().find(' ') != std::string::npos) {

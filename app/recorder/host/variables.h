@@ -6,7 +6,8 @@
 
 namespace capview::recorder {
 
-/// What a program's environment needs so that it loads the recorder, patches these modules, and reports to `collector`.
-Child::Variables variablesFor(const Collector& collector, const Patterns& imports, const Patterns& callers);
+/// What a program's environment needs so that it loads the recorder, patches what the settings name, and reports to
+/// `collector`.
+Child::Variables variablesFor(const Collector& collector, const Settings& settings);
 
 } // namespace capview::recorder

@@ -1,7 +1,7 @@
 capview_without_sanitizers()
 
 capview_sources(sources .)
-add_library(capprof SHARED ${sources} ${shared_sources} x86_64/trampolines.S)
+add_library(capprof SHARED ${sources} ${shared_sources} x86_64/call_on_stack.S x86_64/probes.S)
 set_target_properties(capprof PROPERTIES
     SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
@@ -14,9 +14,9 @@ target_include_directories(capprof
 
 # Optimised in every kind of build: the hooks' quick paths must be inlined whole, and so call nothing.
 target_compile_options(capprof PRIVATE -O2 -fno-lto $<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections -fcf-protection=none>)
-set_source_files_properties(hooks.cpp PROPERTIES COMPILE_OPTIONS "-mno-sse;-mno-mmx;-fno-exceptions;-fno-stack-protector")
+set_source_files_properties(hooks.cpp wrapped_calls.cpp PROPERTIES COMPILE_OPTIONS "-mno-sse;-mno-mmx;-fno-exceptions;-fno-stack-protector")
 # What probes run outside an interlude leaves the vector registers alone too, and makes no call of memset or memcpy.
-set_source_files_properties(calibration.cpp frame_sizes.cpp interlude.cpp process.cpp thread.cpp ../shared/clock.cpp
+set_source_files_properties(calibration.cpp frame_sizes.cpp interlude.cpp process.cpp thread.cpp thread_paths.cpp thunks.cpp ../shared/clock.cpp
     PROPERTIES COMPILE_OPTIONS "-mno-sse;-mno-mmx;-minline-all-stringops")
 
 # It brings nothing into a program but itself, and binds at once, so that no hook ever waits for the dynamic linker.

@@ -56,6 +56,18 @@ ProbeCost measure(Function function, const Node& node, Clock clock) {
     return {perCall(probed - bare), perCall(inside)};
 }
 
+Ticks measureCounting(Node& node, Clock clock) {
+    Ticks probed = kNoShortest;
+    Ticks bare = kNoShortest;
+    node.credit = 0;
+    for (int round = 0; round < kRounds; ++round) {
+        probed = std::min(probed, timeCalls(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), clock));
+        bare = std::min(bare, timeCalls(bareFunction, clock));
+    }
+    node.credit = Node::kAlwaysTimed;
+    return std::max<Ticks>(0, (probed - bare) * 100 / kCalls);
+}
+
 void measureCosts(Thread& thread) {
     // The calls hang under a root of their own, which dumps do not show.
     const NodeIndex root = thread.hiddenRoot();
@@ -70,12 +82,14 @@ void measureCosts(Thread& thread) {
     const std::uint64_t calls = thread.calls;
     const State state = thread.state();
     imports[kCalibrationImport].target = reinterpret_cast<Address>(bareFunction);
+    imports[kCalibrationImport].key = kImportKey;
 
     const ProbeCosts before = std::exchange(thread.costs, {});
     thread.push(thread.top(), {.stack = reinterpret_cast<Address>(__builtin_frame_address(0)), .node = root});
-    const ProbeCosts costs{
-        measure(compiledFunction, thread.node(compiled), clock),
-        measure(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), thread.node(wrapped), clock)};
+    ProbeCosts costs{measure(compiledFunction, thread.node(compiled), clock),
+                     measure(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), thread.node(wrapped), clock)};
+    if (shared.program.isSampled)
+        costs.hundredCounted = measureCounting(thread.node(wrapped), clock);
     thread.pop(thread.top(), start);
     thread.calls = calls;
 

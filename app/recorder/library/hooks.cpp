@@ -1,85 +1,18 @@
 #include "app/recorder/library/hooks.h"
 
-#include "app/recorder/library/calibration.h"
-#include "app/recorder/library/nesting.h"
-#include "app/recorder/library/thunks.h"
-#include "app/recorder/shared/x86_64/counter.h"
-
-#include <sys/syscall.h>
-
-#include <csignal>
-
-// Each event has a quick path for the ordinary case, which calls nothing, and a careful one that handles every case.
-// This file is compiled without vector registers, so that the trampolines need not save them.
+#include "app/recorder/library/probing.h"
 
 namespace capview::recorder {
 namespace {
 
-/// What a trampoline does next: have `thunk` call `target`, or jump there if `thunk` is zero.
-struct Route {
-    Address target;
-    Address thunk;
-};
-
-Thread* readyThread() {
-    Thread* thread = Thread::current();
-    return thread && thread->isReady() ? thread : nullptr;
-}
-
-Ticks carefulNow(const Thread& thread) {
-    return readClock(thread.program().clock);
-}
-
-/// A signal stack may lie above the thread's own, where a handler would seem to have outlived every call under way.
-/// Its positions are then replaced by offsets, which are lower than any address. Returns whether that was done.
-bool placeOnSignalStack(const Thread& thread, Address& position) {
-    stack_t signalStack{};
-    const Address top = thread.top()->stack;
-    if (top >= position)
-        return false;
-    if (systemCall(SYS_sigaltstack, 0, toAddress(&signalStack)) != 0 || !(signalStack.ss_flags & SS_ONSTACK) ||
-        top >= toAddress(signalStack.ss_sp))
-        return false;
-    position -= toAddress(signalStack.ss_sp);
-    return true;
-}
-
-void popBelow(Thread& thread, Address position, Ticks now) {
-    for (Frame* top = thread.top(); top->stack < position; top = thread.top())
-        thread.pop(top, now);
-}
-
-bool pushQuickly(Thread& thread, Frame* parent, Frame call, const ProbeCost& cost) {
-    call.node = thread.find(parent->node, call.key);
-    if (call.node == kLostNode || !thread.hasRoomAbove(parent) || thread.isDueForCalibration()) [[unlikely]]
-        return false;
-    thread.push(parent, call);
-    if (thread.isCounting()) [[likely]]
-        thread.start(call.node, readCounter(), cost);
-    return true;
-}
-
-void pushCarefully(Thread& thread, Frame call, const ProbeCost& cost) {
-    if (!thread.makeRoom(1))
-        return Thread::countLostCall();
-    if (thread.isDueForCalibration())
-        calibrate(thread);
-    call.node = thread.findOrAdd(thread.top()->node, call.key);
-    thread.push(thread.top(), call);
-    if (call.node == kLostNode)
-        Thread::countLostCall();
-    else if (thread.isCounting())
-        thread.start(call.node, carefulNow(thread), cost);
-}
-
 /// A function reached both ways counts once: its compiled hooks take over the frame of the patched import.
 void takeOver(Thread& thread, Frame& wrapped, const Frame& call) {
-    wrapped = {call.stack, call.key, call.returnAddress, call.probe, wrapped.node, false};
+    wrapped.stack = call.stack;
+    wrapped.key = call.key;
+    wrapped.returnAddress = call.returnAddress;
+    wrapped.probe = call.probe;
+    wrapped.wrapped = false;
     thread.addOverhead(thread.costs.compiled.inside);
-}
-
-void finishProbe(Thread& thread, const ProbeCost& cost) {
-    thread.addOverhead(cost.whole - cost.inside);
 }
 
 [[gnu::noinline]] void enterCompiledCarefully(Address stack, Address function, Address returnAddress, Address probe) {
@@ -127,29 +60,6 @@ void finishProbe(Thread& thread, const ProbeCost& cost) {
     finishProbe(*thread, thread->costs.compiled);
 }
 
-/// A call arriving at a trampoline.
-struct WrappedCall {
-    WrappedCall(Address* returnSlot, Address which)
-        : slot(returnSlot), isTailCall(isInThunk(*slot)),
-          route{which < kImportCount ? Address{imports[which].target} : which,
-                isTailCall ? 0 : Thunks::returningTo(*slot)},
-          frame{toAddress(slot),
-                which < kImportCount ? kImportKey | imports[which].label : which,
-                isTailCall ? *slot : route.thunk + kThunkCallSize,
-                which,
-                kLostNode,
-                true} {}
-
-    bool canBeTimed() const { return isTailCall || route.thunk; }
-    /// Done before the frame is pushed, or a signal handler would take it for one that has ended.
-    void redirectReturn() const { *slot = frame.returnAddress; }
-
-    Address* slot;
-    bool isTailCall;
-    Route route;
-    Frame frame;
-};
-
 } // namespace
 
 extern "C" {
@@ -184,61 +94,6 @@ extern "C" {
         }
     }
     exitCompiledCarefully(stack, toAddress(function), toAddress(returnAddress), isTailCall);
-}
-
-[[gnu::flatten, gnu::used]] Route capEnterQuickly(Address* returnSlot, Address which) {
-    Thread* thread = readyThread();
-    if (!thread) [[unlikely]]
-        return {};
-    const Address returnAddress = *returnSlot;
-    const WrappedCall call(returnSlot, which);
-    Frame* top = thread->top();
-    if (!call.canBeTimed() || relateWrapped(*thread, *top, call.frame, call.isTailCall) != Relation::Called)
-        [[unlikely]]
-        return {};
-    call.redirectReturn();
-    if (pushQuickly(*thread, top, call.frame, thread->costs.wrapped)) [[likely]]
-        return call.route;
-    *returnSlot = returnAddress;
-    return {};
-}
-
-[[gnu::used]] Route capEnterCarefully(Address* returnSlot, Address which) {
-    WrappedCall call(returnSlot, which);
-    Thread* thread = Thread::upToDate();
-    if (!thread || !call.canBeTimed()) {
-        Thread::countLostCall();
-        return {call.route.target, 0};
-    }
-    const bool onStack = !placeOnSignalStack(*thread, call.frame.stack);
-    Relation relation{};
-    while ((relation = relateWrapped(*thread, *thread->top(), call.frame, call.isTailCall, onStack)) == Relation::Ended)
-        thread->pop(thread->top(), carefulNow(*thread));
-    call.redirectReturn();
-    if (relation == Relation::Called)
-        pushCarefully(*thread, call.frame, thread->costs.wrapped);
-    return call.route;
-}
-
-[[gnu::flatten, gnu::used]] Address capLeaveQuickly(Address returnSlot) {
-    Thread* thread = readyThread();
-    if (!thread) [[unlikely]]
-        return 0;
-    const Ticks now = readCounter();
-    if (thread->top()->stack < returnSlot) [[unlikely]]
-        return 0;
-    popBelow(*thread, returnSlot + 1, now);
-    finishProbe(*thread, thread->costs.wrapped);
-    return 1;
-}
-
-[[gnu::used]] void capLeaveCarefully(Address returnSlot) {
-    if (Thread* thread = Thread::upToDate()) {
-        const Ticks now = carefulNow(*thread);
-        placeOnSignalStack(*thread, returnSlot);
-        popBelow(*thread, returnSlot + 1, now);
-        finishProbe(*thread, thread->costs.wrapped);
-    }
 }
 
 } // extern "C"

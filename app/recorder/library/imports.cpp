@@ -1,12 +1,13 @@
 #include "app/recorder/library/imports.h"
 
+#include "app/recorder/library/backtraces.h"
 #include "app/recorder/library/hooks.h"
 #include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
+#include "app/recorder/shared/exemptions.h"
 #include "app/recorder/shared/files.h"
 #include "app/recorder/shared/snapshot.h"
 
-#include <fnmatch.h>
 #include <sys/auxv.h>
 
 #include <algorithm>
@@ -15,21 +16,10 @@
 namespace capview::recorder {
 namespace {
 
-/// docs/recording.md has the same list, and a test keeps the two alike.
-constexpr std::array kNeverPatched{
-    // They return twice, never, or on another stack.
-    "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "vfork",
-    "__vfork", "clone", "__clone", "getcontext", "setcontext", "swapcontext", "*_fcontext", "__libc_start_main",
-    // They look at who calls them.
-    "dlopen", "dlmopen", "dlsym", "dlvsym", "dl_iterate_phdr", "backtrace", "_Unwind_*", "unw_*", "_U*x86_64_*",
-    // They are the compiler's own, and some have their own rules for registers.
-    "mcount", "_mcount", "__fentry__", "__cyg_profile_func_*", "__tls_get_addr", "__cxa_finalize", "__morestack*",
-    "__?san_*", "__ubsan_*", "__sanitizer_*"};
-
-bool isNeverPatched(const char* name) {
-    return std::ranges::any_of(kNeverPatched, [&](const char* pattern) {
-        return (*pattern == *name || *pattern == '*') && fnmatch(pattern, name, 0) == 0;
-    });
+bool hasPatchedFunctions(std::uint32_t record) {
+    using Kind = ModuleRecord::Kind;
+    const Kind kind = record == kNoModule ? Kind::Plain : Kind{recording().modules[record].kind};
+    return kind == Kind::Patched || kind == Kind::PatchedWithoutUnwindTables;
 }
 
 bool isFunction(const Elf64_Sym* symbol) {
@@ -44,8 +34,8 @@ constinit std::array<Import, kImportCount> imports{};
 class Patcher::Pass {
 public:
     Pass(Patcher& patcher, const LoadedModule& module, std::uint32_t record, std::span<const LoadedModule> loaded)
-        : patcher_(patcher), module_(module), record_(record), loaded_(loaded),
-          wantsAll_(isNamedBy(patcher.importers_, module)) {}
+        : patcher_(patcher), module_(module), record_(record), loaded_(loaded), isPatched_(hasPatchedFunctions(record)),
+          wantsAll_(isPatched_ || isNamedBy(patcher.importers_, module)) {}
 
     void run() {
         if (isExempt(module_) || (!wantsAll_ && patcher_.callees_.empty()))
@@ -105,10 +95,13 @@ private:
         const Address value = *reinterpret_cast<const Address*>(address);
         const char* name = nameOf(relocation);
         const bool isPatched = value - stubAddress(0) < stubAddress(kImportCount) - stubAddress(0);
-        if (value == 0 || isPatched || isNeverPatched(name))
+        // A patched function may jump to one that looks at its caller, which must not find a thunk there.
+        if (value == 0 || isPatched || (isNeverPatched(name) && !(isPatched_ && looksAtCaller(name))))
             return std::nullopt;
         const LoadedModule* callee = calleeOf(name, value);
         if (callee == &module_ || (callee && isExempt(*callee)) || !(wantsAll_ || (callee && isWantedCallee(*callee))))
+            return std::nullopt;
+        if (callee && hasPatchedFunctions(moduleAt(callee->start())) && !looksAtCaller(name))
             return std::nullopt;
         if (type == kAddressRelocation && !(callee && isFunction(callee->definition(name))))
             return std::nullopt;
@@ -136,14 +129,18 @@ private:
         for (const auto& code : module_.code())
             findSlotUses(code, uses);
         for (const Slot& slot : slots) {
-            if (uses[slot.address].addressTaken)
+            if (uses[slot.address].addressTaken && !looksAtCaller(nameOf(*slot.relocation)))
                 addressTaken_.insert(nameOf(*slot.relocation));
-            else if (uses[slot.address].called)
+            else if (uses[slot.address].called && !uses[slot.address].addressTaken)
                 redirect(slot);
         }
     }
 
     void redirect(const Slot& slot) {
+        if (const Address other = slot.callee ? backtraceWithoutThunks(nameOf(*slot.relocation), *slot.callee) : 0) {
+            failures_ += !module_.write(slot.address, other);
+            return;
+        }
         const auto [entry, isNew] = patcher_.numbers_.try_emplace({record_, slot.address}, patcher_.used_);
         const std::uint32_t number = entry->second;
         patcher_.used_ += isNew;
@@ -155,16 +152,17 @@ private:
         Import& import = imports[number];
         const std::string label =
             std::to_string(slot.callee ? moduleAt(slot.callee->start()) : kNoModule) + ':' + nameOf(*slot.relocation);
-        if (segment().textAt(import.label) != label)
-            import.label = segment().addText(label);
-        if (import.label == 0)
+        auto text = static_cast<TextOffset>(import.key);
+        if (segment().textAt(text) != label)
+            text = segment().addText(label);
+        if (text == 0)
             return false;
+        import.key = looksAtCaller(nameOf(*slot.relocation)) ? 0 : kImportKey | std::uint64_t{number} << 32 | text;
         import.alias = module_.symbolOf(*slot.relocation).st_value;
         // An unbound slot leads to the dynamic linker, which would overwrite the patch with the function it finds. With
         // the relocation pointed at `target`, it does its usual search, at the usual moment, and answers there.
         const bool isUnbound = module_.contains(slot.value);
-        import.target = isUnbound ? binderAddress(number) : slot.value;
-        import.binder = slot.value;
+        import.target = slot.value;
         import.relocation = isUnbound ? slot.relocation - module_.callRelocations().data() : 0;
         if (isUnbound && !module_.write(reinterpret_cast<Address>(&slot.relocation->r_offset),
                                         reinterpret_cast<Address>(&import.target) - module_.bias()))
@@ -176,6 +174,7 @@ private:
     const LoadedModule& module_;
     std::uint32_t record_;
     std::span<const LoadedModule> loaded_;
+    bool isPatched_;
     bool wantsAll_;
     std::map<const LoadedModule*, bool> wantedCallees_;
     std::set<std::string> addressTaken_;

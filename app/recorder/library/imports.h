@@ -12,15 +12,15 @@ namespace capview::recorder {
 struct Import {
     /// What the slot held. While it is still unbound, the dynamic linker writes the function's address here.
     Published<Address> target;
+    /// That of its calls, with its own number above the label. Zero if they are passed on without being counted.
+    std::uint64_t key;
     /// The address that the function goes by, if a program that is not position-independent has given it another.
     Address alias;
-    /// Where the slot led while it was unbound, and the index of its relocation. See `capBind`.
-    Address binder;
+    /// The index of its relocation. See `capImport`.
     std::uint32_t relocation;
-    TextOffset label;
 };
-static_assert(sizeof(Import) == CAP_IMPORT_SIZE && offsetof(Import, binder) == CAP_IMPORT_BINDER &&
-              offsetof(Import, relocation) == CAP_IMPORT_RELOCATION);
+static_assert(sizeof(Import) == 1 << CAP_IMPORT_SHIFT && offsetof(Import, target) == CAP_IMPORT_TARGET &&
+              offsetof(Import, key) == CAP_IMPORT_KEY && offsetof(Import, relocation) == CAP_IMPORT_RELOCATION);
 
 extern std::array<Import, kImportCount> imports asm("capImports") __attribute__((visibility("hidden")));
 
@@ -33,7 +33,8 @@ bool isNamedBy(const Patterns& patterns, const LoadedModule& module);
 /// Leads a module's calls of the compiler's hooks to the recorder. With RTLD_DEEPBIND they would reach the C library's.
 void claimHooks(const LoadedModule& module, std::span<const LoadedModule> loaded);
 
-/// Redirects calls between modules through the trampolines, as [PATCH IMPORTS] and [PATCH CALLERS] ask.
+/// Redirects calls between modules through the probes, as [PATCH IMPORTS] and [PATCH CALLERS] ask, and
+/// those of a module whose functions are patched.
 class Patcher {
 public:
     /// The first `startupCount` modules are those that the program started with.

@@ -73,20 +73,29 @@ void Interlude::perform(void (*function)(void*), void* argument, bool mutes) {
         return function(argument);
 
     struct Scope {
-        explicit Scope(bool mutes)
-            : start(mutes && Thread::current_ ? readClock(Thread::current_->program().clock) : 0) {
+        explicit Scope(bool mutes) : isClocked(mutes && Thread::current_) {
+            // A forked child's clock may be another, and its time starts with its recording.
+            if (isClocked && Thread::current_->isInRecording()) {
+                start = readClock(Thread::current_->program().clock);
+                activity = Thread::current_->activity();
+                Thread::current_->setActivity(Activity::Clocked);
+            }
             pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState);
         }
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope() {
-            if (Thread* thread = Thread::current_; thread && start && thread->isInRecording())
+            if (Thread* thread = Thread::current_; thread && isClocked && thread->isInRecording()) {
                 thread->addOverhead(readClock(thread->program().clock) -
                                     std::max<Ticks>(start, thread->recording_->restartedAt));
+                thread->setActivity(activity);
+            }
             errno = savedErrno;
             pthread_setcancelstate(cancelState, nullptr);
         }
-        Ticks start;
+        bool isClocked;
+        Ticks start = 0;
+        Activity activity = Activity::Program;
         int savedErrno = errno;
         int cancelState = 0;
     };

@@ -1,11 +1,13 @@
 // What the library does when it is loaded, when other modules are, when the program asks, and when it ends.
 
 #include "app/recorder/library/calibration.h"
+#include "app/recorder/library/functions.h"
 #include "app/recorder/library/imports.h"
 #include "app/recorder/library/interlude.h"
 #include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
 #include "app/recorder/library/thread.h"
+#include "app/recorder/library/thunks.h"
 #include "app/recorder/shared/dump.h"
 #include "app/recorder/shared/files.h"
 #include "app/recorder/shared/handshake.h"
@@ -28,6 +30,7 @@ namespace {
 constinit bool hasStarted = false;
 constinit Patcher* patcher = nullptr;
 constinit const std::vector<std::string>* toldMistakes = nullptr;
+constinit const std::optional<Patterns>* wantedFunctions = nullptr;
 constinit std::uint32_t startupModules = 0;
 
 NodeIndex nodeCapacity() {
@@ -54,6 +57,7 @@ void describeProgram(const std::string& name, const Settings& settings, const Co
     shared.program = {.run = collector ? collector.run : shared.token,
                       .clock = clock,
                       .collector = collector,
+                      .isSampled = settings.functions && shared.collected,
                       .nameLength = settings.nameLength,
                       .name = segment().addText(name),
                       .command = segment().addText(commandLine()),
@@ -128,6 +132,8 @@ std::optional<Settings> chooseSettings(const std::vector<LoadedModule>& modules)
         return (settings.programs ? isListed : isLinked) ? std::optional(settings) : std::nullopt;
     if (settings.programs && !isListed)
         settings = {.mistakes = settings.mistakes};
+    if (const std::string names = environmentValue(kFunctionsVariable); !names.empty())
+        settings.functions = split(names.substr(1), kNameSeparator);
     std::ranges::copy(split(environmentValue(kImportsVariable), kNameSeparator), std::back_inserter(settings.imports));
     std::ranges::copy(split(environmentValue(kCallersVariable), kNameSeparator), std::back_inserter(settings.callers));
     return settings;
@@ -142,6 +148,7 @@ void prepare(const LoadedModule& module, std::span<const LoadedModule> loaded) {
 void start() {
     hasStarted = true;
     detectProcessor();
+    Thunks::prepare();
     noteErrorOutput();
     // A set-uid program must not write files or patch itself on its caller's word.
     if (getauxval(AT_SECURE))
@@ -168,6 +175,10 @@ void start() {
         patcher = new Patcher(settings->imports, settings->callers, modules.size());
         for (const LoadedModule& module : modules)
             noteModule(module);
+        wantedFunctions = new std::optional(settings->functions);
+        // All functions first, since an import of a patched one is left as it is.
+        for (const LoadedModule& module : modules)
+            patchFunctions(module, *wantedFunctions);
         for (const LoadedModule& module : modules)
             prepare(module, modules);
         startupModules = recording().moduleCount;
@@ -189,8 +200,10 @@ void onModuleLoaded(Address inModule) {
                 noteModule(module);
         }
         for (const LoadedModule& module : modules) {
-            if (module.contains(inModule))
+            if (module.contains(inModule)) {
+                patchFunctions(module, *wantedFunctions);
                 prepare(module, modules);
+            }
         }
     });
 }

@@ -96,6 +96,16 @@ std::vector<std::span<const unsigned char>> LoadedModule::code() const {
     return parts;
 }
 
+std::vector<LoadedModule::Pages> LoadedModule::codePages() const {
+    std::vector<Pages> parts;
+    for (const auto& part : code()) {
+        const Address start = pageOf(toAddress(part.data()));
+        const Address end = pageOf(toAddress(part.data()) + part.size() + kPageSize - 1);
+        parts.push_back({start, end - start, protectionAt(toAddress(part.data()))});
+    }
+    return parts;
+}
+
 bool LoadedModule::needs(std::string_view libraryPrefix) const {
     for (const Elf64_Dyn* item = dynamic_; item && item->d_tag != DT_NULL; ++item) {
         if (item->d_tag == DT_NEEDED && fileName(strings_ + item->d_un.d_val).starts_with(libraryPrefix))

@@ -36,6 +36,14 @@ public:
     /// The module's exported symbol of that name, if it has one.
     const Elf64_Sym* definition(std::string_view name) const;
 
+    /// The segments that hold code, in whole pages, with their protection.
+    struct Pages {
+        Address start;
+        std::size_t size;
+        int protection;
+    };
+    std::vector<Pages> codePages() const;
+
     /// Writes a word, lifting the page's protection for that moment if need be.
     bool write(Address address, Address value) const;
 

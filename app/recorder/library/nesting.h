@@ -53,14 +53,14 @@ inline Address returnSlotOf(const Frame& call, Address frameSize) {
 /// A hook cannot be reached again from within itself in one machine frame; if it is, the earlier call has ended.
 inline bool isProbeUnderWay(const Frame& top, const Frame& call) {
     for (const Frame* frame = &top; frame->stack == top.stack; --frame) {
-        if (frame->probe == call.probe)
+        if (frame->probe == call.probe && !frame->wrapped)
             return true;
     }
     return false;
 }
 
 inline const Import* importOf(const Frame& frame) {
-    return frame.wrapped && frame.probe < kImportCount ? &imports[frame.probe] : nullptr;
+    return frame.wrapped && (frame.key & kImportKey) ? &imports[(frame.key >> 32) % kImportCount] : nullptr;
 }
 
 /// `onStack` is false if the call's stack position is not an address; see `placeOnSignalStack`.
@@ -92,7 +92,7 @@ inline Relation relateWrapped(const Thread& thread, const Frame& top, const Fram
     // One function seen twice: through an import and then `_penter`, or through a library's import and the program's.
     const Import* first = importOf(top);
     const Import* second = importOf(call);
-    return first && (second ? second->alias == first->target : call.probe - first->target <= kPenterCallSize)
+    return first && (second ? second->alias == first->target : call.key - first->target <= kPenterCallSize)
                ? Relation::Same
                : Relation::Called;
 }

@@ -19,10 +19,8 @@ extern "C" void* __libc_stack_end;
 namespace capview::recorder {
 namespace {
 
-/// Nodes are handed out a few at a time, so that two threads' nodes are not neighbours in the cache.
-constexpr NodeIndex kNodesAtOnce = 8;
-/// Slots in the index for each node, at the least. A sparse index keeps nearly every search to one step.
-constexpr std::uint32_t kSlotsPerNode = 4;
+/// So many short calls of a thread are timed before any path stops being so, which leaves a small run all its figures.
+constexpr std::uint32_t kSpareShortCalls = 50'000;
 /// The stack position of the frame below all calls.
 constexpr Address kBottom = ~Address{0};
 constexpr std::uint32_t kNeverReady = ~0U;
@@ -37,14 +35,6 @@ constexpr std::uint64_t kMostSeparateThreads = 65'536;
 /// Ended threads, for new ones to carry on in.
 constinit std::array<std::atomic<Thread*>, 256> retired{};
 
-void* mapZeros(std::size_t size) {
-    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        return nullptr;
-    madvise(memory, size, MADV_NOHUGEPAGE);
-    return memory;
-}
-
 /// The part of the calling thread's stack that is known without allocating: its lowest address and its size.
 std::pair<Address, Address> ownStack() {
     if (gettid() == getpid()) {
@@ -58,7 +48,30 @@ std::pair<Address, Address> ownStack() {
     return {pthread_self() - kSmallestStack, kSmallestStack};
 }
 
+static_assert(offsetof(ThreadCore, top_) == CAP_THREAD_TOP && offsetof(ThreadCore, frames_) == CAP_THREAD_FRAMES &&
+              offsetof(ThreadCore, frameRoom_) == CAP_THREAD_FRAME_ROOM &&
+              offsetof(ThreadCore, stateWord_) == CAP_THREAD_STATE_WORD &&
+              offsetof(ThreadCore, notForked_) == CAP_THREAD_NOT_FORKED &&
+              offsetof(ThreadCore, record_) == CAP_THREAD_RECORD && offsetof(ThreadCore, nodes_) == CAP_THREAD_NODES &&
+              offsetof(ThreadCore, index_) == CAP_THREAD_INDEX && offsetof(ThreadCore, mask_) == CAP_THREAD_MASK &&
+              offsetof(ThreadCore, countingState_) == CAP_THREAD_COUNTING_STATE &&
+              offsetof(ThreadCore, countedCalls_) == CAP_THREAD_COUNTED_CALLS &&
+              offsetof(ThreadCore, stackLow_) == CAP_THREAD_STACK_LOW &&
+              offsetof(ThreadCore, stackSize_) == CAP_THREAD_STACK_SIZE);
+static_assert(sizeof(Node) == 1 << CAP_NODE_SHIFT && offsetof(Node, key) == CAP_NODE_KEY &&
+              offsetof(Node, calls) == CAP_NODE_CALLS && offsetof(Node, parent) == CAP_NODE_PARENT &&
+              offsetof(Node, credit) == CAP_NODE_CREDIT && offsetof(ThreadRecord, current) == CAP_RECORD_CURRENT &&
+              offsetof(ThreadRecord, activity) == CAP_RECORD_ACTIVITY);
+
 } // namespace
+
+void* mapZeros(std::size_t size) {
+    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return nullptr;
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    return memory;
+}
 
 Thread* Thread::upToDate() {
     if (isMuted_ || standing != Standing::Normal || !isRecording())
@@ -99,7 +112,8 @@ Thread* Thread::create() {
         thread->notForked_ = notForkedMask();
         thread->top_ = thread->frames_ = thread->frameArrays_[0] = thread->firstFrames_.data();
         thread->frames_->stack = kBottom;
-        thread->frameCapacity_ = kFirstFrameCount;
+        thread->frameRoom_ = (kFirstFrameCount - 1) * sizeof(Frame);
+        thread->spareShortCalls_ = kSpareShortCalls;
         thread->index_ = thread->firstIndex_.data();
         thread->mask_ = kFirstIndexSize - 1;
         thread->costs = recording().program.costs;
@@ -128,11 +142,11 @@ bool Thread::growFrames(std::size_t count) {
         Frame* first = bottom();
         const std::size_t used = top() - first + 1;
         if (const auto next = std::ranges::find(frameArrays_, nullptr);
-            used + count > frameCapacity_ && next != frameArrays_.end()) {
+            (used + count - 1) * sizeof(Frame) > frameRoom_ && next != frameArrays_.end()) {
             const std::size_t capacity = frameCountOf(next - frameArrays_.begin());
             if ((*next = static_cast<Frame*>(mapZeros(capacity * sizeof(Frame))))) {
                 frames_ = *next;
-                frameCapacity_ = capacity;
+                frameRoom_ = (capacity - 1) * sizeof(Frame);
             }
         }
         if (first != frames_)
@@ -144,7 +158,9 @@ bool Thread::growFrames(std::size_t count) {
 /// Takes a place in the recording, which after a fork is a new one, and enters the calls under way into it.
 bool Thread::join() {
     recording_ = &recording();
+    stateWord_ = &recording_->stateWord;
     token_ = recording_->token;
+    isNearlyOutOfNodes_ = false;
     nextNode_ = nodesEnd_ = nodeCount_ = hiddenRoot_ = 0;
     const NodeIndex place = allocateNode();
     const NodeIndex root = allocateNode();
@@ -155,15 +171,12 @@ bool Thread::join() {
     std::fill_n(index_, mask_ + 1, kLostNode);
     record_->root = bottom()->node = root;
     for (Frame* frame = bottom() + 1; frame <= top(); ++frame)
-        frame->node = add(frame[-1].node, frame->key);
+        frame->node = add(frame[-1].node, frame->key,
+                          frame->wrapped && program().isSampled ? Node::kFullCredit : Node::kAlwaysTimed);
     record_->current = top()->node;
     noteName();
     restart(recording_->state());
-    ++recording_->threadCount;
-    NodeIndex previous = recording_->lastThread;
-    do
-        record_->previous = previous;
-    while (!recording_->lastThread.compare_exchange_weak(previous, place));
+    recording_->addThread(place, *record_);
     return true;
 }
 
@@ -171,6 +184,7 @@ void Thread::catchUp() {
     state_ = recording_->state();
     if (state_.restarts() != record_->restarts)
         restart(state_);
+    countingState_ = state_.running() ? state_.word : kNeverReady;
     readyState_ = program().clock == Clock::Counter ? state_.word : kNeverReady;
 }
 
@@ -182,88 +196,12 @@ void Thread::restart(State state) {
     record_->overhead = 0;
     for (Frame* frame = bottom() + 1; frame <= top(); ++frame) {
         frame->callsBefore = calls - 1;
-        start(frame->node, recording_->restartedAt, {});
+        frame->countedBefore = countedCalls_;
+        frame->counted = false;
+        start(frame, recording_->restartedAt, {});
     }
     std::atomic_thread_fence(std::memory_order_release);
     record_->restarts = state.restarts();
-}
-
-NodeIndex Thread::findOrAdd(NodeIndex parent, std::uint64_t key) {
-    NodeIndex node = find(parent, key);
-    const bool hasRoom = nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity;
-    if (node == kLostNode && parent != kLostNode && hasRoom) {
-        Interlude::run([&] {
-            // A signal handler may have added it just now.
-            node = find(parent, key);
-            if (node == kLostNode)
-                node = add(parent, key);
-            noteName();
-        });
-    }
-    return node;
-}
-
-NodeIndex Thread::hiddenRoot() {
-    if (hiddenRoot_ == kLostNode)
-        Interlude::run([&] { hiddenRoot_ = allocateNode(); });
-    return hiddenRoot_;
-}
-
-NodeIndex Thread::add(NodeIndex parent, std::uint64_t key) {
-    if (parent == kLostNode || (nodeCount_ >= (mask_ + 1) / kSlotsPerNode && !growIndex()))
-        return kLostNode;
-    const NodeIndex index = allocateNode();
-    if (index == kLostNode)
-        return kLostNode;
-    Node& node = nodes_[index];
-    node.clear();
-    node.key = key;
-    node.module = moduleAt(key);
-    node.parent = parent;
-    insert(index_, mask_, index);
-    ++nodeCount_;
-    return index;
-}
-
-NodeIndex Thread::allocateNode() {
-    if (nextNode_ == nodesEnd_) {
-        const std::uint64_t first = recording_->nodeCount.fetch_add(kNodesAtOnce);
-        if (first >= recording_->nodeCapacity)
-            return kLostNode;
-        const auto end = std::min<std::uint64_t>(first + kNodesAtOnce, recording_->nodeCapacity);
-        Node* view = end <= segment().nodesInView() || end <= affordableNodes() ? segment().nodes(end) : nullptr;
-        if (!view) {
-            recording_->nodeCapacity = segment().nodesInView();
-            return kLostNode;
-        }
-        nodes_ = view;
-        nextNode_ = first;
-        nodesEnd_ = end;
-    }
-    return nextNode_++;
-}
-
-bool Thread::growIndex() {
-    const std::size_t size = mask_ + std::size_t{1};
-    auto* grown = static_cast<NodeIndex*>(mapZeros(2 * size * sizeof(NodeIndex)));
-    if (!grown)
-        return false;
-    for (const NodeIndex node : std::span(index_, size)) {
-        if (node != kLostNode)
-            insert(grown, 2 * size - 1, node);
-    }
-    if (index_ != firstIndex_.data())
-        madvise(index_, size * sizeof(NodeIndex), MADV_DONTNEED);
-    *std::ranges::find(grownIndexes_, nullptr) = index_ = grown;
-    mask_ = 2 * size - 1;
-    return true;
-}
-
-void Thread::insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const {
-    std::uint32_t slot = hash(nodes_[node].parent, nodes_[node].key & ~kRetiredKey);
-    while (index[slot & mask] != kLostNode)
-        ++slot;
-    index[slot & mask] = node;
 }
 
 void Thread::countLostCall() {
@@ -305,8 +243,10 @@ void Thread::onThreadEnd(void* /*thread*/) {
 /// out.
 void Thread::retire() {
     noteName();
+    record_->isReusable =
+        recording_->threadCount >= kMostSeparateThreads || recording_->nodeCount > recording_->nodeCapacity / 2;
     record_->ended = true;
-    if (recording_->threadCount >= kMostSeparateThreads || recording_->nodeCount > recording_->nodeCapacity / 2) {
+    if (record_->isReusable) {
         for (std::atomic<Thread*>& place : retired) {
             if (Thread* none = nullptr; place.compare_exchange_strong(none, this))
                 return;

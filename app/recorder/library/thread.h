@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/recorder/library/x86_64/processor.h"
-#include "app/recorder/shared/recording.h"
+#include "app/recorder/shared/long_calls.h"
 
 #include <algorithm>
 
@@ -13,13 +13,40 @@ struct Frame {
     Address stack;
     std::uint64_t key;
     Address returnAddress;
-    /// Compiled: where the entry hook was called from. Wrapped: the number of the import, or where `_penter` was.
+    /// Compiled: where the entry hook was called from.
     Address probe;
     NodeIndex node;
     /// Timed through a thunk, and not by compiled-in hooks.
     bool wrapped;
-    /// `Thread::calls` when it began.
+    /// Only counted, and not timed. Such a frame has none of the figures below.
+    bool counted;
+    /// How many frames below it are of functions that have jumped to the next.
+    std::uint8_t tailCalls;
+    /// `Thread::calls` and `countedCalls_` when it began.
     std::uint64_t callsBefore;
+    std::uint64_t countedBefore;
+    Ticks began;
+};
+static_assert(sizeof(Frame) == CAP_FRAME_SIZE && offsetof(Frame, stack) == CAP_FRAME_STACK &&
+              offsetof(Frame, key) == CAP_FRAME_KEY && offsetof(Frame, returnAddress) == CAP_FRAME_RETURN &&
+              offsetof(Frame, node) == CAP_FRAME_NODE && offsetof(Frame, wrapped) == CAP_FRAME_WRAPPED &&
+              offsetof(Frame, counted) == CAP_FRAME_COUNTED && offsetof(Frame, tailCalls) == CAP_FRAME_TAIL_CALLS);
+
+/// The part of a thread that the assembly uses too.
+struct ThreadCore {
+    std::atomic<Frame*> top_;
+    Frame* frames_;
+    std::size_t frameRoom_; ///< In bytes, up to the last frame.
+    const std::atomic<std::uint32_t>* stateWord_;
+    const std::uint32_t* notForked_;
+    ThreadRecord* record_;
+    Node* nodes_;
+    NodeIndex* index_;
+    std::uint32_t mask_;
+    std::uint32_t countingState_;
+    std::uint64_t countedCalls_;
+    Address stackLow_;
+    Address stackSize_;
 };
 
 /// One thread's private state: its calls under way and the index of its nodes.
@@ -27,7 +54,7 @@ struct Frame {
 /// The inline functions are all that an ordinary call runs through. They take no lock and call nothing, and a signal
 /// handler may interrupt them anywhere and make calls of its own: those are balanced, and whatever is
 /// outgrown, be it frames, index or view of the nodes, stays mapped and right for the interrupted call.
-class Thread {
+class Thread : ThreadCore {
 public:
     /// Null until the thread's first call, and while the recorder itself is at work.
     static Thread* current() { return current_; }
@@ -39,9 +66,7 @@ public:
     static void watchThreadEnds();
 
     /// False if there is something to catch up with, or the clock is not the processor's counter.
-    bool isReady() const {
-        return (recording_->stateWord.load(std::memory_order_relaxed) & *notForked_) == readyState_;
-    }
+    bool isReady() const { return (stateWord_->load(std::memory_order_relaxed) & *notForked_) == readyState_; }
     State state() const { return state_; }
     bool isCounting() const { return state_.running(); }
     const Recording::Program& program() const { return recording_->program; }
@@ -49,13 +74,13 @@ public:
     Frame* top() const { return top_.load(std::memory_order_relaxed); }
     /// Also false for a frame in an outgrown array.
     bool hasRoomAbove(const Frame* frame, std::size_t count = 1) const {
-        const std::size_t capacity = frameCapacity_;
+        const std::size_t room = frameRoom_;
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        return toAddress(frame) - toAddress(frames_) < (capacity - count) * sizeof(Frame);
+        return toAddress(frame) - toAddress(frames_) < room - (count - 1) * sizeof(Frame);
     }
     /// Returns false if so many more frames are too deep.
     bool makeRoom(std::size_t count) { return hasRoomAbove(top(), count) || growFrames(count); }
-    const Node& node(NodeIndex index) const { return nodes_[index]; }
+    Node& node(NodeIndex index) const { return nodes_[index]; }
     bool isOnOwnStack(Address address) const { return address - stackLow_ < stackSize_; }
 
     /// Returns `kLostNode` if the path is new.
@@ -71,11 +96,15 @@ public:
         }
     }
 
-    /// Returns `kLostNode` if there is no room.
-    NodeIndex findOrAdd(NodeIndex parent, std::uint64_t key);
+    /// Returns `kLostNode` if there is no room. `maySample`: the path's calls need not be timed if they prove short.
+    NodeIndex findOrAdd(NodeIndex parent, std::uint64_t key, bool maySample = false) {
+        const NodeIndex node = find(parent, key);
+        return node != kLostNode ? node : addPath(parent, key, maySample && program().isSampled);
+    }
 
     void push(Frame* parent, Frame call) {
         call.callsBefore = calls++;
+        call.countedBefore = countedCalls_;
         Frame* frame = parent + 1;
         frame->stack = call.stack;
         std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -85,22 +114,35 @@ public:
         *frame = call;
     }
 
-    void start(NodeIndex index, Ticks now, const ProbeCost& cost) {
-        Node& node = nodes_[index];
+    void start(Frame* frame, Ticks now, const ProbeCost& cost) {
+        Node& node = nodes_[frame->node];
+        frame->began = now;
         node.calls += 1;
         node.started = now - record_->overhead;
         record_->overhead += cost.inside;
     }
 
+    void count(NodeIndex index) {
+        nodes_[index].calls += 1;
+        nodes_[index].isSampled = true;
+        ++countedCalls_;
+    }
+
     void pop(Frame* frame, Ticks now) {
         Node& node = nodes_[frame->node];
-        if (const Ticks started = node.started; started && isCounting()) [[likely]] {
+        if (const Ticks started = node.started; started && isCounting() && !frame->counted) [[likely]] {
             const Ticks time = now - record_->overhead - started;
             node.started = 0;
             node.total += time;
             // The probes' cost is a mean, and may be more than they took just now. Sums even that out; one call does
             // not.
-            const Ticks length = std::max(time, static_cast<Ticks>(calls - frame->callsBefore) * leastCallTime_);
+            Ticks length = std::max(time, static_cast<Ticks>(calls - frame->callsBefore) * leastCallTime_);
+            if (const auto counted = static_cast<Ticks>(countedCalls_ - frame->countedBefore)) [[unlikely]]
+                length = std::max(length - counted * costs.hundredCounted / 100, length / 8 + 1);
+            if (node.credit != Node::kAlwaysTimed)
+                weigh(node, length);
+            if (length >= LongCalls::kShortest) [[unlikely]]
+                noteLongCall(frame->node, frame->began, length);
             if (node.calls == 1) [[unlikely]] {
                 node.first = length;
             } else {
@@ -115,6 +157,9 @@ public:
         if (isCounting()) [[likely]]
             record_->overhead += time;
     }
+
+    Activity activity() const { return record_->activity; }
+    void setActivity(Activity activity) { record_->activity = activity; }
 
     /// Notes a call of the calling thread for which there was no room.
     static void countLostCall();
@@ -137,8 +182,7 @@ private:
     static constexpr std::size_t frameCountOf(std::size_t array) { return kFirstFrameCount << 3 * array; }
 
     static std::uint32_t hash(NodeIndex parent, std::uint64_t key) {
-        const std::uint64_t mixed = (key ^ std::uint64_t{parent} << 24) * 0x9e3779b97f4a7c15;
-        return (mixed >> 32) ^ (mixed >> 49);
+        return parent * CAP_PARENT_FACTOR + static_cast<std::uint32_t>(key * CAP_KEY_FACTOR >> 24);
     }
 
     void setTop(Frame* frame) {
@@ -147,6 +191,18 @@ private:
         std::atomic_signal_fence(std::memory_order_seq_cst);
         record_->current = frame->node;
     }
+
+    /// Stops timing a path whose calls are so short that reading the clock disturbs them.
+    void weigh(Node& node, Ticks length) {
+        constexpr int kShortCallBits = 11;
+        if (const Ticks earned = length >> kShortCallBits)
+            node.credit = std::min<Ticks>(node.credit + earned, Node::kFullCredit);
+        else if (spareShortCalls_ > 0)
+            --spareShortCalls_;
+        else if (node.credit > 0 && (node.credit = node.credit - 1) == 0)
+            node.isSampled = true;
+    }
+    void noteLongCall(NodeIndex path, Ticks start, Ticks length);
 
     bool isInRecording() const { return *notForked_ && token_ == recording_->token; }
 
@@ -158,45 +214,47 @@ private:
     bool join();
     void catchUp();
     void restart(State state);
-    NodeIndex add(NodeIndex parent, std::uint64_t key);
+    NodeIndex addPath(NodeIndex parent, std::uint64_t key, bool maySample);
+    std::uint8_t firstCredit(NodeIndex parent) const;
+    NodeIndex add(NodeIndex parent, std::uint64_t key, std::uint8_t credit);
+    NodeIndex addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t credit);
     NodeIndex allocateNode();
+    NodeIndex takeNode();
+    bool reserveNodes();
+    bool isIndexFull() const;
     bool growIndex();
     void insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const;
     void noteName();
     void retire();
     void destroy();
 
-    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* current_ = nullptr;
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread*
+        current_ asm("capCurrentThread") = nullptr;
     /// The same, also during an interlude.
     [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* own_ = nullptr;
     [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool isMuted_ = false;
 
     // A thread lives in fresh zeroed pages and has no constructor, so that only the pages it uses are touched.
-    std::atomic<Frame*> top_;
-    Frame* frames_;
-    std::size_t frameCapacity_;
     Recording* recording_;
-    const std::uint32_t* notForked_;
-    ThreadRecord* record_;
-    Node* nodes_;
-    NodeIndex* index_;
-    std::uint32_t mask_;
     std::uint32_t readyState_;
     State state_;
     std::uint64_t calibrateAt_;
     Ticks leastCallTime_;
     NodeIndex hiddenRoot_;
     std::uint32_t nodeCount_;
-    Address stackLow_;
-    Address stackSize_;
+    std::uint32_t spareShortCalls_;
     std::uint64_t token_;
-    NodeIndex nextNode_;
-    NodeIndex nodesEnd_;
+    std::atomic<NodeIndex> nextNode_;
+    std::atomic<NodeIndex> nodesEnd_;
+    bool isNearlyOutOfNodes_;
     int endRounds_;
     std::array<NodeIndex*, 24> grownIndexes_;
     std::array<NodeIndex, kFirstIndexSize> firstIndex_;
     std::array<Frame*, 4> frameArrays_;
     std::array<Frame, kFirstFrameCount> firstFrames_;
 };
+
+/// Zeroed private memory; null if there is none.
+void* mapZeros(std::size_t size);
 
 } // namespace capview::recorder

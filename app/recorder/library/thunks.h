@@ -5,37 +5,34 @@
 #include <array>
 #include <atomic>
 
-extern "C" {
-/// Where each thunk returns to. Read by the thunks and by the unwinder.
-[[gnu::visibility("hidden"),
-  gnu::used]] inline constinit std::array<std::uintptr_t, CAP_THUNK_COUNT> capReturnAddresses{};
-}
-
 namespace capview::recorder {
 
 /// Gives each call site its thunk, without a lock.
 class Thunks {
 public:
-    /// The thunk that returns to `returnAddress`; zero if all are taken.
+    /// The thunk that returns to `returnAddress`. Zero if all are taken, or if that address must stay on the stack.
     static Address returningTo(Address returnAddress) {
-        for (std::uint32_t slot = (returnAddress * 0x9e3779b97f4a7c15) >> 40;; ++slot) {
-            std::atomic<std::uint32_t>& entry = index_[slot % index_.size()];
-            std::uint32_t thunk = entry.load(std::memory_order_acquire);
-            if (thunk == 0) [[unlikely]] {
-                const std::uint32_t fresh = used_ < kThunkCount ? ++used_ : kThunkCount;
-                if (fresh >= kThunkCount)
-                    return 0;
-                capReturnAddresses[fresh] = returnAddress;
-                if (entry.compare_exchange_strong(thunk, fresh))
-                    thunk = fresh;
-            }
-            if (capReturnAddresses[thunk] == returnAddress) [[likely]]
+        // Neighbouring code gets neighbouring slots, which keeps the busy part of the index small.
+        for (Address slot = returnAddress / 4;; ++slot) {
+            const std::uint32_t thunk = index_[slot % index_.size()].load(std::memory_order_acquire);
+            if (thunk == 0) [[unlikely]]
+                return add(returnAddress, slot);
+            if (returnAddresses_[thunk] == returnAddress) [[likely]]
                 return thunkAddress(thunk);
+            if (returnAddresses_[thunk] == ~returnAddress)
+                return 0;
         }
     }
 
+    /// Must run before the first probe does.
+    static void prepare();
+
 private:
-    static inline constinit std::array<std::atomic<std::uint32_t>, 2 * kThunkCount> index_{};
+    static Address add(Address returnAddress, Address slot);
+
+    /// Read by the thunks and by the unwinder. An address that must stay has its bits inverted.
+    static std::array<Address, kThunkCount> returnAddresses_ asm("capReturnAddresses");
+    static std::array<std::atomic<std::uint32_t>, CAP_THUNK_INDEX_SIZE> index_ asm("capThunkIndex");
     static inline constinit std::atomic<std::uint32_t> used_ = 0;
 };
 

@@ -93,6 +93,15 @@ std::string_view ModuleCode::bytesAt(const std::vector<Region>& regions, Address
     return after[-1].bytes.substr(address - after[-1].address);
 }
 
+bool isDynamic(const code::ElfFile& file) {
+    GElf_Phdr segment;
+    for (int index = 0; gelf_getphdr(file.handle(), index, &segment); ++index) {
+        if (segment.p_type == PT_INTERP)
+            return true;
+    }
+    return false;
+}
+
 Verdict verdictOn(const code::ElfFile& file) {
     if (file.machine() != kMachine || gelf_getclass(file.handle()) != ELFCLASS64)
         return Verdict::NoFunctions;

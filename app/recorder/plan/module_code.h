@@ -40,6 +40,9 @@ struct ModuleCode {
     static std::string_view bytesAt(const std::vector<Region>& regions, code::Address address);
 };
 
+/// Whether a program is started by the dynamic linker.
+bool isDynamic(const code::ElfFile& file);
+
 /// Whether the functions of a module can be patched at all. Quick, since it reads only names.
 PlanHeader::Verdict verdictOn(const code::ElfFile& file);
 

@@ -2,9 +2,7 @@
 
 #include "app/recorder/plan/planner.h"
 #include "app/recorder/shared/files.h"
-
-#include <QFile>
-#include <QStandardPaths>
+#include "app/recorder/shared/settings.h"
 
 #define XXH_INLINE_ALL
 #include <fcntl.h>
@@ -38,27 +36,30 @@ std::string nameFor(const code::Binary& binary) {
 
 /// A plan becomes code in the program, so it counts only if it is this user's own, and whole.
 std::optional<std::string> readPlan(const fs::path& path) {
-    QFile file(path);
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct stat status{};
-    if (!file.open(QIODevice::ReadOnly) || fstat(file.handle(), &status) != 0 || status.st_uid != geteuid() ||
-        (status.st_mode & (S_IWGRP | S_IWOTH)))
+    std::string hash(sizeof(XXH64_hash_t), '\0');
+    if (fstat(file.get(), &status) != 0 || status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) ||
+        read(file.get(), hash.data(), hash.size()) != std::ssize(hash) || status.st_size < std::ssize(hash))
         return std::nullopt;
-    const QByteArray hash = file.read(sizeof(XXH64_hash_t));
-    std::string plan(std::max<qint64>(0, file.size() - hash.size()), '\0');
-    file.read(plan.data(), static_cast<qint64>(plan.size()));
-    if (hash.toStdString() != hashOf(plan, 0) || !PlanView::of(plan))
+    std::string plan(status.st_size - hash.size(), '\0');
+    if (read(file.get(), plan.data(), plan.size()) != std::ssize(plan) || hash != hashOf(plan, 0) ||
+        !PlanView::of(plan))
         return std::nullopt;
-    futimens(file.handle(), nullptr);
+    futimens(file.get(), nullptr);
     return plan;
 }
 
 } // namespace
 
-PlanCache::PlanCache()
-    : folder_(fs::path(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString()) /
-              "capview/plans") {}
+PlanCache::PlanCache() {
+    if (const std::string own = userFolder("XDG_CACHE_HOME", ".cache"); !own.empty())
+        folder_ = own + "/plans";
+}
 
 std::string PlanCache::planFor(const code::Binary& binary) const {
+    if (folder_.empty())
+        return makePlan(readModuleCode(binary));
     const fs::path path = folder_ / nameFor(binary);
     if (auto plan = readPlan(path))
         return std::move(*plan);

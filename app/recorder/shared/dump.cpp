@@ -1,6 +1,7 @@
 #include "app/recorder/shared/dump.h"
 
 #include "app/recorder/shared/files.h"
+#include "app/recorder/shared/measures.h"
 #include "app/recorder/shared/routine_names.h"
 #include "app/recorder/shared/tick_length.h"
 
@@ -68,7 +69,8 @@ class Writer {
 public:
     Writer(int file, const Segment& segment, const Snapshot& snapshot)
         : file_(file), segment_(segment), recording_(*segment), snapshot_(snapshot),
-          names_(snapshot, recording_.program.nameLength), tick_(nanosecondsPerTick(recording_.program.clock)) {}
+          names_(snapshot, recording_.program.nameLength), tick_(nanosecondsPerTick(recording_.program.clock)),
+          measures_(snapshot, tick_) {}
 
     void write() {
         writeFacts();
@@ -92,6 +94,8 @@ private:
         line("Probe cost: " + std::to_string(nanoseconds(program.costs.compiled.whole)) + " ns per compiled call and " +
              std::to_string(nanoseconds(program.costs.wrapped.whole)) +
              " ns per patched call when last measured; already taken off");
+        for (const std::string& fact : measures_.facts())
+            line(fact);
         if (program.collector && recording_.keeper != getpid())
             line(kWrittenByProcess);
         for (const TextOffset note : recording_.usedNotes()) {
@@ -101,7 +105,7 @@ private:
         for (const std::string& notice : snapshot_.notices)
             line(std::string(kNotice) + notice);
         text_ += "(The first call is left out of Min Time and Max Time.)\n\n";
-        text_ += names_.blocks;
+        text_ += measures_.metrics() + names_.blocks;
     }
 
     void writeThread(const Snapshot::Thread& thread) {
@@ -112,9 +116,11 @@ private:
         text_ += "\t\t\t--- Rtn + Callees ---\t--- Rtn - Callees ---\n"
                  "Depth\tRoutine\tCalls\tTot Time\tTime/Call\tTot Time\tTime/Call\tFirst Time\tMin Time\tMax Time\n\n";
         const auto& rows = snapshot_.rows;
+        std::vector<std::uint32_t> written;
         int depth = 0;
         for (std::uint32_t index = rows[thread.root].firstChild; index != Snapshot::kNone;) {
             writeRow(rows[index], depth);
+            written.push_back(index);
             if (rows[index].firstChild) {
                 index = rows[index].firstChild;
                 ++depth;
@@ -124,7 +130,7 @@ private:
                 index = rows[index].parent;
             index = rows[index].nextSibling;
         }
-        text_ += '\n';
+        text_.append("\n").append(measures_.blocksOf(thread, written));
     }
 
     void writeRow(const Snapshot::Row& row, int depth) {
@@ -135,8 +141,11 @@ private:
             writeTime(nanoseconds(time));
             writeTime((nanoseconds(time) + row.calls / 2) / row.calls);
         }
-        writeTime(nanoseconds(row.first));
-        if (row.calls == 1) {
+        if (row.isSampled)
+            text_ += "\tn/a";
+        else
+            writeTime(nanoseconds(row.first));
+        if (row.calls == 1 || row.isSampled) {
             text_ += "\tn/a\tn/a";
         } else {
             writeTime(nanoseconds(row.shortest));
@@ -169,6 +178,7 @@ private:
     const Snapshot& snapshot_;
     RoutineNames names_;
     double tick_;
+    Measures measures_;
     std::string text_;
 };
 
@@ -202,6 +212,11 @@ void addNotices(const Segment& segment, Snapshot& snapshot) {
     if (const std::uint64_t lost = segment->lostCalls)
         notices.push_back(std::to_string(lost) + " calls are missing because the recorder ran out of room; their time "
                                                  "counts as their callers' own.");
+    if (const std::uint64_t calls = segment->unframedCalls)
+        notices.push_back(
+            std::to_string(calls) +
+            " calls came from code whose return addresses must stay as they are, such as code "
+            "made at run time. They are counted, but their time and their callees count as their callers'.");
     if (const std::uint32_t lost = segment->lostChildren)
         notices.push_back(missingProcesses(lost));
     if (std::ranges::any_of(snapshot.threads, &Snapshot::Thread::successors))
@@ -229,10 +244,11 @@ Descriptor openOutput(const Recording& recording, const std::string& path) {
 
 /// `file` gives the descriptor, and is not called unless there is something to write.
 template <typename File>
-DumpResult dumpInto(File file, const Segment& segment, SymbolCache& symbols, const std::vector<std::string>& notices) {
+DumpResult dumpInto(File file, const Segment& segment, SymbolCache& symbols, const std::vector<std::string>& notices,
+                    const Observation* observation) {
     DumpResult result;
     try {
-        Snapshot snapshot = takeSnapshot(segment, symbols);
+        Snapshot snapshot = takeSnapshot(segment, symbols, observation);
         addNotices(segment, snapshot);
         snapshot.notices.insert(snapshot.notices.end(), notices.begin(), notices.end());
         result = {.threads = snapshot.threads.size(), .paths = snapshot.paths, .notices = snapshot.notices};
@@ -250,8 +266,9 @@ DumpResult dumpInto(File file, const Segment& segment, SymbolCache& symbols, con
 
 } // namespace
 
-DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, const std::vector<std::string>& notices) {
-    return dumpInto([&] { return file; }, segment, symbols, notices);
+DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, const std::vector<std::string>& notices,
+                      const Observation& observation) {
+    return dumpInto([&] { return file; }, segment, symbols, notices, &observation);
 }
 
 void appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices) {
@@ -281,7 +298,7 @@ DumpResult dumpTo(const Segment& segment, const std::string& path) {
             throwErrno();
         return output.get();
     };
-    return dumpInto(file, segment, symbols, {});
+    return dumpInto(file, segment, symbols, {}, nullptr);
 }
 
 } // namespace capview::recorder

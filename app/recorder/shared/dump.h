@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/recorder/shared/observation.h"
 #include "app/recorder/shared/segment.h"
 #include "app/recorder/shared/symbols.h"
 
@@ -20,7 +21,8 @@ struct DumpResult {
 };
 
 /// Appends a recording's dump to an open file, under a lock. The notices go into the dump.
-DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, const std::vector<std::string>& notices);
+DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, const std::vector<std::string>& notices,
+                      const Observation& observation);
 /// Appends a dump that has nothing but notices, for those of a run that have no other.
 void appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices);
 

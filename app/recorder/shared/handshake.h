@@ -19,6 +19,8 @@ namespace capview::recorder {
 
 constexpr const char* kCollectorVariable = "CAP_COLLECTOR";
 constexpr const char* kOutputVariable = "CAP_OUTPUT";
+/// Empty if no functions are to be patched. Else it starts with a separator, since it may name no further module.
+constexpr const char* kFunctionsVariable = "CAP_FUNCTIONS";
 constexpr const char* kImportsVariable = "CAP_IMPORTS";
 constexpr const char* kCallersVariable = "CAP_CALLERS";
 /// Separates the module names in a variable; no file name can hold it.
@@ -60,11 +62,13 @@ struct Request {
         Memory,  ///< Wants a file for a recording of `value` nodes.
         Hold,    ///< Got none, and has made the System V memory with the id `value`.
         LeftOut, ///< Has no memory at all.
+        Plan,    ///< Wants a file with the plan for `module` of the recording whose token is `value`.
         Dump,    ///< Wants a dump of the recording whose token is `value`.
         End,     ///< The same, for the last time.
     };
     Kind kind;
     std::uint64_t value = 0;
+    std::uint64_t module = 0;
     std::uint64_t key = 0;
 };
 

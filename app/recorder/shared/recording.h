@@ -10,6 +10,7 @@
 #include <limits>
 #include <span>
 #include <string_view>
+#include <utility>
 
 // The layout of the shared memory in which a process keeps its call trees. It holds indices and never pointers,
 // because other processes read it, and it starts out as zeros. Untouched pages cost nothing.
@@ -41,12 +42,16 @@ using TextOffset = std::uint32_t;
 
 /// Stands in for every call path for which there was no room.
 constexpr NodeIndex kLostNode = 0;
-/// In a key: the rest is the text offset of an import's label, `MODULE:name` with the index of the module, and not a
-/// function's address.
+/// In a key: the low half is the text offset of an import's label, `MODULE:name` with the index of the module, and not
+/// a function's address.
 constexpr std::uint64_t kImportKey = 1ULL << 62;
 /// In a key: the function's module is gone, and its address now belongs to another.
 constexpr std::uint64_t kRetiredKey = 1ULL << 63;
-constexpr std::uint32_t kNoModule = std::numeric_limits<std::uint32_t>::max();
+/// In a key: the place is no call path, but tells of the long calls of its parent. See `LongCalls`.
+constexpr std::uint64_t kLongCallsKey = 1ULL << 61;
+/// The key of the path that holds each function's calls on all paths for which there is no room.
+constexpr std::uint64_t kOtherPathsKey = 1ULL << 60;
+constexpr std::uint32_t kNoModule = std::numeric_limits<std::uint16_t>::max();
 /// What a call and its return take at the very least: a few cycles.
 constexpr Ticks leastCallTime(Clock clock) {
     return clock == Clock::Counter ? 3 : 1;
@@ -63,12 +68,26 @@ struct alignas(64) Node {
     Published<Ticks> longest;
     Published<Ticks> started; ///< Zero unless a call is under way.
     Published<NodeIndex> parent;
-    Published<std::uint32_t> module;
+    Published<std::uint16_t> module;
+    /// How many more short calls are timed. At zero, calls are only counted, until the observer finds them long.
+    Published<std::uint8_t> credit;
+    /// Some calls were only counted, so the times above are of no use.
+    Published<bool> isSampled;
+
+    static constexpr std::uint8_t kFullCredit = 254;
+    static constexpr std::uint8_t kAlwaysTimed = 255;
 
     /// Forgets the calls, and keeps the path.
     void clear();
 };
 static_assert(sizeof(Node) == 64);
+
+/// What a thread is doing, as far as the recorder is concerned.
+enum class Activity : std::uint8_t {
+    Program,
+    Probe,   ///< Counting a call. How long that takes is known only from samples.
+    Clocked, ///< Other work of the recorder's, which is part of `overhead`.
+};
 
 /// Takes the place of a node, and leaves that one's `parent` at zero.
 struct ThreadRecord {
@@ -76,22 +95,33 @@ struct ThreadRecord {
 
     /// Time spent in the recorder. Taking it off every clock reading takes it off every figure.
     Published<Ticks> overhead;
-    Published<NodeIndex> root;
     Published<NodeIndex> current;
+    Published<Activity> activity;
+    Published<bool> ended;
+    Published<bool> isReusable;
+    Published<NodeIndex> root;
     /// The restart that the nodes belong to. A thread clears its own nodes at its next call, so this can lag.
     Published<std::uint32_t> restarts;
     Published<std::int32_t> id;
     Published<NodeIndex> previous; ///< The record of the thread that began before.
     /// How many later threads have carried on in this tree; see `Thread::retire`.
     Published<std::uint32_t> successors;
-    Published<bool> ended;
     std::array<Published<char>, 16> name;
 
+    /// `current` and `activity` at one moment.
+    std::pair<NodeIndex, Activity> place() const;
     void setName(std::string_view text);
 };
 static_assert(sizeof(ThreadRecord) <= offsetof(Node, parent));
 
 struct ModuleRecord {
+    enum class Kind : std::uint8_t {
+        Plain,
+        Patched,
+        PatchedWithoutUnwindTables,
+        OwnRuntime, ///< Even the return addresses of its calls must stay as they are.
+    };
+
     std::uint64_t bias;
     std::uint64_t start;
     std::uint64_t end;
@@ -100,6 +130,7 @@ struct ModuleRecord {
     TextOffset path;       ///< Without links.
     TextOffset openedPath; ///< Absolute, and ends in `name`, which is often a link.
     Published<bool> retired;
+    Published<Kind> kind;
 };
 
 /// What a probe adds to a call: in all, and the part that falls between its two clock readings.
@@ -111,6 +142,7 @@ struct ProbeCost {
 struct ProbeCosts {
     ProbeCost compiled;
     ProbeCost wrapped;
+    Published<Ticks> hundredCounted; ///< What a hundred calls that are only counted add.
 };
 
 /// Whether recording is on, and how often it was restarted, in one word that is never zero.
@@ -124,7 +156,7 @@ struct State {
 
 struct Recording {
     /// Changes with the layout.
-    static constexpr std::uint64_t kMagic = 0x3230'464f'5250'4143;
+    static constexpr std::uint64_t kMagic = 0x3330'464f'5250'4143;
 
     /// The part that a forked child inherits.
     struct Program {
@@ -132,6 +164,10 @@ struct Recording {
         Clock clock;
         Contact collector;
         ProbeCosts costs; ///< As last measured.
+        /// Short calls need not be timed, since an observer takes samples.
+        bool isSampled;
+        /// The program's own code is meant to be covered, so time outside all calls is to be shown too.
+        Published<bool> showsAllTime;
         std::uint32_t nameLength;
         TextOffset name;
         TextOffset command;
@@ -157,6 +193,7 @@ struct Recording {
     std::atomic<std::int32_t> offer;
 
     alignas(128) std::atomic<std::uint64_t> lostCalls;
+    std::atomic<std::uint64_t> unframedCalls; ///< Counted, but their time is their callers'.
     std::atomic<std::uint64_t> nodeCount;
     std::atomic<std::uint64_t> threadCount;
     std::atomic<NodeIndex> lastThread;
@@ -172,6 +209,8 @@ struct Recording {
     State state() const { return {stateWord.load(std::memory_order_acquire)}; }
     void stop();
     void restart();
+    /// Publishes the record at a place among the nodes.
+    void addThread(NodeIndex place, ThreadRecord& record);
 
     std::span<ModuleRecord> usedModules();
     std::span<const ModuleRecord> usedModules() const;

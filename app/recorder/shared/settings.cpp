@@ -111,11 +111,15 @@ Settings parseSettings(std::string_view text, const std::string& path) {
     return settings;
 }
 
-std::string configFolder() {
-    if (const std::string folder = environmentValue("XDG_CONFIG_HOME"); folder.starts_with('/'))
+std::string userFolder(const char* variable, const std::string& belowHome) {
+    if (const std::string folder = environmentValue(variable); folder.starts_with('/'))
         return folder + "/capview";
     const std::string home = environmentValue("HOME");
-    return home.empty() ? home : home + "/.config/capview";
+    return home.empty() ? home : home + '/' + belowHome + "/capview";
+}
+
+std::string configFolder() {
+    return userFolder("XDG_CONFIG_HOME", ".config");
 }
 
 std::optional<Settings> settingsIn(const std::string& folder) {

@@ -16,6 +16,8 @@ bool matches(const Patterns& patterns, std::string_view fileName);
 /// What CAP.INI says.
 struct Settings {
     std::optional<Patterns> programs; ///< Absent without an [EXES] section.
+    /// From `capview record` alone: patch the functions of the program, of its own libraries and of these.
+    std::optional<Patterns> functions;
     Patterns imports;
     Patterns callers;
     unsigned nameLength = 0; ///< Zero for whole names.
@@ -25,7 +27,9 @@ struct Settings {
 /// `path` is only for the messages.
 Settings parseSettings(std::string_view text, const std::string& path);
 
-/// The user's folder for CapView's settings; empty if there is no home.
+/// CapView's folder in the one that a variable names, or else in one below the home; empty if there is no home.
+std::string userFolder(const char* variable, const std::string& belowHome);
+/// The user's folder for CapView's settings.
 std::string configFolder();
 
 /// Reads CAP.INI, also as cap.ini, CAP.ini or Cap.ini, if the folder has one.

@@ -1,12 +1,11 @@
 #include "app/recorder/shared/snapshot.h"
 
+#include "app/recorder/shared/estimates.h"
 #include "app/recorder/shared/files.h"
-#include "app/recorder/shared/symbols.h"
+#include "app/recorder/shared/long_calls.h"
+#include "app/recorder/shared/routines.h"
 
 #include <algorithm>
-#include <charconv>
-#include <map>
-#include <tuple>
 #include <unordered_map>
 
 namespace capview::recorder {
@@ -14,83 +13,14 @@ namespace {
 
 using Row = Snapshot::Row;
 
-/// Gives each function its place in `Snapshot::routines`.
-class Routines {
-public:
-    Routines(const Segment& segment, SymbolCache& symbols, Snapshot& snapshot)
-        : segment_(segment), symbols_(symbols), snapshot_(snapshot) {}
-
-    std::uint32_t of(const Node& node) {
-        const std::uint64_t key = node.key & ~kRetiredKey;
-        const auto [known, isNew] = byKey_[node.module].try_emplace(key);
-        if (isNew) {
-            Snapshot::Routine routine = key & kImportKey ? imported(key) : compiled(key, node.module);
-            const auto [named, isNewName] = byName_.try_emplace(
-                {routine.module, routine.function.name, routine.function.file, routine.function.namesake},
-                snapshot_.routines.size());
-            if (isNewName)
-                snapshot_.routines.push_back(std::move(routine));
-            known->second = named->second;
-        }
-        return known->second;
-    }
-
-private:
-    struct Module {
-        std::uint32_t place;
-        std::shared_ptr<const Symbols> symbols;
-    };
-
-    /// A file that was loaded at several addresses is one module.
-    const Module& moduleOf(std::uint32_t index) {
-        const bool isKnown = index < segment_->usedModules().size();
-        const ModuleRecord& record = isKnown ? segment_->modules[index] : none_;
-        const std::string path(segment_.textAt(record.path));
-        const auto [module, isNew] = modules_.try_emplace({path, record.version});
-        if (isNew) {
-            module->second = {static_cast<std::uint32_t>(snapshot_.modules.size()), symbols_.of(path, record.version)};
-            snapshot_.modules.push_back({moduleLabel(segment_.textAt(record.name)),
-                                         std::string(segment_.textAt(record.openedPath)),
-                                         module->second.symbols->buildId()});
-        }
-        return module->second;
-    }
-
-    Snapshot::Routine imported(std::uint64_t key) {
-        const std::string_view label = segment_.textAt(static_cast<TextOffset>(key));
-        std::uint32_t module = kNoModule;
-        std::from_chars(label.begin(), label.end(), module);
-        return {moduleOf(module).place, {std::string(label.substr(label.find(':') + 1)), {}}};
-    }
-
-    Snapshot::Routine compiled(std::uint64_t address, std::uint32_t index) {
-        const Module& module = moduleOf(index);
-        if (index >= segment_->usedModules().size())
-            return {module.place, {hexadecimal(address), {}}};
-        if (!module.symbols->wasRead()) {
-            const std::string notice =
-                snapshot_.modules[module.place].label + " was changed or removed, so its functions show as addresses.";
-            if (std::ranges::find(snapshot_.notices, notice) == snapshot_.notices.end())
-                snapshot_.notices.push_back(notice);
-        }
-        return {module.place, module.symbols->at(address - segment_->modules[index].bias)};
-    }
-
-    const Segment& segment_;
-    SymbolCache& symbols_;
-    Snapshot& snapshot_;
-    ModuleRecord none_{};
-    std::unordered_map<std::uint32_t, std::unordered_map<std::uint64_t, std::uint32_t>> byKey_;
-    std::map<std::tuple<std::uint32_t, std::string, std::string, unsigned>, std::uint32_t> byName_;
-    std::map<std::pair<std::string, std::uint64_t>, Module> modules_;
-};
-
 void addLaterCall(Row& row, Ticks time) {
     row.shortest = std::min(row.shortest, time);
     row.longest = std::max(row.longest, time);
 }
 
 Row readNode(const Node& node, Ticks threadNow) {
+    if (node.isSampled)
+        return {.calls = node.calls, .isSampled = true, .countedCalls = node.calls};
     Row row{.calls = node.calls,
             .total = node.total,
             .first = node.first,
@@ -120,6 +50,8 @@ void join(Row& row, const Row& other) {
     row.shortest = std::min(row.shortest, other.shortest);
     row.longest = std::max(row.longest, other.longest);
     row.unfinished |= other.unfinished;
+    row.isSampled |= other.isSampled;
+    row.countedCalls += other.countedCalls;
 }
 
 std::string nameOf(const ThreadRecord& thread) {
@@ -129,9 +61,9 @@ std::string nameOf(const ThreadRecord& thread) {
 
 class Reader {
 public:
-    Reader(const Segment& segment, SymbolCache& symbols)
-        : recording_(*segment), threads_(segment.threads()), nodes_(segment.usedNodes()), places_(nodes_.size()),
-          routines_(segment, symbols, snapshot_) {
+    Reader(const Segment& segment, SymbolCache& symbols, const Observation* observation)
+        : recording_(*segment), observation_(observation), threads_(segment.threads()), nodes_(segment.usedNodes()),
+          places_(nodes_.size()), routines_(segment, symbols, snapshot_) {
         snapshot_.state = recording_.state();
         end_ = snapshot_.state.running() ? readClock(recording_.program.clock) : Ticks{recording_.stoppedAt};
     }
@@ -139,9 +71,22 @@ public:
     Snapshot read() && {
         for (std::uint32_t thread = 0; thread < threads_.size(); ++thread)
             addThread(thread);
+        if (observation_ && nodes_.size() > observation_->mostPaths)
+            chooseFolded();
         for (NodeIndex index = kLostNode + 1; index < nodes_.size(); ++index)
             addNode(index);
+        if (observation_)
+            addObservation();
         sumUp();
+        if (observation_)
+            estimateWaiting(snapshot_);
+        if (hasOtherPaths_)
+            snapshot_.notices.emplace_back(
+                "There were too many call paths to keep. The calls on the rest are counted by "
+                "function, under (other call paths).");
+        for (Snapshot::Thread& thread : snapshot_.threads)
+            thread.observed.slowCalls = std::move(slowCalls_[thread.root]);
+        snapshot_.duration = end_ - recording_.restartedAt;
         std::erase_if(snapshot_.threads, [&](const auto& thread) { return !snapshot_.rows[thread.root].firstChild; });
         return std::move(snapshot_);
     }
@@ -151,6 +96,7 @@ private:
         std::uint32_t row = Snapshot::kNone;
         std::uint32_t thread = 0;
         bool onCurrentPath = false;
+        bool isFolded = false;
     };
 
     void addThread(std::uint32_t index) {
@@ -158,11 +104,71 @@ private:
         const NodeIndex root = thread.root;
         if (root == kLostNode || root >= nodes_.size())
             return;
-        places_[root] = {newRow({}), index};
+        places_[root] = {newRow({}), index, false, false};
+        roots_.resize(index + 1);
+        roots_[index] = places_[root].row;
+        snapshot_.inProbes += thread.restarts == snapshot_.state.restarts() ? Ticks{thread.overhead} : 0;
         snapshot_.threads.push_back({index + 1, thread.id, nameOf(thread), places_[root].row, thread.successors});
         for (NodeIndex node = thread.current; node < nodes_.size() && !places_[node].onCurrentPath;
              node = nodes_[node].parent)
             places_[node].onCurrentPath = true;
+    }
+
+    /// A compiler takes millions of paths. Those that took no time that is known, and had the fewest calls, go.
+    void chooseFolded() {
+        constexpr std::uint64_t kKept = ~std::uint64_t{0};
+        std::vector<std::uint64_t> weights(nodes_.size());
+        for (const auto& [index, times] : observation_->byNode) {
+            if (index < weights.size() && times.inProgram() > 0)
+                weights[index] = kKept;
+        }
+        for (NodeIndex index = nodes_.size() - 1; index != kLostNode; --index) {
+            const Node& node = nodes_[index];
+            if (node.parent == kLostNode || node.parent >= index || (node.key & kLongCallsKey))
+                continue;
+            weights[index] = node.isSampled ? std::max<std::uint64_t>(weights[index], node.calls) : kKept;
+            weights[node.parent] = std::max(weights[node.parent], weights[index]);
+        }
+        std::vector<std::uint64_t> ranked = weights;
+        const auto limit = ranked.begin() + static_cast<std::ptrdiff_t>(observation_->mostPaths);
+        std::ranges::nth_element(ranked, limit, std::greater());
+        for (NodeIndex index = 0; index < nodes_.size(); ++index)
+            places_[index].isFolded = weights[index] <= *limit && weights[index] != kKept;
+    }
+
+    std::uint32_t childRow(std::uint32_t parent, std::uint32_t routine) {
+        const auto [row, isNew] = children_.try_emplace(std::uint64_t{parent} << 32 | routine);
+        if (isNew) {
+            row->second = newRow({.routine = routine, .parent = parent});
+            ++snapshot_.paths;
+        }
+        return row->second;
+    }
+
+    std::uint32_t syntheticRow(std::uint32_t root, std::uint32_t routine) {
+        const std::uint32_t row = childRow(root, routine);
+        snapshot_.rows[row].calls = 1;
+        snapshot_.rows[row].isSampled = true;
+        return row;
+    }
+
+    std::uint32_t otherPathsRow(std::uint32_t thread) {
+        hasOtherPaths_ = true;
+        return syntheticRow(roots_[thread], routines_.otherPaths());
+    }
+
+    void addLongCalls(const LongCalls& calls, const Place& path) {
+        if (calls.key & LongCalls::kSlowestKey) {
+            for (const LongCalls::Call& call : calls.slowest) {
+                if (call.length > 0)
+                    slowCalls_[roots_[path.thread]].push_back({call.start, call.length, path.row});
+            }
+            return;
+        }
+        for (int bucket = 0; bucket < LongCalls::kBuckets; ++bucket) {
+            if (const std::uint32_t count = calls.calls[bucket])
+                snapshot_.longCalls[path.row][calls.middleOf(bucket)] += count;
+        }
     }
 
     void addNode(NodeIndex index) {
@@ -172,24 +178,64 @@ private:
             return;
         const Place& parent = places_[parentIndex];
         const ThreadRecord& thread = *threads_[parent.thread];
+        const bool isUpToDate = thread.restarts == snapshot_.state.restarts();
+        Place& place = places_[index];
+        if (node.key & kLongCallsKey)
+            return isUpToDate && !parent.isFolded ? addLongCalls(LongCalls::in(node), parent) : void();
+        if (node.key == kOtherPathsKey) {
+            place = {otherPathsRow(parent.thread), parent.thread};
+            return;
+        }
         Row figures;
-        if (thread.restarts == snapshot_.state.restarts()) {
+        if (isUpToDate) {
             figures = readNode(node, end_ - thread.overhead);
-        } else if (places_[index].onCurrentPath) {
+            figures.unfinished |= node.isSampled && place.onCurrentPath;
+        } else if (place.onCurrentPath) {
             // The thread has made no call since the restart, so it has spent all the time in this one.
             const Ticks time = end_ - recording_.restartedAt;
             figures = {.calls = 1, .total = time, .first = time, .unfinished = true};
         }
         if (figures.calls == 0)
             return;
-        const std::uint32_t routine = routines_.of(node);
-        const auto [row, isNew] = children_.try_emplace(std::uint64_t{parent.row} << 32 | routine);
-        if (isNew) {
-            row->second = newRow({.routine = routine, .parent = parent.row});
-            ++snapshot_.paths;
+        place.row = childRow(place.isFolded ? otherPathsRow(parent.thread) : parent.row, routines_.of(node));
+        place.thread = parent.thread;
+        join(snapshot_.rows[place.row], figures);
+    }
+
+    /// Where a thread's time outside all calls goes; `kNone` if it is left out.
+    std::uint32_t rowOf(NodeIndex node) {
+        const std::uint32_t row = node < places_.size() ? places_[node].row : Snapshot::kNone;
+        if (row == Snapshot::kNone || snapshot_.rows[row].parent != Snapshot::kNone)
+            return row;
+        return recording_.program.showsAllTime ? syntheticRow(row, routines_.otherCode()) : Snapshot::kNone;
+    }
+
+    void addObservation() {
+        for (const auto& [node, times] : observation_->byNode) {
+            if (const std::uint32_t row = rowOf(node))
+                snapshot_.rows[row].seen += times;
         }
-        join(snapshot_.rows[row->second], figures);
-        places_[index] = {row->second, parent.thread};
+        for (const auto& [root, observed] : observation_->threads) {
+            const auto thread = root < places_.size() ? std::ranges::lower_bound(snapshot_.threads, places_[root].row,
+                                                                                 {}, &Snapshot::Thread::root)
+                                                      : snapshot_.threads.end();
+            if (thread == snapshot_.threads.end() || thread->root != places_[root].row)
+                continue;
+            const auto copyByRow = [&](const auto& from, auto& to) {
+                for (auto item : from) {
+                    if ((item.node = rowOf(item.node)))
+                        to.push_back(item);
+                }
+            };
+            copyByRow(observed.samples, thread->observed.samples);
+            copyByRow(observed.slowCalls, slowCalls_[thread->root]);
+        }
+        // A program that ends before the first look has still run.
+        if (snapshot_.paths == 0 && !threads_.empty())
+            rowOf(threads_.front()->root);
+        snapshot_.sampleInterval = std::max<Ticks>(1, observation_->span / static_cast<Ticks>(observation_->looks + 1));
+        if (std::ranges::any_of(snapshot_.rows, &Row::isSampled))
+            estimateTimes(snapshot_, static_cast<double>(recording_.program.costs.hundredCounted) / 100);
     }
 
     std::uint32_t newRow(const Row& row) {
@@ -204,6 +250,12 @@ private:
         const auto later = static_cast<Ticks>(row.calls - 1);
         row.first = std::max(row.first, least);
         row.total = std::max(row.total, row.inCallees + least * (later + 1));
+        if (row.isSampled)
+            return;
+        if (row.holdsSampled) {
+            row.first = std::min(row.first, row.total - least * later);
+            row.shortest = std::min(row.shortest, (row.total - row.first) / std::max<Ticks>(later, 1));
+        }
         if (later == 0) {
             row.first = row.total = std::max(row.total, row.first);
             return;
@@ -224,24 +276,29 @@ private:
                 makePossible(row);
             Row& parent = snapshot_.rows[row.parent];
             parent.inCallees += row.total;
+            parent.holdsSampled |= row.isSampled || row.holdsSampled;
             row.nextSibling = std::exchange(parent.firstChild, index);
         }
     }
 
     const Recording& recording_;
+    const Observation* observation_;
     std::vector<ThreadRecord*> threads_;
     std::span<const Node> nodes_;
     std::vector<Place> places_;
     Snapshot snapshot_;
     Routines routines_;
     std::unordered_map<std::uint64_t, std::uint32_t> children_;
+    std::vector<std::uint32_t> roots_;                                            ///< The row of each thread.
+    std::unordered_map<std::uint32_t, std::vector<Observation::Call>> slowCalls_; ///< By root.
+    bool hasOtherPaths_ = false;
     Ticks end_;
 };
 
 } // namespace
 
-Snapshot takeSnapshot(const Segment& segment, SymbolCache& symbols) {
-    return Reader(segment, symbols).read();
+Snapshot takeSnapshot(const Segment& segment, SymbolCache& symbols, const Observation* observation) {
+    return Reader(segment, symbols, observation).read();
 }
 
 void refreshThreadNames(const Segment& segment, const std::string& process) {

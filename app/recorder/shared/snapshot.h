@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/recorder/shared/observation.h"
 #include "app/recorder/shared/segment.h"
 #include "app/recorder/shared/symbols.h"
 
@@ -25,6 +26,13 @@ struct Snapshot {
         Ticks shortest = kNoShortest;
         Ticks longest = 0;
         bool unfinished = false;
+        /// Not all its calls were timed, so its total is an estimate and it has no lengths.
+        bool isSampled = false;
+        /// Its total is less the probes of sampled rows below it, as far as samples tell.
+        bool holdsSampled = false;
+        std::uint64_t countedCalls = 0;
+        Observation::Times seen;
+        Ticks waiting = 0; ///< The part of its own time in which the thread had no processor.
     };
 
     struct Thread {
@@ -33,6 +41,8 @@ struct Snapshot {
         std::string name;
         std::uint32_t root;
         std::uint32_t successors;
+        /// With rows in place of nodes.
+        Observation::Thread observed;
     };
 
     struct Module {
@@ -44,6 +54,7 @@ struct Snapshot {
     struct Routine {
         std::uint32_t module;
         Symbols::Function function;
+        bool isSynthetic = false;
     };
 
     State state;
@@ -51,11 +62,17 @@ struct Snapshot {
     std::vector<Routine> routines;
     std::vector<Row> rows{1};
     std::vector<Thread> threads; ///< Those that made a call.
+    /// By row: how many of its calls after the first had each length, but for the short ones.
+    std::map<std::uint32_t, std::map<Ticks, std::uint64_t>> longCalls;
     std::size_t paths = 0;
+    Ticks duration = 0;
+    Ticks inProbes = 0;       ///< Summed over the threads.
+    Ticks sampleInterval = 0; ///< Zero if nobody was observing.
     std::vector<std::string> notices;
 };
 
-Snapshot takeSnapshot(const Segment& segment, SymbolCache& symbols);
+/// `observation` may be null.
+Snapshot takeSnapshot(const Segment& segment, SymbolCache& symbols, const Observation* observation);
 
 /// Copies the kernel's names of a running process's threads into its recording. `process` is its folder in /proc.
 void refreshThreadNames(const Segment& segment, const std::string& process);

@@ -12,4 +12,4 @@ add_dependencies(recorder_test_support capview recorded_programs)
 
 capview_tests(. recorder_test_support)
 target_link_libraries(record_dialog_test PRIVATE capview_app)
-target_link_libraries(planner_test PRIVATE capview_planner)
+target_link_libraries(planner_test PRIVATE capview_recorder)

@@ -141,7 +141,7 @@ private slots:
         if (here.run(apart + QStringList{"true"}).status != 0)
             QSKIP("this user may not make such namespaces");
         const QStringList command = QStringList{"env", "CAP_CLOCK=" + clock} + apart + QStringList{program("lives")};
-        const Outcome outcome = here.record(command + QStringList{"naps"});
+        const Outcome outcome = here.record(command + QStringList{"naps"}, {"--callers", "libabsent"});
         QVERIFY2(outcome.err.contains("(2 call paths in 1 thread)"), outcome.err);
         qint64 outside = 0;
         for (const QByteArray& line : outcome.out.split('\n'))

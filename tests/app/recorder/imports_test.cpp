@@ -157,8 +157,8 @@ private slots:
 
     void documentsWhatItNeverPatches() {
         const Workspace here;
-        const QStringList inCode =
-            quotedIn(here.read(SOURCE_FOLDER "/app/recorder/library/imports.cpp"), "kNeverPatched{", "};", "\"");
+        const QStringList inCode = quotedIn(here.read(SOURCE_FOLDER "/app/recorder/shared/exemptions.cpp"),
+                                            "kReturnOddly{", "bool isAmong", "\"");
         QVERIFY(inCode.contains("vfork"));
         QCOMPARE(quotedIn(here.read(SOURCE_FOLDER "/docs/recording.md"), "### Never patched", "\n#", "`"), inCode);
     }

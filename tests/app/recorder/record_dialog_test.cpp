@@ -67,7 +67,7 @@ private slots:
         QVERIFY(!session.dialog.isVisible());
 
         session.dialog.show();
-        session.press("Also the program's calls");
+        session.type("Calls from", "lives");
         session.press("Record");
         QVERIFY(session.recorded.wait(kPatience));
         QCOMPARE(callsOf(session.here.load("lives.cap"), "puts"), 1);
@@ -76,9 +76,10 @@ private slots:
     void doesNotTakeAnOldFileForAResult() {
         const Session session("true", "");
         session.here.write("true.cap", "earlier");
+        session.type("Calls into", "libabsent");
         session.press("Record");
         QTRY_VERIFY_WITH_TIMEOUT(session.status().contains("There is no profile"), kPatience);
-        QVERIFY(session.output().contains("-finstrument-functions"));
+        QVERIFY(session.output().contains("no module named libabsent"));
         QVERIFY(session.recorded.empty() && session.dialog.isVisible());
 
         session.type("Folder", session.here.path("missing"));
@@ -117,7 +118,7 @@ private slots:
     void samplingTurnsThePatchingOptionsOff() {
         const Session session("true", "");
         session.press("Sample");
-        QVERIFY(!session.button("Also the program's calls")->isEnabled());
+        QVERIFY(!session.button("Stop")->isEnabled());
         session.press("Record");
         QTRY_VERIFY_WITH_TIMEOUT(session.status().startsWith("Ended"), kPatience);
         QVERIFY2(session.output().contains("sample"), qPrintable(session.output()));

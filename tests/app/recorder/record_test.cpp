@@ -71,7 +71,7 @@ private slots:
         here.write("out.cap.old", "earliest");
         const Outcome outcome = here.record({"true"}, {"--callers", "libnone"});
         QVERIFY(outcome.err.contains("no module named libnone was loaded"));
-        QVERIFY(outcome.err.contains("-finstrument-functions") && outcome.err.contains("--imports true"));
+        QVERIFY(outcome.err.contains("try without --imports and --callers"));
         QCOMPARE(here.read("out.cap"), "earlier");
         QCOMPARE(here.read("out.cap.old"), "earliest");
 
@@ -154,7 +154,7 @@ private slots:
         here.run({program("lives_linked"), "forks"});
         QCOMPARE(shapes(here.load("lives_linked.end")), expected);
 
-        here.record({"sh", "-c", "\"$0\" execs; \"$0\" wanders", program("lives")});
+        here.record({"sh", "-c", "\"$0\" execs; \"$0\" wanders", program("lives")}, {"--callers", "libabsent"});
         const Profile profile = here.load();
         QCOMPARE(shapes(profile), QStringList({"execs!(before)", kSimple, "wanders(after)"}));
         // They are one run, so a comparison takes them all, and none stands in for another.

@@ -9,11 +9,13 @@
 #include <span>
 #include <unordered_map>
 
-// All that the library knows about the processor, beside trampolines.S.
+// All that the library knows about the processor, beside the assembly.
 
 extern "C" {
 [[gnu::visibility("hidden")]] extern const char capStubs[];
 [[gnu::visibility("hidden")]] extern const char capThunks[];
+[[gnu::visibility("hidden")]] extern const char capCount[];
+[[gnu::visibility("hidden")]] extern const char capPass[];
 /// Calls a function on another stack, or on this one if `top` is zero, and keeps the vector registers.
 [[gnu::visibility("hidden")]] void capCallOnStack(void* argument, void (*function)(void*), std::uintptr_t top);
 }
@@ -26,7 +28,7 @@ constexpr std::size_t kPageSize = 4096;
 constexpr std::uint32_t kImportCount = CAP_IMPORT_COUNT;
 constexpr std::uint32_t kThunkCount = CAP_THUNK_COUNT;
 /// From the start of a thunk to the return address of its call.
-constexpr Address kThunkCallSize = 3;
+constexpr Address kThunkCallSize = CAP_THUNK_CALL_SIZE;
 /// The most from the start of a function to the end of its call of `_penter`.
 constexpr Address kPenterCallSize = 10;
 
@@ -49,11 +51,6 @@ inline long systemCall(long number, Address first, Address second, Address third
 
 inline Address stubAddress(std::uint32_t import) {
     return reinterpret_cast<Address>(capStubs) + import * Address{CAP_STUB_SIZE};
-}
-
-/// Leads to the dynamic linker, which binds the import.
-inline Address binderAddress(std::uint32_t import) {
-    return stubAddress(import) + CAP_STUB_BIND_OFFSET;
 }
 
 inline Address thunkAddress(std::uint32_t thunk) {

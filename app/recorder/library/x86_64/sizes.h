@@ -1,12 +1,49 @@
 #pragma once
 
-// Shared with trampolines.S, hence macros.
+// Shared with the assembly, hence macros. Each is checked where its structure is defined.
 #define CAP_IMPORT_COUNT 65536
-#define CAP_STUB_SIZE 16
-#define CAP_STUB_BIND_OFFSET 11
-// Of `Import`: its size, and where its `binder` and `relocation` lie.
-#define CAP_IMPORT_SIZE 32
-#define CAP_IMPORT_BINDER 16
-#define CAP_IMPORT_RELOCATION 24
-#define CAP_THUNK_COUNT 65536
+#define CAP_STUB_SIZE 12
+#define CAP_THUNK_COUNT 196608
 #define CAP_THUNK_SIZE 16
+#define CAP_THUNK_CALL_SIZE 4
+#define CAP_THUNK_INDEX_SIZE 262144
+#define CAP_MOST_TAIL_CALLS 7
+#define CAP_PARENT_FACTOR 0x61c88647
+#define CAP_KEY_FACTOR 0x2545f491
+
+#define CAP_IMPORT_SHIFT 5
+#define CAP_IMPORT_TARGET 0
+#define CAP_IMPORT_KEY 8
+#define CAP_IMPORT_RELOCATION 24
+
+#define CAP_THREAD_TOP 0
+#define CAP_THREAD_FRAMES 8
+#define CAP_THREAD_FRAME_ROOM 16
+#define CAP_THREAD_STATE_WORD 24
+#define CAP_THREAD_NOT_FORKED 32
+#define CAP_THREAD_RECORD 40
+#define CAP_THREAD_NODES 48
+#define CAP_THREAD_INDEX 56
+#define CAP_THREAD_MASK 64
+#define CAP_THREAD_COUNTING_STATE 68
+#define CAP_THREAD_COUNTED_CALLS 72
+#define CAP_THREAD_STACK_LOW 80
+#define CAP_THREAD_STACK_SIZE 88
+
+#define CAP_FRAME_SIZE 64
+#define CAP_FRAME_STACK 0
+#define CAP_FRAME_KEY 8
+#define CAP_FRAME_RETURN 16
+#define CAP_FRAME_NODE 32
+#define CAP_FRAME_WRAPPED 36
+#define CAP_FRAME_COUNTED 37
+#define CAP_FRAME_TAIL_CALLS 38
+
+#define CAP_NODE_SHIFT 6
+#define CAP_NODE_KEY 0
+#define CAP_NODE_CALLS 8
+#define CAP_NODE_PARENT 56
+#define CAP_NODE_CREDIT 62
+
+#define CAP_RECORD_CURRENT 8
+#define CAP_RECORD_ACTIVITY 12

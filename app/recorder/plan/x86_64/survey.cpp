@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <queue>
+#include <utility>
 
 namespace capview::recorder {
 namespace {

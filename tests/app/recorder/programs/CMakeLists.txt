@@ -67,3 +67,11 @@ if(CAPVIEW_CLANG)
     add_custom_target(recorded_by_clang DEPENDS ${clang_builds})
     add_dependencies(recorded_programs recorded_by_clang)
 endif()
+
+# Without hooks, in each of the ways that programs are built.
+set(plain SOURCES plain.cpp entries.S)
+recorded(plain ${plain} LINK -pie -rdynamic)
+recorded(plain_stripped ${plain} LINK -pie -s -rdynamic)
+recorded(plain_nopie ${plain} FLAGS -fno-pie -fcf-protection LINK -no-pie -rdynamic)
+recorded(plain_noplt ${plain} FLAGS -fno-plt -fno-omit-frame-pointer LINK -pie -rdynamic -Wl,-z,now -static-libgcc -static-libstdc++)
+recorded(plain_static ${plain} LINK -static)

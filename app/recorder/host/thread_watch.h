@@ -1,0 +1,62 @@
+#pragma once
+
+#include "app/recorder/host/task_state.h"
+#include "app/recorder/shared/observation.h"
+
+namespace capview::recorder {
+
+/// Takes the samples of one thread.
+class ThreadWatch {
+public:
+    /// One round of looking at a process.
+    struct Look {
+        std::span<Node> nodes;
+        Ticks now;
+        Ticks interval;    ///< Since the one before.
+        Ticks millisecond; ///< In ticks.
+        /// The number of the look, and how many of them make one of the samples that are kept.
+        std::uint64_t number;
+        std::uint64_t stride;
+    };
+
+    ThreadWatch(int process, const ThreadRecord& record, Observation& observation);
+
+    /// Returns false once the thread has ended.
+    bool look(const Look& look);
+    /// Enters the latest looks, which wait until it is known how much of a processor the thread had.
+    void settle();
+
+private:
+    /// A path that is only counted, and was found under way.
+    struct Suspect {
+        std::uint64_t calls;
+        Ticks firstSeen;
+        Ticks lastSeen;
+    };
+    struct Tally {
+        std::uint64_t callsBefore;
+        int sightings = 0;
+    };
+
+    TaskState::Doing doing(NodeIndex node);
+    void findLongCalls(const Look& look, NodeIndex current);
+    void keepSlowCall(const Observation::Call& call);
+
+    const ThreadRecord& record_;
+    TaskState task_;
+    Observation& observation_;
+    Observation::Thread& kept_;
+
+    std::vector<std::pair<Observation::Sample, bool>> unsettled_; ///< With whether each is to be kept.
+    Observation::Times sinceKept_;
+    Ticks settledAt_ = 0;
+    NodeIndex sleepsIn_ = kLostNode;
+    unsigned sleepingLooks_ = 0;
+
+    std::unordered_map<NodeIndex, Suspect> suspects_;
+    std::unordered_map<NodeIndex, Tally> tallies_;
+    Ticks searchedAt_ = 0;
+    unsigned searches_ = 0;
+};
+
+} // namespace capview::recorder

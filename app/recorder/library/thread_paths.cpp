@@ -1,0 +1,169 @@
+// How a thread adds to its tree. A big program finds millions of paths, so most additions need no interlude.
+
+#include "app/recorder/library/interlude.h"
+#include "app/recorder/library/modules.h"
+#include "app/recorder/library/process.h"
+#include "app/recorder/library/thread.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace capview::recorder {
+namespace {
+
+/// Slots in the index for each node, at the least. A sparse index keeps nearly every search to one step.
+constexpr std::uint32_t kSlotsPerNode = 4;
+
+} // namespace
+
+NodeIndex Thread::addPath(NodeIndex parent, std::uint64_t key, bool maySample) {
+    if (!maySample)
+        return add(parent, key, Node::kAlwaysTimed);
+    if (!isNearlyOutOfNodes_)
+        return add(parent, key, firstCredit(parent));
+    // What room is left goes to one node for each function, so that the counts stay right.
+    const NodeIndex others = findOrAdd(record_->root, kOtherPathsKey);
+    const NodeIndex node = find(others, key);
+    return node != kLostNode ? node : add(others, key, 0);
+}
+
+/// In a large tree most paths are taken a few times, and timing those calls would be most of the probes' cost.
+std::uint8_t Thread::firstCredit(NodeIndex parent) const {
+    constexpr std::uint32_t kLargeTree = 1 << 15;
+    if (nodeCount_ > kLargeTree)
+        return 0;
+    return spareShortCalls_ > 0 ? Node::kFullCredit : nodes_[parent].credit == 0 ? 8 : 64;
+}
+
+NodeIndex Thread::add(NodeIndex parent, std::uint64_t key, std::uint8_t credit) {
+    if (parent == kLostNode)
+        return kLostNode;
+    // The time that a counted call's probe takes is known from samples.
+    const Ticks start = credit && !isMuted_ ? readClock(program().clock) : 0;
+    NodeIndex node = addIfRoom(parent, key, credit);
+    if (start)
+        addOverhead(readClock(program().clock) - start);
+    if (node == kLostNode && (nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity)) {
+        Interlude::run([&] {
+            if ((!isIndexFull() || growIndex()) && reserveNodes())
+                node = addIfRoom(parent, key, credit);
+            noteName();
+        });
+    }
+    return node;
+}
+
+/// A signal handler may add the same path meanwhile. Dumps join the two.
+NodeIndex Thread::addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t credit) {
+    const NodeIndex index = isIndexFull() ? kLostNode : takeNode();
+    if (index == kLostNode)
+        return kLostNode;
+    Node& node = nodes_[index];
+    node.key = key;
+    node.credit = credit;
+    node.clear();
+    node.module = key < kOtherPathsKey ? moduleAt(key) : kNoModule;
+    node.parent = parent;
+    const std::uint32_t mask = mask_;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    insert(index_, mask, index);
+    ++nodeCount_;
+    return index;
+}
+
+void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length) {
+    // Many a first call is long for being the first, and `Node::first` has it. Room goes to call paths before lengths.
+    constexpr NodeIndex kLeastCapacity = 1 << 16;
+    const NodeIndex capacity = recording_->nodeCapacity;
+    const bool mayAdd = capacity >= kLeastCapacity && nodesEnd_ < capacity / 2;
+    const auto placeFor = [&](std::uint64_t key) {
+        const NodeIndex node = mayAdd ? findOrAdd(path, key) : find(path, key);
+        return node == kLostNode ? nullptr : &LongCalls::in(nodes_[node]);
+    };
+    if (LongCalls* place = nodes_[path].calls > 1 ? placeFor(LongCalls::keyOf(length)) : nullptr) {
+        Published<std::uint32_t>& bucket = place->calls[LongCalls::bucketOf(length)];
+        bucket += bucket != ~0U;
+    }
+    if (length < LongCalls::kSlow)
+        return;
+    if (LongCalls* place = placeFor(LongCalls::keyOf(length) | LongCalls::kSlowestKey)) {
+        const auto least = std::ranges::min_element(place->slowest, {}, [](const auto& call) { return +call.length; });
+        if (least->length < length)
+            *least = {start, length};
+    }
+}
+
+NodeIndex Thread::hiddenRoot() {
+    if (hiddenRoot_ == kLostNode)
+        Interlude::run([&] { hiddenRoot_ = allocateNode(); });
+    return hiddenRoot_;
+}
+
+NodeIndex Thread::allocateNode() {
+    return reserveNodes() ? takeNode() : kLostNode;
+}
+
+NodeIndex Thread::takeNode() {
+    const NodeIndex end = nodesEnd_;
+    const NodeIndex index = nextNode_ < end ? nextNode_++ : end;
+    return index < end ? index : kLostNode;
+}
+
+/// Nodes are handed out several at a time, so that two threads' nodes are not neighbours in the cache.
+bool Thread::reserveNodes() {
+    if (nextNode_ < nodesEnd_)
+        return true;
+    const NodeIndex count = std::clamp<NodeIndex>(nodeCount_ / 8, 8, 4096);
+    const std::uint64_t first = recording_->nodeCount.fetch_add(count);
+    const NodeIndex capacity = recording_->nodeCapacity;
+    if (first >= capacity)
+        return false;
+    const auto end = std::min<std::uint64_t>(first + count, capacity);
+    Node* view = end <= segment().nodesInView() || end <= affordableNodes() ? segment().nodes(end) : nullptr;
+    if (!view) {
+        recording_->nodeCapacity = segment().nodesInView();
+        return false;
+    }
+    if (count * sizeof(Node) > 2 * kPageSize)
+        madvise(reinterpret_cast<void*>(toAddress(view + first) & -kPageSize), (end - first) * sizeof(Node),
+                MADV_POPULATE_WRITE);
+    nodes_ = view;
+    nextNode_ = first;
+    nodesEnd_ = end;
+    isNearlyOutOfNodes_ = end > capacity - std::min(capacity / 2, NodeIndex{1} << 19);
+    return true;
+}
+
+bool Thread::isIndexFull() const {
+    return nodeCount_ >= (mask_ + 1) / kSlotsPerNode;
+}
+
+bool Thread::growIndex() {
+    constexpr std::size_t kLookAhead = 64;
+    const std::size_t size = mask_ + std::size_t{1};
+    auto* grown = static_cast<NodeIndex*>(mapZeros(2 * size * sizeof(NodeIndex)));
+    if (!grown)
+        return false;
+    madvise(grown, 2 * size * sizeof(NodeIndex), MADV_HUGEPAGE);
+    madvise(grown, 2 * size * sizeof(NodeIndex), MADV_POPULATE_WRITE);
+    for (std::size_t slot = 0; slot < size; ++slot) {
+        __builtin_prefetch(&nodes_[index_[(slot + kLookAhead) & mask_]]);
+        if (index_[slot] != kLostNode)
+            insert(grown, 2 * size - 1, index_[slot]);
+    }
+    if (index_ != firstIndex_.data())
+        madvise(index_, size * sizeof(NodeIndex), MADV_DONTNEED);
+    *std::ranges::find(grownIndexes_, nullptr) = index_ = grown;
+    mask_ = 2 * size - 1;
+    return true;
+}
+
+void Thread::insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const {
+    std::uint32_t slot = hash(nodes_[node].parent, nodes_[node].key & ~kRetiredKey);
+    while (index[slot & mask] != kLostNode)
+        ++slot;
+    index[slot & mask] = node;
+}
+
+} // namespace capview::recorder

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/recorder/shared/recording.h"
+
+#include <bit>
+
+namespace capview::recorder {
+
+/// Tells of a path's calls whose lengths lie between one power of two and the next. It takes the place of a child node,
+/// so it is found and cleared as those are, and only the lengths that occur take any room.
+struct LongCalls {
+    /// About a microsecond and a half, by the processor's counter.
+    static constexpr Ticks kShortest = 1 << 12;
+    /// From here on, single calls are kept.
+    static constexpr Ticks kSlow = 1 << 15;
+    static constexpr int kBuckets = 12;
+    static constexpr std::uint64_t kSlowestKey = 1 << 8;
+
+    struct Call {
+        Published<Ticks> start;
+        Published<Ticks> length;
+    };
+
+    static LongCalls& in(Node& place) { return reinterpret_cast<LongCalls&>(place); }
+    static const LongCalls& in(const Node& place) { return reinterpret_cast<const LongCalls&>(place); }
+
+    static int powerOf(Ticks length) { return std::bit_width(static_cast<std::uint64_t>(length)) - 1; }
+    static std::uint64_t keyOf(Ticks length) { return kLongCallsKey | powerOf(length); }
+    static int bucketOf(Ticks length) { return static_cast<int>(length * kBuckets >> powerOf(length)) - kBuckets; }
+    Ticks middleOf(int bucket) const { return (Ticks{1} << key % 64) / (2 * kBuckets) * (2 * (kBuckets + bucket) + 1); }
+
+    Published<std::uint64_t> key;
+    union {
+        std::array<Published<std::uint32_t>, kBuckets> calls;
+        std::array<Call, 3> slowest; ///< With `kSlowestKey`.
+    };
+};
+static_assert(sizeof(LongCalls) <= offsetof(Node, parent));
+
+} // namespace capview::recorder
