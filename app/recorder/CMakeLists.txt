@@ -24,7 +24,7 @@ add_dependencies(capview_recorder capprof)
 
 find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-target_include_directories(capview_recorder SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
+target_include_directories(capview_recorder SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR} ${Qt6Core_INCLUDE_DIRS})
 target_link_libraries(capview_recorder PRIVATE $<LINK_ONLY:capview_model> PkgConfig::ELFUTILS ${ZYDIS_LIBRARY})
 
 # Linking CapView::instrument compiles a target for recording. System headers are left out, or a profile would be
