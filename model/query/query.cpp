@@ -1,5 +1,7 @@
 #include "model/query/query.h"
 
+#include "model/query/narrowing.h"
+
 #include <algorithm>
 
 namespace capview {
@@ -10,8 +12,10 @@ std::size_t sharedStages(const Query& a, const Query& b) {
     // Another metric gives a call graph other paths.
     if (a.profile != b.profile || a.scope != b.scope || (a.metric != b.metric && a.profile->shape == Shape::Graph))
         return 0;
+    if (a.filter != b.filter)
+        return 1;
     const std::size_t transforms = std::ranges::mismatch(a.transforms, b.transforms).in1 - a.transforms.begin();
-    return 1 + transforms + (a.transforms == b.transforms && a.opened == b.opened);
+    return 2 + transforms + (a.transforms == b.transforms && a.opened == b.opened);
 }
 
 SharedSlice inMetricAndOrder(const SharedSlice& slice, const Query& query) {
@@ -30,9 +34,17 @@ Answer::Answer(Query query, const Answer* previous) : query_(std::move(query)) {
     }
     if (stages_.empty())
         stages_.push_back(std::make_shared<Slice>(query_.profile, query_.scope, query_.metric, query_.order));
-    while (stages_.size() <= query_.transforms.size())
-        stages_.push_back(transformed(stages_.back(), query_.transforms[stages_.size() - 1]));
-    if (stages_.size() == query_.transforms.size() + 1)
+    if (shared > 1) {
+        tally_ = previous->tally_;
+    } else if (query_.filter.isEmpty()) {
+        stages_.push_back(whole());
+    } else {
+        tally_ = std::make_shared<Tally>(*whole(), query_.filter, shared > 0 ? previous->tally_.get() : nullptr);
+        stages_.push_back(tally_->sliceOf(whole()));
+    }
+    for (std::size_t step = stages_.size() - 2; step < query_.transforms.size(); ++step)
+        stages_.push_back(transformed(stages_.back(), query_.transforms[step]));
+    if (stages_.size() == query_.transforms.size() + 2)
         stages_.push_back(withBoxesOpened(stages_.back(), query_.opened));
 }
 

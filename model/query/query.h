@@ -5,7 +5,7 @@
 namespace capview {
 
 /// What to show of a profile, as the window and the command line alike ask for it. It is answered in stages: the scope,
-/// each transform, the opened boxes, the metric, the order.
+/// the filter, each transform, the opened boxes, the metric, the order.
 struct Query {
     SharedProfile profile;
     Scope scope;
@@ -14,9 +14,12 @@ struct Query {
     std::vector<Transform> transforms;
     /// In an estimated tree: the boxes that are to show all their callees. See `boxesToOpen`.
     std::vector<CallPath> opened;
+    Filter filter;
 
     bool operator==(const Query&) const = default;
 };
+
+class Tally;
 
 /// A query with the slice that each of its stages gave.
 class Answer {
@@ -26,13 +29,14 @@ public:
     explicit Answer(Query query, const Answer* previous = nullptr);
 
     const Query& query() const { return query_; }
-    /// Before any transform.
+    /// Before the filter and any transform.
     const SharedSlice& whole() const { return stages_.front(); }
     const SharedSlice& slice() const { return stages_.back(); }
 
 private:
     Query query_;
-    std::vector<SharedSlice> stages_; ///< The scope, each transform, and the opened boxes.
+    std::vector<SharedSlice> stages_;    ///< The scope, the filter, each transform, and the opened boxes.
+    std::shared_ptr<const Tally> tally_; ///< Of the filter, if there is one.
 };
 
 } // namespace capview

@@ -4,11 +4,17 @@
 #include "model/query/tree_union.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace capview {
 namespace {
 
 constexpr std::uint32_t kNoRow = ~0U;
+
+bool refersToNodes(const Section& section) {
+    return section.samples.size() > 0 || section.sitePaths.size() > 0 || !section.spans.byDepth.empty() ||
+           !section.slowestCalls.empty();
+}
 
 } // namespace
 
@@ -29,6 +35,13 @@ Slice::Slice(const SharedSlice& source, Reshaped reshaped, std::shared_ptr<const
     calls_->transform = std::move(transform);
     calls_->places = std::move(reshaped.places);
     calls_->tree.get([&] { return std::move(reshaped.tree); });
+}
+
+Slice::Slice(const SharedSlice& whole, Reshaped kept, Filter filter) : Slice(whole, std::move(kept)) {
+    filter_ = std::move(filter);
+    for (const CostColumns& costs : tree().costs)
+        filteredTotals_.push_back(costs.total[kRoot]);
+    setMetric(metric_);
 }
 
 Slice::Slice(const Slice& source, Estimate estimate)
@@ -57,6 +70,14 @@ void Slice::setMetric(std::size_t metric) {
         addTo(total_, total);
         addTo(shareBase_, section.shareBases.empty() ? total : section.shareBases[metric]);
     }
+    if (!filteredTotals_.empty())
+        total_ = shareBase_ = filteredTotals_[metric];
+}
+
+Cost Slice::totalIn(std::size_t metric) const {
+    if (metric == metric_)
+        return total_;
+    return filteredTotals_.empty() ? totalOf(*profile_, scope_, metric) : filteredTotals_[metric];
 }
 
 Slice Slice::inMetric(std::size_t metric) const {
@@ -75,6 +96,8 @@ Slice Slice::inOrder(ChildOrder order) const {
 }
 
 bool Slice::hasCalls() const {
+    if (!filter_.isEmpty())
+        return !tree().calls.empty();
     return std::ranges::any_of(scope_.sections, [&](std::size_t index) {
         const Section& section = profile_->sections[index];
         return !section.tree.calls.empty() || !section.graph.calls.empty();
@@ -121,7 +144,33 @@ CallTree Slice::buildTree() const {
         columns.spreads |= layer.tree->columns().spreads;
     }
     addFigures(merged, layers, columns);
+    calls_->sectionPlaces.resize(layers.size());
+    for (std::size_t part = 0; part < layers.size(); ++part)
+        if (refersToNodes(profile_->sections[scope_.sections[part]]))
+            calls_->sectionPlaces[part] = std::move(layers[part].places);
     return merged;
+}
+
+std::span<const NodeId> Slice::sectionPlaces(std::size_t part) const {
+    tree();
+    return part < calls_->sectionPlaces.size() ? calls_->sectionPlaces[part] : std::span<const NodeId>();
+}
+
+std::vector<NodeId> Slice::placesFrom(std::size_t part) const {
+    const Section& section = profile_->sections[scope_.sections[part]];
+    if (!refersToNodes(section))
+        return {};
+    if (source()) {
+        std::vector<NodeId> nodes = source()->placesFrom(part);
+        for (NodeId& node : nodes)
+            node = node == kNoNode ? kNoNode : places()[node];
+        return nodes;
+    }
+    if (!calls_->sectionTree)
+        return {sectionPlaces(part).begin(), sectionPlaces(part).end()};
+    std::vector<NodeId> nodes(section.tree.size());
+    std::iota(nodes.begin(), nodes.end(), kRoot);
+    return nodes;
 }
 
 const CallTree& Slice::tree() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/lazy.h"
+#include "model/query/filter.h"
 #include "model/query/function_costs.h"
 #include "model/query/graph_trees.h"
 #include "model/query/reshaping.h"
@@ -22,6 +23,8 @@ public:
 
     /// `source` with another tree, which also gives the list. Shares keep the program time of `source`.
     Slice(const SharedSlice& source, Reshaped reshaped, std::shared_ptr<const Transform> transform = {});
+    /// What a filter keeps of a scope. That is its program time from here on.
+    Slice(const SharedSlice& whole, Reshaped kept, Filter filter);
     /// The graph of `source`, whose tree is estimated, with another estimate.
     Slice(const Slice& source, Estimate estimate);
 
@@ -43,6 +46,7 @@ public:
     const Profile& profile() const { return *profile_; }
     const FunctionTable& names() const { return profile_->functions; }
     const Scope& scope() const { return scope_; }
+    const Filter& filter() const { return filter_; }
     ChildOrder childOrder() const { return order_; }
 
     std::size_t metricIndex() const { return metric_; }
@@ -50,6 +54,7 @@ public:
 
     /// Program time: the base of every share, except in a file that holds a difference of two runs.
     Cost total() const { return total_; }
+    Cost totalIn(std::size_t metric) const;
     Cost shareBase() const { return shareBase_; }
     Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, shareBase_); }
 
@@ -59,6 +64,12 @@ public:
     const SharedSlice& source() const { return calls_->source; }
     const Transform* transform() const { return calls_->transform.get(); }
     std::span<const NodeId> places() const { return calls_->places; }
+    /// For a scope's own slice: where each node of `scope().sections[part]` went. Empty if it is the only section, or
+    /// has nothing beside its tree.
+    std::span<const NodeId> sectionPlaces(std::size_t part) const;
+    /// For any stage: the node that has the self cost of each node of that section now, or `kNoNode`. Empty if the
+    /// section has no samples, spans, slowest calls or site paths, and in a comparison.
+    std::vector<NodeId> placesFrom(std::size_t part) const;
     bool sharesTreeWith(const Slice& other) const { return calls_ == other.calls_; }
     const Estimate& estimate() const { return calls_->estimate; }
 
@@ -103,6 +114,7 @@ private:
         SharedSlice source;
         std::shared_ptr<const Transform> transform;
         std::vector<NodeId> places;
+        std::vector<std::vector<NodeId>> sectionPlaces; ///< Made with `tree`.
         Estimate estimate;
         const CallTree* sectionTree = nullptr; ///< In place of `tree`, for a single section.
         Lazy<CallTree> tree;
@@ -126,6 +138,8 @@ private:
 
     SharedProfile profile_;
     Scope scope_;
+    Filter filter_;
+    std::vector<Cost> filteredTotals_; ///< By metric; empty without a filter.
     std::size_t metric_ = 0;
     ChildOrder order_ = ChildOrder::ByCost;
     Cost total_ = 0, shareBase_ = 0;

@@ -3,6 +3,19 @@
 #include "model/query/lookup.h"
 
 namespace capview {
+namespace {
+
+void nameComparedRanges(Recipe& recipe) {
+    if (!recipe.baseline || !recipe.baseline->range)
+        return;
+    Baseline& baseline = *recipe.baseline;
+    const std::optional<TimeRange>& own = recipe.filter.range;
+    baseline.name = QString::fromStdString(formatRange(*baseline.range));
+    baseline.ownName = own ? QString::fromStdString(formatRange(*own)) : "the whole run";
+    baseline.isLater = !own || own->start < baseline.range->start;
+}
+
+} // namespace
 
 SectionState::SectionState(Recipe recipe, Look look, QObject* parent)
     : QObject(parent), recipe_(std::move(recipe)), look_(std::move(look)) {
@@ -15,8 +28,8 @@ void SectionState::change(const std::function<void(Recipe&)>& edit) {
     edit(recipe_);
     if (recipe_ == before)
         return;
-    if (recipe_.transforms != before.transforms || recipe_.baseline != before.baseline)
-        undone_.emplace_back(before.transforms, before.baseline);
+    if (Steps::of(recipe_) != Steps::of(before))
+        undone_.push_back(Steps::of(before));
     rebuild();
 }
 
@@ -25,10 +38,36 @@ void SectionState::addTransform(Transform transform) {
         change([&](Recipe& recipe) { recipe.transforms.push_back(std::move(transform)); });
 }
 
+void SectionState::setRange(std::optional<TimeRange> range, RangeStep step) {
+    const auto edit = [&](Recipe& recipe) {
+        recipe.filter.range = range;
+        nameComparedRanges(recipe);
+    };
+    if (step == RangeStep::New)
+        return change(edit);
+    if (range == recipe_.filter.range)
+        return;
+    edit(recipe_);
+    if (!isBusy())
+        rebuild();
+}
+
+void SectionState::compareRanges() {
+    if (!recipe_.filter.range)
+        return;
+    change([](Recipe& recipe) {
+        recipe.baseline = {.profile = recipe.profile, .scope = recipe.scope, .range = recipe.filter.range};
+        recipe.filter.range.reset();
+        nameComparedRanges(recipe);
+    });
+}
+
 void SectionState::undo() {
     if (!canUndo())
         return;
-    std::tie(recipe_.transforms, recipe_.baseline) = undone_.back();
+    recipe_.filter = undone_.back().filter;
+    recipe_.transforms = undone_.back().transforms;
+    recipe_.baseline = undone_.back().baseline;
     undone_.pop_back();
     rebuild();
 }
@@ -37,14 +76,14 @@ void SectionState::renew(const std::function<void(Query&)>& editQuery,
                          const std::function<void(std::optional<Baseline>&)>& editBaseline) {
     editQuery(recipe_);
     editBaseline(recipe_.baseline);
-    for (auto& [transforms, baseline] : undone_)
+    for (auto& [filter, transforms, baseline] : undone_)
         editBaseline(baseline);
     rebuild();
 }
 
 std::vector<Baseline> SectionState::baselines() const {
     std::vector<Baseline> all;
-    for (const auto& [transforms, baseline] : undone_)
+    for (const auto& [filter, transforms, baseline] : undone_)
         if (baseline)
             all.push_back(*baseline);
     if (recipe_.baseline)
@@ -78,7 +117,7 @@ void SectionState::rebuild() {
             const bool isNewProfile = !snapshot_ || snapshot_->recipe.profile != recipe_.profile;
             if (!isNewProfile)
                 recipe_ = snapshot_->recipe;
-            if (canUndo() && undone_.back() == std::pair(recipe_.transforms, recipe_.baseline))
+            if (canUndo() && undone_.back() == Steps::of(recipe_))
                 undone_.pop_back();
             emit busyChanged();
             emit failed(message);
@@ -101,6 +140,8 @@ void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot) {
     if (!before || !snapshot_->recipe.differsOnlyInOrder(before->recipe))
         startFollowingJobs();
     search(pattern_, syntax_);
+    if (snapshot_->recipe != recipe_)
+        rebuild();
     emit snapshotChanged();
     emit busyChanged();
 }

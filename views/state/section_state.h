@@ -40,8 +40,14 @@ public:
     void change(const std::function<void(Recipe&)>& edit);
 
     void addTransform(Transform transform);
+    /// `Dragged` goes on with the last change, as no step of its own. It lets the work under way finish, so that the
+    /// views keep up with a drag however fast it is.
+    enum class RangeStep { New, Dragged };
+    void setRange(std::optional<TimeRange> range, RangeStep step = RangeStep::New);
+    /// Keeps the present range as one side of a comparison. The next range that is chosen is the other.
+    void compareRanges();
     bool canUndo() const { return !undone_.empty(); }
-    /// Takes back the last change to the transforms or the comparison.
+    /// Takes back the last change to the filter, the transforms or the comparison.
     void undo();
     /// After a reload: edits the recipe and every comparison that Undo would bring back, as no step of its own.
     void renew(const std::function<void(Query&)>& editQuery,
@@ -92,16 +98,28 @@ signals:
     void searchChanged();
     void busyChanged();
     void aboutToHide();
+    /// A view asks to see this call among all threads.
+    void callChosen(std::size_t section, const capview::Span& call);
     void failed(const QString& message);
 
 private:
+    /// The parts of a recipe that Undo brings back.
+    struct Steps {
+        Filter filter;
+        std::vector<Transform> transforms;
+        std::optional<Baseline> baseline;
+
+        static Steps of(const Recipe& recipe) { return {recipe.filter, recipe.transforms, recipe.baseline}; }
+        bool operator==(const Steps&) const = default;
+    };
+
     void rebuild();
     void adopt(std::shared_ptr<const Snapshot> snapshot);
     void startFollowingJobs();
     void makeScales();
 
     Recipe recipe_;
-    std::vector<std::pair<std::vector<Transform>, std::optional<Baseline>>> undone_;
+    std::vector<Steps> undone_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Insights> insights_;
     LatestJob snapshotJob_, insightsJob_, preparingJob_, searchJob_;

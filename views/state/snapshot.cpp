@@ -3,14 +3,20 @@
 #include "model/analysis/hot_paths.h"
 #include "model/base/parallel.h"
 #include "model/findings/change_findings.h"
+#include "model/query/narrowing.h"
 
 namespace capview {
 namespace {
 
-SharedSlice baselineSlice(const Recipe& recipe) {
+/// `whole` is the recipe's own scope, whose tree need not be merged again.
+SharedSlice baselineSlice(const Recipe& recipe, SharedSlice whole) {
     const Baseline& baseline = *recipe.baseline;
-    return std::make_shared<Slice>(baseline.profile, baseline.scope,
-                                   counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile));
+    const Filter filter{recipe.filter.labels, baseline.range ? baseline.range : recipe.filter.range};
+    checkFilter(filter, *baseline.profile);
+    if (baseline.profile != recipe.profile || baseline.scope != recipe.scope)
+        whole = std::make_shared<Slice>(baseline.profile, baseline.scope,
+                                        counterpartMetric(*recipe.profile, recipe.metric, *baseline.profile));
+    return narrowed(whole, filter);
 }
 
 /// A comparison applies the transforms itself, once it has matched the functions of its sides.
@@ -35,7 +41,7 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
       subject(answer.slice()), slice(subject) {
     if (recipe.baseline) {
         const bool isOtherLater = recipe.baseline->isLater;
-        const std::array sides{baselineSlice(recipe), subject};
+        const std::array sides{baselineSlice(recipe, answer.whole()), subject};
         comparison = std::make_shared<Comparison>(
             compare(sides[isOtherLater], sides[!isOtherLater], recipe.transforms, recipe.opened));
         subject = comparison->sources[!isOtherLater];
@@ -53,7 +59,7 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
     if (previous) {
         const Recipe& last = previous->recipe;
         isNewSubject =
-            last.transforms != recipe.transforms ||
+            last.transforms != recipe.transforms || last.filter != recipe.filter ||
             (last.profile == recipe.profile && (last.baseline != recipe.baseline || last.metric != recipe.metric));
     }
     listed.get();
@@ -65,7 +71,7 @@ Insights::Insights(const Snapshot& snapshot) {
         findings = findingsOf(*snapshot.comparison);
     } else {
         findings = findingsOf(*snapshot.slice);
-        if (snapshot.recipe.transforms.empty())
+        if (snapshot.recipe.transforms.empty() && snapshot.recipe.filter.isEmpty())
             elsewhere = findingsElsewhere(*snapshot.slice);
     }
 }

@@ -17,6 +17,8 @@ struct Baseline {
     QString name, ownName;       ///< What to call each side.
     std::vector<Source> sources; ///< None if it is a section of the same file.
     bool isLater = false;        ///< The baseline is the "after".
+    /// If two ranges of one run are compared. Otherwise both sides have the same.
+    std::optional<TimeRange> range;
 
     QString label() const { return isLater ? ownName + " → " + name : name + " → " + ownName; }
     bool operator==(const Baseline&) const = default;

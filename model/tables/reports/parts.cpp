@@ -92,8 +92,7 @@ Report headed(const Slice& slice, bool isEstimated) {
                     {"metrics", jsonArray(metrics)},
                     {"sections", sectionsOf(slice)}};
     if (const std::optional<std::size_t> counts = metric.sampleCounts)
-        report.facts.emplace_back(
-            "samples", Value::of(totalOf(profile, slice.scope(), *counts), profile.metrics[*counts].decimals));
+        report.facts.emplace_back("samples", Value::of(slice.totalIn(*counts), profile.metrics[*counts].decimals));
     return report;
 }
 
