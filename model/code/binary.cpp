@@ -1,6 +1,9 @@
 #include "model/code/binary.h"
 
+#include "model/io/unpacking.h"
+
 #include <QDir>
+#include <QProcess>
 #include <QStandardPaths>
 
 #include <elfutils/libdwelf.h>
@@ -8,6 +11,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 namespace capview::code {
 namespace {
@@ -32,6 +36,15 @@ std::string inDebuginfodCache(std::string_view id, std::string_view name) {
         .append(id)
         .append("/")
         .append(name);
+}
+
+/// Has a server's file put into debuginfod's cache, but only if the user has asked for that.
+bool download(std::string_view id, std::string_view name) {
+    if (qEnvironmentVariableIntValue("CAPVIEW_DEBUGINFOD") == 0 || id.empty())
+        return false;
+    QProcess finder;
+    finder.start("debuginfod-find", {QString::fromUtf8(name), QString::fromUtf8(id)});
+    return finder.waitForFinished(-1) && finder.exitCode() == 0;
 }
 
 /// perf pads a short id with zeros, and cuts a long one.
@@ -69,6 +82,32 @@ std::unique_ptr<ElfFile> findDebugFile(const ElfFile& file) {
     return nullptr;
 }
 
+/// Fedora's and SUSE's stripped files carry their function names as a small, packed ELF file.
+std::unique_ptr<ElfFile> embeddedSymbols(const ElfFile& file) try {
+    constexpr std::size_t kMostBytes = 256 << 20;
+    struct Packed : ByteSource {
+        std::string_view bytes;
+        std::string_view read() override { return std::exchange(bytes, {}); }
+    } packed;
+    if (const ElfFile::Section* section = file.section(".gnu_debugdata"))
+        packed.bytes = section->bytes;
+    const auto unpacker = unpackerFor(packed.bytes, packed);
+    std::string image;
+    for (std::string_view block; unpacker && image.size() < kMostBytes && !(block = unpacker->read()).empty();)
+        image += block;
+    return image.empty() ? nullptr : ElfFile::fromBytes(std::move(image));
+} catch (const Error&) {
+    return nullptr;
+}
+
+std::unique_ptr<ElfFile> findBuild(const std::string& path, std::string_view id) {
+    for (const std::string& candidate :
+         {path, inPerfCache(id, "elf"), inPerfCache(id, "vdso"), inDebuginfodCache(id, "executable")})
+        if (auto file = ElfFile::open(candidate); file && isSameId(file->buildId(), id))
+            return file;
+    return nullptr;
+}
+
 } // namespace
 
 std::string inPerfCache(std::string_view buildId, std::string_view name) {
@@ -76,19 +115,18 @@ std::string inPerfCache(std::string_view buildId, std::string_view name) {
 }
 
 std::unique_ptr<Binary> Binary::open(const std::string& path, std::string_view buildId) {
-    std::vector<std::string> paths{path};
-    if (!buildId.empty())
-        paths.insert(paths.end(), {inPerfCache(buildId, "elf"), inPerfCache(buildId, "vdso"),
-                                   inDebuginfodCache(buildId, "executable")});
-    for (const std::string& candidate : paths)
-        if (auto file = ElfFile::open(candidate); file && (buildId.empty() || isSameId(file->buildId(), buildId)))
-            return std::make_unique<Binary>(std::move(file));
-    return nullptr;
+    auto file = buildId.empty() ? ElfFile::open(path) : findBuild(path, buildId);
+    if (!file && download(buildId, "executable"))
+        file = findBuild(path, buildId);
+    return file ? std::make_unique<Binary>(std::move(file)) : nullptr;
 }
 
 const ElfFile& Binary::debugFile() const {
-    if (!debugFile_)
+    if (!debugFile_) {
         debugFile_ = hasDwarf(*file_) ? nullptr : findDebugFile(*file_);
+        if (!*debugFile_ && !hasDwarf(*file_))
+            debugFile_ = download(file_->buildId(), "debuginfo") ? findDebugFile(*file_) : embeddedSymbols(*file_);
+    }
     return *debugFile_ ? **debugFile_ : *file_;
 }
 

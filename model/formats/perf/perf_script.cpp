@@ -4,11 +4,13 @@
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/perf/event_metrics.h"
+#include "model/formats/perf/gaps.h"
 #include "model/formats/perf/perf_line.h"
 #include "model/formats/perf/perf_survey.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
 #include "model/profile/stack_builder.h"
+#include "model/text/units.h"
 
 #include <algorithm>
 
@@ -44,6 +46,7 @@ public:
         metrics_.finish();
         stacks_.finish();
         nameSections();
+        addNotices();
     }
 
 private:
@@ -114,6 +117,8 @@ private:
 
     void startSample(const perf::Header& header) {
         finishSample();
+        if (std::string_view rest = header.rest; skipPrefix(rest, "PERF_RECORD_LOST lost "))
+            lost_ += parseInteger<std::uint32_t>(rest).value_or(0);
         if (header.event.starts_with("PERF_RECORD_") || header.rest.starts_with("PERF_RECORD_"))
             return;
         if (!header.isCertain() && hasCertainHeaders_) {
@@ -252,12 +257,39 @@ private:
             push(callAt(*frame, moduleOf(frame->path)));
     }
 
+    /// perf ends a stack that it could not unwind with an address of all ones, and stops at a depth unless told not to.
+    void markIfCut() {
+        constexpr std::ptrdiff_t kUsualLimit = 127;
+        ++samples_;
+        const bool hasFailed = path_.size() > 1 && profile_.sites[sites_.back()].address == ~std::uint64_t{0};
+        const auto isOnStack = [&](SiteId site) { return !profile_.sites[site].isInlined; };
+        const std::ptrdiff_t depth = std::ssize(sites_) < kUsualLimit ? 0 : std::ranges::count_if(sites_, isOnStack);
+        deepest_ = std::max(deepest_, depth);
+        if (!hasFailed && (depth != kUsualLimit || deepest_ != kUsualLimit))
+            return;
+        if (hasFailed) {
+            path_.pop_back();
+            sites_.pop_back();
+        }
+        push(callAt({{}, kCutOffName}, {}));
+        ++cut_;
+    }
+
+    void addNotices() {
+        if (lost_ > 0)
+            profile_.notices.add(perf::lossNotice(lost_, samples_));
+        if (shareOf(cut_, samples_) >= perf::kLeastNoticed)
+            profile_.notices.add(formatShare(shareOf(cut_, samples_)) + " of the samples are under " + std::string(kCutOffName) +
+                                 ", because perf did not print their outer callers");
+    }
+
     void finishSample() {
         isSkipping_ = false;
         if (!sample_)
             return;
         addInlined({});
         addFrameOfHeader();
+        markIfCut();
         std::ranges::reverse(path_);
         std::ranges::reverse(sites_);
         stacks_.addStack(sample_->section, path_, sites_, sample_->moment);
@@ -299,6 +331,8 @@ private:
     std::vector<FunctionId> path_;
     std::vector<SiteId> sites_;
     std::string key_, headerRest_, inlinedAt_;
+    Count samples_ = 0, cut_ = 0, lost_ = 0;
+    std::ptrdiff_t deepest_ = 0;
     bool isSkipping_ = false, hasHeaders_ = false, hasCertainHeaders_ = false, hasModules_ = false;
     StackBuilder stacks_;
 };

@@ -19,6 +19,15 @@ bool namesCode(std::string_view frame) {
     return std::ranges::any_of(frame, [](char c) { return c >= 'A'; }) && takeWord(frame).size() >= kFewestDigits;
 }
 
+/// An indented line may start with a word such as `add`, or with a small number, and be no frame.
+bool isProse(std::string_view line, const Frame& frame) {
+    constexpr std::size_t kFewestDigits = 4;
+    if (frame.path.starts_with('/') || frame.path.starts_with('[') || (line.starts_with('\t') && findAlignedFrame(line) != npos))
+        return false;
+    return frame.address.size() < kFewestDigits || std::ranges::none_of(frame.address, [](char c) { return isDigit(c); }) ||
+           (frame.path.empty() && !line.starts_with('\t'));
+}
+
 } // namespace
 
 bool recognisesScript(std::string_view head) {
@@ -31,7 +40,7 @@ bool recognisesScript(std::string_view head) {
             continue;
         ++searched;
         const Line line(text, afterHeader);
-        if (afterHeader && line.frame && (text.starts_with('\t') || !line.frame->path.empty()))
+        if (afterHeader && line.frame && !isProse(text, *line.frame))
             return true;
         afterHeader = line.header.has_value();
         if (afterHeader && line.header->isCertain() && !line.header->thread.empty()) {

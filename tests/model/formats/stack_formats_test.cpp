@@ -237,6 +237,41 @@ private slots:
         QCOMPARE(noticesOf(*profile), "");
     }
 
+    void perfCountsAllKindsOfCoreAndOpensOnAClockOrTheBusiestEvent() {
+        const auto sample = [](const QByteArray& event) { return "mill 12 1.0: 10 " + event + ":\n" + kFrames + "\n"; };
+        const QByteArray cycles = sample("faults") + sample("cpu_atom/cycles/u") + sample("cpu_core/cycles:u/");
+        QCOMPARE(sliceOf(cycles)->metric().name, "cycles:u");
+        QCOMPARE(sliceOf(cycles)->total(), 20);
+        QCOMPARE(sliceOf(cycles + sample("task-clock:u"))->metric().name, "task-clock:u");
+        QCOMPARE(sliceOf(sample("sched:sched_switch"))->metric().method, Metric::Method::Counted);
+    }
+
+    void perfKeepsTimesProcessorsPlacesAndModulesOfOneName() {
+        const SharedProfile profile = load("mill 12 [003] 2.000001: 10 cycles:\n\t4005d0 init (/a/x.so)\n  a.c:7\n\n"
+                                           "mill 12 [001] 1.5: 5 cycles:\n\t4005d0 init (/b/x.so)\n\n");
+        QCOMPARE(sliceOf(profile)->functions().size(), 2U);
+        const Section& section = profile->sections.front();
+        QCOMPARE(section.total(*profile->metrics[0].sampleCounts), 2);
+        QCOMPARE(section.samples.time[1], 2'000'001'000);
+        QVERIFY(profile->labels[section.samples.labels[1]] == Labels({{"cpu", "3"}}));
+        const Site& site = profile->sites[section.sitePaths.site[section.samples.stack[1].sitePath()]];
+        QVERIFY(site.address == 0x4005d0 && site.line == 7 && profile->sites.path(site.file) == "a.c");
+        QCOMPARE(profile->functions.module(site.function), "a/x.so");
+    }
+
+    void perfTellsOfCutStacksAndLostSamples() {
+        const QByteArray header = "mill 12 1.0: 10 cycles:\n", frame = "\t4005d0 down (/bin/mill)\n";
+        const SharedSlice slice = sliceOf(header + frame + "\tffffffffffffffff [unknown] ([unknown])\n\n" + header +
+                                          frame.repeated(127) + "\nmill 12 1.1: PERF_RECORD_LOST lost 6\n");
+        QCOMPARE(rowOf(*slice, "(cut off)").total, 20);
+        QVERIFY(noticesOf(slice->profile()).contains("lost 6 samples (75.0 %)"));
+        QVERIFY(noticesOf(slice->profile()).contains("100 % of the samples are under (cut off)"));
+    }
+
+    void proseIsNoPerfScript() {
+        QVERIFY(refusal("See chapter 41\n\tadd an item (the first)\nand line 7\n\t10 is the default\n").contains("not a profile"));
+    }
+
     void perfFramesWithoutSymbolsCountOncePerSample() {
         const QByteArray frame = "\t1a [unknown] ([unknown])\n";
         QCOMPARE(rowOf(*sliceOf("mill 12 1.0: 10 cycles:\n" + frame + frame + frame), "[unknown]").total, 10);

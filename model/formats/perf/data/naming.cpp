@@ -38,12 +38,16 @@ std::string contentOf(const std::string& path) {
 
 /// The kernel moves with each start of the system. Its modules move apart from it, so only their own start names them.
 void nameKernel(Batch& batch, const Modules& modules, const std::pair<std::string, Address>& landmark) {
-    std::string list = modules.isOfThisKernel(*batch.module) ? contentOf("/proc/kallsyms") : "";
+    const auto isInKernelModule = [&](LocationId id) { return modules.locations()[id].module->kind != Kind::Kernel; };
+    std::string list = batch.module->buildId.empty() ? "" : contentOf(code::inPerfCache(batch.module->buildId, "kallsyms"));
     Address now = code::kernelAddressOf(list, landmark.first);
-    if (now != landmark.second && !batch.module->buildId.empty()) {
-        std::string kept = contentOf(code::inPerfCache(batch.module->buildId, "kallsyms"));
-        if (const Address then = code::kernelAddressOf(kept, landmark.first); then == landmark.second || now == 0)
-            list = std::move(kept), now = then;
+    // perf's copy is far quicker to read than the kernel's own list, but may be older than a module.
+    if ((now == 0 || std::ranges::any_of(batch.locations, isInKernelModule)) && modules.isOfThisKernel(*batch.module)) {
+        std::string own = contentOf("/proc/kallsyms");
+        if (const Address address = code::kernelAddressOf(own, landmark.first); now == 0 || address == landmark.second) {
+            list = std::move(own);
+            now = address;
+        }
     }
     const Address shift = now != 0 && landmark.second != 0 ? now - landmark.second : 0;
     std::vector<Address> moved = batch.addresses;
@@ -51,7 +55,7 @@ void nameKernel(Batch& batch, const Modules& modules, const std::pair<std::strin
         address = address + shift >= address || static_cast<std::int64_t>(shift) < 0 ? address + shift : ~Address{0};
     batch.listed = code::kernelNames(list, moved);
     for (std::size_t index = 0; index < moved.size(); ++index)
-        if (shift != 0 && modules.locations()[batch.locations[index]].module->kind != Kind::Kernel)
+        if (shift != 0 && isInKernelModule(batch.locations[index]))
             batch.listed[index] = {};
 }
 

@@ -4,6 +4,7 @@
 
 #include "model/formats/format.h"
 #include "model/formats/perf/data/sections.h"
+#include "model/formats/perf/gaps.h"
 #include "model/io/tool.h"
 #include "model/text/units.h"
 
@@ -44,8 +45,7 @@ public:
     void tell(Notices& notices) const {
         // perf repeats at the end what the kernel has reported on the way.
         if (const Count lost = std::max(lostRecords_, lostSamples_); lost > 0)
-            notices.add("perf lost " + counted(lost, "sample") + " (" + formatShare(shareOf(lost, lost + kept_)) +
-                        "), which came faster than it could write them; the figures are too low by about that share");
+            notices.add(lossNotice(lost, kept_));
         if (throttled_ > 0)
             notices.add("the kernel paused sampling " + counted(throttled_, "time") +
                         ", because the rate was above kernel.perf_event_max_sample_rate; the figures may be too low");

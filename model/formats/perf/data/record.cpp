@@ -68,7 +68,7 @@ bool identify(Record& record, Header& header) {
         record.process = fields.u32();
         record.thread = fields.u32();
     }
-    // perf gives waiting times that it sums up at the end a time that no clock reaches.
+    // perf's made-up records have the time 0, and the waiting times that it sums up have one that no clock reaches.
     if (const Time time = event.sampleFields & PERF_SAMPLE_TIME ? fields.u64() : 0; time > 0)
         record.time = time;
     fields.bytes(wordsOf(event, (isSample ? PERF_SAMPLE_ADDR : 0) | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID), 8);

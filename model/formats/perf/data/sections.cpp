@@ -3,6 +3,7 @@
 #include "model/base/parallel.h"
 #include "model/formats/facts.h"
 #include "model/formats/perf/event_metrics.h"
+#include "model/formats/perf/gaps.h"
 #include "model/io/scan.h"
 #include "model/profile/section_builder.h"
 #include "model/text/units.h"
@@ -18,9 +19,6 @@ namespace capview::perf {
 namespace {
 
 using Weight = EventMetrics::Weight;
-
-/// In percent. Less than this is no reason for a notice, since it shows in the profile under its own name.
-constexpr double kLeastNoticed = 0.5;
 
 Weight weightOf(const Event& event) {
     if (event.isByFrequency && !(event.sampleFields & PERF_SAMPLE_PERIOD))
@@ -125,12 +123,20 @@ private:
 
     void findCutStacks() {
         isCut_.resize(recording_.frames.size());
+        callers_.resize(recording_.frames.size());
+        StackId cutOff = Stacks::kEmpty;
         for (StackId stack = 1; stack < recording_.frames.size(); ++stack) {
-            const auto [caller, location] = recording_.frames[stack];
-            const bool isOutermost = recording_.frames[caller].location == Modules::kCutOff;
-            const FunctionId function = profile_.sites[recording_.named[location].sites.front()].function;
-            isCut_[stack] = location == Modules::kCutOff ||
-                            (isCut_[caller] && !(isOutermost && startsAStack(profile_.functions.linkerName(function))));
+            auto [caller, location] = recording_.frames[stack];
+            const SiteId site = recording_.named[location].sites.front();
+            const std::string_view name = profile_.functions.linkerName(profile_.sites[site].function);
+            if (location == Modules::kCutOff)
+                cutOff = stack;
+            else if (isCut_[caller] && startsAStack(name))
+                caller = Stacks::kEmpty;
+            else if (isCut_[caller] && name.starts_with("runtime.systemstack"))
+                caller = cutOff;
+            callers_[stack] = caller;
+            isCut_[stack] = stack == cutOff || isCut_[caller];
         }
     }
 
@@ -140,7 +146,7 @@ private:
         std::vector<StackId> missing;
         for (const Sample& sample : thread.samples) {
             StackId stack = sample.stack;
-            for (; stack != Stacks::kEmpty && !calls.contains(stack); stack = callerOf(stack))
+            for (; stack != Stacks::kEmpty && !calls.contains(stack); stack = callers_[stack])
                 missing.push_back(stack);
             SectionBuilder::Call call = calls[stack];
             for (; !missing.empty(); missing.pop_back()) {
@@ -156,11 +162,6 @@ private:
                 builder.addCost(*columns.count, 1);
         }
         builder.finish(section);
-    }
-
-    StackId callerOf(StackId stack) const {
-        const StackId caller = recording_.frames[stack].caller;
-        return isCut_[caller] && !isCut_[stack] ? Stacks::kEmpty : caller;
     }
 
     void addNotices() {
@@ -241,6 +242,7 @@ private:
     std::vector<EventMetrics::Columns> columns_; ///< By event.
     IdMap<std::int16_t, LabelSetId> labels_;     ///< By processor.
     std::vector<Thread*> threads_;               ///< By section.
+    std::vector<StackId> callers_; ///< By stack, without what was unwound beyond its true end.
     std::vector<bool> isCut_;                    ///< By stack.
 };
 

@@ -50,7 +50,7 @@ code::StackWalk::Registers registersOf(const RegisterLayout& layout, std::uint64
     return registers;
 }
 
-/// The dynamic linker's first instructions have no unwind table to say that nothing called them.
+/// Not every program's first instructions have an unwind table that says that nothing called them.
 bool isEntry(const Location& location) {
     constexpr std::uint64_t kEntryBytes = 96;
     return location.module->binary && location.address - location.module->binary->file().entry() < kEntryBytes;
@@ -174,7 +174,8 @@ void Stacks::unwind(const Record& record, const SampleContent& content, Thread& 
             largeFrames_.emplace_back(path_.size(), activationOf(location, walk.stackPointer()));
         wasInterrupted = rule && rule->isSignalFrame;
     }
-    path_.push_back(Modules::kCutOff);
+    if (!isEntry(modules_.locations()[path_.back()]))
+        path_.push_back(Modules::kCutOff);
 }
 
 bool Stacks::stepWithoutRule(code::StackWalk& walk, const Process& process, bool isInnermost) {
