@@ -4,9 +4,9 @@
 #     tests/bench/run.sh [ROW...]     every row if none is named; --list names them
 #
 # BUILD is the build folder (build), and RUNS the number of runs of which the quickest counts (5).
-# Inputs are kept in $BUILD/bench-inputs, about 1.5 GB; delete that folder to have them made again.
+# Inputs are kept in $BUILD/bench-inputs, about 3 GB; delete that folder to have them made again.
 set -euo pipefail
-export LC_ALL=C
+export LC_ALL=C DEBUGINFOD_URLS=''
 
 here=$(cd "$(dirname "$0")" && pwd)
 build=$(realpath "${BUILD:-$here/../../build}")
@@ -17,9 +17,14 @@ inputs=$build/bench-inputs
 flamegraph=$(command -v flamegraph.pl || echo /usr/share/perl5/Devel/NYTProf/flamegraph.pl)
 rows=(callgrind-clang callgrind-cycle callgrind-small folded perf-script pprof trace cap
     cap-recorded perf-recorded folded-unsorted folded-templates folded-gzip cap-deep cap-wide cap-threads cap-tenth
-    thousand-files)
+    thousand-files perf-data-cpp perf-data-make perf-data-python perf-data-1gb)
 
 has() { command -v "$1" >/dev/null; }
+
+# Takes a file, a frequency and a command. The binaries stay where they are, so they need no copies in perf's cache.
+sample() {
+    perf record --no-buildid-cache --no-bpf-event -e cpu-clock --call-graph dwarf -m 8M -o "$1" -F "$2" -- "${@:3}"
+}
 
 # Writes a row's input to the given path. Fails if a tool that it takes is missing or not allowed.
 make_input() {
@@ -36,7 +41,16 @@ make_input() {
     perf-recorded)
         perf record --no-buildid-cache -e cpu-clock:u -F 10000 -g -o "$scratch/perf.data" \
             "$programs/bench_workload_plain" 10000 &&
-            DEBUGINFOD_URLS='' perf script -i "$scratch/perf.data" >"$2"
+            perf script -i "$scratch/perf.data" >"$2"
+        ;;
+    perf-data-cpp) sample "$2" 1000 "$programs/bench_workload_debug" 10000 ;;
+    perf-data-1gb) sample "$2" 20000 timeout --preserve-status 7 "$programs/bench_workload_debug" 100000 || [[ -s $2 ]] ;;
+    perf-data-make)
+        sample "$2" 500 make -B -j2 -C "$scratch" VPATH="$here" CXXFLAGS="-O2 -g -std=c++20 -I$here/../.." workload.o callgrind_input.o
+        ;;
+    perf-data-python)
+        sample "$2" 500 timeout 10 /usr/bin/python3 -m timeit -n 1000000 -s 'import ast, inspect' \
+            'ast.dump(ast.parse(inspect.getsource(inspect)))' || [[ -s $2 ]]
         ;;
     pprof) "$generate" pprof | gzip >"$2" ;;
     folded-gzip) "$generate" folded-unsorted | gzip >"$2" ;;
@@ -130,13 +144,21 @@ run_row() {
         peer=flamegraph.pl theirs=$(quickest to_exit perl "$flamegraph" "$input") || true
     elif [[ $1 == pprof ]] && has go; then
         peer='pprof -top' theirs=$(quickest to_exit go tool pprof -top -symbolize=none "$input") || true
+    elif [[ $1 == perf-data-* ]]; then
+        "$here/agree_with_perf.sh" "$capview" "$input" >>"$scratch/agreement"
+        peer='perf report --no-inline' theirs=$(quickest to_exit perf report --stdio --no-inline -i "$input") || true
     fi
     print_line "$1" "$bytes" report "$ours" "$peer" "$theirs"
 
-    [[ $1 == callgrind-* || $1 == cap ]] && has Xvfb || return 0
+    [[ $1 == callgrind-* || $1 == cap || $1 == perf-data-* ]] && has Xvfb || return 0
     start_display
     ours=$(quickest to_idle "$capview" "$input")
-    if [[ $1 != cap ]] && has kcachegrind && has dbus-daemon; then
+    if [[ $1 == perf-data-* ]]; then
+        peer='' theirs=''
+        if has hotspot; then
+            peer=Hotspot theirs=$(quickest to_idle hotspot "$input") || true
+        fi
+    elif [[ $1 != cap ]] && has kcachegrind && has dbus-daemon; then
         # It recurses through cycles, and overflows the usual stack on a long one.
         peer=KCachegrind theirs=$(quickest to_idle prlimit --stack=$((1 << 29)) kcachegrind "$input") || true
     fi
@@ -154,7 +176,7 @@ done
 scratch=$(mktemp -d)
 servers=()
 trap '((${#servers[@]} == 0)) || kill "${servers[@]}"; rm -rf "$scratch"' EXIT
-cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked window_bench >&2
+cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked bench_workload_debug window_bench >&2
 mkdir -p "$inputs"
 
 echo '| Input | Size | Run as | Time | Rate | Memory | Peer | Its time | Its memory | Times as fast | Share of memory |'
@@ -162,6 +184,11 @@ echo '|---|---|---|---|---|---|---|---|---|---|---|'
 for row in "${rows[@]}"; do
     run_row "$row"
 done
+
+if [[ -s $scratch/agreement ]]; then
+    printf '\n| Input | Total, less perf'"'"'s | Modules that agree | Top functions that agree |\n|---|---|---|---|\n'
+    cat "$scratch/agreement"
+fi
 
 # What each action in the window takes, on the largest tree.
 if [[ " ${rows[*]} " == *" cap "* ]]; then

@@ -283,6 +283,8 @@ private slots:
         const Tree tree;
         // The file's longest call, 90 ms, leaves out the first.
         QVERIFY(plainTooltip(tree, "serve").contains("First call 200 ms Shortest 10.0 ms Longest 200 ms"));
+        const QByteArray sample = "mill 1 1.0: 500 cpu-clock:\n\t4005d0 leaf (/mill)\n\t4005e0 main (/mill)\n\n";
+        QVERIFY(plainTooltip(Tree(sample.repeated(3)), "main").contains("Samples 0 self, 3 total"));
         QVERIFY(plainTooltip(tree, "listen").contains("had not returned"));
         QVERIFY(plainTooltip(Tree("<b>a&amp</b> 1\n"), "<b>a&amp</b>").startsWith("<b>a&amp</b>"));
     }

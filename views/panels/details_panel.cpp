@@ -3,17 +3,19 @@
 #include "model/formats/format.h"
 #include "model/text/units.h"
 #include "views/common/text.h"
+#include "views/state/node_tooltip.h"
 
 namespace capview {
 namespace {
 
-Facts functionFacts(const Slice& slice, FunctionId function) {
+Facts functionFacts(const Slice& slice, const std::optional<Slice>& samples, FunctionId function) {
     const FunctionTable& names = slice.names();
     const bool isMangled = names.name(function) != names.linkerName(function);
     Facts facts{{"Name", std::string(names.name(function))},
                 {"Linker name", isMangled ? std::string(names.linkerName(function)) : ""},
                 {"Module", std::string(names.module(function))},
-                {"Source file", std::string(names.file(function))}};
+                {"Source file", std::string(names.file(function))},
+{"Samples", samples ? samplesOfFunction(*samples, function) : ""}};
     if (const auto details = slice.profile().details.find(function); details != slice.profile().details.end())
         facts.insert(facts.end(), details->second.facts.begin(), details->second.facts.end());
     return facts;
@@ -21,9 +23,11 @@ Facts functionFacts(const Slice& slice, FunctionId function) {
 
 Facts runFacts(const Slice& slice) {
     const Profile& profile = slice.profile();
+    const std::optional<Slice> samples = samplesBehind(slice);
     const auto format = std::ranges::find(formats(), profile.format, &Format::id);
     Facts facts{{"Format", format == formats().end() ? profile.format : std::string((*format)->title)},
                 {"Total " + slice.metric().name, formatCostWithUnit(slice.total(), slice.metric())},
+                {"Samples", samples ? formatCount(samples->total()) : ""},
                 {"Call paths",
                  slice.isTreeEstimated() || profile.shape == Shape::Flat ? "" : formatCount(slice.tree().size() - 1)}};
     const std::vector<std::size_t>& sections = slice.scope().sections;
@@ -58,11 +62,13 @@ QString DetailsPanel::html(const QString& heading, const Facts& facts) const {
 
 void DetailsPanel::present(const SectionState& state) {
     const Snapshot* snapshot = state.snapshot().get();
+    if (const SharedSlice slice = snapshot ? snapshot->slice : nullptr; std::exchange(counted_, slice).lock() != slice)
+        samples_ = slice ? samplesBehind(*slice) : std::nullopt;
     if (!snapshot || !isVisible())
         return clear();
     const FunctionId function = state.selection().function;
     const bool hasFunction = function != kNoFunction && function != kProgramFunction;
-    setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, function)) + "<p></p>" : "") +
+    setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, samples_, function)) + "<p></p>" : "") +
             html("Run", runFacts(*snapshot->answer.whole())));
 }
 

@@ -16,6 +16,9 @@ public:
 
 private:
     QString html(const QString& heading, const Facts& facts) const;
+
+    std::weak_ptr<const Slice> counted_;
+    std::optional<Slice> samples_; ///< Behind that slice, kept because its list takes time to make.
 };
 
 } // namespace capview

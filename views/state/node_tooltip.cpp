@@ -7,11 +7,15 @@
 namespace capview {
 namespace {
 
-QString row(std::string_view label, std::initializer_list<std::string> cells) {
+QString row(std::string_view label, std::initializer_list<std::string> cells, int span = 1) {
     QString html = "<tr><td>" + escaped(label) + "</td>";
     for (const std::string& cell : cells)
-        html += "<td align=right style='white-space:pre; padding-left:14px'>" + escaped(cell) + "</td>";
+        html += QString("<td colspan=%1 align=%2 style='white-space:pre; padding-left:14px'>").arg(span).arg(span > 1 ? "left" : "right") + escaped(cell) + "</td>";
     return html + "</tr>";
+}
+
+std::string selfAndTotal(Count self, Count total) {
+    return formatCount(self) + " self, " + formatCount(total) + " total";
 }
 
 QString costRows(const Slice& slice, NodeId node) {
@@ -23,6 +27,8 @@ QString costRows(const Slice& slice, NodeId node) {
         row("Self", {cost(box.self()), of(box.selfOfProgram(), "program"), of(box.selfOfTotal(), "its total")});
     html += row("Total", {cost(box.total()), of(box.totalOfProgram(), "program"),
                           node == kRoot ? "" : of(box.totalOfParent(), "parent")});
+    if (const auto samples = slice.isTreeEstimated() ? std::nullopt : samplesBehind(slice))
+        html += row("Samples", {selfAndTotal(BoxFields(*samples, tree, node).self(), BoxFields(*samples, tree, node).total())}, 3);
     if (box.calls() != kUnknown)
         html += row("Calls", {formatCount(box.calls())});
     if (node != kRoot && slice.hasCallLengths() && !tree.lengths.empty()) {
@@ -64,6 +70,18 @@ QString nodeTooltip(const Scene& scene, NodeId node) {
     if (slice.isTreeEstimated())
         html += "<p>Estimated from the call graph.</p>";
     return "<qt>" + html + "</qt>";
+}
+
+std::optional<Slice> samplesBehind(const Slice& slice) {
+    const std::optional<std::size_t> counts = slice.metric().sampleCounts;
+    if (!counts || counts == slice.metricIndex() || slice.isListEstimated())
+        return std::nullopt;
+    return slice.inMetric(*counts);
+}
+
+std::string samplesOfFunction(const Slice& samples, FunctionId function) {
+    const FunctionCost* row = samples.costOf(function);
+    return row ? selfAndTotal(row->shownSelf(), row->shownTotal()) : "";
 }
 
 QString spokenNode(const Scene& scene, NodeId node) {

@@ -276,8 +276,7 @@ private:
     }
 
     void addNotices() {
-        if (lost_ > 0)
-            profile_.notices.add(perf::lossNotice(lost_, samples_));
+        perf::noteLosses(profile_, lost_, samples_);
         if (shareOf(cut_, samples_) >= perf::kLeastNoticed)
             profile_.notices.add(formatShare(shareOf(cut_, samples_)) + " of the samples are under " + std::string(kCutOffName) +
                                  ", because perf did not print their outer callers");

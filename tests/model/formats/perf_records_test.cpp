@@ -179,7 +179,7 @@ private slots:
         stream.add(99, 0, "a kind of record from the future");
         const SharedProfile sound = load(stream.bytes);
         QVERIFY(noticesOf(*sound).contains("lost 3 samples (75.0 %)") && noticesOf(*sound).contains("paused sampling"));
-        QVERIFY(!sound->notices.isDamaged());
+        QVERIFY(!sound->notices.isDamaged() && sound->dumps[0].isIncomplete);
 
         const qsizetype whole = stream.bytes.size();
         stream.addSample(7, 9, 0x2010, stream.words({1000}));

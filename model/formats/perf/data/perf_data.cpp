@@ -42,10 +42,10 @@ public:
             lacksMappings_ |= (record.flags & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT) != 0;
     }
 
-    void tell(Notices& notices) const {
+    void tell(Profile& profile) const {
+        Notices& notices = profile.notices;
         // perf repeats at the end what the kernel has reported on the way.
-        if (const Count lost = std::max(lostRecords_, lostSamples_); lost > 0)
-            notices.add(lossNotice(lost, kept_));
+        noteLosses(profile, std::max(lostRecords_, lostSamples_), kept_);
         if (throttled_ > 0)
             notices.add("the kernel paused sampling " + counted(throttled_, "time") +
                         ", because the rate was above kernel.perf_event_max_sample_rate; the figures may be too low");
@@ -85,7 +85,6 @@ void readParts(std::span<const RecordBytes> parts, Header& header, const LiveRec
         throw Error("the recording is cut off or damaged: it does not say what was sampled");
     tasks.finish();
     profile.notices.addCountedDamage(malformed, "malformed samples were skipped");
-    losses.tell(profile.notices);
     if (live) {
         header.command.clear();
         header.savedAt = QDateTime::currentMSecsSinceEpoch();
@@ -95,6 +94,7 @@ void readParts(std::span<const RecordBytes> parts, Header& header, const LiveRec
     }
     const std::vector<NamedLocation> named = nameLocations(modules, tasks, profile, progress);
     addSections({header, modules, tasks.threads(), stacks.frames(), named}, profile, progress);
+    losses.tell(profile);
 }
 
 /// A recording that perf wrote to a file, or with `--threads` to a folder.
