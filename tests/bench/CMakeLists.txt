@@ -15,3 +15,8 @@ foreach(variant plain hooked)
     target_compile_options(bench_workload_${variant} PRIVATE -O0 -fno-omit-frame-pointer)
 endforeach()
 target_compile_options(bench_workload_hooked PRIVATE -finstrument-functions)
+add_executable(bench_workload_debug EXCLUDE_FROM_ALL workload.cpp)
+target_compile_options(bench_workload_debug PRIVATE -O2 -g)
+
+add_executable(bench_self_costs self_costs.cpp)
+target_link_libraries(bench_self_costs PRIVATE capview_model)

@@ -23,7 +23,8 @@ has() { command -v "$1" >/dev/null; }
 
 # Takes a file, a frequency and a command. The binaries stay where they are, so they need no copies in perf's cache.
 sample() {
-    perf record --no-buildid-cache --no-bpf-event -e cpu-clock --call-graph dwarf -m 8M -o "$1" -F "$2" -- "${@:3}"
+    perf record --no-buildid-cache --no-bpf-event -e cpu-clock --call-graph dwarf -m 8M -o "$1" -F "$2" -- "${@:3}" ||
+        (($? == 124))
 }
 
 # Writes a row's input to the given path. Fails if a tool that it takes is missing or not allowed.
@@ -43,14 +44,14 @@ make_input() {
             "$programs/bench_workload_plain" 10000 &&
             perf script -i "$scratch/perf.data" >"$2"
         ;;
-    perf-data-cpp) sample "$2" 1000 "$programs/bench_workload_debug" 10000 ;;
-    perf-data-1gb) sample "$2" 20000 timeout --preserve-status 7 "$programs/bench_workload_debug" 100000 || [[ -s $2 ]] ;;
+    perf-data-cpp) sample "$2" 1000 timeout 5 "$programs/bench_workload_debug" 100000000 ;;
+    perf-data-1gb) sample "$2" 20000 timeout 6 "$programs/bench_workload_debug" 100000000 ;;
     perf-data-make)
         sample "$2" 500 make -B -j2 -C "$scratch" VPATH="$here" CXXFLAGS="-O2 -g -std=c++20 -I$here/../.." workload.o callgrind_input.o
         ;;
     perf-data-python)
         sample "$2" 500 timeout 10 /usr/bin/python3 -m timeit -n 1000000 -s 'import ast, inspect' \
-            'ast.dump(ast.parse(inspect.getsource(inspect)))' || [[ -s $2 ]]
+            'ast.dump(ast.parse(inspect.getsource(inspect)))'
         ;;
     pprof) "$generate" pprof | gzip >"$2" ;;
     folded-gzip) "$generate" folded-unsorted | gzip >"$2" ;;
@@ -115,6 +116,23 @@ print_line() {
     }'
 }
 
+# Compares a recording's self costs with those of perf report, to the nanosecond. perf splits no code that lacks names.
+agreement() {
+    awk -v name="$1" '
+        FILENAME == ARGV[1] { total += $1; ours[$2] += $1; ours[$2, $3] += $1; next }
+        NF >= 4 {
+            total -= $1; theirs[$2] += $1; sub(/@@.*/, "", $4)
+            if ($4 !~ /^0x/ && !(($2, $4) in named) && top < 20) order[++top] = $2 SUBSEP $4
+            named[$2, $4] += $1
+        }
+        END {
+            for (module in theirs) { modules++; sameModules += ours[module] == theirs[module] }
+            for (rank = 1; rank <= top; rank++) same += ours[order[rank]] == named[order[rank]]
+            printf "| %s | %.0f ns | %d of %d | %d of %d |\n", name, total, sameModules, modules, same, top
+        }' <("$programs/bench_self_costs" "$inputs/$1") <(perf report --stdio --quiet --no-children --call-graph none \
+            --no-inline --no-demangle --fields period,dso,symbol -i "$inputs/$1" 2>>"$scratch/log")
+}
+
 # A screen of its own, and a message bus, without which KCachegrind does not start.
 start_display() {
     [[ -z ${display:-} ]] || return 0
@@ -145,7 +163,7 @@ run_row() {
     elif [[ $1 == pprof ]] && has go; then
         peer='pprof -top' theirs=$(quickest to_exit go tool pprof -top -symbolize=none "$input") || true
     elif [[ $1 == perf-data-* ]]; then
-        "$here/agree_with_perf.sh" "$capview" "$input" >>"$scratch/agreement"
+        agreement "$1" >>"$scratch/agreement"
         peer='perf report --no-inline' theirs=$(quickest to_exit perf report --stdio --no-inline -i "$input") || true
     fi
     print_line "$1" "$bytes" report "$ours" "$peer" "$theirs"
@@ -176,7 +194,8 @@ done
 scratch=$(mktemp -d)
 servers=()
 trap '((${#servers[@]} == 0)) || kill "${servers[@]}"; rm -rf "$scratch"' EXIT
-cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked bench_workload_debug window_bench >&2
+cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked bench_workload_debug \
+    bench_self_costs window_bench >&2
 mkdir -p "$inputs"
 
 echo '| Input | Size | Run as | Time | Rate | Memory | Peer | Its time | Its memory | Times as fast | Share of memory |'
