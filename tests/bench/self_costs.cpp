@@ -21,5 +21,6 @@ int main(int, char** arguments) {
         }
     }
     for (const auto& [function, cost] : costs)
-        std::cout << cost << ' ' << profile.functions.module(function) << ' ' << profile.functions.linkerName(function) << '\n';
+        std::cout << cost << ' ' << profile.functions.module(function) << ' ' << profile.functions.linkerName(function)
+                  << '\n';
 }

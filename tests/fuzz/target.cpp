@@ -83,7 +83,7 @@ void planPatches(const std::string& bytes) {
 
 bool exercise(const QByteArray& bytes, Uses wanted) {
     static const std::vector<Use> uses = everyUse();
-    // With nothing on the search path, the readers find neither perf nor gprof.
+    // With nothing on the search path, the readers do not find gprof.
     qputenv("PATH", "/dev/null");
 #ifdef CAPVIEW_RECORDER
     recorder::matches(recorder::parseSettings(bytes.toStdString(), "CAP.INI").imports, "libz.so.1");

@@ -46,10 +46,14 @@ public:
         add(64, 0, attributes.leftJustified(200, '\0') + words({++events_}));
         add(78, 0, words({2, events_}) + event.name + '\0');
     }
-    void addArchitecture(const QByteArray& name) { add(80, 0, words({6}) + numbers<quint32>({16}) + name.leftJustified(16, '\0')); }
+    void addArchitecture(const QByteArray& name) {
+        add(80, 0, words({6}) + numbers<quint32>({16}) + name.leftJustified(16, '\0'));
+    }
     /// A record of the kernel's other than a sample.
     void addTimed(quint32 type, quint16 flags, quint32 process, quint64 time, const QByteArray& body) {
-        add(type, flags, body.leftJustified((body.size() + 7) / 8 * 8, '\0') + numbers<quint32>({process, process}) + words({time, 1}));
+        add(type, flags,
+            body.leftJustified((body.size() + 7) / 8 * 8, '\0') + numbers<quint32>({process, process}) +
+                words({time, 1}));
     }
     void addMapping(quint32 process, quint64 time, quint64 start, quint64 size, const QByteArray& path) {
         addTimed(PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, process, time,

@@ -3,8 +3,8 @@
 #include "model/tables/item_data.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
-#include "views/state/node_tooltip.h"
 #include "views/common/widgets.h"
+#include "views/state/node_tooltip.h"
 
 #include <QAbstractItemView>
 #include <QHelpEvent>
@@ -85,8 +85,10 @@ bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QS
             html += (isCut ? "<br>" : "") + wrappableName(names.file(function)) +
                     (line > 0 ? ":" + QString::number(line) : "");
     }
-    if (const auto samples = rowsAreFunctions_ && index.isValid() ? samplesBehind(*state_.snapshot()->slice) : std::nullopt)
-        html += (html.isEmpty() ? "Samples: " : "<br>Samples: ") + escaped(samplesOfFunction(*samples, index.data(FunctionRole).toUInt()));
+    if (const auto samples =
+            rowsAreFunctions_ && index.isValid() ? samplesBehind(*state_.snapshot()->slice) : std::nullopt)
+        html += (html.isEmpty() ? "Samples: " : "<br>Samples: ") +
+                escaped(samplesOfFunction(*samples, index.data(FunctionRole).toUInt()));
     QToolTip::showText(event->globalPos(), html.isEmpty() ? html : "<qt>" + html + "</qt>", view);
     return true;
 }

@@ -15,7 +15,7 @@ Facts functionFacts(const Slice& slice, const std::optional<Slice>& samples, Fun
                 {"Linker name", isMangled ? std::string(names.linkerName(function)) : ""},
                 {"Module", std::string(names.module(function))},
                 {"Source file", std::string(names.file(function))},
-{"Samples", samples ? samplesOfFunction(*samples, function) : ""}};
+                {"Samples", samples ? samplesOfFunction(*samples, function) : ""}};
     if (const auto details = slice.profile().details.find(function); details != slice.profile().details.end())
         facts.insert(facts.end(), details->second.facts.begin(), details->second.facts.end());
     return facts;
@@ -68,7 +68,8 @@ void DetailsPanel::present(const SectionState& state) {
         return clear();
     const FunctionId function = state.selection().function;
     const bool hasFunction = function != kNoFunction && function != kProgramFunction;
-    setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, samples_, function)) + "<p></p>" : "") +
+    setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, samples_, function)) + "<p></p>"
+                         : "") +
             html("Run", runFacts(*snapshot->answer.whole())));
 }
 

@@ -10,7 +10,10 @@ namespace {
 QString row(std::string_view label, std::initializer_list<std::string> cells, int span = 1) {
     QString html = "<tr><td>" + escaped(label) + "</td>";
     for (const std::string& cell : cells)
-        html += QString("<td colspan=%1 align=%2 style='white-space:pre; padding-left:14px'>").arg(span).arg(span > 1 ? "left" : "right") + escaped(cell) + "</td>";
+        html += QString("<td colspan=%1 align=%2 style='white-space:pre; padding-left:14px'>")
+                    .arg(span)
+                    .arg(span > 1 ? "left" : "right") +
+                escaped(cell) + "</td>";
     return html + "</tr>";
 }
 
@@ -28,7 +31,8 @@ QString costRows(const Slice& slice, NodeId node) {
     html += row("Total", {cost(box.total()), of(box.totalOfProgram(), "program"),
                           node == kRoot ? "" : of(box.totalOfParent(), "parent")});
     if (const auto samples = slice.isTreeEstimated() ? std::nullopt : samplesBehind(slice))
-        html += row("Samples", {selfAndTotal(BoxFields(*samples, tree, node).self(), BoxFields(*samples, tree, node).total())}, 3);
+        html += row("Samples",
+                    {selfAndTotal(BoxFields(*samples, tree, node).self(), BoxFields(*samples, tree, node).total())}, 3);
     if (box.calls() != kUnknown)
         html += row("Calls", {formatCount(box.calls())});
     if (node != kRoot && slice.hasCallLengths() && !tree.lengths.empty()) {

@@ -1,16 +1,13 @@
 // The text of `perf script`: for each sample a header, then its frames, innermost first.
 
-#include "model/base/limits.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/perf/event_metrics.h"
 #include "model/formats/perf/gaps.h"
-#include "model/formats/perf/perf_line.h"
 #include "model/formats/perf/perf_survey.h"
+#include "model/formats/perf/script_stack.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
-#include "model/profile/stack_builder.h"
-#include "model/text/units.h"
 
 #include <algorithm>
 
@@ -29,10 +26,10 @@ public:
 
     void read() {
         for (std::string_view text; lines_.next(text);) {
+            if (addIndentedFrame(text))
+                continue;
             if (trimmedRight(text).empty())
                 finishSample();
-            else if (sample_ && addKnownFrame(text))
-                continue;
             else if (perf::isComment(text))
                 readFact(text.substr(1));
             else if (perf::isAside(text))
@@ -45,8 +42,9 @@ public:
         finishSample();
         metrics_.finish();
         stacks_.finish();
+        stack_.finish();
         nameSections();
-        addNotices();
+        perf::noteLosses(profile_, lost_, stack_.samples());
     }
 
 private:
@@ -58,16 +56,6 @@ private:
         perf::EventMetrics::Columns columns;
         Cost weight;
         Moment moment;
-    };
-    struct Inlined {
-        std::string symbol, place;
-    };
-    struct KeyHash {
-        std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
-    };
-    struct Call {
-        FunctionId function;
-        SiteId site;
     };
 
     /// Most of what `--header` prints is perf's own bookkeeping.
@@ -97,7 +85,8 @@ private:
             if (!std::exchange(isSkipping_, true))
                 profile_.notices.addDamage(lines_.number(), "skipped, because these frames have no sample's header");
         } else if (sample_ && perf::isSourcePlace(text)) {
-            addSourcePlace(trimmed(text));
+            addFrameOfHeader();
+            stack_.addSourcePlace(trimmed(text));
         } else {
             profile_.notices.addDamage(lines_.number(), "skipped, because it is neither a sample's header nor a frame");
             isSkipping_ = !sample_;
@@ -166,137 +155,39 @@ private:
         return {header.time, found->second};
     }
 
-    std::string_view moduleOf(std::string_view path) {
-        if (path.empty() || path == "[unknown]")
-            return {};
-        return profile_.functions.addModule(path);
-    }
-
-    Call callAt(const perf::Frame& frame, std::string_view module, bool isInlined = false) {
-        const FunctionId function =
-            profile_.functions.intern(module, frame.symbol.empty() ? kNoSymbolName : frame.symbol);
-        if (isInlined)
-            profile_.functions.mark(function, Trait::Inlined);
-        const auto address = parseInteger<std::uint64_t>(frame.address, 16).value_or(0);
-        return {function, profile_.sites.intern({.function = function, .isInlined = isInlined, .address = address})};
-    }
-
-    void push(Call call) {
-        limits::checkDepth(path_.size() + 1);
-        path_.push_back(call.function);
-        sites_.push_back(call.site);
-    }
-
-    /// Most lines of a long text have been there before.
-    bool addKnownFrame(std::string_view text) {
-        if (!inlined_.empty() || !text.starts_with('\t'))
+    /// The usual line, which needs none of the tests that the others do.
+    bool addIndentedFrame(std::string_view text) {
+        if (!sample_ || !text.starts_with('\t'))
             return false;
-        const auto found = knownFrames_.find(FunctionTable::keyOf({}, text));
-        if (found != knownFrames_.end())
-            push(found->second);
-        return found != knownFrames_.end();
+        if (stack_.addKnown(text))
+            return true;
+        const std::optional<perf::Frame> frame = perf::parseFrame(text);
+        if (frame)
+            addFrame(*frame, text);
+        return frame.has_value();
     }
 
     void addFrame(const perf::Frame& frame, std::string_view text) {
         if (lines_.isUnterminated() && frame.path.empty() && hasModules_)
             profile_.notices.addDamage(lines_.number(), "the file is cut off");
         hasModules_ = !frame.path.empty();
-        if (!inlined_.empty() && frame.address != inlinedAt_)
-            addInlined({});
-        if (frame.path == "inlined") {
-            limits::checkDepth(inlined_.size() + 1);
-            inlined_.push_back({std::string(frame.symbol)});
-            inlinedAt_ = frame.address;
-            return;
-        }
-        const std::string_view module = moduleOf(frame.path);
-        addInlined(module);
-        const Call call = callAt(frame, module);
-        push(call);
-        if (!frame.path.empty())
-            knownFrames_.emplace(FunctionTable::keyOf({}, text), call);
-    }
-
-    /// An inlined function is in the module of the frame that follows at the same address. perf prints no such frame
-    /// for a function that the compiler has cloned, and then the module is not known.
-    void addInlined(std::string_view module) {
-        for (const Inlined& call : inlined_) {
-            push(callAt({inlinedAt_, call.symbol}, module, !module.empty() || &call != &inlined_.back()));
-            if (!call.place.empty())
-                placeLastFrame(call.place);
-        }
-        inlined_.clear();
-    }
-
-    /// What `-F +srcline` prints: `file:line`, or something else where it has none.
-    void addSourcePlace(std::string_view place) {
-        if (!inlined_.empty()) {
-            inlined_.back().place = place;
-            return;
-        }
-        addFrameOfHeader();
-        if (!path_.empty())
-            placeLastFrame(place);
-    }
-
-    void placeLastFrame(std::string_view place) {
-        Site site = profile_.sites[sites_.back()];
-        if (constexpr std::string_view kMark = " (inlined)"; place.ends_with(kMark)) {
-            place.remove_suffix(kMark.size());
-            site.isInlined = true;
-            profile_.functions.mark(site.function, Trait::Inlined);
-        }
-        const std::size_t colon = findLast(place, ':');
-        site.line = colon == npos ? 0 : parseInteger<std::uint32_t>(place.substr(colon + 1)).value_or(0);
-        site.file = site.line == 0 ? 0 : profile_.sites.internFile(place.substr(0, colon));
-        sites_.back() = profile_.sites.intern(site);
+        stack_.add(frame, text);
     }
 
     void addFrameOfHeader() {
-        if (const auto frame = path_.empty() ? perf::frameInHeader(headerRest_) : std::nullopt)
-            push(callAt(*frame, moduleOf(frame->path)));
-    }
-
-    /// perf ends a stack that it could not unwind with an address of all ones, and stops at a depth unless told not to.
-    void markIfCut() {
-        constexpr std::ptrdiff_t kUsualLimit = 127;
-        ++samples_;
-        const bool hasFailed = path_.size() > 1 && profile_.sites[sites_.back()].address == ~std::uint64_t{0};
-        const auto isOnStack = [&](SiteId site) { return !profile_.sites[site].isInlined; };
-        const std::ptrdiff_t depth = std::ssize(sites_) < kUsualLimit ? 0 : std::ranges::count_if(sites_, isOnStack);
-        deepest_ = std::max(deepest_, depth);
-        if (!hasFailed && (depth != kUsualLimit || deepest_ != kUsualLimit))
-            return;
-        if (hasFailed) {
-            path_.pop_back();
-            sites_.pop_back();
-        }
-        push(callAt({{}, kCutOffName}, {}));
-        ++cut_;
-    }
-
-    void addNotices() {
-        perf::noteLosses(profile_, lost_, samples_);
-        if (shareOf(cut_, samples_) >= perf::kLeastNoticed)
-            profile_.notices.add(formatShare(shareOf(cut_, samples_)) + " of the samples are under " + std::string(kCutOffName) +
-                                 ", because perf did not print their outer callers");
+        if (const auto frame = stack_.empty() ? perf::frameInHeader(headerRest_) : std::nullopt)
+            stack_.add(*frame);
     }
 
     void finishSample() {
         isSkipping_ = false;
         if (!sample_)
             return;
-        addInlined({});
         addFrameOfHeader();
-        markIfCut();
-        std::ranges::reverse(path_);
-        std::ranges::reverse(sites_);
-        stacks_.addStack(sample_->section, path_, sites_, sample_->moment);
+        stack_.moveTo(stacks_, sample_->section, sample_->moment);
         stacks_.addCost(sample_->columns.cost, {sample_->weight});
         if (sample_->columns.count)
             stacks_.addCost(*sample_->columns.count, {1});
-        path_.clear();
-        sites_.clear();
         sample_.reset();
     }
 
@@ -324,14 +215,10 @@ private:
     perf::EventMetrics metrics_;
     std::vector<std::pair<std::string, std::size_t>> events_;
     IdMap<std::uint32_t, LabelSetId> labelsOfProcessor_;
-    IdMap<FunctionTable::Key, Call, KeyHash> knownFrames_; ///< By their lines.
-    std::vector<Inlined> inlined_;
     std::optional<Sample> sample_;
-    std::vector<FunctionId> path_;
-    std::vector<SiteId> sites_;
-    std::string key_, headerRest_, inlinedAt_;
-    Count samples_ = 0, cut_ = 0, lost_ = 0;
-    std::ptrdiff_t deepest_ = 0;
+    perf::ScriptStack stack_{profile_};
+    std::string key_, headerRest_;
+    Count lost_ = 0;
     bool isSkipping_ = false, hasHeaders_ = false, hasCertainHeaders_ = false, hasModules_ = false;
     StackBuilder stacks_;
 };

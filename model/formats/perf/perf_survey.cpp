@@ -22,9 +22,12 @@ bool namesCode(std::string_view frame) {
 /// An indented line may start with a word such as `add`, or with a small number, and be no frame.
 bool isProse(std::string_view line, const Frame& frame) {
     constexpr std::size_t kFewestDigits = 4;
-    if (frame.path.starts_with('/') || frame.path.starts_with('[') || (line.starts_with('\t') && findAlignedFrame(line) != npos))
+    if (frame.path.starts_with('/') || frame.path.starts_with('[') ||
+        (line.starts_with('\t') && findAlignedFrame(line) != npos))
         return false;
-    return frame.address.size() < kFewestDigits || std::ranges::none_of(frame.address, [](char c) { return isDigit(c); }) ||
+    return frame.address.size() < kFewestDigits ||
+           std::ranges::none_of(
+               frame.address, [](char c) { return isDigit(c); }) ||
            (frame.path.empty() && !line.starts_with('\t'));
 }
 

@@ -121,7 +121,8 @@ private slots:
 
     void linesAndInliningAreThoseOfAddr2line_data() {
         QTest::addColumn<QString>("compiler");
-        for (const char* compiler : {"g++ -g", "g++ -gdwarf-4 -gz", "g++ -g -flto", "clang++-19 -g", "g++ -g -gsplit-dwarf"})
+        for (const char* compiler :
+             {"g++ -g", "g++ -gdwarf-4 -gz", "g++ -g -flto", "clang++-19 -g", "g++ -g -gsplit-dwarf"})
             QTest::newRow(compiler) << compiler;
     }
     void linesAndInliningAreThoseOfAddr2line() {
@@ -156,9 +157,12 @@ private slots:
         }
         QString theirs;
         for (const QByteArray& line : shell(command).trimmed().split('\n'))
-            theirs += line.startsWith("0x") ? "\n" : " " + QString::number(line.mid(line.lastIndexOf(':') + 1).split(' ')[0].toInt());
+            theirs += line.startsWith("0x")
+                          ? "\n"
+                          : " " + QString::number(line.mid(line.lastIndexOf(':') + 1).split(' ')[0].toInt());
         QCOMPARE(own, theirs);
-        QVERIFY(names.contains("(anonymous namespace)::Mill::grind") || names.contains("_ZN12_GLOBAL__N_14Mill5grindEi"));
+        QVERIFY(names.contains("(anonymous namespace)::Mill::grind") ||
+                names.contains("_ZN12_GLOBAL__N_14Mill5grindEi"));
     }
 
     void stubsHaveTheNamesThatObjdumpGives() {
@@ -181,8 +185,10 @@ private slots:
             return text;
         };
         const std::vector<Address> addresses{0xff, 0x100, 0x118, 0x130, 0x900000};
-        QCOMPARE(joined(jitNames("100 20 old\n0x110 0x10 JS:*hot a.js:1\r\nrubbish\n", addresses)), ",old,JS:*hot a.js:1,,,");
-        QCOMPARE(joined(kernelNames("120 t late\t[ext4]\n100 T early\n110 d data\n", addresses)), ",early,early,late,,");
+        QCOMPARE(joined(jitNames("100 20 old\n0x110 0x10 JS:*hot a.js:1\r\nrubbish\n", addresses)),
+                 ",old,JS:*hot a.js:1,,,");
+        QCOMPARE(joined(kernelNames("120 t late\t[ext4]\n100 T early\n110 d data\n", addresses)),
+                 ",early,early,late,,");
         QCOMPARE(joined(kernelNames("0000 T hidden\n", addresses)), ",,,,,");
     }
 

@@ -61,9 +61,16 @@ class PerfDataTest : public QObject {
         QTest::qVerify(outcome.status == 0, qPrintable(command), outcome.err, __FILE__, __LINE__);
         return outcome.out;
     }
-    void record(const QString& rest) { shell("perf record -q --no-bpf-event --user-callchains -e cpu-clock:u -F 1500 " + rest); }
-    SharedSlice open(const QString& name) { return sliceOf(std::make_shared<Profile>(loadProfile(folder_ + '/' + name))); }
-    Cost perfsTotal(const QString& name) { return shell("perf script -G -F period -i " + name + " | awk '{ s += $1 } END { printf \"%.0f\", s }'").toLongLong(); }
+    void record(const QString& rest) {
+        shell("perf record -q --no-bpf-event --user-callchains -e cpu-clock:u -F 1500 " + rest);
+    }
+    SharedSlice open(const QString& name) {
+        return sliceOf(std::make_shared<Profile>(loadProfile(folder_ + '/' + name)));
+    }
+    Cost perfsTotal(const QString& name) {
+        return shell("perf script -G -F period -i " + name + " | awk '{ s += $1 } END { printf \"%.0f\", s }'")
+            .toLongLong();
+    }
 
 private slots:
     void initTestCase() {
@@ -71,7 +78,8 @@ private slots:
         folder_ = QFileInfo(writeFile("mill.c", kProgram)).path();
         qputenv("HOME", folder_.toUtf8());
         qputenv("DEBUGINFOD_URLS", "");
-        if (runProgram("perf", {"record", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "true"}, {}, folder_).status != 0)
+        if (runProgram("perf", {"record", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "true"}, {}, folder_).status !=
+            0)
             QSKIP("this system does not allow perf to sample");
         shell("gcc -O2 -g -Wl,--build-id mill.c other.c -o mill");
         record("--call-graph dwarf -o mill.data ./mill");
@@ -81,7 +89,11 @@ private slots:
         const SharedSlice slice = open("mill.data");
         const Profile& profile = slice->profile();
         const Section& section = profile.sections.front();
-        const QByteArrayList theirs = shell("perf script -i mill.data --no-inline --max-stack 1000 --ns -F time,ip,sym,dso").trimmed().replace("\n\n", "\f").split('\f');
+        const QByteArrayList theirs =
+            shell("perf script -i mill.data --no-inline --max-stack 1000 --ns -F time,ip,sym,dso")
+                .trimmed()
+                .replace("\n\n", "\f")
+                .split('\f');
         QCOMPARE(std::size_t(theirs.size()), section.samples.size());
         for (qsizetype index = 0; index < theirs.size(); ++index) {
             const QByteArrayList lines = theirs[index].split('\n');
@@ -89,12 +101,15 @@ private slots:
             // The C library's functions have several names, so only their module is compared.
             QStringList perfs, ours;
             for (const QByteArray& line : lines.mid(1))
-                perfs += line.endsWith("/mill)") ? line.simplified().split(' ')[1].split('@')[0] : line.mid(line.lastIndexOf('/') + 1).chopped(1);
-            for (SitePathId at = section.samples.stack[index].sitePath(); at != kNoSitePath; at = section.sitePaths.caller[at]) {
+                perfs += line.endsWith("/mill)") ? line.simplified().split(' ')[1].split('@')[0]
+                                                 : line.mid(line.lastIndexOf('/') + 1).chopped(1);
+            for (SitePathId at = section.samples.stack[index].sitePath(); at != kNoSitePath;
+                 at = section.sitePaths.caller[at]) {
                 const Site& site = profile.sites[section.sitePaths.site[at]];
                 const std::string_view module = profile.functions.module(site.function);
                 if (!site.isInlined)
-                    ours += QString::fromUtf8(module == "mill" ? profile.functions.name(site.function) : module).section('@', 0, 0);
+                    ours += QString::fromUtf8(module == "mill" ? profile.functions.name(site.function) : module)
+                                .section('@', 0, 0);
             }
             // perf gives up on the dynamic linker's first frames.
             if (perfs.contains("main"))
@@ -114,7 +129,10 @@ private slots:
         shell("mkdir a b; cp mill.c a/x.c; cp other.c b/x.c; gcc -O2 a/x.c b/x.c -o twins");
         record("-o twins.data ./twins");
         const SharedSlice twins = open("twins.data");
-        QCOMPARE(std::ranges::count_if(twins->functions(), [&](const FunctionCost& row) { return twins->names().name(row.function) == "step"; }), 2);
+        QCOMPARE(
+            std::ranges::count_if(twins->functions(),
+                                  [&](const FunctionCost& row) { return twins->names().name(row.function) == "step"; }),
+            2);
     }
 
     void everyFormOfRecordingHasPerfsTotal_data() {
@@ -141,7 +159,8 @@ private slots:
         QVERIFY(std::ranges::count_if(slice->functions(), [&](const FunctionCost& row) {
                     return row.self > 0 && slice->names().name(row.function).starts_with("bare+0x");
                 }) >= 3);
-        QVERIFY(noticesOf(slice->profile()).contains(QRegularExpression(R"(no symbols for code in bare \([\d.]+ %\).*-dbgsym)")));
+        QVERIFY(noticesOf(slice->profile())
+                    .contains(QRegularExpression(R"(no symbols for code in bare \([\d.]+ %\).*-dbgsym)")));
     }
 
     void aRebuiltProgramLendsNoNames_data() {
@@ -186,11 +205,17 @@ private slots:
     }
 
     void kernelFunctionsHaveTheNamesThatPerfGives() {
-        if (runProgram("sh", {"-c", "perf record -q --no-bpf-event -e cpu-clock:k -o kernel.data dd if=/dev/urandom of=/dev/null bs=1M count=40"}, {}, folder_).status != 0 ||
+        if (runProgram("sh",
+                       {"-c", "perf record -q --no-bpf-event -e cpu-clock:k -o kernel.data dd if=/dev/urandom "
+                              "of=/dev/null bs=1M count=40"},
+                       {}, folder_)
+                    .status != 0 ||
             shell("head -c 4 /proc/kallsyms") == "0000")
             QSKIP("this user may not see the kernel");
         const QByteArrayList top = shell("perf script -i kernel.data -F period,ip,sym | awk '{ s[$3] += $1 } "
-                                         "END { for (f in s) printf \"%.0f %s\\n\", s[f], f }' | sort -n | tail -1").trimmed().split(' ');
+                                         "END { for (f in s) printf \"%.0f %s\\n\", s[f], f }' | sort -n | tail -1")
+                                       .trimmed()
+                                       .split(' ');
         QCOMPARE(rowOf(*open("kernel.data"), top.last().toStdString()).self, top.first().toLongLong());
     }
 };

@@ -29,7 +29,8 @@ QString stacksOf(const SharedSlice& slice) {
 }
 
 /// Process 7 has the modules a, b and c at 0x1000, 0x2000 and 0x3000.
-PerfStream started(const QList<PerfStream::Event>& events = {{"cycles"}}, QDataStream::ByteOrder order = QDataStream::LittleEndian) {
+PerfStream started(const QList<PerfStream::Event>& events = {{"cycles"}},
+                   QDataStream::ByteOrder order = QDataStream::LittleEndian) {
     PerfStream stream(order);
     for (const PerfStream::Event& event : events)
         stream.addEvent(event);
@@ -70,7 +71,9 @@ private slots:
                 const QString name = QString("m%1").arg(time);
                 if (random() % 3 == 0) {
                     std::fill_n(memory.begin() + page, pages, name);
-                    records.emplace_back([=](PerfStream& s) { s.addMapping(7, time, page << 12, pages << 12, "/gone/" + name.toUtf8()); });
+                    records.emplace_back([=](PerfStream& s) {
+                        s.addMapping(7, time, page << 12, pages << 12, "/gone/" + name.toUtf8());
+                    });
                 } else {
                     costs[memory[page]] += 10;
                     records.emplace_back([=](PerfStream& s) { s.addChain(7, time, {page << 12}); });
@@ -90,10 +93,13 @@ private slots:
 
     void aChildInheritsItsParentsCodeUntilItRunsAnotherProgram() {
         PerfStream stream = started();
-        const auto fork = [&](quint64 time) { stream.addTimed(PERF_RECORD_FORK, 0, 7, time, stream.numbers<quint32>({8, 7, 8, 7, 0, 0})); };
+        const auto fork = [&](quint64 time) {
+            stream.addTimed(PERF_RECORD_FORK, 0, 7, time, stream.numbers<quint32>({8, 7, 8, 7, 0, 0}));
+        };
         fork(2);
         stream.addChain(8, 3, {0x1010});
-        stream.addTimed(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, 8, 4, stream.numbers<quint32>({8, 8}) + "tool" + '\0');
+        stream.addTimed(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, 8, 4,
+                        stream.numbers<quint32>({8, 8}) + "tool" + '\0');
         stream.addChain(8, 5, {0x1010});
         stream.addTimed(PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT, 8, 6, {});
         stream.addTimed(PERF_RECORD_SWITCH, 0, 8, 9, {});
@@ -117,7 +123,8 @@ private slots:
     }
 
     void theProcessorsOwnCallStackIsUsed() {
-        PerfStream stream = started({{.name = "cycles", .fields = PERF_SAMPLE_BRANCH_STACK, .branchType = PERF_SAMPLE_BRANCH_CALL_STACK}});
+        PerfStream stream = started(
+            {{.name = "cycles", .fields = PERF_SAMPLE_BRANCH_STACK, .branchType = PERF_SAMPLE_BRANCH_CALL_STACK}});
         stream.addSample(7, 5, 0x1010, stream.words({2, 0x2010, 0x1000, 0, 0x3010, 0x2000, 0}));
         QCOMPARE(stacksOf(sliceOf(stream.bytes)), "c;b;a 10");
     }
@@ -149,23 +156,28 @@ private slots:
         QFETCH(QByteArray, architecture);
         QFETCH(QByteArray, code);
         const QString source = writeFile(architecture + ".s", ".fill 256\n" + code), path = source + ".so";
-        const Outcome built = runProgram("clang++-19", {"--target=" + architecture + "-linux-gnu", "-fuse-ld=mold", "-nostdlib", "-shared", source, "-o", path});
+        const Outcome built = runProgram("clang++-19", {"--target=" + architecture + "-linux-gnu", "-fuse-ld=mold",
+                                                        "-nostdlib", "-shared", source, "-o", path});
         QVERIFY2(built.status == 0, built.err);
         const auto binary = code::Binary::open(path.toStdString());
         const auto& segment = *std::ranges::find_if(binary->file().segments(), &code::ElfFile::Segment::isCode);
         const auto at = [&](std::string_view name, int offset) {
-            return std::ranges::find(binary->symbols().all(), name, &code::Symbol::name)->address + offset - segment.address +
-                   segment.offset + 0x100000;
+            return std::ranges::find(binary->symbols().all(), name, &code::Symbol::name)->address + offset -
+                   segment.address + segment.offset + 0x100000;
         };
         const bool isArm = architecture == "aarch64";
         PerfStream stream;
         stream.addArchitecture(architecture);
-        stream.addEvent({.name = "cycles", .fields = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER, .registers = isArm ? 7ULL << 30 : 3 << 7});
+        stream.addEvent({.name = "cycles",
+                         .fields = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+                         .registers = isArm ? 7ULL << 30 : 3 << 7});
         stream.addMapping(7, 1, 0x100000, 0x100000, path.toUtf8());
-        const QByteArray registers = isArm ? stream.words({PERF_SAMPLE_REGS_ABI_64, at("middle", 8), 0x8000, at("leaf", 0)})
-                                           : stream.words({PERF_SAMPLE_REGS_ABI_32, 0x8000, at("leaf", 0)});
-        const QByteArray stack = isArm ? stream.words({at("first", 4), 0})
-                                       : stream.numbers<quint32>({quint32(at("middle", 6)), 0, quint32(at("first", 5)), 0});
+        const QByteArray registers =
+            isArm ? stream.words({PERF_SAMPLE_REGS_ABI_64, at("middle", 8), 0x8000, at("leaf", 0)})
+                  : stream.words({PERF_SAMPLE_REGS_ABI_32, 0x8000, at("leaf", 0)});
+        const QByteArray stack =
+            isArm ? stream.words({at("first", 4), 0})
+                  : stream.numbers<quint32>({quint32(at("middle", 6)), 0, quint32(at("first", 5)), 0});
         stream.addSample(7, 5, at("leaf", 0), registers + stream.words({16}) + stack + stream.words({16}));
         QCOMPARE(outline(*sliceOf(stream.bytes)), "first 0 10\n middle 0 10\n  leaf 10 10\n");
     }
@@ -183,7 +195,8 @@ private slots:
 
         const qsizetype whole = stream.bytes.size();
         stream.addSample(7, 9, 0x2010, stream.words({1000}));
-        for (const QByteArray& flawed : {stream.bytes, stream.bytes.chopped(3), stream.bytes.left(whole) + QByteArray(64, '\0')}) {
+        for (const QByteArray& flawed :
+             {stream.bytes, stream.bytes.chopped(3), stream.bytes.left(whole) + QByteArray(64, '\0')}) {
             const SharedSlice slice = sliceOf(flawed);
             QCOMPARE(stacksOf(slice), "a 10");
             QVERIFY(slice->profile().notices.isDamaged());

@@ -268,8 +268,24 @@ private slots:
         QVERIFY(noticesOf(slice->profile()).contains("100 % of the samples are under (cut off)"));
     }
 
+    void perfLeavesOutAddressesThatNeverRepeat() {
+        QByteArray text;
+        for (int sample = 0; sample < 8000; ++sample) {
+            text += "mill 12 1.0: 10 cycles:\n";
+            for (int depth = 0; depth < 4; ++depth)
+                text += "\t" + QByteArray::number(0x400000 + sample * 4 + depth, 16) + " down (/bin/mill)\n";
+            text += "\n";
+        }
+        const SharedSlice slice = sliceOf(text);
+        const Section& section = slice->profile().sections.front();
+        QVERIFY(noticesOf(slice->profile()).contains("addresses and lines are left out") &&
+                section.sitePaths.size() == 0);
+        QCOMPARE(section.tree.costs[0].self[section.samples.stack[0].node(section.sitePaths)], 80'000);
+    }
+
     void proseIsNoPerfScript() {
-        QVERIFY(refusal("See chapter 41\n\tadd an item (the first)\nand line 7\n\t10 is the default\n").contains("not a profile"));
+        QVERIFY(refusal("See chapter 41\n\tadd an item (the first)\nand line 7\n\t10 is the default\n")
+                    .contains("not a profile"));
     }
 
     void perfFramesWithoutSymbolsCountOncePerSample() {

@@ -39,12 +39,14 @@ std::string contentOf(const std::string& path) {
 /// The kernel moves with each start of the system. Its modules move apart from it, so only their own start names them.
 void nameKernel(Batch& batch, const Modules& modules, const std::pair<std::string, Address>& landmark) {
     const auto isInKernelModule = [&](LocationId id) { return modules.locations()[id].module->kind != Kind::Kernel; };
-    std::string list = batch.module->buildId.empty() ? "" : contentOf(code::inPerfCache(batch.module->buildId, "kallsyms"));
+    std::string list =
+        batch.module->buildId.empty() ? "" : contentOf(code::inPerfCache(batch.module->buildId, "kallsyms"));
     Address now = code::kernelAddressOf(list, landmark.first);
     // perf's copy is far quicker to read than the kernel's own list, but may be older than a module.
     if ((now == 0 || std::ranges::any_of(batch.locations, isInKernelModule)) && modules.isOfThisKernel(*batch.module)) {
         std::string own = contentOf("/proc/kallsyms");
-        if (const Address address = code::kernelAddressOf(own, landmark.first); now == 0 || address == landmark.second) {
+        if (const Address address = code::kernelAddressOf(own, landmark.first);
+            now == 0 || address == landmark.second) {
             list = std::move(own);
             now = address;
         }

@@ -242,7 +242,7 @@ private:
     std::vector<EventMetrics::Columns> columns_; ///< By event.
     IdMap<std::int16_t, LabelSetId> labels_;     ///< By processor.
     std::vector<Thread*> threads_;               ///< By section.
-    std::vector<StackId> callers_; ///< By stack, without what was unwound beyond its true end.
+    std::vector<StackId> callers_;               ///< By stack, without what was unwound beyond its true end.
     std::vector<bool> isCut_;                    ///< By stack.
 };
 
