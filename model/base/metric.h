@@ -18,6 +18,8 @@ struct Metric {
     Method method = Method::Unstated;
     /// The metric that counts the samples behind this one's figures, which may be this one.
     std::optional<std::size_t> sampleCounts;
+    std::string meaning; ///< For a name that does not explain itself.
+    std::string outOf;   ///< The name of the metric that it is a part of, as misses are of accesses.
 
     bool isTime() const { return unit == "ns"; }
 };

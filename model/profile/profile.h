@@ -85,6 +85,7 @@ struct Profile {
     std::string sectionKind = "threads"; ///< What a dump's sections are, in the plural.
     std::map<FunctionId, FunctionDetails> details;
     Notices notices;
+    std::vector<std::string> paths; ///< Of the files that it was read from.
 
     /// For formats whose files say how many metrics there are.
     void addMetric(Metric metric);

@@ -28,6 +28,7 @@ struct Baseline {
 struct Recipe : Query {
     std::optional<Baseline> baseline;
     bool groupsByModule = false;
+    std::vector<std::string> beside; ///< Further metrics to show, by name.
 
     bool differsOnlyInOrder(Recipe other) const;
     bool operator==(const Recipe&) const = default;
