@@ -1,4 +1,5 @@
 #include "model/profile/graph_flow.h"
+#include <numeric>
 
 #include <algorithm>
 #include <cmath>
@@ -129,6 +130,21 @@ private:
 
 GraphFlow flowOf(const CallGraph& graph, const GraphIndex& index, std::size_t metric, int sign) {
     return FlowSolver(graph, index, metric, sign).solve();
+}
+
+std::vector<Cost> sharedOut(Cost total, std::span<const double> weights) {
+    // Rounding the running sum keeps every run of neighbours within one unit.
+    const long double whole = std::accumulate(weights.begin(), weights.end(), 0.0L);
+    std::vector<Cost> shares(weights.size());
+    long double running = 0;
+    Cost given = 0;
+    for (std::size_t index = 0; index < weights.size() && whole > 0; ++index) {
+        running += weights[index];
+        const Cost upToHere = running < whole ? std::llrint(running / whole * total) : total;
+        shares[index] = upToHere - std::exchange(given, upToHere);
+    }
+    shares.back() += total - given;
+    return shares;
 }
 
 } // namespace capview

@@ -18,4 +18,7 @@ struct GraphFlow {
 /// Only the self costs that have `sign` (1 or -1) flow, without that sign.
 GraphFlow flowOf(const CallGraph& graph, const GraphIndex& index, std::size_t metric, int sign = 1);
 
+/// Whole numbers in the proportions of `weights` that add up to `total`. If there is no weight, the last gets it all.
+std::vector<Cost> sharedOut(Cost total, std::span<const double> weights);
+
 } // namespace capview

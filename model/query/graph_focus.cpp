@@ -86,9 +86,8 @@ CallGraph graphWithin(const GraphFocus& focus, const CallGraph& graph, const Gra
     };
 
     CallGraph within;
-    within.accuracy = TotalsAccuracy::Estimated;
     std::vector<GraphRow> rows(graph.size());
-    double spent = 0;
+    std::vector<double> spent;
     for (GraphRow row = 0; row < graph.size(); ++row) {
         if (parts[row] < 0)
             continue;
@@ -96,7 +95,7 @@ CallGraph graphWithin(const GraphFocus& focus, const CallGraph& graph, const Gra
         within.function.push_back(graph.function[row]);
         if (!graph.calls.empty())
             within.calls.push_back(isWhole(row) ? graph.calls[row] : kUnknown);
-        spent += parts[row] * flow.spent[row];
+        spent.push_back(parts[row] * flow.spent[row]);
     }
     std::vector<ArcId> arcs;
     for (ArcId arc = 0; arc < graph.arcs.size(); ++arc) {
@@ -111,19 +110,11 @@ CallGraph graphWithin(const GraphFocus& focus, const CallGraph& graph, const Gra
     while (within.costs.size() < graph.costs.size())
         within.addMetric();
 
-    // Rounding the running sum makes the self costs add up to the focus.
     CostColumns& costs = within.costs[metric];
-    long double running = 0;
-    Cost given = 0;
-    for (GraphRow row = 0; row < graph.size() && spent > 0; ++row) {
-        if (parts[row] < 0)
-            continue;
-        running += parts[row] * flow.spent[row] / spent;
-        const Cost upToHere = std::min<Cost>(focus.cost, std::llrint(std::min(running, 1.0L) * focus.cost));
-        costs.self[rows[row]] = upToHere - std::exchange(given, upToHere);
-        costs.total[rows[row]] = std::max(costs.self[rows[row]], partOf(row, whole.total[row]));
-    }
-    costs.self[rows[top]] += focus.cost - given;
+    costs.self = sharedOut(focus.cost, spent);
+    for (GraphRow row = 0; row < graph.size(); ++row)
+        if (parts[row] >= 0)
+            costs.total[rows[row]] = std::max(costs.self[rows[row]], partOf(row, whole.total[row]));
     costs.total[rows[top]] = focus.cost;
     for (ArcId arc = 0; arc < arcs.size(); ++arc) {
         const Cost cost = partOf(graph.arcs.caller[arcs[arc]], graph.arcs.costs[metric][arcs[arc]]);

@@ -69,26 +69,18 @@ std::vector<NodeId> preOrder(const GraphPaths& paths) {
     return order;
 }
 
-/// Adds whole numbers that sum to `total`. Rounding the running sum in pre-order keeps each subtree within one unit.
+/// Adds whole numbers that sum to `total`. Sharing them out in pre-order keeps each subtree within one unit.
 void addRounded(const std::vector<Spending<double>>& parts, std::span<const NodeId> order, Cost total,
                 std::vector<Spending<Cost>>& sums) {
-    long double whole = 0, running = 0;
-    for (const auto& [self, hidden] : parts)
-        whole = whole + self + hidden;
-    Cost given = 0, *last = &sums[kRoot].self;
-    const auto add = [&, scale = total / whole](double part, Cost& sum) {
-        if (part <= 0)
-            return;
-        running += part;
-        const Cost upToHere = running < whole ? std::llrint(running * scale) : total;
-        sum += upToHere - std::exchange(given, upToHere);
-        last = &sum;
-    };
-    for (const NodeId node : order) {
-        add(parts[node].self, sums[node].self);
-        add(parts[node].hidden, sums[node].hidden);
+    std::vector<double> weights;
+    weights.reserve(2 * order.size());
+    for (const NodeId node : order)
+        weights.insert(weights.end(), {parts[node].self, parts[node].hidden});
+    const std::vector<Cost> shares = sharedOut(total, weights);
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        sums[order[place]].self += shares[2 * place];
+        sums[order[place]].hidden += shares[2 * place + 1];
     }
-    *last += total - given;
 }
 
 /// An arc's count belongs to one step alone if its caller can be reached by just one path.

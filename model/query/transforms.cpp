@@ -1,4 +1,5 @@
 #include "model/query/transforms.h"
+#include "model/query/graph_folding.h"
 
 #include "model/base/parallel.h"
 #include "model/text/demangling.h"
@@ -54,6 +55,20 @@ Flags inNamespace(const FunctionTable& names, std::string_view scope) {
     });
 }
 
+/// Of the functions that a transform hides or folds.
+Flags hiddenBy(const Transform& transform, const FunctionTable& names) {
+    switch (transform.kind) {
+    case Kind::HideFunction:
+        return NameMatcher(names).all(transform.functions.back());
+    case Kind::FoldModule:
+        return transform.members.empty() ? flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }) : transform.members;
+    case Kind::FoldNamespace:
+        return inNamespace(names, transform.text);
+    default:
+        return Flags(names.size());
+    }
+}
+
 Reshaped reshaped(const Slice& slice, const Transform& transform) {
     const FunctionTable& names = slice.names();
     const CallTree& tree = slice.tree();
@@ -68,18 +83,15 @@ Reshaped reshaped(const Slice& slice, const Transform& transform) {
         return focused(tree, names, [&, wanted = NameMatcher(names).all(transform.functions.back())](NodeId node) {
             return wanted[tree.function[node]] ? FocusStep::Keep : FocusStep::Enter;
         });
-    case Kind::HideFunction:
-        return folded(tree, names, NameMatcher(names).all(transform.functions.back()));
-    case Kind::FoldModule:
-        if (!transform.members.empty())
-            return folded(tree, names, transform.members);
-        return folded(tree, names,
-                      flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }));
-    case Kind::FoldNamespace:
-        return folded(tree, names, inNamespace(names, transform.text));
-    default:
+    case Kind::CollapseRecursion:
         return withoutRecursion(tree, names);
+    default:
+        return folded(tree, names, hiddenBy(transform, names));
     }
+}
+
+bool isFocus(const Transform& transform) {
+    return transform.kind <= Kind::FocusFunction;
 }
 
 /// The slice whose estimate this one was made from.
@@ -90,13 +102,32 @@ const Slice& estimatedSource(const Slice& slice) {
     return *source;
 }
 
+/// Whether a graph can still tell what an estimated tree leaves out: it has no losses, and no focus was cut from its tree.
+bool followsItsGraph(const Slice& slice) {
+    const Slice* stage = &slice;
+    while (stage->transform() && !isFocus(*stage->transform()))
+        stage = stage->source().get();
+    return slice.isTreeEstimated() && !stage->source() && stage->graph() &&
+           std::ranges::none_of(stage->wholeGraph().costs[slice.metricIndex()].self, [](Cost self) { return self < 0; });
+}
+
+SharedSlice withTreeReshaped(const SharedSlice& slice, const Transform& transform) {
+    auto result = std::make_shared<Slice>(slice, reshaped(*slice, transform), std::make_shared<Transform>(transform));
+    if (followsItsGraph(*result)) {
+        // An estimated tree's own list would lack all that is in its smaller calls.
+        Flags isHidden(slice->names().size());
+        for (const Slice* stage = result.get(); stage->source(); stage = stage->source().get())
+            std::ranges::transform(isHidden, hiddenBy(*stage->transform(), slice->names()), isHidden.begin(), std::bit_or<char>());
+        result->setFunctions(functionCostsWithout(*estimatedSource(*result).graph(), slice->metricIndex(), isHidden));
+    }
+    return result;
+}
+
 /// The same transforms on another estimate.
 SharedSlice estimatedAnew(const Slice& slice, Estimate estimate) {
     if (!slice.source())
         return std::make_shared<Slice>(slice, std::move(estimate));
-    const SharedSlice source = estimatedAnew(*slice.source(), std::move(estimate));
-    return std::make_shared<Slice>(source, reshaped(*source, *slice.transform()),
-                                   std::make_shared<Transform>(*slice.transform()));
+    return withTreeReshaped(estimatedAnew(*slice.source(), std::move(estimate)), *slice.transform());
 }
 
 /// Shorter than the path if the graph lacks one of its functions.
@@ -126,16 +157,12 @@ std::optional<Cost> estimatedCostAt(const Slice& slice, const CallPath& path) {
 
 /// None where only the tree can be reshaped: for what is no focus, or not on one function of the graph, or with losses.
 std::optional<GraphFocus> graphFocusOf(const Slice& slice, const Transform& transform) {
-    if (!slice.isTreeEstimated() || transform.kind > Kind::FocusFunction)
+    if (!isFocus(transform) || !followsItsGraph(slice))
         return std::nullopt;
-    for (const Slice* stage = &slice; stage->source(); stage = stage->source().get())
-        if (stage->transform()->kind <= Kind::FocusFunction)
-            return std::nullopt;
     const Slice& source = estimatedSource(slice);
     const std::vector<GraphRow> rows = rowsOn(transform.functions, source);
     const FunctionId function = transform.functions.back().in(slice.names());
-    if (rows.size() < transform.functions.size() || !slice.costOf(function) || !source.costOf(function) ||
-        std::ranges::min(source.wholeGraph().costs[slice.metricIndex()].self) < 0)
+    if (rows.size() < transform.functions.size() || !slice.costOf(function) || !source.costOf(function))
         return std::nullopt;
     if (transform.kind == Kind::FocusFunction)
         return GraphFocus{rows, source.costOf(function)->total};
@@ -181,7 +208,7 @@ SharedSlice transformed(const SharedSlice& slice, const Transform& transform) {
         return slice;
     if (std::optional<GraphFocus> focus = graphFocusOf(*slice, transform))
         return estimatedAnew(*slice, {std::move(focus)});
-    return std::make_shared<Slice>(slice, reshaped(*slice, transform), std::make_shared<Transform>(transform));
+    return withTreeReshaped(slice, transform);
 }
 
 SharedSlice applied(SharedSlice slice, std::span<const Transform> transforms) {

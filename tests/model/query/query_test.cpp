@@ -174,6 +174,20 @@ private slots:
         QVERIFY(focused->isListEstimated());
     }
 
+    void hidingInAGraphLeavesTheOthersTheirOwnFigures() {
+        const SharedSlice whole = sliceOf(layeredGraph(9, 10));
+        const SharedSlice hidden = transformed(whole, step(Transform::Kind::HideFunction, *whole, "f8_3"));
+        const Cost self = rowOf(*whole, "f8_3").self;
+        QCOMPARE(hidden->functions().size(), whole->functions().size() - 1);
+        for (const FunctionCost& row : hidden->functions()) {
+            const FunctionCost& before = *whole->costOf(row.function);
+            QCOMPARE(row.total, before.total);
+            QCOMPARE(row.calls, before.calls);
+            QCOMPARE(row.self, before.self + (whole->names().name(row.function).starts_with("f7") ? self / 10 : 0));
+        }
+        QCOMPARE(rowOf(*transformed(hidden, step(Transform::Kind::HideFunction, *whole, "main")), "f0_0").total, rowOf(*whole, "f0_0").total);
+    }
+
     void aFocusInACycleAddsUpToTheFunctionsTotal() {
         const SharedSlice whole = sliceOf("events: Ir\nfn=main\n1 1\ncfn=a\ncalls=1 1\n1 100\n"
                                           "fn=a\n1 10\ncfn=b\ncalls=2 1\n1 95\ncfn=leaf\ncalls=4 1\n1 20\n"
