@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 
 option(CAPVIEW_TESTS "Build the tests" ON)
 option(CAPVIEW_FUZZ "Instrument all code, and build the fuzzer; needs Clang" OFF)
+option(CAPVIEW_PRECOMPILE "Precompile common headers; quicker, but hides a missing include" OFF)
 cmake_dependent_option(CAPVIEW_RECORDER "Build the recorder" ON
     "CMAKE_SYSTEM_NAME STREQUAL Linux;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
 
@@ -42,6 +43,13 @@ function(capview_sources variable)
     list(TRANSFORM ARGN APPEND "/*.h" OUTPUT_VARIABLE headers)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${sources} ${headers})
     set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+function(capview_precompile target)
+    if(CAPVIEW_PRECOMPILE)
+        target_precompile_headers(${target} PRIVATE <algorithm> <charconv> <deque> <functional> <future> <map> <memory>
+            <optional> <span> <vector> <QObject> <QString> ${ARGN})
+    endif()
 endfunction()
 
 add_subdirectory(model)

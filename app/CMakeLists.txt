@@ -6,6 +6,7 @@ add_library(capview_app STATIC ${sources})
 set_target_properties(capview_app PROPERTIES AUTOMOC ON)
 target_compile_definitions(capview_app PUBLIC CAPVIEW_APP_ID="${CAPVIEW_APP_ID}")
 target_link_libraries(capview_app PUBLIC capview_views)
+capview_precompile(capview_app <QApplication> <QCommandLineParser> <QWidget>)
 
 if(CAPVIEW_RECORDER)
     add_subdirectory(recorder)
