@@ -88,6 +88,8 @@ CallGraph graphWithin(const GraphFocus& focus, const CallGraph& graph, const Gra
     CallGraph within;
     std::vector<GraphRow> rows(graph.size());
     std::vector<double> spent;
+    std::vector<Cost> exactSelf;
+    Cost unshared = focus.cost;
     for (GraphRow row = 0; row < graph.size(); ++row) {
         if (parts[row] < 0)
             continue;
@@ -95,7 +97,11 @@ CallGraph graphWithin(const GraphFocus& focus, const CallGraph& graph, const Gra
         within.function.push_back(graph.function[row]);
         if (!graph.calls.empty())
             within.calls.push_back(isWhole(row) ? graph.calls[row] : kUnknown);
-        spent.push_back(parts[row] * flow.spent[row]);
+        // What the focus has whole is kept out of the sharing, so that rounding cannot touch it.
+        const bool isExact = isWhole(row) && whole.self[row] <= unshared;
+        exactSelf.push_back(isExact ? whole.self[row] : 0);
+        spent.push_back(isExact ? 0 : parts[row] * flow.spent[row]);
+        unshared -= exactSelf.back();
     }
     std::vector<ArcId> arcs;
     for (ArcId arc = 0; arc < graph.arcs.size(); ++arc) {
@@ -111,7 +117,8 @@ CallGraph graphWithin(const GraphFocus& focus, const CallGraph& graph, const Gra
         within.addMetric();
 
     CostColumns& costs = within.costs[metric];
-    costs.self = sharedOut(focus.cost, spent);
+    costs.self = sharedOut(unshared, spent);
+    std::ranges::transform(costs.self, exactSelf, costs.self.begin(), std::plus());
     for (GraphRow row = 0; row < graph.size(); ++row)
         if (parts[row] >= 0)
             costs.total[rows[row]] = std::max(costs.self[rows[row]], partOf(row, whole.total[row]));
