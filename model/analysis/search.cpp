@@ -24,13 +24,7 @@ Matches matchesAmong(const Slice& slice, const std::vector<char>& flags) {
         if (outermost.admit(tree, node))
             addTo(matches.total, total[node]);
     }
-    std::vector<bool> isMatchAt(tree.size());
-    const TreeOrder& order = slice.order();
-    for (const NodeId node : matches.nodes)
-        isMatchAt[order.rankOf(node)] = true;
-    for (NodeId rank = 1, found = 0; found < matches.nodes.size(); ++rank)
-        if (isMatchAt[rank])
-            matches.nodes[found++] = order.nodeAt(rank);
+
     Cost lastTotal = 0;
     for (const FunctionCost& row : slice.functions()) {
         if (flags[row.function]) {
@@ -49,8 +43,16 @@ Matches matchesAmong(const Slice& slice, const std::vector<char>& flags) {
 } // namespace
 
 std::size_t Matches::countBefore(const TreeOrder& order, NodeId node) const {
-    const auto rankOf = [&](NodeId each) { return each == kNoNode ? kNoNode : order.rankOf(each); };
-    return std::ranges::lower_bound(nodes, rankOf(node), {}, rankOf) - nodes.begin();
+    return std::ranges::count_if(nodes,
+                                 [&, rank = order.rankOf(node)](NodeId match) { return order.rankOf(match) < rank; });
+}
+
+NodeId Matches::next(const TreeOrder& order, NodeId node, int direction) const {
+    // Unsigned distances wrap round, so the nearest is also right past either end.
+    const NodeId from = node == kNoNode ? 0 : order.rankOf(node);
+    return std::ranges::min(nodes, {}, [&](NodeId match) -> NodeId {
+        return (direction > 0 ? order.rankOf(match) - from : from - order.rankOf(match)) - 1;
+    });
 }
 
 Matches matchesOf(const Slice& slice, const QString& pattern, SearchSyntax syntax) {

@@ -1,8 +1,8 @@
 #include "model/profile/graph_flow.h"
-#include <numeric>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace capview {
 namespace {

@@ -9,7 +9,8 @@ namespace capview {
 namespace {
 
 /// For each hidden function, the part of its flow that is spent before it reaches one that is not hidden.
-std::vector<double> hiddenParts(const CallGraph& graph, const GraphIndex& index, const GraphFlow& flow, std::span<const char> isHidden) {
+std::vector<double> hiddenParts(const CallGraph& graph, const GraphIndex& index, const GraphFlow& flow,
+                                std::span<const char> isHidden) {
     constexpr int kMostSweeps = 200;
     std::vector<double> parts(graph.size());
     for (std::uint32_t group = 0; group < index.groupCount(); stopIfCancelled(++group)) {
@@ -34,7 +35,8 @@ std::vector<double> hiddenParts(const CallGraph& graph, const GraphIndex& index,
 
 } // namespace
 
-std::vector<FunctionCost> functionCostsWithout(const CallGraph& graph, std::size_t metric, std::span<const char> isHidden) {
+std::vector<FunctionCost> functionCostsWithout(const CallGraph& graph, std::size_t metric,
+                                               std::span<const char> isHidden) {
     const GraphIndex index(graph);
     const GraphFlow flow = flowOf(graph, index, metric);
     const std::vector<double> parts = hiddenParts(graph, index, flow, isHidden);
@@ -59,7 +61,9 @@ std::vector<FunctionCost> functionCostsWithout(const CallGraph& graph, std::size
         addTo(rows[row].self, shares[row]);
         rows[row].total = std::max(rows[row].total, rows[row].self);
     }
-    std::erase_if(rows, [&](const FunctionCost& row) { return row.function == kProgramFunction ? row.self == 0 : isHidden[row.function]; });
+    std::erase_if(rows, [&](const FunctionCost& row) {
+        return row.function == kProgramFunction ? row.self == 0 : isHidden[row.function];
+    });
     return rows;
 }
 

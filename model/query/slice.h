@@ -99,6 +99,10 @@ public:
     const CallGraph& wholeGraph() const;
 
     const std::vector<FunctionCost>& functions() const { return list().rows; }
+    /// Before it is shared: gives it a list in place of its tree's.
+    void setFunctions(std::vector<FunctionCost> rows) {
+        figures_->list.get([&] { return listOf(std::move(rows)); });
+    }
     /// Null if the function is not in the list.
     const FunctionCost* costOf(FunctionId function) const;
 

@@ -1,7 +1,7 @@
 #include "model/query/transforms.h"
-#include "model/query/graph_folding.h"
 
 #include "model/base/parallel.h"
+#include "model/query/graph_folding.h"
 #include "model/text/demangling.h"
 #include "model/text/names.h"
 
@@ -61,7 +61,9 @@ Flags hiddenBy(const Transform& transform, const FunctionTable& names) {
     case Kind::HideFunction:
         return NameMatcher(names).all(transform.functions.back());
     case Kind::FoldModule:
-        return transform.members.empty() ? flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; }) : transform.members;
+        return transform.members.empty()
+                   ? flagged(names.size(), [&](FunctionId id) { return names.module(id) == transform.text; })
+                   : transform.members;
     case Kind::FoldNamespace:
         return inNamespace(names, transform.text);
     default:
@@ -102,13 +104,15 @@ const Slice& estimatedSource(const Slice& slice) {
     return *source;
 }
 
-/// Whether a graph can still tell what an estimated tree leaves out: it has no losses, and no focus was cut from its tree.
+/// Whether a graph can still tell what an estimated tree leaves out: it has no losses, and no focus was cut from its
+/// tree.
 bool followsItsGraph(const Slice& slice) {
     const Slice* stage = &slice;
     while (stage->transform() && !isFocus(*stage->transform()))
         stage = stage->source().get();
     return slice.isTreeEstimated() && !stage->source() && stage->graph() &&
-           std::ranges::none_of(stage->wholeGraph().costs[slice.metricIndex()].self, [](Cost self) { return self < 0; });
+           std::ranges::none_of(stage->wholeGraph().costs[slice.metricIndex()].self,
+                                [](Cost self) { return self < 0; });
 }
 
 SharedSlice withTreeReshaped(const SharedSlice& slice, const Transform& transform) {
@@ -117,7 +121,8 @@ SharedSlice withTreeReshaped(const SharedSlice& slice, const Transform& transfor
         // An estimated tree's own list would lack all that is in its smaller calls.
         Flags isHidden(slice->names().size());
         for (const Slice* stage = result.get(); stage->source(); stage = stage->source().get())
-            std::ranges::transform(isHidden, hiddenBy(*stage->transform(), slice->names()), isHidden.begin(), std::bit_or<char>());
+            std::ranges::transform(isHidden, hiddenBy(*stage->transform(), slice->names()), isHidden.begin(),
+                                   std::bit_or<char>());
         result->setFunctions(functionCostsWithout(*estimatedSource(*result).graph(), slice->metricIndex(), isHidden));
     }
     return result;

@@ -13,12 +13,17 @@ namespace {
 /// The children of each host, as linked lists that end in `kRoot`.
 struct HostedChildren {
     std::vector<NodeId> first, next;
+    std::vector<std::uint8_t> isReshaped; ///< Somewhere below the node.
 
     explicit HostedChildren(const Layer& layer)
-        : first(largeColumn<NodeId>(layer.hosts.size())), next(largeColumn<NodeId>(layer.hosts.size())) {
-        for (NodeId node = layer.hosts.size(); node-- > 1; stopIfCancelled(node))
+        : first(largeColumn<NodeId>(layer.hosts.size())), next(largeColumn<NodeId>(layer.hosts.size())),
+          isReshaped(layer.hosts.size()) {
+        for (NodeId node = layer.hosts.size(); node-- > 1; stopIfCancelled(node)) {
+            const NodeId parent = layer.tree->parent[node];
+            isReshaped[parent] |= isReshaped[node] || layer.hosts[node] != node;
             if (layer.hosts[node] == node)
-                next[node] = std::exchange(first[layer.hosts[layer.tree->parent[node]]], node);
+                next[node] = std::exchange(first[layer.hosts[parent]], node);
+        }
     }
 };
 
@@ -36,6 +41,7 @@ public:
         }
         for (std::vector<std::uint32_t>* column : {&shape_.function, &shape_.parent, &shape_.end, &shape_.depth})
             reserveLarge(*column, nodes);
+        shape_.marks.reserve(nodes);
     }
 
     CallTree unite() {
@@ -68,7 +74,22 @@ private:
         std::array<std::optional<double>, 2> totals;
     };
 
+    /// Copies a subtree that nothing joins or changes, as most are in a reshaped tree.
+    bool copiesWhole(NodeId node, Member only) {
+        const std::vector<std::uint8_t>& isReshaped = hosted_[only.layer].isReshaped;
+        if (isReshaped.empty() || isReshaped[only.node])
+            return false;
+        Layer& layer = layers_[only.layer];
+        layer.places[only.node] = node;
+        for (NodeId source = only.node + 1; source < layer.tree->end[only.node]; ++source)
+            layer.places[source] =
+                shape_.append(layer.tree->parent[source] - only.node + node, layer.tree->function[source]);
+        return true;
+    }
+
     void enter(NodeId node, std::size_t firstMember) {
+        if (firstMember + 1 == members_.size() && copiesWhole(node, members_.back()))
+            return members_.pop_back();
         children_.clear();
         met_.clear();
         for (const auto [layer, source] : std::span(members_).subspan(firstMember)) {

@@ -20,10 +20,10 @@ QString summaryOf(const SectionState& state) {
         matches.untested == 0 ? "" : " · too slow to try on " + counted(static_cast<Count>(matches.untested), "name");
     if (matches.count == 0 && matches.nodes.empty())
         return toQString("No match" + untested);
-    const std::size_t before = matches.countBefore(slice.order(), state.selection().node);
-    const bool isOnMatch = before < matches.nodes.size() && matches.nodes[before] == state.selection().node;
+    const NodeId selected = state.selection().node;
+    const bool isOnMatch = std::ranges::binary_search(matches.nodes, selected);
     return toQString(
-        (isOnMatch ? formatCount(static_cast<Count>(before) + 1) + " of " : "") +
+        (isOnMatch ? formatCount(static_cast<Count>(matches.countBefore(slice.order(), selected)) + 1) + " of " : "") +
         formatCount(std::ssize(matches.nodes)) + (matches.nodes.size() == 1 ? " box · " : " boxes · ") +
         (matches.isTotalEstimated ? "estimated " : "") + formatCostWithUnit(matches.total, slice.metric()) + " · " +
         formatShare(slice.share(matches.total)) + (state.snapshot()->comparison ? " (after)" : "") + untested);

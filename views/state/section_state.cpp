@@ -235,10 +235,7 @@ void SectionState::stepToMatch(int direction) {
         stepAfterSearch_ = direction;
     if (isSearching() || !matches_ || matches_->nodes.empty())
         return;
-    const std::vector<NodeId>& nodes = matches_->nodes;
-    const std::size_t before = matches_->countBefore(snapshot_->slice->order(), selection().node);
-    const bool isOnMatch = before < nodes.size() && nodes[before] == selection().node;
-    selectNode(nodes[(before + (direction > 0 ? isOnMatch : nodes.size() - 1)) % nodes.size()], Step::Browse);
+    selectNode(matches_->next(snapshot_->slice->order(), selection().node, direction), Step::Browse);
 }
 
 } // namespace capview

@@ -46,14 +46,17 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
             compare(sides[isOtherLater], sides[!isOtherLater], recipe.transforms, recipe.opened));
         subject = comparison->sources[!isOtherLater];
         slice = comparison->after;
-        listing = changeList(comparison);
-    } else if (previous && recipe.differsOnlyInOrder(previous->recipe)) {
-        listing = previous->listing;
-    } else {
-        listing = recipe.groupsByModule ? moduleList(slice) : functionList(slice);
     }
 
-    auto listed = inBackground([this] { listing->prepare(); });
+    auto listed = inBackground([&] {
+        if (previous && recipe.differsOnlyInOrder(previous->recipe) && !comparison)
+            listing = previous->listing;
+        else
+            listing = comparison              ? changeList(comparison)
+                      : recipe.groupsByModule ? moduleList(slice)
+                                              : functionList(slice);
+        listing->prepare();
+    });
     slice->order();
     lineage = Lineage(answer.whole(), slice, previous ? &previous->lineage : nullptr);
     if (previous) {

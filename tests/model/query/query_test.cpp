@@ -185,7 +185,8 @@ private slots:
             QCOMPARE(row.calls, before.calls);
             QCOMPARE(row.self, before.self + (whole->names().name(row.function).starts_with("f7") ? self / 10 : 0));
         }
-        QCOMPARE(rowOf(*transformed(hidden, step(Transform::Kind::HideFunction, *whole, "main")), "f0_0").total, rowOf(*whole, "f0_0").total);
+        QCOMPARE(rowOf(*transformed(hidden, step(Transform::Kind::HideFunction, *whole, "main")), "f0_0").total,
+                 rowOf(*whole, "f0_0").total);
     }
 
     void aFocusInACycleAddsUpToTheFunctionsTotal() {
