@@ -37,7 +37,7 @@ void requireWhole(const Slice& slice, const Source& source) {
         if (profile.dumps[section.dump].isIncomplete)
             throw Error(source.path + ": --fail-above cannot judge a run that was recorded only in part");
         for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
-            hasCost = hasCost || section.total(metric) != 0;
+            hasCost = hasCost || (slice.filter().isEmpty() ? section.total(metric) : slice.totalIn(metric)) != 0;
     }
     // A last run without threads is in no scope, and an earlier one must not stand in for it.
     const Dump &last = profile.dumps.back(), &lastFilled = profile.dumps[profile.sections.back().dump];
@@ -81,7 +81,7 @@ int diff(const Arguments& arguments) {
     const QStringList views{"functions", "tree", "modules", "callers", "path"};
     QCommandLineParser parser;
     parser.setApplicationDescription("Compares the last run in each of two profiles, biggest change first.\n"
-                                     "Give --section twice to choose one for OLD and one for NEW.");
+                                     "Give --section, --from or --to twice to choose one for OLD and one for NEW.");
     parser.addPositionalArgument("OLD", "The profile from before the change.");
     parser.addPositionalArgument("NEW", "The profile from after it.");
     parser.addOptions(

@@ -1,6 +1,7 @@
 #include "app/cli/options.h"
 #include "model/analysis/hot_paths.h"
 #include "model/io/quoting.h"
+#include "model/query/narrowing.h"
 #include "model/writers/writers.h"
 #include "views/common/text.h"
 #include "views/export/picture.h"
@@ -31,7 +32,8 @@ QByteArray pictureOf(const SharedSlice& slice, PictureFormat format, bool isFlam
                       .scale = std::make_shared<ColourScale>(presets().front().ranges),
                       .font = QGuiApplication::font(),
                       .pruneBelow = leastPercent > 0 ? std::optional(leastPercent) : std::nullopt};
-    const QString title = toQString(slice->scope().name);
+    const QString title =
+        toQString(slice->scope().name + (slice->filter().isEmpty() ? "" : " · " + slice->filter().text()));
     if (isFlame)
         return flamePicture(scene, title, format);
     TreeContent content;
@@ -72,6 +74,8 @@ int exportTo(const Arguments& arguments) {
     const SharedSlice slice =
         slices.sliceOf(profile, wholeScope(*profile),
                        writer && writer->putsTimeFirst ? timeMetricOf(*profile) : profile->defaultMetric);
+    for (const std::string& caveat : filterCaveats(*slice))
+        tell(caveat);
     if (picture) {
         const QByteArray content = pictureOf(slice, *picture, view == 1U, leastPercent.value_or(1));
         writeWhole(path, parser.positionalArguments(), [&](Output& out) { out << content.toStdString(); });

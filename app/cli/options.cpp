@@ -5,7 +5,9 @@
 #include "model/io/quoting.h"
 #include "model/io/scan.h"
 #include "model/query/lookup.h"
+#include "model/query/scope_rows.h"
 #include "model/tables/figures.h"
+#include "model/text/moments.h"
 
 #include <QFile>
 
@@ -87,10 +89,50 @@ FunctionId theFunctionNamed(const FunctionTable& names, std::span<const Function
     return found.front();
 }
 
+/// The value of an option that may be given once, or once for each side.
+std::optional<QString> valueFor(const QCommandLineParser& parser, const QString& option, qsizetype side,
+                                qsizetype sides) {
+    const QStringList values = parser.values(option);
+    if (values.size() > sides)
+        throw UsageError("--" + option + " is given too often");
+    return values.isEmpty() ? std::nullopt : std::optional(values.value(side, values.front()));
+}
+
+Filter filterOf(const QCommandLineParser& parser, qsizetype side, qsizetype sides) {
+    Filter filter;
+    for (const QString& label : parser.values("label")) {
+        if (!label.contains('='))
+            refuse("label", label, "KEY=VALUE");
+        filter.labels.emplace_back(label.section('=', 0, 0).toStdString(), label.section('=', 1).toStdString());
+    }
+    for (const auto& [option, edge] : {std::pair{"from", &TimeRange::start}, {"to", &TimeRange::end}}) {
+        if (const std::optional<QString> text = valueFor(parser, option, side, sides)) {
+            const std::optional<Time> moment = parseMoment(text->toStdString());
+            if (!moment)
+                refuse(option, *text, "a time such as 1.5s or 200ms");
+            filter.range = filter.range.value_or(TimeRange{0, kForever});
+            (*filter.range).*edge = *moment;
+        }
+    }
+    if (filter.range && filter.range->end <= filter.range->start)
+        throw UsageError("--to must be later than --from");
+    return filter;
+}
+
+void checkStart(const Filter& filter, const Profile& profile) {
+    const std::optional<TimeRange> extent = filter.range ? extentOf(profile) : std::nullopt;
+    if (const Time length = extent ? extent->end - extent->start : 0; extent && filter.range->start >= length)
+        throw Error("--from is past the end. The profile has times from " + formatRange({0, length}));
+}
+
 } // namespace
 
 void addSliceOptions(QCommandLineParser& parser) {
     parser.addOptions({{"section", "Only this thread or processor, counted from 1.", "N"},
+                       {"thread", "Only the threads of this name, which may hold * and ?. May be repeated.", "PATTERN"},
+                       {"label", "Only the samples with this label. May be repeated.", "KEY=VALUE"},
+                       {"from", "Only from this time after the profile's first event, such as 1.5s or 200ms.", "TIME"},
+                       {"to", "Only until this time.", "TIME"},
                        {"metric", "What to measure, if the profile has several metrics.", "NAME"},
                        {"focus", "Only the calls of this function. May be repeated, and mixed with --hide.", "NAME"},
                        {"hide", "Give this function's cost and callees to its callers.", "NAME"}});
@@ -126,12 +168,12 @@ std::optional<double> percentOf(const QCommandLineParser& parser, const QString&
     return percent;
 }
 
-SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsizetype sides) {
-    const QStringList sections = parser.values("section");
-    if (sections.size() > sides)
-        throw UsageError("--section is given too often");
-    if (!sections.isEmpty())
-        section_ = wholeNumber("section", sections.value(side, sections.front()), 1, "a number from 1");
+SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsizetype sides)
+    : filter_(filterOf(parser, side, sides)) {
+    if (const std::optional<QString> section = valueFor(parser, "section", side, sides))
+        section_ = wholeNumber("section", *section, 1, "a number from 1");
+    for (const QString& pattern : parser.values("thread"))
+        threads_.push_back(pattern.toStdString());
     if (parser.isSet("metric"))
         metric_ = parser.value("metric").toStdString();
     QStringList focused = parser.values("focus"), hidden = parser.values("hide");
@@ -144,8 +186,19 @@ SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsi
 }
 
 Query SliceOptions::queryOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const {
-    return {profile, section_ ? sectionNumbered(*profile, *section_) : scope,
-            metric_ ? metricNamed(*profile, *metric_) : metric};
+    Query query{.profile = profile,
+                .scope = section_ ? sectionNumbered(*profile, *section_) : scope,
+                .metric = metric_ ? metricNamed(*profile, *metric_) : metric,
+                .filter = filter_};
+    try {
+        if (!threads_.empty())
+            query.scope = threadsNamed(*profile, query.scope, threads_);
+        checkFilter(filter_, *profile);
+        checkStart(filter_, *profile);
+    } catch (const Error& error) {
+        throw UsageError(error.what());
+    }
+    return query;
 }
 
 SharedSlice SliceOptions::sliceOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const {

@@ -10,7 +10,7 @@
 /// The options that the commands which read profiles share.
 namespace capview::cli {
 
-/// `--section`, `--metric`, `--focus` and `--hide`.
+/// `--section`, `--thread`, `--label`, `--from`, `--to`, `--metric`, `--focus` and `--hide`.
 void addSliceOptions(QCommandLineParser& parser);
 /// `--function`, `--sort`, `--top`, `--min-percent`, `--cumulative` and `--format`.
 void addRowOptions(QCommandLineParser& parser);
@@ -24,7 +24,7 @@ std::optional<double> percentOf(const QCommandLineParser& parser, const QString&
 /// Checks its options when made, so that a mistake is told before any file is read.
 class SliceOptions {
 public:
-    /// If `--section` is given once for each of several `sides`, `side` says which counts.
+    /// If `--section`, `--from` or `--to` is given once for each of several `sides`, `side` says which counts.
     explicit SliceOptions(const QCommandLineParser& parser, qsizetype side = 0, qsizetype sides = 1);
 
     /// `scope` and `metric` stand where the options choose none. It has no transforms yet.
@@ -37,6 +37,8 @@ public:
 
 private:
     std::optional<std::size_t> section_;
+    std::vector<std::string> threads_;
+    Filter filter_;
     std::optional<std::string> metric_;
     std::vector<std::pair<Transform::Kind, std::string>> steps_;
 };

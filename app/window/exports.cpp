@@ -33,6 +33,8 @@ Saving bytes(const QByteArray& content) {
 QString titleOf(SectionPane& pane) {
     const Recipe& recipe = pane.state().snapshot()->recipe;
     QStringList parts{toQString(recipe.scope.name)};
+    if (!recipe.filter.isEmpty())
+        parts += toQString(recipe.filter.text());
     if (recipe.baseline)
         parts += recipe.baseline->label();
     for (const Transform& transform : recipe.transforms)

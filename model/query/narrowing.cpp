@@ -151,6 +151,23 @@ SharedSlice narrowed(const SharedSlice& whole, const Filter& filter) {
     return filter.isEmpty() ? whole : Tally(*whole, filter).sliceOf(whole);
 }
 
+std::vector<Cost> sectionTotals(const Profile& profile, const Filter& filter, std::size_t metric) {
+    const Sieve sieve(profile, filter);
+    std::vector<Cost> totals;
+    for (const Section& section : profile.sections) {
+        Cost& total = totals.emplace_back(filter.isEmpty() ? section.total(metric) : 0);
+        if (filter.isEmpty())
+            continue;
+        stopIfCancelled();
+        sieve.forEachSample(section.samples,
+                            [&](std::size_t row) { addTo(total, section.samples.weights[metric][row]); });
+        if (section.spans.metric == metric && !section.spans.byDepth.empty())
+            for (const Span& span : sieve.spansOf(section.spans.byDepth.front()))
+                addTo(total, sieve.clipped(span).end - sieve.clipped(span).start);
+    }
+    return totals;
+}
+
 std::vector<std::string> filterCaveats(const Slice& slice) {
     std::vector<std::string> caveats;
     if (!slice.filter().range)

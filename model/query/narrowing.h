@@ -35,6 +35,9 @@ private:
 /// `whole` itself if the filter is empty.
 SharedSlice narrowed(const SharedSlice& whole, const Filter& filter);
 
+/// What a filter keeps of the program time of each section.
+std::vector<Cost> sectionTotals(const Profile& profile, const Filter& filter, std::size_t metric);
+
 /// Sentences to show with a slice whose filter makes its figures estimates, or leaves out sections.
 std::vector<std::string> filterCaveats(const Slice& slice);
 

@@ -4,6 +4,7 @@
 #include "model/analysis/row_order.h"
 #include "model/query/graph_trees.h"
 #include "model/query/lookup.h"
+#include "model/query/narrowing.h"
 #include "model/tables/table.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
@@ -58,13 +59,16 @@ Chart modules(const Slice& slice) {
 Chart sections(const Slice& slice) {
     const Profile& profile = slice.profile();
     const std::size_t dump = profile.sections[slice.scope().sections.back()].dump;
+    const std::vector<Cost> totals = sectionTotals(profile, slice.filter(), slice.metricIndex());
     std::vector<std::pair<Cost, std::size_t>> all;
     for (std::size_t index = 0; index < profile.sections.size(); ++index)
         if (profile.sections[index].dump == dump && !profile.sections[index].isSummary)
-            all.emplace_back(-profile.sections[index].total(slice.metricIndex()), index);
+            all.emplace_back(-totals[index], index);
     std::ranges::sort(all);
     Chart chart{"Threads or processors of " + profile.dumps[dump].title};
-    const Cost whole = totalOf(profile, dumpScope(profile, dump), slice.metricIndex());
+    Cost whole = 0;
+    for (const std::size_t index : dumpScope(profile, dump).sections)
+        addTo(whole, totals[index]);
     for (const auto& [negated, index] : all | std::views::take(kMostBars)) {
         chart.bars.push_back(costBar(profile.sections[index].label, -negated, whole, slice.metric()));
         chart.bars.back().scope = sectionScope(profile, index);
@@ -77,7 +81,9 @@ Chart acrossDumps(const Slice& slice, FunctionId function, const std::string& na
     Chart chart{(slice.areTotalsEstimated() ? "Estimated total of " : "Total of ") + name + " in each dump"};
     for (std::size_t dump = profile.dumps.size() - std::min(profile.dumps.size(), kMostBars);
          dump < profile.dumps.size(); ++dump) {
-        const Slice part(slice.sharedProfile(), dumpScope(profile, dump), slice.metricIndex());
+        const Slice part =
+            *narrowed(std::make_shared<Slice>(slice.sharedProfile(), dumpScope(profile, dump), slice.metricIndex()),
+                      slice.filter());
         if (part.scope().sections.empty())
             continue;
         const FunctionCost* cost = part.costOf(function);

@@ -1,6 +1,7 @@
 #include "model/tables/reports/parts.h"
 
 #include "model/query/lookup.h"
+#include "model/query/narrowing.h"
 #include "model/text/caseless.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
@@ -34,14 +35,14 @@ Value sectionsOf(const Slice& slice) {
     std::vector<bool> included(profile.sections.size());
     for (const std::size_t section : slice.scope().sections)
         included[section] = true;
+    const std::vector<Cost> totals = sectionTotals(profile, slice.filter(), slice.metricIndex());
     std::vector<Value> sections;
     for (std::size_t index = 0; index < profile.sections.size(); ++index) {
         const Section& section = profile.sections[index];
         if (included[index])
-            sections.push_back(
-                jsonObject({{"name", Value::of(section.name)},
-                            {"total", Value::of(section.total(slice.metricIndex()), slice.metric().decimals)},
-                            {"number", Value::of(static_cast<Count>(index + 1))}}));
+            sections.push_back(jsonObject({{"name", Value::of(section.name)},
+                                           {"total", Value::of(totals[index], slice.metric().decimals)},
+                                           {"number", Value::of(static_cast<Count>(index + 1))}}));
     }
     return jsonArray(sections);
 }
@@ -76,6 +77,10 @@ Report headed(const Slice& slice, bool isEstimated) {
         report.heading.back() += ", summed over the sections";
         report.heading.insert(report.heading.begin() + 1, whatWasMerged(slice));
     }
+    if (!slice.filter().isEmpty())
+        report.heading.insert(report.heading.end() - 1, "Only: " + slice.filter().text());
+    for (const std::string& caveat : filterCaveats(slice))
+        report.addCaveat(caveat);
     if (isEstimated)
         report.addCaveat("Estimated: the file has callers and callees, but no whole call paths.");
 

@@ -1,0 +1,216 @@
+#include "model/analysis/track.h"
+
+#include "model/base/progress.h"
+
+namespace capview {
+namespace {
+
+/// Calls that are closer than this many pixels are not told apart.
+constexpr int kGrain = 2;
+
+Time grainOf(const TimeAxis& axis) {
+    return std::max<Time>(1, axis.length() / axis.width * kGrain);
+}
+
+/// Finds, for rising times, the first span of a depth that ends later.
+class Cursor {
+public:
+    explicit Cursor(std::span<const Span> level) : level_(level) {}
+
+    const Span* after(Time time) {
+        const std::size_t found = searchNear(place_, place_ + stride_, level_.size(), [&](std::size_t index) {
+            return level_[index].end > time || level_[index].start >= time;
+        });
+        stride_ = place_ == 0 ? 0 : found - place_;
+        place_ = found;
+        return found < level_.size() ? &level_[found] : nullptr;
+    }
+
+private:
+    std::span<const Span> level_;
+    std::size_t place_ = 0, stride_ = 0;
+};
+
+void appendJoined(std::vector<Span>& row, const Span& piece) {
+    if (!row.empty() && row.back().node == piece.node && row.back().end >= piece.start)
+        row.back().end = piece.end;
+    else
+        row.push_back(piece);
+}
+
+} // namespace
+
+Track::Track(const Profile& profile, std::size_t section, std::size_t metric)
+    : section_(&profile.sections[section]),
+      hasSpans_(!section_->spans.byDepth.empty() &&
+                (section_->spans.metric == metric || section_->samples.size() == 0)) {
+    const Samples& samples = section_->samples;
+    for (std::size_t index = samples.weights.size(); index-- > 0;) {
+        const std::vector<Cost>& weights = samples.weights[index].stored();
+        const Metric::Kind kind = profile.metrics[index].kind;
+        const bool isAbsent = weights.size() == 1 && weights[0] == 0 && kind == Metric::Kind::Elapsed;
+        if (profile.metrics[index].isTime() && !isAbsent)
+            (kind == Metric::Kind::Processor ? processor_
+             : kind == Metric::Kind::Waiting ? waiting_
+                                             : elapsed_) = index;
+    }
+
+    constexpr std::size_t kGapsRead = 63;
+    const std::size_t first = firstRowFrom(samples, kUnknown + 1);
+    std::vector<Time> gaps;
+    for (std::size_t row = first; row + 1 < samples.size(); row += 1 + (samples.size() - first) / kGapsRead)
+        if (samples.time[row + 1] > samples.time[row])
+            gaps.push_back(samples.time[row + 1] - samples.time[row]);
+    std::ranges::sort(gaps);
+    // A thread that often sleeps has many long gaps, and the short ones are the sampler's own.
+    if (!gaps.empty())
+        usualGap_ = gaps[gaps.size() / 4];
+}
+
+Time Track::weightOf(std::optional<std::size_t> metric, std::size_t row) const {
+    constexpr Time kLongest = 1'000'000'000'000'000;
+    return metric ? std::clamp<Time>(section_->samples.weights[*metric][row], 0, kLongest) : 0;
+}
+
+Span Track::sample(std::size_t row) const {
+    const Samples& samples = section_->samples;
+    const Time start = samples.time[row];
+    const Time weight = std::max(weightOf(elapsed_, row), weightOf(processor_, row) + weightOf(waiting_, row));
+    Time length = std::min(weight > 0 ? weight : usualGap_, kForever - std::max<Time>(start, 0));
+    if (const Time gap = row + 1 < samples.size() ? samples.time[row + 1] - start : kForever; gap - length < length / 2)
+        length = gap;
+    return {start, start + length, samples.stack[row].node(section_->sitePaths)};
+}
+
+std::optional<Time> Track::processorTimeOf(std::size_t row) const {
+    if (!processor_ && !waiting_)
+        return std::nullopt;
+    const Time used = weightOf(processor_, row),
+               whole = std::max(weightOf(elapsed_, row), used + weightOf(waiting_, row));
+    return used >= whole ? kForever : used;
+}
+
+std::vector<Span> Track::samplesIn(const TimeAxis& axis) const {
+    const Samples& samples = section_->samples;
+    const Time grain = grainOf(axis);
+    std::vector<Span> pieces;
+    std::size_t row = std::max(firstRowFrom(samples, axis.range.start), firstRowFrom(samples, kUnknown + 1) + 1) - 1;
+    for (std::size_t stride = 1; row < samples.size() && samples.time[row] < axis.range.end;) {
+        Span piece = sample(row);
+        // The last one that starts within the grain may be long, and must not be passed over.
+        const std::size_t last =
+            searchNear(row + 1, row + stride + 1, samples.size(),
+                       [&](std::size_t index) { return samples.time[index] - piece.start > grain; }) -
+            1;
+        if (last > row + 1)
+            piece.end = std::min(sample(last - 1).end, samples.time[last]);
+        if (piece.end > axis.range.start)
+            appendJoined(pieces, piece);
+        stride = std::max<std::size_t>(last - row, 1);
+        row += stride;
+    }
+    return pieces;
+}
+
+std::vector<std::vector<Span>> Track::rows(const TimeAxis& axis, std::size_t first, std::size_t count) const {
+    std::vector<std::vector<Span>> rows(count);
+    if (hasSpans_) {
+        const Time grain = grainOf(axis);
+        for (std::size_t depth = first; depth < std::min(first + count, section_->spans.byDepth.size()); ++depth) {
+            Cursor cursor(section_->spans.byDepth[depth]);
+            Time time = axis.range.start;
+            for (const Span* span = cursor.after(time); span && span->start < axis.range.end;
+                 span = cursor.after(time)) {
+                rows[depth - first].push_back(*span);
+                time = std::max(span->end, std::max(time, span->start) + grain);
+            }
+        }
+        return rows;
+    }
+    const CallTree& tree = section_->tree;
+    for (Span piece : samplesIn(axis))
+        for (std::size_t depth = tree.depth[piece.node]; depth > first; --depth, piece.node = tree.parent[piece.node])
+            if (depth <= first + count)
+                appendJoined(rows[depth - 1 - first], piece);
+    return rows;
+}
+
+std::vector<Span> Track::innermost(const TimeAxis& axis) const {
+    if (!hasSpans_)
+        return samplesIn(axis);
+    std::vector<Cursor> cursors(section_->spans.byDepth.begin(), section_->spans.byDepth.end());
+    std::vector<Span> pieces;
+    // Each piece is a search at every depth.
+    const Time grain = 2 * grainOf(axis);
+    for (Time time = axis.range.start; time < axis.range.end;) {
+        Span piece{time, axis.range.end};
+        for (Cursor& cursor : cursors) {
+            const Span* span = cursor.after(time);
+            if (!span || span->start > time) {
+                piece.end = span ? std::min(piece.end, span->start) : piece.end;
+                break;
+            }
+            piece = {time, span->end, span->node};
+        }
+        if (piece.node != kNoNode)
+            appendJoined(pieces, {time, piece.end = std::max(piece.end, time + grain), piece.node});
+        time = piece.end;
+    }
+    return pieces;
+}
+
+Span Track::wholeCall(const Span& piece) const {
+    const CallTree& tree = section_->tree;
+    if (hasSpans_) {
+        const Span* span = piece.node == kRoot
+                               ? nullptr
+                               : Cursor(section_->spans.byDepth[tree.depth[piece.node] - 1]).after(piece.start);
+        return span && span->node == piece.node ? *span : piece;
+    }
+    const Samples& samples = section_->samples;
+    const auto isInside = [&](std::size_t row) { return tree.contains(piece.node, sample(row).node); };
+    std::size_t first = std::min(firstRowFrom(samples, piece.start), samples.size() - 1), last = first;
+    while (first > 0 && samples.time[first - 1] != kUnknown && isInside(first - 1) &&
+           sample(first - 1).end == samples.time[first])
+        --first;
+    while (last + 1 < samples.size() && isInside(last + 1) && sample(last).end == samples.time[last + 1])
+        ++last;
+    return {samples.time[first], sample(last).end, piece.node};
+}
+
+bool hasTimedCalls(const Profile& profile) {
+    return std::ranges::any_of(profile.sections, [](const Section& section) {
+        return !section.slowestCalls.empty() || (!section.spans.byDepth.empty() && !section.tree.calls.empty());
+    });
+}
+
+std::vector<TimedCall> slowestCallsOf(const Profile& profile, std::span<const std::size_t> sections,
+                                      FunctionId function, std::size_t most) {
+    const auto isLonger = [](const TimedCall& a, const TimedCall& b) {
+        return std::tuple(b.length(), a.span.start, a.section) < std::tuple(a.length(), b.span.start, b.section);
+    };
+    std::vector<TimedCall> calls; // A heap with the shortest on top.
+    for (const std::size_t index : sections) {
+        const Section& section = profile.sections[index];
+        const auto offer = [&](std::span<const Span> spans) {
+            stopIfCancelled();
+            for (const Span& span : spans) {
+                if (section.tree.function[span.node] != function ||
+                    (calls.size() == most && !isLonger({index, span}, calls[0])))
+                    continue;
+                calls.push_back({index, span});
+                std::ranges::push_heap(calls, isLonger);
+                if (calls.size() > most) {
+                    std::ranges::pop_heap(calls, isLonger);
+                    calls.pop_back();
+                }
+            }
+        };
+        offer(section.slowestCalls);
+        std::ranges::for_each(section.spans.byDepth, offer);
+    }
+    std::ranges::sort(calls, isLonger);
+    return calls;
+}
+
+} // namespace capview
