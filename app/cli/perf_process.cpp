@@ -90,10 +90,12 @@ std::size_t PerfProcess::read(std::span<char> room) {
     }
     for (pollfd output{output_.get(), POLLIN, 0}; end_;) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(*end_ - Clock::now()).count();
-        if (left <= 0)
-            stop(), end_.reset();
-        else if (poll(&output, 1, static_cast<int>(std::min<std::int64_t>(left, 60'000))) > 0)
+        if (left <= 0) {
+            stop();
+            end_.reset();
+        } else if (poll(&output, 1, static_cast<int>(std::min<std::int64_t>(left, 60'000))) > 0) {
             break;
+        }
     }
     return std::max<ssize_t>(TEMP_FAILURE_RETRY(::read(output_.get(), room.data(), room.size())), 0);
 }

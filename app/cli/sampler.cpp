@@ -6,7 +6,6 @@
 #include "model/formats/load.h"
 #include "model/formats/perf/data/perf_data.h"
 #include "model/formats/perf/event_metrics.h"
-#include "model/io/scan.h"
 #include "model/writers/cap_writer.h"
 
 #include <QFile>
@@ -19,6 +18,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <csignal>
+#include <filesystem>
 #include <future>
 
 namespace capview::cli {
@@ -58,10 +59,13 @@ std::uint64_t bufferBytes() {
     return std::bit_floor(std::clamp(each, kLeast + page, kMostEach + page) - page);
 }
 
-/// As much of the stack as fits in a sample, unless the buffer would then be full before perf can come to empty it.
+/// As much of the stack as fits in a sample, unless the buffer would then be full before perf can come to empty it, or
+/// the copies would come faster than they can be passed on.
 std::uint64_t stackBytes(std::uint64_t buffer, std::uint64_t samplesEachSecond, bool isKept) {
-    constexpr std::uint64_t kLeast = 8 << 10, kMostKept = 32 << 10, kMost = 63 << 10, kEmptyingsEachSecond = 30;
-    return std::clamp(buffer * kEmptyingsEachSecond / samplesEachSecond, kLeast, isKept ? kMostKept : kMost) / 8 * 8;
+    constexpr std::uint64_t kLeast = 8 << 10, kMostKept = 32 << 10, kMost = 63 << 10;
+    constexpr std::uint64_t kEmptyingsEachSecond = 30, kMostEachSecond = 128 << 20;
+    const std::uint64_t each = std::min(buffer * kEmptyingsEachSecond, kMostEachSecond) / samplesEachSecond;
+    return std::clamp(each, kLeast, isKept ? kMostKept : kMost) / 8 * 8;
 }
 
 /// See `perf::LiveRecording`. The pages stay untouched: all that the process gets is the shared page of zeros.
@@ -77,7 +81,7 @@ std::string warningsIn(const std::string& complaints) {
     for (const QString& line : QString::fromLocal8Bit(complaints).split('\n'))
         if (!line.startsWith("[ perf record: ") && !line.startsWith("Events enabled"))
             kept += line;
-    return kept.join(' ').simplified().toStdString();
+    return kept.join(' ').section("Usage: perf", 0, 0).simplified().toStdString();
 }
 
 class Sampler {
@@ -145,8 +149,9 @@ private:
             words.emplace_back("--switch-events");
         if (!isModest && !isKept_)
             words.emplace_back("--buildid-mmap");
-        // Programs are opened, and stacks touched, while they are still there.
-        if (!isKept_ && !takesAll)
+        // Programs are to be opened, and stacks touched, while they are still there. Faster sampling fills the buffer
+        // soon enough, and could not afford to wake perf each time.
+        if (constexpr int kMostWakings = 2000; !isKept_ && !takesAll && frequency <= kMostWakings)
             words.emplace_back("--no-buffering");
         // perf leaves out the kernel's samples by itself, but still asks for its call chains, which some kernels
         // refuse.
@@ -199,7 +204,10 @@ private:
         std::string contents = counted(samples, "sample") + " in " + counted(profile_.sections.size(), "thread");
         if (profile_.dumps.size() > 1)
             contents += " of " + counted(profile_.dumps.size(), "process");
-        complete(profile_, "program");
+        // Loading the file will tell anew what this step finds.
+        const Notices notices = profile_.notices;
+        complete(profile_, std::filesystem::path(output_).stem());
+        profile_.notices = notices;
         const auto whole = std::make_shared<const Profile>(std::move(profile_));
         const Slice slice(whole, wholeScope(*whole), whole->defaultMetric);
         writeWhole(QFile::decodeName(output_.c_str()), {},

@@ -6,6 +6,7 @@
 #include <elfutils/libdw.h>
 
 #include <cstdlib>
+#include <utility>
 
 namespace capview::code {
 
@@ -129,8 +130,8 @@ std::optional<std::uint64_t> StackWalk::evaluate(const UnwindRule::Expression& e
             value = wordAt(values[--count]);
         else if (count >= 1 && (code == DW_OP_plus_uconst || code == DW_OP_stack_value))
             value = values[--count] + (code == DW_OP_plus_uconst ? first : 0);
-        else if (count >= 2)
-            count -= 2, value = combined(code, values[count], values[count + 1]);
+        else if (const std::size_t left = count - 2; count >= 2)
+            value = combined(code, values[left], values[std::exchange(count, left) - 1]);
         if (!value || count == values.size())
             return std::nullopt;
         values[count++] = *value;

@@ -11,6 +11,8 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include <utility>
+
 namespace capview::perf {
 namespace {
 

@@ -148,8 +148,9 @@ public:
             function = ofSymbol(module, *symbol, source);
         else if (source && !source->name.empty())
             function = ofSource(key, source->name, *source);
-        else
-            function = withoutName(location), named.lacksName = true;
+        named.lacksName = function == kNoFunction;
+        if (named.lacksName)
+            function = withoutName(location);
 
         // Where the kernel or a JIT compiler had its code is a secret, and of no use later.
         const Address address = module.binary                                      ? location.address

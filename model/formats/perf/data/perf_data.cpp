@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace capview::perf {
 namespace {
@@ -33,7 +34,7 @@ public:
         if (record.type == PERF_RECORD_SAMPLE)
             ++kept_;
         else if (record.type == PERF_RECORD_LOST)
-            body.u64(), lostRecords_ += std::min(body.u64(), kMost);
+            lostRecords_ += std::min(countAfterId(body), kMost);
         else if (record.type == PERF_RECORD_LOST_SAMPLES && !(record.flags & kFilteredOut))
             lostSamples_ += std::min(body.u64(), kMost);
         else if (record.type == PERF_RECORD_THROTTLE)
@@ -54,6 +55,11 @@ public:
     }
 
 private:
+    static std::uint64_t countAfterId(Fields body) {
+        body.u64();
+        return body.u64();
+    }
+
     Count kept_ = 0, lostRecords_ = 0, lostSamples_ = 0, throttled_ = 0;
     bool lacksMappings_ = false;
 };

@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace capview::perf {
 namespace {
@@ -248,13 +249,14 @@ void Stacks::weigh(const Record& record, const SampleContent& content, Thread& t
     if (!waits_)
         return;
     waits_->path = path_;
+    waits_->time = record.time;
     waits_->firstSample = first;
     waits_->endOfSamples = thread.samples.size();
     // The longer a sample has waited, the likelier it is that the frame belongs to another call by now.
-    constexpr std::size_t kMostWaiting = 250;
+    constexpr Time kLongestWait = 500'000'000;
     std::deque<Unfinished>& waiting = unfinished_[&thread];
     waiting.push_back(std::move(*waits_));
-    if (waiting.size() > kMostWaiting && waiting.front().cookie == 0)
+    while (waiting.front().cookie == 0 && waiting.front().time < std::max<Time>(record.time, 0) - kLongestWait && waiting.size() > 1)
         waiting.pop_front();
 }
 

@@ -47,6 +47,7 @@ private:
     struct Unfinished {
         Activation outermost;
         std::uint64_t cookie = 0;
+        Time time = 0;
         std::vector<LocationId> path;
         std::size_t firstSample = 0, endOfSamples = 0;
     };
