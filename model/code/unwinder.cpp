@@ -109,7 +109,7 @@ std::optional<std::uint64_t> StackWalk::wordAt(std::uint64_t address) const {
 
 /// Knows the operations that compilers, linkers and hand-written assembly put into unwind tables.
 std::optional<std::uint64_t> StackWalk::evaluate(const UnwindRule::Expression& expression) const {
-    std::array<std::uint64_t, 8> values;
+    std::array<std::uint64_t, 8> values{};
     std::size_t count = 0;
     const auto inRegister = [&](std::uint64_t number, std::uint64_t offset) {
         return number < registers_.size() ? std::optional(registers_[number] + offset) : std::nullopt;
@@ -144,7 +144,7 @@ bool StackWalk::step(const UnwindRule& rule) {
     base_ = base.value_or(0);
     if (!base || (*base < stackPointer() && !rule.isSignalFrame))
         return false;
-    std::array<std::pair<int, std::uint64_t>, std::tuple_size_v<Registers>> restored;
+    Registers restored;
     std::size_t count = 0;
     std::uint64_t next = registers_[rule.returnRegister];
     for (const UnwindRule::Saved& saved : rule.saved) {
@@ -158,13 +158,13 @@ bool StackWalk::step(const UnwindRule& rule) {
             return false;
         if (saved.number == rule.returnRegister)
             next = *value;
-        restored[count++] = {saved.number, value.value_or(0)};
+        restored[count++] = value.value_or(0);
     }
     next &= processor_.addressMask;
     if (base_ == stackPointer() && next == instruction_)
         return false;
-    for (const auto& [number, value] : std::span(restored).first(count))
-        registers_[number] = value;
+    for (std::size_t index = 0; index < count; ++index)
+        registers_[rule.saved[index].number] = restored[index];
     registers_[processor_.stackPointer] = base_;
     instruction_ = next;
     return true;

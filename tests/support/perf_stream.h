@@ -2,6 +2,8 @@
 
 #include <QByteArray>
 #include <QDataStream>
+#include <QIODevice>
+#include <QList>
 
 #include <linux/perf_event.h>
 

@@ -135,6 +135,21 @@ private slots:
             2);
     }
 
+    void aConstructorIsOneFunctionWhetherInlinedOrNot() {
+        writeFile("make.cpp", R"(
+            volatile long sink;
+            struct Slow { Slow(); };
+            Slow::Slow() { for (int n = 0; n < 40000000; ++n) sink = sink + n; }
+            [[gnu::flatten]] void inlined() { Slow(); }
+            void called();
+            int main() { inlined(); called(); })");
+        writeFile("call.cpp", "struct Slow { Slow(); }; void called() { Slow(); }");
+        shell("g++ -O2 -g make.cpp call.cpp -o make");
+        record("-o make.data ./make");
+        const SharedSlice slice = open("make.data");
+        QVERIFY(rowOf(*slice, "Slow::Slow()").self > slice->total() * 0.8);
+    }
+
     void everyFormOfRecordingHasPerfsTotal_data() {
         QTest::addColumn<QString>("options");
         QTest::newRow("stream") << "--call-graph dwarf -o - ./mill >form.data";

@@ -123,6 +123,15 @@ std::vector<Batch> batchesOf(const Modules& modules, Tasks& tasks) {
     return batches;
 }
 
+/// GCC numbers a constructor or destructor one way in its symbol, and another way where it is inlined.
+std::string_view commonName(std::string_view symbol, std::string_view inSource) {
+    const std::size_t at = std::ranges::mismatch(symbol, inSource).in1 - symbol.begin();
+    const bool isVariant = at > 0 && at < symbol.size() && symbol.size() == inSource.size() &&
+                           contains("C1 C2 D1 D2", symbol.substr(at - 1, 2)) &&
+                           symbol.substr(at + 1) == inSource.substr(at + 1);
+    return isVariant ? inSource : symbol;
+}
+
 /// Adds what was found to the profile.
 class Namer {
 public:
@@ -192,7 +201,7 @@ private:
         const auto [found, isNew] = ofSymbol_.try_emplace(&symbol);
         if (isNew)
             found->second = source && !source->file.empty()
-                                ? ofSource(keyOf(module), symbol.name, *source)
+                                ? ofSource(keyOf(module), commonName(symbol.name, source->name), *source)
                                 : startingAt(symbol.address, keyOf(module), symbol.name, symbol.file);
         return found->second;
     }

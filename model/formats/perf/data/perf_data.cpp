@@ -152,10 +152,11 @@ private:
         constexpr std::uint64_t kMostBytes = 256 << 20;
         QFile& file = files_.front();
         const auto end = static_cast<std::uint64_t>(file.size());
-        if (offset > end || size > end - offset || (headerBytes_ += size) > kMostBytes || !file.seek(offset)) {
+        if (offset > end || size > std::min(end - offset, kMostBytes - headerBytes_) || !file.seek(offset)) {
             isShort_ = true;
             return {};
         }
+        headerBytes_ += size;
         const QByteArray& bytes = pieces_.emplace_back(file.read(size));
         return {{bytes.constData(), static_cast<std::size_t>(bytes.size())}, header_.isBigEndian};
     }

@@ -48,7 +48,8 @@ void readCounters(Fields& body, std::uint64_t format, SampleContent& sample) {
 } // namespace
 
 bool identify(Record& record, Header& header) {
-    if (header.events.empty() || !(record.event = eventOf(record, header)))
+    record.event = header.events.empty() ? nullptr : eventOf(record, header);
+    if (!record.event)
         return false;
     const Event& event = *record.event;
     const bool isSample = record.type == PERF_RECORD_SAMPLE;
@@ -98,7 +99,8 @@ bool SampleContent::read(const Record& record) {
         isProgram32Bit = kind == PERF_SAMPLE_REGS_ABI_32;
         registers = body.part(std::popcount(event.userRegisters), 8);
     }
-    if (has(PERF_SAMPLE_STACK_USER) && (stackAskedFor = body.u64()) != 0) {
+    stackAskedFor = has(PERF_SAMPLE_STACK_USER) ? body.u64() : 0;
+    if (stackAskedFor != 0) {
         stack = body.bytes(stackAskedFor);
         stack = stack.substr(0, body.u64());
     }

@@ -115,7 +115,8 @@ private:
             ZSTD_outBuffer out{room.data(), room.size(), 0};
             const bool hasFailed = ZSTD_isError(ZSTD_decompressStream(part.unpacker.get(), &out, &in));
             part.unpacked.added(out.pos);
-            if ((unpackedBytes_ += out.pos) > limits::kInputBytes)
+            unpackedBytes_ += out.pos;
+            if (unpackedBytes_ > limits::kInputBytes)
                 limits::refuse(limits::kInputBytes >> 30, "GiB of input");
             for (Record record; part.unpacked.next(record, header_.isBigEndian);)
                 take(part, part.unpacked, record);

@@ -72,7 +72,7 @@ private:
         std::map<std::string_view, int> uses;
         columns_.resize(events.size());
         for (const Event& event : events) {
-            if (samples[event.index] == 0 && !(processors.empty() && event.index == 0))
+            if (samples[event.index] == 0 && (!processors.empty() || event.index > 0))
                 continue;
             // An event that is sampled twice must not count twice.
             const int use = ++uses[event.name];

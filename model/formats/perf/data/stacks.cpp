@@ -256,7 +256,8 @@ void Stacks::weigh(const Record& record, const SampleContent& content, Thread& t
     constexpr Time kLongestWait = 500'000'000;
     std::deque<Unfinished>& waiting = unfinished_[&thread];
     waiting.push_back(std::move(*waits_));
-    while (waiting.front().cookie == 0 && waiting.front().time < std::max<Time>(record.time, 0) - kLongestWait && waiting.size() > 1)
+    while (waiting.front().cookie == 0 && waiting.front().time < std::max<Time>(record.time, 0) - kLongestWait &&
+           waiting.size() > 1)
         waiting.pop_front();
 }
 
