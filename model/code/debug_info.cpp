@@ -1,5 +1,7 @@
 #include "model/code/debug_info.h"
 
+#include "model/base/progress.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
@@ -61,6 +63,7 @@ public:
         frames_.assign(addresses.size(), {});
         Dwarf_Die unit;
         for (Dwarf_CU* at = nullptr; dwarf_get_units(dwarf_, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+            stopIfCancelled();
             wanted_.clear();
             forEachAddressIn(&unit, [&](std::size_t index) {
                 if (frames_[index].empty())

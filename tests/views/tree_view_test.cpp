@@ -1,6 +1,7 @@
 #include "tests/support/window_fixture.h"
 #include "views/export/picture.h"
 #include "views/flame/flame_view.h"
+#include "views/panels/details_panel.h"
 #include "views/state/node_tooltip.h"
 #include "views/tree/minimap.h"
 #include "views/tree/tree_view.h"
@@ -287,6 +288,18 @@ private slots:
         QVERIFY(plainTooltip(Tree(sample.repeated(3)), "main").contains("Samples 0 self, 3 total"));
         QVERIFY(plainTooltip(tree, "listen").contains("had not returned"));
         QVERIFY(plainTooltip(Tree("<b>a&amp</b> 1\n"), "<b>a&amp</b>").startsWith("<b>a&amp</b>"));
+    }
+
+    void detailsGiveTheSamplesAndNoneOfPerfsBookkeeping() {
+        const QByteArray sample = "mill 1 1.0: 500 cpu-clock:\n\t4005d0 leaf (/mill)\n\t4005e0 main (/mill)\n\n";
+        const Tree tree("# event : name = cpu-clock, sample_type = IP|TID\n# cpudesc : Z80\n" + sample.repeated(3));
+        tree.state->selectNode(tree.node("leaf"));
+        DetailsPanel details;
+        details.show();
+        details.present(*tree.state);
+        const QString text = details.toPlainText().simplified();
+        QVERIFY2(text.contains("Samples 3 self, 3 total") && text.contains("Samples 3 Call paths"), qPrintable(text));
+        QVERIFY(text.contains("Processor Z80") && !text.contains("sample_type"));
     }
 
     void picturesKeepNamesAsText() {

@@ -62,7 +62,9 @@ class PerfDataTest : public QObject {
         return outcome.out;
     }
     void record(const QString& rest) {
-        shell("perf record -q --no-bpf-event --user-callchains -e cpu-clock:u -F 1500 " + rest);
+        // On a busy machine the usual buffer loses samples, and only root is sure to get a larger one.
+        shell(QString("perf record -q --no-bpf-event --user-callchains -e cpu-clock:u -F 1500 ") +
+              (geteuid() == 0 ? "-m 8M " : "") + rest);
     }
     SharedSlice open(const QString& name) {
         return sliceOf(std::make_shared<Profile>(loadProfile(folder_ + '/' + name)));
