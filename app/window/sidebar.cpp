@@ -3,6 +3,7 @@
 #include "views/common/widgets.h"
 #include "views/panels/details_panel.h"
 #include "views/panels/findings_panel.h"
+#include "views/panels/labels_panel.h"
 #include "views/panels/section_list.h"
 
 #include <QMenu>
@@ -11,32 +12,40 @@
 namespace capview {
 
 Sidebar::Sidebar(const QString& heading)
-    : sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel), tabs_(new QTabWidget) {
+    : sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel), labels_(new LabelsPanel), tabs_(new QTabWidget) {
     auto* label = new QLabel(heading);
     label->setFont(bolder(font()));
     label->setIndent(2);
     tabs_->setDocumentMode(true);
     tabs_->addTab(findings_, "Findings");
     tabs_->addTab(details_, "Details");
+    tabs_->addTab(labels_, "Labels");
     stack(this, {strip({label}), sections_, rule(), tabs_}, 3)->insertSpacing(2, 6);
 
     sections_->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(sections_, &QWidget::customContextMenuRequested, this, &Sidebar::offerSectionMenu);
     connect(sections_, &SectionList::scopeChosen, this, &Sidebar::scopeChosen);
+    connect(labels_, &LabelsPanel::chosen, this, &Sidebar::labelsChosen);
     connect(findings_, &FindingsPanel::chosen, this, &Sidebar::findingChosen);
     connect(tabs_, &QTabWidget::currentChanged, this, &Sidebar::updateDetails);
 }
 
 void Sidebar::present(const SectionState& state) {
     state_ = &state;
-    sections_->setProfile(state.recipe().profile, state.recipe().metric);
-    sections_->setCurrentScope(state.recipe().scope);
+    sections_->present(state.recipe());
+    labels_->present(state.recipe());
+    tabs_->setTabVisible(tabs_->indexOf(labels_), state.recipe().profile->labels.size() > 1);
     findings_->present(state);
     updateDetails();
 }
 
+void Sidebar::setRunning(std::shared_ptr<const Coverage> running) {
+    sections_->setRunning(std::move(running));
+}
+
 void Sidebar::updateDetails() {
-    details_->present(*state_);
+    if (state_)
+        details_->present(*state_);
 }
 
 void Sidebar::focusDetails() {
@@ -45,9 +54,7 @@ void Sidebar::focusDetails() {
 }
 
 void Sidebar::stepSection(int direction) {
-    for (int row = sections_->currentRow() + direction; row >= 0 && row < sections_->count(); row += direction)
-        if (sections_->scopeOf(sections_->item(row)))
-            return sections_->setCurrentRow(row);
+    sections_->step(direction);
 }
 
 void Sidebar::offerSectionMenu(QPoint point) {

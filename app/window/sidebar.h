@@ -8,11 +8,13 @@ class QTabWidget;
 
 namespace capview {
 
+class Coverage;
 class DetailsPanel;
 class FindingsPanel;
+class LabelsPanel;
 class SectionList;
 
-/// A profile's sections, over the findings and the details of the one in front.
+/// A profile's sections, over the findings, the details and the labels of the one in front.
 class Sidebar : public QWidget {
     Q_OBJECT
 public:
@@ -20,6 +22,8 @@ public:
 
     /// `state` must stay alive until another is presented.
     void present(const SectionState& state);
+    /// When the threads of the presented profile ran; may be null.
+    void setRunning(std::shared_ptr<const Coverage> running);
     void updateDetails();
     void focusDetails();
     /// Chooses the next or the previous section.
@@ -27,6 +31,7 @@ public:
 
 signals:
     void scopeChosen(const capview::Scope& scope);
+    void labelsChosen(const capview::Labels& labels);
     void scopeChosenBeside(const capview::Scope& scope);
     void scopeChosenToCompare(const capview::Scope& scope);
     /// With its section, if that is not the one in front.
@@ -39,6 +44,7 @@ private:
     SectionList* sections_;
     FindingsPanel* findings_;
     DetailsPanel* details_;
+    LabelsPanel* labels_;
     QTabWidget* tabs_;
 };
 

@@ -3,6 +3,7 @@
 #include "views/charts/charts_view.h"
 #include "views/flame/flame_view.h"
 #include "views/list/outline_view.h"
+#include "views/time/time_view.h"
 #include "views/tree/tree_view.h"
 
 namespace capview {
@@ -19,6 +20,7 @@ constexpr ViewKind kKinds[] = {
     {"Bottom-&up", "Ctrl+3", make<OutlineView, CallTreeModel::Direction::BottomUp>},
     {"Out&line", "Ctrl+4", make<OutlineView, CallTreeModel::Direction::TopDown>},
     {"Cha&rts", "Ctrl+5", make<ChartsView>, nullptr, true},
+    {"Time", "Ctrl+8", make<TimeView>, hasTimes},
 };
 
 } // namespace

@@ -3,9 +3,13 @@
 #include "app/window/settings.h"
 #include "app/window/sidebar.h"
 #include "app/window/view_kinds.h"
+#include "model/query/scope_rows.h"
 #include "views/charts/charts_view.h"
 #include "views/common/text.h"
 #include "views/list/list_view.h"
+#include "views/time/time_chart.h"
+#include "views/time/time_view.h"
+#include "views/time/timeline.h"
 
 #include <QApplication>
 #include <QVBoxLayout>
@@ -19,27 +23,20 @@ Look defaultLook(const Preferences& preferences) {
     return {window, window};
 }
 
-std::optional<Scope> scopeNamed(const Profile& profile, const Scope& old) {
-    // Merged files may each have a section of that name.
-    if (old.sections.size() == 1 && old.sections[0] < profile.sections.size() &&
-        profile.sections[old.sections[0]].name == old.name)
-        return sectionScope(profile, old.sections[0]);
-    if (const auto section = std::ranges::find(profile.sections, old.name, &Section::name);
-        section != profile.sections.end())
-        return sectionScope(profile, section - profile.sections.begin());
-    if (Scope whole = wholeScope(profile); whole.name == old.name)
-        return whole;
-    for (std::size_t dump = profile.dumps.size(); dump-- > 0;)
-        if (Scope threads = dumpScope(profile, dump); threads.name.starts_with(old.name))
-            return threads;
-    return std::nullopt;
+/// Without what a profile that was read again no longer has.
+Filter fittedTo(const Profile& profile, Filter filter) {
+    if (!hasTimes(profile))
+        filter.range.reset();
+    if (profile.labels.size() == 1)
+        filter.labels.clear();
+    return filter;
 }
 
 } // namespace
 
 Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settings, QWidget* parent)
     : QSplitter(parent), profile_(std::move(profile)), settings_(settings), metric_(profile_->defaultMetric),
-      sidebar_(new Sidebar(capitalised(toQString(profile_->sectionKind)))) {
+      sidebar_(new Sidebar(capitalised(toQString(profile_->sectionKind)))), timeline_(new Timeline) {
     auto* sides = new QSplitter;
     sides->setChildrenCollapsible(false);
     for (QWidget*& side : sides_) {
@@ -48,7 +45,12 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
     }
     sides_[1]->hide();
     addWidget(sidebar_);
-    addWidget(sides);
+    auto* rows = new QSplitter(Qt::Vertical);
+    rows->setChildrenCollapsible(false);
+    rows->addWidget(timeline_);
+    rows->addWidget(sides);
+    rows->setStretchFactor(1, 1);
+    addWidget(rows);
     setCollapsible(1, false);
     setStretchFactor(1, 1);
     setSidebarShown(true);
@@ -63,6 +65,12 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
     connect(sidebar_, &Sidebar::scopeChosenBeside, this, &Workspace::showScopeBeside);
     connect(sidebar_, &Sidebar::scopeChosenToCompare, this, &Workspace::compareWithSection);
     connect(sidebar_, &Sidebar::findingChosen, this, &Workspace::goTo);
+    connect(sidebar_, &Sidebar::labelsChosen, this, [this](const Labels& labels) {
+        pane().state().change([&](Recipe& recipe) { recipe.filter.labels = labels; });
+    });
+    connect(timeline_, &Timeline::scopeChosen, this, &Workspace::showScope);
+    connect(timeline_, &Timeline::runningChanged, this, [this] { sidebar_->setRunning(timeline_->running()); });
+    connect(timeline_, &Timeline::sizeHintChanged, this, [this, rows] { rows->setSizes({timeline_->sizeHint().height(), 1}); });
     connect(this, &QSplitter::splitterMoved, this, &Workspace::changed);
     showScope(first);
 }
@@ -71,7 +79,7 @@ Workspace::~Workspace() {
     // Focus moves as the children go, and must not call back.
     disconnect(qApp, nullptr, this, nullptr);
     // The views refer to the states, so they go first.
-    delete sides_[0]->parentWidget();
+    delete widget(1);
 }
 
 SectionPane& Workspace::pane() const {
@@ -99,6 +107,7 @@ SectionState& Workspace::stateFor(const Scope& scope) {
     whileActive(&SectionState::insightsChanged, [this] { sidebar_->present(pane().state()); });
     whileActive(&SectionState::selectionChanged, [this] { sidebar_->updateDetails(); });
     connect(&state, &SectionState::failed, this, &Workspace::failed);
+    connect(&state, &SectionState::callChosen, this, &Workspace::goToCall);
     // The chooser must name the metric that is on screen, also when another was refused.
     whileActive(&SectionState::failed, [this] { setMetric(pane().state().recipe().metric); });
     return state;
@@ -151,12 +160,21 @@ void Workspace::showScope(const Scope& scope) {
     const auto isOn = [&](int side) { return panes_[side] && &panes_[side]->state() == &state; };
     if (isOn(1 - activeSide_))
         return activate(1 - activeSide_);
-    state.change([this](Recipe& recipe) { recipe.metric = metric_; });
+    SectionPane* last = panes_[activeSide_];
+    SectionPane* model = last ? last : panes_[0];
+    const Filter filter = model ? model->state().recipe().filter : Filter();
+    state.change([&](Recipe& recipe) {
+        recipe.metric = metric_;
+        recipe.filter.labels = filter.labels;
+    });
+    state.setRange(filter.range);
     if (!isOn(activeSide_)) {
         SectionPane* shown = makePane(state);
-        SectionPane* last = panes_[activeSide_];
         sides_[activeSide_]->layout()->addWidget(shown);
         shown->setBesideAnother(isSideBySide());
+        // Whoever follows a moment from thread to thread stays in the view of time.
+        if (last && qobject_cast<TimeView*>(&last->view()))
+            shown->showView(last->viewKind());
         // Qt would hand the focus of the pane that goes to whatever comes first in the window.
         if (const QWidget* focused = window()->focusWidget(); last && last->isAncestorOf(focused))
             last->list().isAncestorOf(focused) ? shown->list().setFocus() : shown->setFocus();
@@ -172,7 +190,7 @@ void Workspace::showScopeBeside(const Scope& scope) {
         return;
     if (!isSideBySide()) {
         sides_[1]->show();
-        static_cast<QSplitter*>(widget(1))->setSizes({width(), width()});
+        static_cast<QSplitter*>(sides_[0]->parentWidget())->setSizes({width(), width()});
     }
     activeSide_ = 1 - activeSide_;
     showScope(scope);
@@ -217,6 +235,7 @@ void Workspace::activate(int side) {
     if (sides_[1 - side]->isAncestorOf(window()->focusWidget()))
         pane().setFocus();
     sidebar_->present(pane().state());
+    timeline_->present(pane().state());
     emit changed();
 }
 
@@ -256,12 +275,14 @@ std::vector<std::vector<Source>> Workspace::otherFiles() const {
 void Workspace::setProfile(SharedProfile profile, const OtherFiles& others) {
     const auto sameMetric = std::ranges::find(profile->metrics, profile_->metrics[metric_].name, &Metric::name);
     metric_ = sameMetric == profile->metrics.end() ? profile->defaultMetric : sameMetric - profile->metrics.begin();
-    profile_ = std::move(profile);
+    const SharedProfile old = std::exchange(profile_, std::move(profile));
+    const auto sameScope = [&](const Scope& scope) { return sameScopeIn(*profile_, *old, scope); };
 
-    const auto renewQuery = [this](Query& query) {
-        const std::optional<Scope> same = scopeNamed(*profile_, query.scope);
+    const auto renewQuery = [&](Query& query) {
+        const std::optional<Scope> same = sameScope(query.scope);
+        query.filter = fittedTo(*profile_, query.filter);
         query.profile = profile_;
-        query.scope = same ? *same : openingScope(*profile_);
+        query.scope = same ? *same : workingScope(*profile_);
         query.metric = metric_;
     };
     const auto renewBaseline = [&](std::optional<Baseline>& baseline) {
@@ -272,7 +293,7 @@ void Workspace::setProfile(SharedProfile profile, const OtherFiles& others) {
         if (!isOwn && other == others.end())
             return;
         baseline->profile = isOwn ? profile_ : other->second;
-        if (const std::optional<Scope> scope = isOwn ? scopeNamed(*profile_, baseline->scope) : std::nullopt)
+        if (const std::optional<Scope> scope = isOwn ? sameScope(baseline->scope) : std::nullopt)
             baseline->scope = *scope;
         else if (!isOwn && baseline->profile)
             baseline->scope = lastRunScope(*baseline->profile);
@@ -284,9 +305,9 @@ void Workspace::setProfile(SharedProfile profile, const OtherFiles& others) {
     for (SectionPane* each : findChildren<SectionPane*>())
         if (std::ranges::count(panes_, each) == 0)
             delete each;
-    std::erase_if(states_, [this](const std::unique_ptr<SectionState>& state) {
+    std::erase_if(states_, [&](const std::unique_ptr<SectionState>& state) {
         const auto shows = [&](SectionPane* shown) { return shown && &shown->state() == state.get(); };
-        return !scopeNamed(*profile_, state->recipe().scope) && std::ranges::none_of(panes_, shows);
+        return !sameScope(state->recipe().scope) && std::ranges::none_of(panes_, shows);
     });
     for (const std::unique_ptr<SectionState>& state : states_)
         state->renew(renewQuery, renewBaseline);
@@ -322,6 +343,13 @@ void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section)
         connect(&target->state(), &SectionState::snapshotChanged, target, go, Qt::SingleShotConnection);
     else
         go();
+}
+
+void Workspace::goToCall(std::size_t section, const Span& call) {
+    showScope(runScope(*profile_, section));
+    pane().state().setRange(rangeAround(*profile_, {section, call}));
+    if (auto* view = qobject_cast<TimeView*>(&pane().view()))
+        view->chart().showCall({section, call});
 }
 
 void Workspace::saveLayout() {

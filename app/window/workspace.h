@@ -10,8 +10,9 @@
 namespace capview {
 
 class Sidebar;
+class Timeline;
 
-/// A loaded profile: the sidebar, and one section or two side by side.
+/// A loaded profile: the sidebar, and the timeline over one section or two side by side.
 class Workspace : public QSplitter {
     Q_OBJECT
 public:
@@ -27,7 +28,8 @@ public:
 
     /// The one that the menus act on.
     SectionPane& pane() const;
-    /// Shows a section in place of the active one. Only those on show have windows, but each keeps its state.
+    /// Shows a section in place of the active one, under the same range and labels. Only those on show have windows,
+    /// but each keeps its state.
     void showScope(const Scope& scope);
     void showScopeBeside(const Scope& scope);
     bool isSideBySide() const;
@@ -42,6 +44,7 @@ public:
     bool isSidebarShown() const;
     void setSidebarShown(bool shown);
     void showDetails();
+    Timeline& timeline() const { return *timeline_; }
     /// Into the settings, for later windows.
     void saveLayout();
 
@@ -60,11 +63,13 @@ private:
     bool isUpToDate(SectionPane& pane) const;
 
     void goTo(const Finding& finding, std::optional<std::size_t> section);
+    void goToCall(std::size_t section, const Span& call);
 
     SharedProfile profile_;
     Settings& settings_;
     std::size_t metric_;
     Sidebar* sidebar_;
+    Timeline* timeline_;
     std::vector<std::unique_ptr<SectionState>> states_;
     std::array<QWidget*, 2> sides_{};
     std::array<SectionPane*, 2> panes_{}; ///< Null for a side that is not on show.

@@ -82,8 +82,8 @@ Stretches runningOf(const Profile& profile, std::size_t index) {
         const std::vector<char> waits = subtreesOf(section.tree, waitsIn(profile, section.tree, profile.defaultMetric));
         forEachTimedSample(section.samples, [&](std::size_t row) {
             const Span sample = track.sample(row);
-            const Time used = track.processorTimeOf(row).value_or(waits[sample.node] ? 0 : kForever);
-            running.add({sample.start, sample.start + std::min(used, sample.end - sample.start)});
+            const double part = track.runningPartOf(row).value_or(waits[sample.node] ? 0 : 1);
+            running.add({sample.start, TimeAxis{{sample.start, sample.end}}.timeAt(part)});
         });
     }
     return running;
@@ -198,6 +198,12 @@ std::vector<float> Coverage::sumOfThreads(const TimeAxis& axis) const {
         sums[x] = static_cast<float>((before(right) - before(left)) / (right - left));
     }
     return sums;
+}
+
+float usualPeak(std::vector<float> shares) {
+    std::erase_if(shares, [](float share) { return share <= 0; });
+    std::ranges::sort(shares);
+    return shares.empty() ? 1 : shares[shares.size() * 49 / 50];
 }
 
 Scope workingScope(const Profile& profile) {

@@ -45,6 +45,9 @@ private:
     std::vector<double> overviewBefore_{0}; ///< The running sum of `sumOfThreads` on that fine axis.
 };
 
+/// The height at which to cut off a drawing of shares, so that a few peaks do not flatten the rest. It is never 0.
+float usualPeak(std::vector<float> shares);
+
 /// Where a look starts: the thread or the group of them that did the most work in the last run. Waiting is no work.
 Scope workingScope(const Profile& profile);
 

@@ -72,22 +72,28 @@ Time Track::weightOf(std::optional<std::size_t> metric, std::size_t row) const {
     return metric ? std::clamp<Time>(section_->samples.weights[*metric][row], 0, kLongest) : 0;
 }
 
+Time Track::lengthOf(std::size_t row) const {
+    return std::max(weightOf(elapsed_, row), weightOf(processor_, row) + weightOf(waiting_, row));
+}
+
 Span Track::sample(std::size_t row) const {
     const Samples& samples = section_->samples;
     const Time start = samples.time[row];
-    const Time weight = std::max(weightOf(elapsed_, row), weightOf(processor_, row) + weightOf(waiting_, row));
+    const Time weight = lengthOf(row);
     Time length = std::min(weight > 0 ? weight : usualGap_, kForever - std::max<Time>(start, 0));
-    if (const Time gap = row + 1 < samples.size() ? samples.time[row + 1] - start : kForever; gap - length < length / 2)
-        length = gap;
+    if (row + 1 < samples.size()) {
+        // A weight may be the time since the sample before, or that until the next.
+        const Time gap = samples.time[row + 1] - start, reach = std::max(length, elapsed_ ? lengthOf(row + 1) : 0);
+        length = gap - reach < reach / 2 ? gap : length;
+    }
     return {start, start + length, samples.stack[row].node(section_->sitePaths)};
 }
 
-std::optional<Time> Track::processorTimeOf(std::size_t row) const {
+std::optional<double> Track::runningPartOf(std::size_t row) const {
     if (!processor_ && !waiting_)
         return std::nullopt;
-    const Time used = weightOf(processor_, row),
-               whole = std::max(weightOf(elapsed_, row), used + weightOf(waiting_, row));
-    return used >= whole ? kForever : used;
+    const Time used = weightOf(processor_, row), whole = lengthOf(row);
+    return used >= whole ? 1 : static_cast<double>(used) / static_cast<double>(whole);
 }
 
 std::vector<Span> Track::samplesIn(const TimeAxis& axis) const {

@@ -53,11 +53,12 @@ public:
 
     /// It ends where the next begins, unless there is a gap.
     Span sample(std::size_t row) const;
-    /// How much of that the thread had a processor; none if the profile does not say.
-    std::optional<Time> processorTimeOf(std::size_t row) const;
+    /// How much of that the thread had a processor, from 0 to 1; none if the profile does not say.
+    std::optional<double> runningPartOf(std::size_t row) const;
 
 private:
     Time weightOf(std::optional<std::size_t> metric, std::size_t row) const;
+    Time lengthOf(std::size_t row) const;
     std::vector<Span> samplesIn(const TimeAxis& axis) const;
 
     const Section* section_;

@@ -1,5 +1,6 @@
 #include "views/panels/breadcrumbs.h"
 
+#include "model/query/narrowing.h"
 #include "model/text/units.h"
 #include "views/common/icons.h"
 #include "views/common/text.h"
@@ -25,16 +26,35 @@ Breadcrumbs::Breadcrumbs(SectionState& state, QWidget* parent) : QScrollArea(par
         refresh();
 }
 
-void Breadcrumbs::addCrumb(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,
-                           std::function<void(Recipe&)> edit) {
+void Breadcrumbs::addButton(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,
+                            std::function<void()> act) {
     auto* button = new QPushButton(
         lineIcon(icon), menuText(fontMetrics().elidedText(text, Qt::ElideMiddle, fontMetrics().height() * 28)));
     button->setToolTip(tooltip);
-    connect(button, &QPushButton::clicked, this, [this, edit = std::move(edit)] {
+    connect(button, &QPushButton::clicked, this, [this, act = std::move(act)] {
         if (!state_.isBusy())
-            state_.change(edit);
+            act();
     });
     row.addWidget(button);
+}
+
+void Breadcrumbs::addCrumb(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,
+                           std::function<void(Recipe&)> edit) {
+    addButton(row, text, icon, tooltip, [this, edit = std::move(edit)] { state_.change(edit); });
+}
+
+void Breadcrumbs::addFilter(QHBoxLayout& row, const Recipe& recipe) {
+    for (const auto& label : recipe.filter.labels)
+        addCrumb(row, toQString(Filter{{label}}.text()), "close", "Remove this label",
+                 [label](Recipe& edited) { std::erase(edited.filter.labels, label); });
+    // Two ranges that are compared are named by their comparison.
+    if (!recipe.filter.range || (recipe.baseline && recipe.baseline->range))
+        return;
+    addButton(row, toQString(formatRange(*recipe.filter.range)), "close", "Show the whole run",
+              [this] { state_.setRange(std::nullopt); });
+    if (!recipe.baseline)
+        addButton(row, "Compare", "compare", "Compare this range with the next one that you choose",
+                  [this] { state_.compareRanges(); });
 }
 
 void Breadcrumbs::refresh() {
@@ -48,6 +68,7 @@ void Breadcrumbs::refresh() {
         addCrumb(row, "Swap", "compare", "Swap before and after",
                  [](Recipe& edited) { edited.baseline->isLater ^= true; });
     }
+    addFilter(row, recipe);
     for (std::size_t index = 0; index < recipe.transforms.size(); ++index)
         addCrumb(row, toQString(recipe.transforms[index].label()), "close", "Remove this step",
                  [index](Recipe& edited) { edited.transforms.erase(edited.transforms.begin() + index); });
@@ -60,11 +81,16 @@ void Breadcrumbs::refresh() {
         label->setForegroundRole(QPalette::PlaceholderText);
         row.addWidget(label);
     }
+    for (const std::string& caveat : filterCaveats(*snapshot.subject)) {
+        auto* label = new ElidedLabel(toQString(caveat));
+        label->setForegroundRole(QPalette::BrightText);
+        row.addWidget(label);
+    }
     row.addStretch();
     setWidget(crumbs);
     setFixedHeight(crumbs->sizeHint().height() +
                    (horizontalScrollBar()->maximum() > 0 ? horizontalScrollBar()->sizeHint().height() : 0));
-    setVisible(recipe.baseline || !recipe.transforms.empty());
+    setVisible(recipe.baseline || !recipe.filter.isEmpty() || !recipe.transforms.empty());
 }
 
 } // namespace capview
