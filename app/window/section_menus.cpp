@@ -118,8 +118,11 @@ void Menus::addViewMenu(QMenu* menu) {
     }
     addForPane(menu, "Li&st", {"Ctrl+6"}, [](SectionPane& pane) { pane.list().setFocus(); });
     addForPane(menu, "&Details", {"Ctrl+7"}, [this](SectionPane&) { window_.workspace()->showDetails(); });
-    QAction* timeline = addForPane(menu, "Timeli&ne", {"Ctrl+T"}, [this](SectionPane&) { window_.workspace()->timeline().setFocus(); });
-    refreshers_.emplace_back([timeline, this] { timeline->setVisible(!window_.workspace() || !window_.workspace()->timeline().isHidden()); });
+    QAction* timeline =
+        addForPane(menu, "Timeli&ne", {"Ctrl+T"}, [this](SectionPane&) { window_.workspace()->timeline().setFocus(); });
+    refreshers_.emplace_back([timeline, this] {
+        timeline->setVisible(!window_.workspace() || !window_.workspace()->timeline().isHidden());
+    });
     menu->addSeparator();
     addForPane(
         menu, "&Zoom", {"Ctrl+M"},

@@ -144,7 +144,8 @@ void SectionPane::offerMenuOn(QWidget* view) {
 
 void SectionPane::showTitle() {
     const Snapshot* snapshot = state_.snapshot().get();
-    const bool isFollowingDrag = snapshot && snapshot->recipe.filter.range && snapshot->recipe.filter != state_.recipe().filter;
+    const bool isFollowingDrag =
+        snapshot && snapshot->recipe.filter.range && snapshot->recipe.filter != state_.recipe().filter;
     title_->setParts(toQString(state_.recipe().scope.name),
                      " · " + ((state_.isBusy() && !isFollowingDrag) || !snapshot ? "working…" : totalText(*snapshot)));
 }

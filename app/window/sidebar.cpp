@@ -12,7 +12,8 @@
 namespace capview {
 
 Sidebar::Sidebar(const QString& heading)
-    : sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel), labels_(new LabelsPanel), tabs_(new QTabWidget) {
+    : sections_(new SectionList), findings_(new FindingsPanel), details_(new DetailsPanel), labels_(new LabelsPanel),
+      tabs_(new QTabWidget) {
     auto* label = new QLabel(heading);
     label->setFont(bolder(font()));
     label->setIndent(2);

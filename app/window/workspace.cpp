@@ -70,7 +70,8 @@ Workspace::Workspace(SharedProfile profile, const Scope& first, Settings& settin
     });
     connect(timeline_, &Timeline::scopeChosen, this, &Workspace::showScope);
     connect(timeline_, &Timeline::runningChanged, this, [this] { sidebar_->setRunning(timeline_->running()); });
-    connect(timeline_, &Timeline::sizeHintChanged, this, [this, rows] { rows->setSizes({timeline_->sizeHint().height(), 1}); });
+    connect(timeline_, &Timeline::sizeHintChanged, this,
+            [this, rows] { rows->setSizes({timeline_->sizeHint().height(), 1}); });
     connect(this, &QSplitter::splitterMoved, this, &Workspace::changed);
     showScope(first);
 }

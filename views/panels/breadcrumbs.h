@@ -18,7 +18,8 @@ private:
     void refresh();
     void addCrumb(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,
                   std::function<void(Recipe&)> edit);
-    void addButton(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip, std::function<void()> act);
+    void addButton(QHBoxLayout& row, const QString& text, const QString& icon, const QString& tooltip,
+                   std::function<void()> act);
     void addFilter(QHBoxLayout& row, const Recipe& recipe);
 
     SectionState& state_;

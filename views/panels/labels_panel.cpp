@@ -52,7 +52,10 @@ void LabelsPanel::showEvent(QShowEvent* /*event*/) {
 }
 
 void LabelsPanel::refresh() {
-    const Query wanted{.profile = query_.profile, .scope = query_.scope, .metric = query_.metric, .filter = {.range = query_.filter.range}};
+    const Query wanted{.profile = query_.profile,
+                       .scope = query_.scope,
+                       .metric = query_.metric,
+                       .filter = {.range = query_.filter.range}};
     showTicks();
     if (!isVisible() || !wanted.profile || wanted == counted_)
         return;
@@ -71,13 +74,15 @@ void LabelsPanel::fill(const Costs& costs) {
         std::vector<std::pair<std::string, Cost>> values(ofValue.begin(), ofValue.end());
         std::ranges::stable_sort(values, std::greater(), [](const auto& value) { return value.second; });
         for (const auto& [value, cost] : std::span(values).first(std::min(values.size(), kMostValues))) {
-            auto* item = new QTreeWidgetItem(heading, {toQString(value), toQString(formatCost(cost, counted_->profile->metrics[counted_->metric]))});
+            auto* item = new QTreeWidgetItem(
+                heading, {toQString(value), toQString(formatCost(cost, counted_->profile->metrics[counted_->metric]))});
             item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
             item->setToolTip(0, plainTooltip(toQString(value)));
             labels_[item] = {key, value};
         }
         if (values.size() > kMostValues)
-            (new QTreeWidgetItem(heading, {toQString(counted(std::ssize(values) - kMostValues, "smaller value"))}))->setDisabled(true);
+            (new QTreeWidgetItem(heading, {toQString(counted(std::ssize(values) - kMostValues, "smaller value"))}))
+                ->setDisabled(true);
     }
     expandAll();
     showTicks();

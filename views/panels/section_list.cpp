@@ -39,7 +39,9 @@ public:
     }
 
     const ScopeRow& about() const { return list_.rows_[index]; }
-    Cost cost() const { return about().kind == Kind::Dump ? list_.dumpTotals_[about().dump] : sumOf(list_.totals_, about().sections); }
+    Cost cost() const {
+        return about().kind == Kind::Dump ? list_.dumpTotals_[about().dump] : sumOf(list_.totals_, about().sections);
+    }
     Cost whole() const {
         return about().isProcess || about().kind == Kind::Whole ? list_.wholeTotal_ : list_.dumpTotals_[about().dump];
     }
@@ -52,7 +54,9 @@ public:
         if (role != Qt::ToolTipRole)
             return QListWidgetItem::data(role);
         const bool isOneProcess = about().kind != Kind::Whole && !(about().kind == Kind::Group && about().isProcess);
-        return "<qt>" + wrappableName(about().kind == Kind::Section ? profile.sections[about().sections[0]].name : about().label) +
+        return "<qt>" +
+               wrappableName(about().kind == Kind::Section ? profile.sections[about().sections[0]].name
+                                                           : about().label) +
                (isOneProcess ? processText(profile, profile.dumps[about().dump]) : "") + "</qt>";
     }
 
@@ -111,7 +115,9 @@ public:
             painter->fillRect(option.rect, mixed(palette.window().color(), palette.highlight().color(), strength));
             painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), palette.highlight());
         }
-        paintBar(*painter, item, QRectF(QPointF(line.left(), line.bottom() + 1), QPointF(line.right(), option.rect.bottom() - 3)), palette);
+        paintBar(*painter, item,
+                 QRectF(QPointF(line.left(), line.bottom() + 1), QPointF(line.right(), option.rect.bottom() - 3)),
+                 palette);
         line.setLeft(line.left() + kIndent * item.about().depth);
         if (list_.holdsRows(item.index)) {
             paintFoldMark(*painter, {line.left() + 3, line.center().y()}, list_.isOpen(item.index));
@@ -132,13 +138,17 @@ public:
         painter->setPen(palette.text().color());
         // Threads of one process differ at the end of their names.
         lettering.draw(*painter, line, Qt::AlignLeft,
-                       fits ? label : option.fontMetrics.elidedText(toQString(label), Qt::ElideMiddle, static_cast<int>(room)).toStdString());
+                       fits ? label
+                            : option.fontMetrics.elidedText(toQString(label), Qt::ElideMiddle, static_cast<int>(room))
+                                  .toStdString());
     }
 
 private:
     /// How busy it was over the run or, without times, its share.
     void paintBar(QPainter& painter, const Item& item, QRectF bar, const QPalette& palette) const {
-        const auto shade = [&](double strength) { return mixed(palette.window().color(), palette.placeholderText().color(), strength); };
+        const auto shade = [&](double strength) {
+            return mixed(palette.window().color(), palette.placeholderText().color(), strength);
+        };
         const QColor ink = shade(0.8);
         painter.fillRect(bar, shade(list_.extent_ ? 0.08 : 0.2));
         if (!list_.extent_) {
@@ -209,7 +219,8 @@ void SectionList::mousePressEvent(QMouseEvent* event) {
 }
 
 void SectionList::keyPressEvent(QKeyEvent* event) {
-    if (currentItem() && holdsRows(rowOf(currentItem())) && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right))
+    if (currentItem() && holdsRows(rowOf(currentItem())) &&
+        (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right))
         return setOpen(rowOf(currentItem()), event->key() == Qt::Key_Right);
     QListWidget::keyPressEvent(event);
 }
@@ -230,18 +241,23 @@ void SectionList::present(const Query& query) {
         else
             totalsJob_.start(
                 [this, query](Progress&) {
-                    return [this, totals = sectionTotals(*query.profile, query.filter, query.metric)] { setTotals(totals); };
+                    return [this, totals = sectionTotals(*query.profile, query.filter, query.metric)] {
+                        setTotals(totals);
+                    };
                 },
                 [](const QString&) {});
     }
 
-    // A group opens if only some of it is chosen, and on first sight if it is small or is the processes that are chosen.
+    // A group opens if only some of it is chosen, and on first sight if it is small or is the processes that are
+    // chosen.
     bool needsFilling = query.profile != last.profile;
     for (std::size_t row = 0; row < rows_.size() && (query.scope != last.scope || !last.profile); ++row) {
         const std::vector<std::size_t>& own = rows_[row].sections;
-        const auto chosen = std::ranges::count_if(own, [&](std::size_t index) { return std::ranges::binary_search(query.scope.sections, index); });
+        const auto chosen = std::ranges::count_if(
+            own, [&](std::size_t index) { return std::ranges::binary_search(query.scope.sections, index); });
         constexpr std::size_t kFewRows = 9;
-        const bool isWorthSeeing = !last.profile && (rows_.size() <= kFewRows || (rows_[row].isProcess && own == query.scope.sections));
+        const bool isWorthSeeing =
+            !last.profile && (rows_.size() <= kFewRows || (rows_[row].isProcess && own == query.scope.sections));
         if (holdsRows(row) && (isWorthSeeing || (chosen > 0 && chosen < std::ssize(own))))
             needsFilling |= open_.insert(keyOf(row)).second;
     }

@@ -25,7 +25,8 @@ std::vector<Lane> lanesOf(const Profile& profile, std::span<const std::size_t> s
         std::optional<TimeRange> life = extentOf(section);
         if (!life)
             continue;
-        if (const std::size_t samples = section.samples.size(); samples > 0 && section.samples.time[samples - 1] != kUnknown)
+        if (const std::size_t samples = section.samples.size();
+            samples > 0 && section.samples.time[samples - 1] != kUnknown)
             life->end = std::max(life->end, Track(profile, row.sections[0], 0).sample(samples - 1).end);
         lanes.push_back({row.sections[0], row.label, group, *life});
     }
@@ -45,7 +46,8 @@ QString processText(const Profile& profile, const Dump& dump) {
         return {};
     QString text = "<br>Process " + QString::number(dump.process.id);
     if (dump.process.parent != 0)
-        text += ", started by " + (escaped(parentProgramOf(profile, dump)) + " " + QString::number(dump.process.parent)).trimmed();
+        text += ", started by " +
+                (escaped(parentProgramOf(profile, dump)) + " " + QString::number(dump.process.parent)).trimmed();
     return text + (dump.process.command.empty() ? "" : "<br>" + wrappableName(dump.process.command));
 }
 

@@ -67,7 +67,9 @@ void TimeArea::showRange(TimeRange range) {
     view_.end = view_.start + length;
 
     const QScopedValueRollback setting(isSettingBar_, true);
-    const auto steps = [&](Time time) { return qRound(static_cast<double>(time) / static_cast<double>(whole) * kBarSteps); };
+    const auto steps = [&](Time time) {
+        return qRound(static_cast<double>(time) / static_cast<double>(whole) * kBarSteps);
+    };
     QScrollBar& bar = *horizontalScrollBar();
     bar.setRange(0, steps(whole - length));
     bar.setPageStep(std::max(1, steps(length)));
@@ -150,7 +152,9 @@ int TimeArea::rulerHeight() const {
 void TimeArea::paintRuler(QPainter& painter) const {
     const Lettering& lettering = smallLettering();
     const TimeRange shown = fromOrigin(view_);
-    const auto stepFor = [&](double room) { return roundStep(axis().timeAt(std::min<double>(room, axis().width / 2.0)) - view_.start); };
+    const auto stepFor = [&](double room) {
+        return roundStep(axis().timeAt(std::min<double>(room, axis().width / 2.0)) - view_.start);
+    };
     const Time fine = stepFor(lettering.height() * 5);
     const Time step = std::max(fine, stepFor(lettering.width(formatMoment(shown.end / fine * fine + fine, fine)) + 30));
     const QColor quiet = palette().placeholderText().color(), line = mixed(palette().base().color(), quiet, 0.35);
@@ -174,9 +178,7 @@ void TimeArea::paintVeil(QPainter& painter, std::vector<TimeRange> ranges, int b
     painter.save();
     painter.setClipRect(gutter(), 0, viewport()->width(), bottom);
     int left = gutter();
-    const auto veilUpTo = [&](int x) {
-        painter.fillRect(left, rulerHeight(), std::max(0, x - left), bottom, veil);
-    };
+    const auto veilUpTo = [&](int x) { painter.fillRect(left, rulerHeight(), std::max(0, x - left), bottom, veil); };
     for (const TimeRange& range : ranges) {
         const int start = qRound(xOf(range.start)), end = std::max(start + 1, qRound(xOf(range.end)));
         veilUpTo(start);

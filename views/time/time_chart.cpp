@@ -16,7 +16,8 @@ TimeChart::TimeChart(SectionState& state, QWidget* parent) : TimeArea(parent), s
         connect(&state, signal, this, &TimeChart::refresh);
     connect(&state, &SectionState::aboutToHide, this, [this] {
         if (snapshot_)
-            state_.memory<Memory>() = {isZoomed() ? std::optional(axis().range) : std::nullopt, followed_, open_, verticalScrollBar()->value()};
+            state_.memory<Memory>() = {isZoomed() ? std::optional(axis().range) : std::nullopt, followed_, open_,
+                                       verticalScrollBar()->value()};
     });
 }
 
@@ -27,7 +28,9 @@ void TimeChart::refresh() {
     const Recipe& recipe = snapshot_->recipe;
     scene_ = state_.scene();
     const FunctionId function = scene_.selection.function;
-    selected_ = snapshot_->comparison && function != kNoFunction ? recipe.profile->functions.find(scene_.slice->names(), function) : function;
+    selected_ = snapshot_->comparison && function != kNoFunction
+                    ? recipe.profile->functions.find(scene_.slice->names(), function)
+                    : function;
     if (last != snapshot_) {
         stages_.clear();
         for (const Slice* stage = snapshot_->subject.get(); stage; stage = stage->source().get())
@@ -39,7 +42,8 @@ void TimeChart::refresh() {
         open_ = memory.open;
         followed_ = memory.range;
     }
-    if (!last || last->recipe.profile != recipe.profile || last->recipe.scope != recipe.scope || last->recipe.metric != recipe.metric)
+    if (!last || last->recipe.profile != recipe.profile || last->recipe.scope != recipe.scope ||
+        last->recipe.metric != recipe.metric)
         findThreads();
     layOut();
     if (memory.view)
@@ -61,8 +65,10 @@ void TimeChart::findThreads() {
     chosen_.reset();
     for (const Lane& lane : lanes) {
         const Track track(*recipe.profile, lane.section, recipe.metric);
-        const std::size_t depth = track.hasSpans() ? track.section().spans.byDepth.size() : std::ranges::max(track.section().tree.depth);
-        threads_.push_back({lane, track, static_cast<std::size_t>(std::ranges::find(sections, lane.section) - sections.begin()),
+        const std::size_t depth =
+            track.hasSpans() ? track.section().spans.byDepth.size() : std::ranges::max(track.section().tree.depth);
+        threads_.push_back({lane, track,
+                            static_cast<std::size_t>(std::ranges::find(sections, lane.section) - sections.begin()),
                             std::max(1, static_cast<int>(depth))});
     }
     constexpr std::size_t kMostOpenAtFirst = 2;
@@ -84,7 +90,8 @@ void TimeChart::layOut() {
         taken += isOpen(thread) ? thread.rows * openHeight_ + kGap : 0;
     }
     // Folded threads move closer together, so that more of them are in view.
-    foldedHeight_ = std::min(std::max((room - taken) / std::max(folded, 1), static_cast<int>(smallLettering().height()) - 1), openHeight_);
+    foldedHeight_ = std::min(
+        std::max((room - taken) / std::max(folded, 1), static_cast<int>(smallLettering().height()) - 1), openHeight_);
     int top = 0;
     for (Thread& thread : threads_)
         top = (thread.top = top) + thread.rows * rowHeightOf(thread) + (isOpen(thread) ? kGap : 0);
@@ -107,7 +114,8 @@ int TimeChart::topOf(const Thread& thread) const {
 }
 
 std::vector<TimeChart::Thread>::const_iterator TimeChart::threadFrom(double y) const {
-    return std::ranges::partition_point(threads_, [&](const Thread& thread) { return topOf(thread) + thread.rows * rowHeightOf(thread) <= y; });
+    return std::ranges::partition_point(
+        threads_, [&](const Thread& thread) { return topOf(thread) + thread.rows * rowHeightOf(thread) <= y; });
 }
 
 const TimeChart::Thread* TimeChart::threadOf(std::size_t section) const {
@@ -135,7 +143,8 @@ std::optional<TimedCall> TimeChart::callAt(QPointF point) const {
     if (thread == threads_.end() || point.y() < std::max(rulerHeight(), topOf(*thread)) || point.x() < gutter())
         return std::nullopt;
     std::optional<TimedCall> found;
-    for (const Span& piece : rowOf(*thread, static_cast<int>(point.y() - topOf(*thread)) / rowHeightOf(*thread), axis()))
+    for (const Span& piece :
+         rowOf(*thread, static_cast<int>(point.y() - topOf(*thread)) / rowHeightOf(*thread), axis()))
         if (xOf(piece.start) <= point.x() + (found ? 0 : 1) && point.x() < xOf(piece.end) + 2)
             found = {thread->lane.section, piece};
     if (found)
@@ -149,7 +158,8 @@ QRectF TimeChart::boxOf(const TimedCall& call) const {
         return {};
     const int row = isOpen(*thread) ? static_cast<int>(thread->track.section().tree.depth[call.span.node]) - 1 : 0;
     const double left = xOf(call.span.start);
-    return {left, static_cast<double>(topOf(*thread) + row * rowHeightOf(*thread)), std::max(1.0, xOf(call.span.end) - left), rowHeightOf(*thread) - 1.0};
+    return {left, static_cast<double>(topOf(*thread) + row * rowHeightOf(*thread)),
+            std::max(1.0, xOf(call.span.end) - left), rowHeightOf(*thread) - 1.0};
 }
 
 void TimeChart::showCall(const TimedCall& call) {
@@ -184,7 +194,8 @@ void TimeChart::reveal() {
         showRange({span.start - axis().length() / 2, span.start + (axis().length() + 1) / 2});
     const QRect box = boxOf(*chosen_).toRect();
     QScrollBar& bar = *verticalScrollBar();
-    bar.setValue(bar.value() + std::min(box.top() - rulerHeight(), std::max(0, box.bottom() + 2 * openHeight_ - viewport()->height())));
+    bar.setValue(bar.value() + std::min(box.top() - rulerHeight(),
+                                        std::max(0, box.bottom() + 2 * openHeight_ - viewport()->height())));
 }
 
 void TimeChart::toggle(const Thread& thread) {
@@ -215,7 +226,8 @@ void TimeChart::mouseReleaseEvent(QMouseEvent* event) {
         return;
     if (const std::optional<TimedCall> call = callAt(grip_))
         choose(*call, SectionState::Step::Jump);
-    else if (const auto thread = threadFrom(grip_.y()); grip_.x() < gutter() && grip_.y() >= rulerHeight() && thread != threads_.end())
+    else if (const auto thread = threadFrom(grip_.y());
+             grip_.x() < gutter() && grip_.y() >= rulerHeight() && thread != threads_.end())
         toggle(*thread);
 }
 
@@ -235,12 +247,14 @@ void TimeChart::stepAcross(int direction) {
     // Ever farther, so that the nearest call is never lost among many.
     const Time whole = extent().end - extent().start;
     for (Time reach = 1;; reach *= 2) {
-        const TimeRange beside = direction > 0 ? TimeRange{std::max(own.end, own.start + 1), std::min(own.end + reach + 1, extent().end)}
-                                               : TimeRange{std::max(own.start - reach, extent().start), own.start};
+        const TimeRange beside =
+            direction > 0 ? TimeRange{std::max(own.end, own.start + 1), std::min(own.end + reach + 1, extent().end)}
+                          : TimeRange{std::max(own.start - reach, extent().start), own.start};
         if (beside.end <= beside.start)
             return;
         if (const std::vector<Span> calls = rowOf(thread, row, {beside, 1000}); !calls.empty())
-            return choose({chosen_->section, thread.track.wholeCall(direction > 0 ? calls.front() : calls.back())}, SectionState::Step::Browse);
+            return choose({chosen_->section, thread.track.wholeCall(direction > 0 ? calls.front() : calls.back())},
+                          SectionState::Step::Browse);
         if (reach > whole)
             return;
     }
@@ -250,8 +264,11 @@ void TimeChart::stepDown(int direction) {
     const Thread* thread = chosen_ ? threadOf(chosen_->section) : threads_.data();
     TimeRange range = axis().range;
     if (chosen_ && chosen_->span.start < range.end && chosen_->span.end > range.start)
-        range = {std::max(range.start, chosen_->span.start), std::max(range.start + 1, std::min(range.end, chosen_->span.end))};
-    int row = !chosen_ ? -1 : isOpen(*thread) ? static_cast<int>(thread->track.section().tree.depth[chosen_->span.node]) - 1 : 0;
+        range = {std::max(range.start, chosen_->span.start),
+                 std::max(range.start + 1, std::min(range.end, chosen_->span.end))};
+    int row = !chosen_          ? -1
+              : isOpen(*thread) ? static_cast<int>(thread->track.section().tree.depth[chosen_->span.node]) - 1
+                                : 0;
     for (range.end = std::max(range.end, range.start + 1);;) {
         if (row += direction; row < 0 || row >= thread->rows) {
             if (thread == (direction > 0 ? &threads_.back() : &threads_.front()))

@@ -71,7 +71,7 @@ private:
     SectionState& state_;
     std::shared_ptr<const Snapshot> snapshot_;
     Scene scene_;
-    std::vector<const Slice*> stages_; ///< From the scope to the subject.
+    std::vector<const Slice*> stages_;  ///< From the scope to the subject.
     std::vector<NodeId> comparedNodes_; ///< In a comparison, for each node of the subject.
     FunctionId selected_ = kNoFunction; ///< In the profile's own table.
 

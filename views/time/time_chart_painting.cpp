@@ -1,9 +1,8 @@
-#include "views/time/time_chart.h"
-
 #include "model/text/units.h"
 #include "views/common/fold_mark.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
+#include "views/time/time_chart.h"
 
 namespace capview {
 namespace {
@@ -20,9 +19,11 @@ void TimeChart::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(viewport());
     if (threads_.empty()) {
         painter.setPen(palette().placeholderText().color());
-        return painter.drawText(viewport()->rect(), Qt::AlignCenter, "This section has no times. Choose another thread.");
+        return painter.drawText(viewport()->rect(), Qt::AlignCenter,
+                                "This section has no times. Choose another thread.");
     }
-    for (auto thread = threadFrom(rulerHeight()); thread != threads_.end() && topOf(*thread) < viewport()->height(); ++thread)
+    for (auto thread = threadFrom(rulerHeight()); thread != threads_.end() && topOf(*thread) < viewport()->height();
+         ++thread)
         paintThread(painter, *thread);
     if (const Thread* thread = chosen_ ? threadOf(chosen_->section) : nullptr;
         thread && thread->track.section().tree.function[chosen_->span.node] == selected_) {
@@ -40,7 +41,8 @@ void TimeChart::paintThread(QPainter& painter, const Thread& thread) const {
     const Lettering& lettering = smallLettering();
     const int top = topOf(thread), height = rowHeightOf(thread);
     // The name stays in view for as long as any of its rows is.
-    const QRectF name(kMargin + 12, std::min(std::max(top, rulerHeight()), top + (thread.rows - 1) * height), gutter() - kMargin - 16, height);
+    const QRectF name(kMargin + 12, std::min(std::max(top, rulerHeight()), top + (thread.rows - 1) * height),
+                      gutter() - kMargin - 16, height);
     painter.setPen(palette().placeholderText().color());
     paintFoldMark(painter, {kMargin + 3, name.center().y()}, isOpen(thread));
     painter.setPen(palette().text().color());
@@ -60,29 +62,36 @@ void TimeChart::paintRow(QPainter& painter, const Thread& thread, std::span<cons
     const int left = gutter(), height = rowHeightOf(thread) - 1;
     const Lettering& lettering = rowHeightOf(thread) == openHeight_ ? Lettering::of(scene_.font) : smallLettering();
     const std::vector<FunctionId>& functions = thread.track.section().tree.function;
-    const QRgb leftOut = mixed(palette().base().color(), palette().text().color(), 0.16).rgb(), ink = palette().text().color().rgb();
+    const QRgb leftOut = mixed(palette().base().color(), palette().text().color(), 0.16).rgb(),
+               ink = palette().text().color().rgb();
     struct Wide {
         const Span* call;
         QRect rect;
         QColor text;
     };
     std::vector<Wide> wide;
-    // A row may have a call at every other pixel, so it is one picture, with a line under it for those that are selected.
+    // A row may have a call at every other pixel, so it is one picture, with a line under it for those that are
+    // selected.
     QImage strip(across.width, 2, QImage::Format_ARGB32_Premultiplied);
     strip.fill(0);
     auto *fills = reinterpret_cast<QRgb*>(strip.scanLine(0)), *marks = reinterpret_cast<QRgb*>(strip.scanLine(1));
-    const auto pixelOf = [&](Time time) { return static_cast<int>(std::clamp<double>(across.xOf(time) + 0.5, 0, across.width)); };
+    const auto pixelOf = [&](Time time) {
+        return static_cast<int>(std::clamp<double>(across.xOf(time) + 0.5, 0, across.width));
+    };
     for (const Span& call : calls) {
         const int start = std::min(pixelOf(call.start), across.width - 1), whole = pixelOf(call.end) - start;
         const int width = whole > 4 ? whole - 1 : std::min(std::max(whole, 2), across.width - start);
         const NodeId place = placeOf(thread, call.node);
         const Swatch* swatch = place == kNoNode ? nullptr : &scene_.scale->swatch(scene_.totalTone(place));
         const bool isDimmed = swatch && scene_.isDimmed(place);
-        std::fill_n(fills + start, width, !swatch ? leftOut : (isDimmed ? dimmed(swatch->colour, palette()) : swatch->colour).rgb());
+        std::fill_n(fills + start, width,
+                    !swatch ? leftOut : (isDimmed ? dimmed(swatch->colour, palette()) : swatch->colour).rgb());
         if (functions[call.node] == selected_)
             std::fill_n(marks + start, width, ink);
         if (width > 2 * height)
-            wide.push_back({&call, {left + start, top, width, height}, swatch && !isDimmed ? swatch->text : palette().placeholderText().color()});
+            wide.push_back({&call,
+                            {left + start, top, width, height},
+                            swatch && !isDimmed ? swatch->text : palette().placeholderText().color()});
     }
     painter.drawImage(QRect(left, top, across.width, height), strip, QRect(0, 0, across.width, 1));
     painter.drawImage(QRect(left, top + height - 2, across.width, 2), strip, QRect(0, 1, across.width, 1));
@@ -93,7 +102,8 @@ void TimeChart::paintRow(QPainter& painter, const Thread& thread, std::span<cons
             lettering.draw(painter, room, Qt::AlignRight, lengthText(*call));
             room.setWidth(room.width() - lettering.width(lengthText(*call)) - lettering.height() / 2);
         }
-        lettering.draw(painter, room, Qt::AlignLeft, lettering.fittedName(stages_.back()->names().name(functions[call->node]), room.width()));
+        lettering.draw(painter, room, Qt::AlignLeft,
+                       lettering.fittedName(stages_.back()->names().name(functions[call->node]), room.width()));
     }
 }
 
@@ -101,7 +111,8 @@ QString TimeChart::tooltipAt(QPoint point) const {
     const Profile* profile = snapshot_ ? snapshot_->recipe.profile.get() : nullptr;
     const std::optional<TimedCall> call = callAt(point);
     if (const auto thread = threadFrom(point.y()); point.x() < gutter() && thread != threads_.end())
-        return "<qt>" + nameHeading(thread->lane.label) + processText(*profile, profile->dumps[thread->track.section().dump]) +
+        return "<qt>" + nameHeading(thread->lane.label) +
+               processText(*profile, profile->dumps[thread->track.section().dump]) +
                "<p>Click to open or fold its calls.</p></qt>";
     if (!call)
         return {};
@@ -109,10 +120,14 @@ QString TimeChart::tooltipAt(QPoint point) const {
     const CallTree& tree = thread.track.section().tree;
     const NodeId caller = tree.parent[call->span.node];
     return "<qt>" + nameHeading(profile->functions.name(tree.function[call->span.node])) +
-           (caller == kRoot || caller == kNoNode ? "" : "<br>from " + wrappableName(profile->functions.name(tree.function[caller]))) + "<p>" +
+           (caller == kRoot || caller == kNoNode
+                ? ""
+                : "<br>from " + wrappableName(profile->functions.name(tree.function[caller]))) +
+           "<p>" +
            escaped((thread.track.hasSpans() ? "" : "About ") + lengthText(call->span) + ", from " +
                    formatRange(fromOrigin({call->span.start, call->span.end})) + ", in " + thread.lane.label + ".") +
-           (thread.track.hasSpans() ? "" : "<br>These are samples in a row, which may be of several calls.") + "</p></qt>";
+           (thread.track.hasSpans() ? "" : "<br>These are samples in a row, which may be of several calls.") +
+           "</p></qt>";
 }
 
 } // namespace capview

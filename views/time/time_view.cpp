@@ -95,9 +95,10 @@ void TimeView::showCalls(std::vector<TimedCall> calls) {
     const TimeRange whole = extentOf(*profile_).value_or(TimeRange{});
     for (const TimedCall& call : calls_) {
         const Section& section = profile_->sections[call.section];
-        auto* item = new QTreeWidgetItem(list_, {toQString(formatCost(call.length(), {.unit = "ns"})),
-                                                 toQString(formatMoment(call.span.start - whole.start, (whole.end - whole.start) / 1000)),
-                                                 toQString(section.threadName.empty() ? section.label : section.threadName)});
+        auto* item = new QTreeWidgetItem(
+            list_, {toQString(formatCost(call.length(), {.unit = "ns"})),
+                    toQString(formatMoment(call.span.start - whole.start, (whole.end - whole.start) / 1000)),
+                    toQString(section.threadName.empty() ? section.label : section.threadName)});
         for (const int column : {0, 1})
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
         item->setToolTip(2, plainTooltip(toQString(section.name)));
@@ -109,7 +110,8 @@ TimeRange rangeAround(const Profile& profile, const TimedCall& call) {
     const Section& section = profile.sections[call.section];
     const Samples& samples = section.samples;
     TimeRange range{call.span.start, std::max(call.span.end, call.span.start + 1)};
-    const std::size_t timed = firstRowFrom(samples, kUnknown + 1), first = firstRowFrom(samples, range.start), end = firstRowFrom(samples, range.end);
+    const std::size_t timed = firstRowFrom(samples, kUnknown + 1), first = firstRowFrom(samples, range.start),
+                      end = firstRowFrom(samples, range.end);
     if (section.spans.byDepth.empty() && timed < samples.size() && end - first < kLeastSamples)
         range = {std::min(range.start, samples.time[first - std::min(first - timed, kLeastSamples)]),
                  std::max(range.end, samples.time[std::min(end + kLeastSamples, samples.size()) - 1] + 1)};

@@ -8,8 +8,6 @@
 
 #include <QScrollBar>
 
-
-
 namespace capview {
 namespace {
 
@@ -29,7 +27,8 @@ void Timeline::present(SectionState& state) {
             state_->disconnect(this);
         state_ = &state;
         connect(&state, &SectionState::busyChanged, this, &Timeline::refresh);
-        for (const auto signal : {&SectionState::snapshotChanged, &SectionState::selectionChanged, &SectionState::searchChanged})
+        for (const auto signal :
+             {&SectionState::snapshotChanged, &SectionState::selectionChanged, &SectionState::searchChanged})
             connect(&state, signal, this, &Timeline::refreshMarks);
     }
     refresh();
@@ -50,7 +49,8 @@ void Timeline::refresh() {
     lanes_.clear();
     if (whole && !scope_.sections.empty()) {
         std::vector<std::size_t> sections;
-        std::ranges::set_union(runScope(*profile_, scope_.sections.back()).sections, scope_.sections, std::back_inserter(sections));
+        std::ranges::set_union(runScope(*profile_, scope_.sections.back()).sections, scope_.sections,
+                               std::back_inserter(sections));
         lanes_ = lanesOf(*profile_, sections);
         setExtent(extentOf(lanes_), whole->start);
     }
@@ -98,7 +98,8 @@ void Timeline::refreshMarks() {
             if (matches->functions[function])
                 mark(function);
         markedName_ = "the search";
-    } else if (const FunctionId function = state_->selection().function; function != kNoFunction && function != kProgramFunction) {
+    } else if (const FunctionId function = state_->selection().function;
+               function != kNoFunction && function != kProgramFunction) {
         mark(function);
         markedName_ = briefName(shown.name(function));
     }
@@ -141,7 +142,8 @@ void Timeline::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void Timeline::fitLanes() {
-    const int room = std::max(0, lanesBottom() - lanesTop()), lanes = showsLanes() ? static_cast<int>(lanes_.size()) : 0;
+    const int room = std::max(0, lanesBottom() - lanesTop()),
+              lanes = showsLanes() ? static_cast<int>(lanes_.size()) : 0;
     // Lanes give up their names only if that brings them all into view.
     const int fitting = room / std::max(1, lanes), named = static_cast<int>(smallLettering().height());
     laneHeight_ = fitting >= kThinnestLane ? std::min(fitting, 2 * rulerHeight()) : named;
@@ -151,7 +153,8 @@ void Timeline::fitLanes() {
     bar.setSingleStep(laneHeight_);
     bool isAnyInView = false;
     for (std::size_t lane = 0; lane < lanes_.size() && !isAnyInView; ++lane)
-        isAnyInView = isChosen(lanes_[lane]) && laneRect(lane).top() >= lanesTop() && laneRect(lane).bottom() < lanesBottom();
+        isAnyInView =
+            isChosen(lanes_[lane]) && laneRect(lane).top() >= lanesTop() && laneRect(lane).bottom() < lanesBottom();
     if (const auto first = std::ranges::find_if(lanes_, [this](const Lane& lane) { return isChosen(lane); });
         !isAnyInView && first != lanes_.end())
         bar.setValue(static_cast<int>(first - lanes_.begin()) * laneHeight_);
@@ -159,7 +162,8 @@ void Timeline::fitLanes() {
 }
 
 QRect Timeline::laneRect(std::size_t lane) const {
-    return {0, lanesTop() + static_cast<int>(lane) * laneHeight_ - verticalScrollBar()->value(), viewport()->width(), laneHeight_};
+    return {0, lanesTop() + static_cast<int>(lane) * laneHeight_ - verticalScrollBar()->value(), viewport()->width(),
+            laneHeight_};
 }
 
 std::optional<std::size_t> Timeline::laneAt(QPoint point) const {
@@ -194,7 +198,8 @@ QString Timeline::tooltipAt(QPoint point) const {
     constexpr int kMostCalls = 8;
     NodeId node = calls.empty() ? kRoot : calls.front().node;
     for (int count = 0; node != kRoot && count < kMostCalls; node = section.tree.parent[node])
-        html += (count++ ? "<br>from " : ", in ") + escaped(briefName(profile_->functions.name(section.tree.function[node])));
+        html += (count++ ? "<br>from " : ", in ") +
+                escaped(briefName(profile_->functions.name(section.tree.function[node])));
     return "<qt>" + html + "</p></qt>";
 }
 

@@ -1,6 +1,5 @@
-#include "views/time/timeline.h"
-
 #include "model/query/scope_rows.h"
+#include "views/time/timeline.h"
 
 #include <QKeyEvent>
 #include <QMenu>
@@ -59,7 +58,8 @@ void Timeline::mouseMoveEvent(QMouseEvent* event) {
     const Time time = timeAt(x);
     TimeRange wanted{std::min(gripped_.start, time), std::max(gripped_.start, time)};
     if (drag_ == Drag::Whole) {
-        const Time shift = std::max(std::min(time - timeAt(grip_.x()), extent().end - gripped_.end), extent().start - gripped_.start);
+        const Time shift =
+            std::max(std::min(time - timeAt(grip_.x()), extent().end - gripped_.end), extent().start - gripped_.start);
         wanted = {gripped_.start + shift, gripped_.end + shift};
     }
     if (wanted.start == wanted.end || wanted == range())
@@ -113,8 +113,10 @@ void Timeline::stepLane(int direction, bool adds) {
 
 void Timeline::stepRange(int direction, const QKeyEvent& event) {
     const TimeRange view = axis().range, whole = extent();
-    const Time step = direction * std::max<Time>(1, axis().length() / 50), first = std::max<Time>(1, axis().length() / 10);
-    TimeRange wanted = range().value_or(direction > 0 ? TimeRange{view.start, view.start + first} : TimeRange{view.end - first, view.end});
+    const Time step = direction * std::max<Time>(1, axis().length() / 50),
+               first = std::max<Time>(1, axis().length() / 10);
+    TimeRange wanted = range().value_or(direction > 0 ? TimeRange{view.start, view.start + first}
+                                                      : TimeRange{view.end - first, view.end});
     if (range() && event.modifiers() & Qt::ShiftModifier) {
         wanted.end = std::min(wanted.end + step, whole.end);
     } else if (range() && event.modifiers() & Qt::ControlModifier) {
@@ -152,10 +154,14 @@ void Timeline::keyPressEvent(QKeyEvent* event) {
 
 void Timeline::contextMenuEvent(QContextMenuEvent* event) {
     QMenu menu;
-    menu.addAction(range() ? "&Zoom to the Range, or Back" : "&Zoom Out", this, &Timeline::toggleZoom)->setEnabled(range() || isZoomed());
-    menu.addAction("&Compare with Another Range", this, [this] { state_->compareRanges(); })->setEnabled(range().has_value());
-    menu.addAction("Show the &Whole Run", this, [this] { state_->setRange(std::nullopt); })->setEnabled(range().has_value());
-    menu.addAction(isFolded_ ? "Show the &Lanes" : "Fold the &Lanes", this, [this] { setFolded(!isFolded_); })->setEnabled(lanes_.size() > 1);
+    menu.addAction(range() ? "&Zoom to the Range, or Back" : "&Zoom Out", this, &Timeline::toggleZoom)
+        ->setEnabled(range() || isZoomed());
+    menu.addAction("&Compare with Another Range", this, [this] { state_->compareRanges(); })
+        ->setEnabled(range().has_value());
+    menu.addAction("Show the &Whole Run", this, [this] { state_->setRange(std::nullopt); })
+        ->setEnabled(range().has_value());
+    menu.addAction(isFolded_ ? "Show the &Lanes" : "Fold the &Lanes", this, [this] { setFolded(!isFolded_); })
+        ->setEnabled(lanes_.size() > 1);
     menu.exec(event->globalPos());
 }
 

@@ -1,8 +1,7 @@
-#include "views/time/timeline.h"
-
 #include "model/base/counts.h"
 #include "views/common/fold_mark.h"
 #include "views/common/lettering.h"
+#include "views/time/timeline.h"
 
 #include <QScrollBar>
 
@@ -22,10 +21,12 @@ struct Shades {
 };
 
 /// Each pixel is as solid as its share. The least share still shows, or a short burst would be lost in a long run.
-void paintStrip(QPainter& painter, const QRect& rect, const std::vector<float>& shares, const QColor& colour, int least) {
+void paintStrip(QPainter& painter, const QRect& rect, const std::vector<float>& shares, const QColor& colour,
+                int least) {
     std::array<QRgb, 256> tints{};
     for (int step = 0, rgb = static_cast<int>(colour.rgb()); step < 256; step += 15)
-        tints[step] = qPremultiply(qRgba(qRed(rgb), qGreen(rgb), qBlue(rgb), least + qRound((255 - least) * std::sqrt(step / 255.0))));
+        tints[step] = qPremultiply(
+            qRgba(qRed(rgb), qGreen(rgb), qBlue(rgb), least + qRound((255 - least) * std::sqrt(step / 255.0))));
     QImage strip(static_cast<int>(shares.size()), 1, QImage::Format_ARGB32_Premultiplied);
     auto* pixel = reinterpret_cast<QRgb*>(strip.bits());
     for (const float share : shares)
@@ -69,7 +70,8 @@ void Timeline::paintEvent(QPaintEvent* /*event*/) {
 
 void Timeline::paintSum(QPainter& painter) const {
     const Lettering& lettering = smallLettering();
-    const QRect row(0, rulerHeight() + 2, viewport()->width(), (showsLanes() ? lanesTop() : lanesBottom()) - rulerHeight() - 4);
+    const QRect row(0, rulerHeight() + 2, viewport()->width(),
+                    (showsLanes() ? lanesTop() : lanesBottom()) - rulerHeight() - 4);
     const auto name = [&](const QRect& rect, std::string_view text) {
         lettering.draw(painter, rect, Qt::AlignLeft, lettering.elided(text, gutter() - rect.left() - 4));
     };
@@ -85,7 +87,8 @@ void Timeline::paintSum(QPainter& painter) const {
     if (running_)
         paintBars(painter, plot, running_->sumOfThreads(axis()), mostRunning_, shades.running);
     if (marks_)
-        paintBars(painter, plot.adjusted(0, plot.height() / 2, 0, 0), marks_->sumOfThreads(axis()), std::max(1.F, mostRunning_), shades.marked);
+        paintBars(painter, plot.adjusted(0, plot.height() / 2, 0, 0), marks_->sumOfThreads(axis()),
+                  std::max(1.F, mostRunning_), shades.marked);
 }
 
 void Timeline::paintLane(QPainter& painter, const Lane& lane, QRect rect) const {
@@ -97,7 +100,8 @@ void Timeline::paintLane(QPainter& painter, const Lane& lane, QRect rect) const 
         paintStrip(painter, rect, running_->shares(axis(), {&lane.section, 1}), shades.running, 40);
     // Marks take only half of the lane, so that it still shows whether the function ran or waited.
     if (marks_)
-        paintStrip(painter, rect.adjusted(0, rect.height() / 2, 0, 0), marks_->shares(axis(), {&lane.section, 1}), shades.marked, 120);
+        paintStrip(painter, rect.adjusted(0, rect.height() / 2, 0, 0), marks_->shares(axis(), {&lane.section, 1}),
+                   shades.marked, 120);
 }
 
 void Timeline::paintNames(QPainter& painter, std::size_t first, std::size_t end) const {
@@ -114,7 +118,8 @@ void Timeline::paintNames(QPainter& painter, std::size_t first, std::size_t end)
         if (isGrouped && index > first && lanes_[index - 1].group == lane.group)
             continue;
         painter.setPen((isChosen(lane) ? palette().text() : palette().placeholderText()).color());
-        const double top = isRoomy ? rect.center().y() + 0.5 - lettering.height() / 2 : std::max<double>(rect.top() - 2, free);
+        const double top =
+            isRoomy ? rect.center().y() + 0.5 - lettering.height() / 2 : std::max<double>(rect.top() - 2, free);
         if (!isRoomy && top > rect.top() + lettering.height())
             continue;
         lettering.draw(painter, QRectF(kMargin, top, gutter(), lettering.height()), Qt::AlignLeft,
@@ -140,9 +145,10 @@ void Timeline::paintFoot(QPainter& painter) const {
         explain(shades.marked, "in " + markedName_);
     const std::optional<Baseline>& baseline = state_->recipe().baseline;
     const bool isComparing = baseline && baseline->range;
-    const char* hint = isComparing ? "Drag to choose the range to compare with"
-                       : !range()  ? (isZoomed() ? "Double-click to see the whole run" : "Drag to choose a range. Ctrl+wheel zooms")
-                                   : "Double-click zooms. Shift+drag compares with another range";
+    const char* hint =
+        isComparing ? "Drag to choose the range to compare with"
+        : !range()  ? (isZoomed() ? "Double-click to see the whole run" : "Drag to choose a range. Ctrl+wheel zooms")
+                    : "Double-click zooms. Shift+drag compares with another range";
     if (lettering.width(hint) < room.width())
         lettering.draw(painter, room, Qt::AlignRight, hint);
 }

@@ -45,21 +45,21 @@ private slots:
     }
 
     void twoRangesOfOneRunAreCompared() {
-        const QJsonObject change = json({"diff", pool_, pool_, "--from", "0", "--to", "10ms", "--from", "40ms", "--to", "70ms", "--thread", "worker*"});
+        const QJsonObject change = json({"diff", pool_, pool_, "--from", "0", "--to", "10ms", "--from", "40ms", "--to",
+                                         "70ms", "--thread", "worker*"});
         QCOMPARE(change["change"].toInteger(), 4 * 20'000'000);
     }
 
     void whatTheProfileLacksIsAUsageError() {
-        const std::pair<QStringList, const char*> kCases[] = {
-            {{timeless_, "--from", "1s"}, "has no times"},
-            {{timeless_, "--label", "a=b"}, "has no labels"},
-            {{sampled_, "--label", "core=1"}, "the labels cpu, user"},
-            {{sampled_, "--label", "user=eve"}, "ann, bob"},
-            {{sampled_, "--label", "user"}, "KEY=VALUE"},
-            {{pool_, "--thread", "nobody"}, "worker-3"},
-            {{pool_, "--from", "1s"}, "0 to 100 ms"},
-            {{pool_, "--from", "5"}, "such as 1.5s"},
-            {{pool_, "--from", "2ms", "--to", "1ms"}, "later than"}};
+        const std::pair<QStringList, const char*> kCases[] = {{{timeless_, "--from", "1s"}, "has no times"},
+                                                              {{timeless_, "--label", "a=b"}, "has no labels"},
+                                                              {{sampled_, "--label", "core=1"}, "the labels cpu, user"},
+                                                              {{sampled_, "--label", "user=eve"}, "ann, bob"},
+                                                              {{sampled_, "--label", "user"}, "KEY=VALUE"},
+                                                              {{pool_, "--thread", "nobody"}, "worker-3"},
+                                                              {{pool_, "--from", "1s"}, "0 to 100 ms"},
+                                                              {{pool_, "--from", "5"}, "such as 1.5s"},
+                                                              {{pool_, "--from", "2ms", "--to", "1ms"}, "later than"}};
         for (const auto& [arguments, words] : kCases) {
             const Outcome outcome = runCapview(QStringList{"report"} + arguments);
             QCOMPARE(outcome.status, 2);

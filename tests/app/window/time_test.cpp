@@ -31,7 +31,8 @@ struct Pool : Window {
         QWidget* area = timeline().viewport();
         QTest::mousePress(area, Qt::LeftButton, keys, at(0, from));
         for (const Time ms : {(from + to) / 2, to}) {
-            QMouseEvent move(QEvent::MouseMove, at(0, ms), area->mapToGlobal(at(0, ms)), Qt::NoButton, Qt::LeftButton, keys);
+            QMouseEvent move(QEvent::MouseMove, at(0, ms), area->mapToGlobal(at(0, ms)), Qt::NoButton, Qt::LeftButton,
+                             keys);
             QApplication::sendEvent(area, &move);
         }
         QTest::mouseRelease(area, Qt::LeftButton, keys, at(0, to));
@@ -68,10 +69,13 @@ private slots:
     void lanesShowRunningWaitingAndTheSelection() {
         Pool pool;
         QCOMPARE(pool.scope(), "worker ×4");
-        const auto colourAt = [&](std::size_t lane, Time ms) { return paintedAt(pool.timeline().viewport(), pool.at(lane, ms)); };
+        const auto colourAt = [&](std::size_t lane, Time ms) {
+            return paintedAt(pool.timeline().viewport(), pool.at(lane, ms));
+        };
         const auto laneOf = [&](const char* name) {
             const std::vector<Lane>& lanes = pool.timeline().lanes();
-            return std::ranges::find_if(lanes, [&](const Lane& lane) { return lane.label.ends_with(name); }) - lanes.begin();
+            return std::ranges::find_if(lanes, [&](const Lane& lane) { return lane.label.ends_with(name); }) -
+                   lanes.begin();
         };
         QCOMPARE(colourAt(laneOf("worker-2"), 55), colourAt(laneOf("worker-1"), 25));
         QVERIFY(colourAt(laneOf("worker-1"), 55) != colourAt(laneOf("worker-1"), 25));
@@ -140,14 +144,16 @@ private slots:
         Pool pool;
         pool.drag(45, 65);
         for (const std::size_t lane : {0, 4})
-            QTest::mouseClick(pool.timeline().viewport(), Qt::LeftButton, lane ? Qt::ControlModifier : Qt::NoModifier, {20, pool.at(lane, 0).y()});
+            QTest::mouseClick(pool.timeline().viewport(), Qt::LeftButton, lane ? Qt::ControlModifier : Qt::NoModifier,
+                              {20, pool.at(lane, 0).y()});
         pool.calm();
         QCOMPARE(pool.scope(), "2 threads");
         QCOMPARE(pool.range(), "45-65");
         auto* list = named<SectionList>(pool.main, "Dumps and threads");
         QCOMPARE(list->selectedItems().size(), 2);
         QListWidgetItem* another = list->findItems("worker-2", Qt::MatchEndsWith).value(0);
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, Qt::ControlModifier, list->visualItemRect(another).center());
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, Qt::ControlModifier,
+                          list->visualItemRect(another).center());
         pool.calm();
         QCOMPARE(pool.scope(), "3 threads");
         QVERIFY(pool.has("rebuild"));
@@ -162,9 +168,11 @@ private slots:
         Pool pool;
         TimeChart& chart = pool.chart();
         const Profile& profile = pool.slice().profile();
-        const TimedCall call = slowestCallsOf(profile, wholeScope(profile).sections, profile.functions.find({}, "rebuild"), 1).at(0);
+        const TimedCall call =
+            slowestCallsOf(profile, wholeScope(profile).sections, profile.functions.find({}, "rebuild"), 1).at(0);
         const QPoint middle = chart.boxOf(call).center().toPoint();
-        QCOMPARE(paintedAt(chart.viewport(), QPoint(qRound(chart.boxOf(call).right()) - 4, middle.y())), colourOf(Yellow));
+        QCOMPARE(paintedAt(chart.viewport(), QPoint(qRound(chart.boxOf(call).right()) - 4, middle.y())),
+                 colourOf(Yellow));
         QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, middle);
         QCOMPARE(pool.state().selection().node, nodeOf(pool.slice(), "rebuild"));
         QTest::keyClick(&chart, Qt::Key_Space);
@@ -175,7 +183,9 @@ private slots:
         QCOMPARE(qRound(1.0 * (chart.axis().range.start - kOrigin) / kMs), 69);
         turnWheel(chart.viewport(), middle, 60, Qt::ControlModifier);
         QCOMPARE(chart.axis().length(), 10);
-        QCOMPARE(chart.callAt(chart.boxOf({call.section, {0, 0, call.span.node - 1}}).center() + QPointF(1e4 + 50, 0))->length(), 10 * kMs);
+        QCOMPARE(chart.callAt(chart.boxOf({call.section, {0, 0, call.span.node - 1}}).center() + QPointF(1e4 + 50, 0))
+                     ->length(),
+                 10 * kMs);
     }
 
     void aSlowCallIsShownAmongAllThreads() {
