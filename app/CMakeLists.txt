@@ -1,6 +1,6 @@
 capview_sources(sources cli window)
 if(NOT CAPVIEW_RECORDER)
-    list(FILTER sources EXCLUDE REGEX "/(cli/(record|sampler|sampling_options|perf_process|control|setup)|window/(record_dialog|record_run|sampling_form))\\.(cpp|h)$")
+    list(FILTER sources EXCLUDE REGEX "/(cli/(record|repeats|sampler|sampling_options|perf_process|control|setup)|window/(record_dialog|record_run|sampling_form))\\.(cpp|h)$")
 endif()
 add_library(capview_app STATIC ${sources})
 set_target_properties(capview_app PROPERTIES AUTOMOC ON)

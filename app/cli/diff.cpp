@@ -1,5 +1,6 @@
 #include "app/cli/options.h"
 #include "app/cli/window.h"
+#include "model/compare/noise.h"
 #include "model/query/transforms.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
@@ -53,25 +54,29 @@ std::vector<FunctionId> functionsOf(const Comparison& comparison) {
 
 /// Tells the verdict on the growth of the total, or of a function with its callees.
 ExitStatus judge(const Comparison& comparison, FunctionId function, double limit) {
-    const bool isTransformed = comparison.sources[0] != nullptr;
-    const auto costIn = [&](const Slice& slice) {
-        const FunctionCost* row = slice.costOf(function);
-        if (function == kNoFunction)
-            return isTransformed ? slice.costs().total[kRoot] : slice.total();
-        return row ? row->shownTotal() : 0;
-    };
-    const Cost before = costIn(*comparison.before), after = costIn(*comparison.after);
+    const Verdict verdict = function != kNoFunction ? verdictOnFunction(comparison, function, Part::Total)
+                            : comparison.sources[0] ? verdictOnNode(comparison, kRoot, Part::Total)
+                                                    : verdictOnTotal(comparison);
     const std::string subject =
         function == kNoFunction ? "the total" : briefName(comparison.after->names().name(function));
-    if (before == kUnknown || after == kUnknown)
+    if (verdict.change() == kUnknown)
         throw Error("the cost of " + subject + " is not known on both sides");
-    const Share growth = growthOf(before, after);
-    if (growth ? *growth <= limit : after <= before)
-        return Done;
     const Metric& metric = comparison.after->metric();
-    tell(subject + " grew from " + formatCostWithUnit(before, metric) + " to " + formatCostWithUnit(after, metric) +
-         (growth ? " (" + formatGrowth(growth) + ")" : "") + ", which is over the limit of " +
-         QString::number(limit).toStdString() + " %");
+    const Share growth = growthOf(verdict.before, verdict.after);
+    const std::string figures =
+        " from " + formatCostWithUnit(verdict.before, metric) + " to " + formatCostWithUnit(verdict.after, metric) +
+        (growth ? " (" + formatGrowth(growth) + ")" : "");
+    const std::string interval = verdict.margin ? "; the 95 % interval is " + verdict.intervalText(metric) : "";
+    const std::string limitText = QString::number(limit).toStdString() + " %";
+    const Gate gate = gateOn(verdict, limit);
+    if (gate == Gate::CannotTell)
+        tell("the data are too few to tell whether " + subject + " grew by more than " + limitText + ". It went" +
+             figures + interval + ". Record for longer, or with a higher --repeat");
+    if (gate != Gate::Fails)
+        return Done;
+    tell(subject + " grew" + figures + ", which is over the limit of " + limitText + interval);
+    if (metric.isTime() && !verdict.margin)
+        tell("single timed runs do not tell their noise, so this may be chance. Record both with --repeat 5");
     return OverLimit;
 }
 

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "app/cli/repeats.h"
 #include "app/cli/sampler.h"
 #include "app/cli/window.h"
 #include "app/recorder/host/fresh_output.h"
@@ -27,6 +28,7 @@ struct Request {
     bool sample;
     Sampling sampling;
     bool open;
+    int repeats;
 };
 
 std::string bytesOf(const QString& text) {
@@ -51,6 +53,7 @@ Request parseRequest(const Arguments& arguments) {
         {"functions", "Also time the functions of this library, such as one of the system's; * for all.", "MODULE"},
         {"imports", "Time only the calls that this program or library makes to others; * for all.", "MODULE"},
         {"callers", "Time only the calls into this library, from anywhere; * for all.", "MODULE"},
+        {"repeat", "Run the program N times into one file, so that a comparison knows the noise.", "N", "1"},
         {"open", "Open the result in the window."},
     });
     Sampling::addOptions(parser);
@@ -63,7 +66,12 @@ Request parseRequest(const Arguments& arguments) {
                                   .callers = moduleNames(parser.values("callers"))},
                     .sample = parser.isSet("sample"),
                     .sampling = Sampling::of(parser, !parser.positionalArguments().empty()),
-                    .open = parser.isSet("open")};
+                    .open = parser.isSet("open"),
+                    .repeats = parser.value("repeat").toInt()};
+    if (request.repeats < 1)
+        throw UsageError("--repeat takes a number from 1, not '" + parser.value("repeat") + "'");
+    if (request.repeats > 1 && request.output.extension() == ".data")
+        throw UsageError("--repeat writes a .cap file, and not perf's own");
     if (request.sampling.process != 0)
         request.command = {request.sampling.processName()};
     if (request.command.empty())
@@ -158,6 +166,16 @@ Result recordAsBuilt(const Request& request, const fs::path& output) {
     }
 }
 
+Result recordAll(const Request& request, const fs::path& output) {
+    const auto recordOnce = request.sample ? takeSamples : recordAsBuilt;
+    if (request.repeats == 1)
+        return recordOnce(request, output);
+    Result last{};
+    const Repeats done = recordRepeats(request.repeats, output,
+                                       [&](const fs::path& run) { return (last = recordOnce(request, run)).waitStatus; });
+    return {done.waitStatus, counted(done.runs, "run"), last.whyEmpty};
+}
+
 void requireProgram(const std::string& program) {
     const QString name = QFile::decodeName(program.c_str());
     const bool hasFolder = program.find('/') != std::string::npos;
@@ -173,7 +191,7 @@ int runAndReport(const Request& request) {
     if (request.sampling.process == 0)
         requireProgram(request.command.front());
     const FreshOutput output(request.output);
-    const Result result = (request.sample ? takeSamples : recordAsBuilt)(request, output.path());
+    const Result result = recordAll(request, output.path());
     if (!output.isWritten()) {
         tell(result.whyEmpty);
         return result.waitStatus;

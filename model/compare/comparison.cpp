@@ -2,6 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/parallel.h"
+#include "model/compare/noise.h"
+#include "model/compare/runs.h"
 #include "model/compare/side_transforms.h"
 #include "model/query/tree_union.h"
 
@@ -17,12 +19,17 @@ struct Side {
     const Slice& slice;
     std::vector<FunctionId> ids;
     int exponent = 0;
+    std::vector<SharedSlice> runs = runsOf(slice);
     std::span<const Layer> layers;
 
     Cost scaled(Cost cost) const { return cost == kUnknown || exponent == 0 ? cost : shifted(cost, exponent); }
+    double runCount() const { return static_cast<double>(std::max<std::size_t>(runs.size(), 1)); }
+    Cost perRun(Cost sum) const { return sum == kUnknown || runs.empty() ? sum : roundedCost(sum / runCount()); }
+    Count callsPerRun(Count calls) const { return calls > 0 ? std::max<Count>(perRun(calls), 1) : calls; }
+    Cost mean(Cost sum) const { return perRun(scaled(sum)); }
     std::vector<Cost> scaled(std::vector<Cost> costs) const {
         for (Cost& cost : costs)
-            cost = scaled(cost);
+            cost = mean(cost);
         return costs;
     }
     CallLengths scaled(const CallLengths& lengths) const {
@@ -33,10 +40,12 @@ struct Side {
     /// `shape` with this side's figures.
     CallTree treeOn(CallTree shape) const {
         addFigures(shape, layers, columns(), slice.metricIndex());
-        if (exponent != 0) {
+        if (exponent != 0 || !runs.empty()) {
             shape.costs = {{scaled(shape.costs[0].self), scaled(shape.costs[0].total)}};
             for (CallLengths& lengths : shape.lengths)
                 lengths = scaled(lengths);
+            for (Count& calls : shape.calls)
+                calls = callsPerRun(calls);
         }
         return shape;
     }
@@ -44,8 +53,8 @@ struct Side {
     std::vector<FunctionCost> list() const {
         std::vector<FunctionCost> rows = slice.functions();
         for (FunctionCost& row : rows)
-            row = {ids[row.function],   row.marks,         row.calls,
-                   scaled(row.self),    scaled(row.total), row.everyLevel * std::pow(10, exponent),
+            row = {ids[row.function],   row.marks, callsPerRun(row.calls),
+                   mean(row.self), mean(row.total), row.everyLevel * std::pow(10, exponent) / runCount(),
                    scaled(row.lengths), scaled(row.p50),   scaled(row.p99)};
         return rows;
     }
@@ -105,8 +114,10 @@ std::string described(const Metric& metric) {
 std::vector<Layer> layersOf(Sides& sides) {
     std::vector<Layer> layers;
     for (std::size_t index = 0; const Side& side : sides) {
-        for (const CallTree* tree : side.slice.treeParts())
-            layers.push_back({tree, side.slice.metricIndex(), index, std::pow(10, side.exponent), side.ids});
+        const double scale = std::pow(10, side.exponent) / side.runCount();
+        for (std::size_t run = 0; run < std::max<std::size_t>(side.runs.size(), 1); ++run)
+            for (const CallTree* tree : (side.runs.empty() ? side.slice : *side.runs[run]).treeParts())
+                layers.push_back({tree, side.slice.metricIndex(), index, scale, side.ids});
         ++index;
     }
     const auto firstAfter = std::ranges::find(layers, 1U, &Layer::side);
@@ -188,9 +199,12 @@ Comparison comparisonOf(const Slice& before, const Slice& after, Match match, bo
                           .formerModules = std::move(match.ids.formerModules)};
     parallelFor(2, [&](std::size_t index) {
         const Side& side = sides[index];
+        comparison.scatters[index] = std::make_shared<Scatter>(
+            Scatter::Input{side.slice, side.runs, side.layers, side.ids, std::pow(10, side.exponent)},
+            profile->functions.size(), shapes[index].size());
         (index ? comparison.after : comparison.before) =
             std::make_shared<Slice>(profile, sectionScope(*profile, index),
-                                    Slice::Contents{side.scaled(side.slice.total()),
+                                    Slice::Contents{side.mean(side.slice.total()),
                                                     side.treeOn(std::move(shapes[index])), side.list(), side.graph()});
     });
     comparison.rows = changesOf(*comparison.before, *comparison.after);

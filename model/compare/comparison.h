@@ -6,6 +6,8 @@
 
 namespace capview {
 
+class Scatter;
+
 enum class Presence : std::uint8_t { Neither = 0, Gone = 1, New = 2, Both = 3 };
 
 /// A function on both sides. Null where a side does not have it; the figures last as long as the comparison's slices.
@@ -23,7 +25,7 @@ struct FunctionChange {
 
 /// Two slices with one function table, one metric and one shape of tree: the union of their call paths, with siblings
 /// by the greater of their two totals. A `FunctionId` or a `NodeId` means the same in both. A node that one side lacks
-/// has no cost there. Each side keeps its own list, arcs and program time.
+/// has no cost there. Each side keeps its own list, arcs and program time. Those of repeated runs are the mean of a run.
 struct Comparison {
     SharedSlice before, after;
     /// Biggest change in self cost first, then in total.
@@ -33,6 +35,7 @@ struct Comparison {
     std::map<FunctionId, std::string> formerModules;
     /// If it was made with transforms: the slices that they gave, before and after, with their own names and metrics.
     std::array<SharedSlice, 2> sources;
+    std::array<std::shared_ptr<const Scatter>, 2> scatters; ///< For the verdicts of noise.h.
 
     Presence presenceOfNode(NodeId node) const { return nodes[node]; }
 

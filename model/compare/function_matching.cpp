@@ -1,5 +1,6 @@
 #include "model/compare/function_matching.h"
 
+#include "model/compare/instantiations.h"
 #include "model/compare/namesakes.h"
 
 #include <tsl/robin_map.h>
@@ -132,9 +133,12 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
             pair(id, common.find(old.names, id));
     std::vector<FunctionId> oldOnes = old.named, newOnes = now.named;
     std::erase_if(oldOnes, [&](FunctionId id) { return namesakes.isSettledBefore[id]; });
-    for (const auto keyOf : kKeys) {
+    const auto dropPaired = [&] {
         std::erase_if(oldOnes, [&](FunctionId id) { return ids.before[id] != kNoFunction; });
         std::erase_if(newOnes, [&](FunctionId id) { return isTaken[ids.after[id]]; });
+    };
+    for (const auto keyOf : kKeys) {
+        dropPaired();
         const auto candidates = byKey(now.names, newOnes, keyOf);
         for (const auto& [key, oldOne] : byKey(old.names, oldOnes, keyOf))
             if (const auto found = candidates.find(key);
@@ -142,6 +146,9 @@ CommonIds matchFunctions(const UsedFunctions& before, const UsedFunctions& after
                 pair(oldOne, ids.after[found->second]);
     }
     ids.renamedModules = renamedModules(old, ids.before, common, now);
+    dropPaired();
+    for (const auto& [oldOne, newOne] : pairInstantiations({old.names, oldOnes}, {now.names, newOnes}))
+        pair(oldOne, ids.after[newOne]);
     for (const FunctionId id : old.functions) {
         const std::string_view module = ids.laterName(old.names.module(id)), name = old.names.linkerName(id),
                                file = old.names.file(id);

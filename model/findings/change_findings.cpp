@@ -1,17 +1,18 @@
 #include "model/findings/change_findings.h"
 
 #include "model/analysis/hot_paths.h"
+#include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
 
-#include <ranges>
-
 namespace capview {
 namespace {
 
-constexpr int kMostFunctions = 5;
+constexpr std::size_t kMostFunctions = 5;
 constexpr double kLeastShare = 0.5;
+/// Among many functions, some are always just outside their interval.
+constexpr double kLeastMargins = 1.5;
 
 NodeId mostChangedNodeOf(const Comparison& comparison, FunctionId function) {
     const CallTree& tree = comparison.after->tree();
@@ -55,23 +56,29 @@ Finding findingOf(const Comparison& comparison, const FunctionChange& row) {
 
 std::vector<Finding> findingsOf(const Comparison& comparison) {
     const Slice &before = *comparison.before, &after = *comparison.after;
-    const Cost from = before.costs().total[kRoot], to = after.costs().total[kRoot];
-    std::vector<Finding> findings{{Finding::Kind::CriticalPath, "In all",
-                                   "From " + formatCostWithUnit(from, after.metric()) + " to " +
-                                       formatCostWithUnit(to, after.metric()) + " (" +
-                                       formatGrowth(growthOf(from, to)) + ").",
-                                   endOfBiggestChange(comparison)}};
-    for (const FunctionChange& row : comparison.rows | std::views::take(kMostFunctions))
-        if (sizeOfChange(row.selfChange()) > 0 &&
-            before.share(sizeOfChange(row.selfChange())).value_or(100) >= kLeastShare &&
-            !isSmallerCalls(after.names(), row.function))
+    const Metric& metric = after.metric();
+    const Verdict whole = verdictOnNode(comparison, kRoot, Part::Total);
+    const bool isRepeated = comparison.scatters[0]->runs() > 1 || comparison.scatters[1]->runs() > 1;
+    std::vector<Finding> findings{
+        {Finding::Kind::CriticalPath, "In all",
+         "From " + formatCostWithUnit(whole.before, metric) + " to " + formatCostWithUnit(whole.after, metric) +
+             (isRepeated ? " a run (" : " (") + whole.growthText() + ")." +
+             (whole.margin ? " The 95 % interval is " + whole.intervalText(metric) + "." : ""),
+         endOfBiggestChange(comparison)}};
+    for (const FunctionChange& row : comparison.rows) {
+        const Cost size = sizeOfChange(row.selfChange());
+        if (findings.size() > kMostFunctions || size <= 0 || before.share(size).value_or(100) < kLeastShare)
+            break;
+        if (!isSmallerCalls(after.names(), row.function) &&
+            !verdictOnFunction(comparison, row.function, Part::Self).isSame(kLeastMargins))
             findings.push_back(findingOf(comparison, row));
+    }
     return findings;
 }
 
 NodeId endOfBiggestChange(const Comparison& comparison) {
     const CallTree& tree = comparison.after->tree();
-    const auto size = [&](NodeId node) { return std::max<Cost>(sizeOfChange(comparison.totalChange(node)), 0); };
+    const auto size = [&](NodeId node) { return std::max<Cost>(sizeOfChange(verdictOnNode(comparison, node, Part::Total).sureChange()), 0); };
     const auto isCall = [&](NodeId node) { return !isSmallerCalls(comparison.after->names(), tree.function[node]); };
     NodeId end = kRoot;
     for (NodeId next = kRoot; next != kNoNode; next = heaviestChild(tree, end, size, isCall, size(end) / 5))

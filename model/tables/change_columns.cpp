@@ -9,10 +9,20 @@ Cost amountIn(const Figure& figure, const SideCosts& side) {
     return side ? figure.exact(*side) : 0;
 }
 
+bool isCost(const Figure& figure) {
+    return figure.key == "self" || figure.key == "total";
+}
+
 } // namespace
 
 Cost changeIn(const Figure& figure, const SideCosts& before, const SideCosts& after) {
     return changeOf(amountIn(figure, before), amountIn(figure, after));
+}
+
+Verdict ChangeColumns::verdictOn(std::size_t row, const Figure& figure) const {
+    if (isCost(figure))
+        return judge(row, figure.key == "self" ? Part::Self : Part::Total);
+    return {amountIn(figure, before(row)), amountIn(figure, after(row))};
 }
 
 void ChangeColumns::add(Table& table, const Figure& figure, unsigned outlets) const {
@@ -35,11 +45,19 @@ void ChangeColumns::add(Table& table, const Figure& figure, unsigned outlets) co
         return growthOf(amountIn(figure, before(row)), amountIn(figure, after(row)));
     };
     table.add({{.key = key + "_growth", .heading = "Change %", .outlets = 0},
-               [growth, *this](std::size_t row) {
-                   return !before(row) ? "new" : !after(row) ? "gone" : formatGrowth(growth(row));
+               [&figure, *this](std::size_t row) {
+                   return !before(row) ? "new" : !after(row) ? "gone" : verdictOn(row, figure).growthText();
                },
                {},
                growth});
+    if (!isCost(figure) || !knowsNoise(comparison))
+        return;
+    const auto margin = [&figure, *this](std::size_t row) { return verdictOn(row, figure).margin; };
+    Column noise = meanColumn({key + "_noise", "Noise",
+                               "The true change is within this of the measured one, 19 times in 20.", outlets & InWindow},
+                              margin, metric);
+    noise.text = [&figure, *this, metric](std::size_t row) { return verdictOn(row, figure).marginText(metric); };
+    table.add(std::move(noise));
 }
 
 } // namespace capview

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/compare/comparison.h"
+#include "model/compare/noise.h"
 #include "model/tables/figures.h"
 
 namespace capview {
@@ -15,8 +15,14 @@ Cost changeIn(const Figure& figure, const SideCosts& before, const SideCosts& af
 struct ChangeColumns {
     const Comparison& comparison;
     Cells<SideCosts> before, after;
+    /// Judges a row's self cost or total.
+    std::function<Verdict(std::size_t row, Part)> judge;
 
-    /// For the figure `self` these are `old_self`, `new_self`, `self_change` and `self_growth`.
+    /// It has no margin for a figure that is not a cost.
+    Verdict verdictOn(std::size_t row, const Figure& figure) const;
+
+    /// For the figure `self` these are `old_self`, `new_self`, `self_change`, `self_growth` and, if any noise is
+    /// known, `self_noise`.
     void add(Table& table, const Figure& figure, unsigned outlets) const;
 };
 

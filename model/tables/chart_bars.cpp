@@ -2,6 +2,7 @@
 
 #include "model/analysis/modules.h"
 #include "model/analysis/row_order.h"
+#include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
 #include "model/query/lookup.h"
 #include "model/query/narrowing.h"
@@ -144,7 +145,7 @@ Chart chartOf(const Comparison& comparison) {
     const Slice& after = *comparison.after;
     Chart chart{"Biggest changes in self cost"};
     for (const FunctionChange& row : comparison.rows) {
-        const Cost change = row.selfChange();
+        const Cost change = verdictOnFunction(comparison, row.function, Part::Self).sureChange();
         if (change != 0 && change != kUnknown && chart.bars.size() < kTopBars &&
             !isSmallerCalls(after.names(), row.function))
             chart.bars.push_back({labelOf(after, row.function), formatChange(change, after.metric()),

@@ -47,17 +47,20 @@ SharedTable moduleList(const SharedSlice& slice) {
 SharedTable changeList(const std::shared_ptr<const Comparison>& comparison) {
     const FunctionChange* changes = comparison->rows.data();
     const Slice &before = *comparison->before, &after = *comparison->after;
+    const auto judge = [changes, &whole = *comparison](std::size_t row, Part part) {
+        return verdictOnFunction(whole, changes[row].function, part);
+    };
     Table table{"functions", comparison->rows.size(), [changes](std::size_t row) { return changes[row].function; },
-                [changes, &before](std::size_t row) { return before.share(changes[row].selfChange()); }};
+                [judge, &before](std::size_t row) { return before.share(judge(row, Part::Self).sureChange()); }};
     addNames(table, after);
     table.columns = table.pick({"name"});
-    table.add(textColumn({"status", "Status", "Whether only one side has the function."}, [changes](std::size_t row) {
-        return !changes[row].before ? "new" : !changes[row].after ? "gone" : "";
+    table.add(textColumn({"status", "Status", "New, gone, or with the same self cost but for noise."}, [changes, judge](std::size_t row) {
+        return !changes[row].before ? "new" : !changes[row].after ? "gone" : judge(row, Part::Self).isSame() ? "same" : "";
     }));
     const auto side = [changes](const FunctionCost* FunctionChange::* costs) {
         return [=](std::size_t row) { return changes[row].*costs ? SideCosts(*(changes[row].*costs)) : SideCosts(); };
     };
-    const ChangeColumns sides{*comparison, side(&FunctionChange::before), side(&FunctionChange::after)};
+    const ChangeColumns sides{*comparison, side(&FunctionChange::before), side(&FunctionChange::after), judge};
     for (const std::string key : {"self", "total", "calls"}) {
         if (!figureOf(key)->isFilledBy(sourcesIn(after) & (sourcesIn(before) | FromTotals)))
             continue;
@@ -65,7 +68,7 @@ SharedTable changeList(const std::shared_ptr<const Comparison>& comparison) {
         sides.add(group, *figureOf(key), InWindow);
         group.reword("old_" + key, "before");
         group.reword("new_" + key, "after");
-        group.columns = group.pick({key + "_change", "old_" + key, "new_" + key});
+        group.columns = group.pick({key + "_change", key + "_noise", "old_" + key, "new_" + key});
         group.columns.front().key = key;
         std::ranges::move(group.columns, std::back_inserter(table.columns));
     }

@@ -1,5 +1,6 @@
 #include "views/state/node_tooltip.h"
 
+#include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
 #include "model/text/units.h"
 #include "views/common/text.h"
@@ -45,15 +46,17 @@ QString costRows(const Slice& slice, NodeId node) {
 
 QString changeRows(const Comparison& comparison, NodeId node) {
     const BoxFields before(*comparison.before, node), after(*comparison.after, node);
-    const auto sides = [](const char* label, Cost earlier, Cost later, const Metric& metric) {
-        return row(label, {formatCost(earlier, metric), formatCost(later, metric),
-                           formatChange(changeOf(earlier, later), metric)});
+    const auto sides = [](const char* label, const Verdict& verdict, const Metric& metric) {
+        return row(label, {formatCost(verdict.before, metric), formatCost(verdict.after, metric),
+                           formatChange(verdict.change(), metric), verdict.marginText(metric),
+                           verdict.isSame() ? "same" : ""});
     };
     const Metric& cost = comparison.after->metric();
     const bool hasCalls = before.calls() != kUnknown || after.calls() != kUnknown;
-    return row("", {"Before", "After", "Change"}) + sides("Self", before.self(), after.self(), cost) +
-           sides("Total", before.total(), after.total(), cost) +
-           (hasCalls ? sides("Calls", before.calls(), after.calls(), {}) : "");
+    return row("", {"Before", "After", "Change", knowsNoise(comparison) ? "Noise" : ""}) +
+           sides("Self", verdictOnNode(comparison, node, Part::Self), cost) +
+           sides("Total", verdictOnNode(comparison, node, Part::Total), cost) +
+           (hasCalls ? sides("Calls", {before.calls(), after.calls()}, {}) : "");
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "views/state/scene.h"
 
 #include "model/base/parallel.h"
+#include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
 #include "model/text/units.h"
 
@@ -19,7 +20,7 @@ Tone Scene::frameTone(NodeId node) const {
 inline Tone Scene::fillTone(const CallTree& tree, NodeId node) const {
     if (!comparison)
         return scale->tone(fields.fill({*slice, tree, node}));
-    return fields.parentRelative ? scale->tone(comparison->before->share(comparison->selfChange(node)))
+    return fields.parentRelative ? scale->tone(comparison->before->share(verdictOnNode(*comparison, node, Part::Self).sureChange()))
                                  : totalTone(node);
 }
 
@@ -30,7 +31,7 @@ Tone Scene::fillTone(NodeId node) const {
 Tone Scene::totalTone(NodeId node) const {
     if (isLump(node))
         return 0;
-    return scale->tone(comparison ? comparison->before->share(comparison->totalChange(node))
+    return scale->tone(comparison ? comparison->before->share(verdictOnNode(*comparison, node, Part::Total).sureChange())
                                   : slice->share(slice->tree().shownTotal(node, slice->metricIndex())));
 }
 
@@ -65,10 +66,11 @@ BoxText Scene::textOf(NodeId node) const {
 BoxText Scene::changeTextOf(NodeId node) const {
     const BoxFields before(*comparison->before, node), after(*slice, node);
     const auto cost = [this](Cost value) { return formatBriefCost(value, slice->metric()); };
-    const std::string change = formatChange(comparison->totalChange(node), slice->metric());
+    const Verdict verdict = verdictOnNode(*comparison, node, Part::Total);
+    const std::string change = formatChange(verdict.change(), slice->metric());
     const Presence presence = comparison->presenceOfNode(node);
     const std::string status = presence == Presence::New ? "new" : presence == Presence::Gone ? "gone" : "";
-    const std::string growth = status.empty() ? formatGrowth(growthOf(before.total(), after.total())) : status;
+    const std::string growth = status.empty() ? verdict.growthText() : status;
     const bool hasCalls = before.calls() != kUnknown && after.calls() != kUnknown;
     return {node == kRoot    ? "program"
             : status.empty() ? std::string(slice->names().module(slice->tree().function[node]))
@@ -78,8 +80,8 @@ BoxText Scene::changeTextOf(NodeId node) const {
                             formatCount(after.calls()) + "×",
             {"total", {"", "", cost(before.total()) + " → " + cost(after.total())}},
             {"change", {"", growth, change}},
-            status.empty() ? change : status + " " + change,
-            status.empty() ? growth : ""};
+            !status.empty() ? status + " " + change : verdict.isSame() ? growth : change,
+            status.empty() && !verdict.isSame() ? growth : ""};
 }
 
 QColor dimmed(const QColor& colour, const QPalette& palette) {

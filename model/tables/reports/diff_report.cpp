@@ -15,19 +15,39 @@ struct Side {
 };
 const Side kSides[] = {{"old", "Old", &Change::before}, {"new", "New", &Change::after}};
 
+Value sameValue(const Verdict& verdict) {
+    return verdict.margin ? Value::flag(verdict.isSame()) : Value();
+}
+
+Value intervalValue(const Verdict& verdict, int decimals) {
+    return verdict.margin ? jsonArray({Value::of(verdict.least(), decimals), Value::of(verdict.most(), decimals)})
+                          : Value();
+}
+
 Report diffHeading(const Slice& before, const Slice& after, const Comparison& comparison, bool isEstimated) {
     const Metric& metric = comparison.after->metric();
-    const Cost oldTotal = comparison.before->total(), newTotal = comparison.after->total();
+    const Verdict whole = verdictOnTotal(comparison);
     Report report;
     report.facts = {{"metric", Value::of(metric.name)},
                     {"unit", Value::of(metric.unit)},
-                    {"change", Value::of(changeOf(oldTotal, newTotal), metric.decimals)},
-                    {"growth_percent", Value::of(growthOf(oldTotal, newTotal))},
+                    {"change", Value::of(whole.change(), metric.decimals)},
+                    {"growth_percent", Value::of(growthOf(whole.before, whole.after))},
+{"same", sameValue(whole)},
+{"interval", intervalValue(whole, metric.decimals)},
                     {"estimated", Value::flag(isEstimated)}};
     for (const Side& side : kSides) {
         const Slice& slice = &side == kSides ? before : after;
         Report own = headed(slice, isEstimated && slice.isTreeEstimated());
         addTotalsCaveat(own, slice);
+        if (const auto runs = static_cast<Count>(comparison.scatters[&side - kSides]->runs()); runs > 1) {
+            const Cost mean = &side == kSides ? whole.before : whole.after;
+            own.heading = {slice.scope().name,
+                           "Total " + metric.name + ": " + formatCostWithUnit(mean, metric) + ", the mean of " +
+                               counted(runs, "run")};
+            own.heading.insert(own.heading.end(), own.caveats.begin(), own.caveats.end());
+            std::ranges::find(own.facts, "total", &Members::value_type::first)->second = Value::of(mean, metric.decimals);
+            own.facts.emplace_back("runs", Value::of(runs));
+        }
         for (const std::string& line : own.heading)
             report.heading.push_back((&line == own.heading.data() ? side.label + ": " : "     ") + line);
         for (const auto lines : {&Report::notices, &Report::caveats})
@@ -35,8 +55,8 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
                 (report.*lines).push_back(side.label + ": " + line);
         report.facts.emplace_back(side.key, jsonObject(own.factsAndNotices()));
     }
-    report.heading.push_back("Change: " + formatChange(changeOf(oldTotal, newTotal), metric) + " (" +
-                             formatGrowth(growthOf(oldTotal, newTotal)) + ")");
+    report.heading.push_back("Change: " + formatChange(whole.change(), metric) + " (" + whole.growthText() + ")" +
+                             (whole.margin ? ", 95 % interval " + whole.intervalText(metric) : ""));
     return report;
 }
 
@@ -62,6 +82,29 @@ void addChanges(Table& table, const Rows& rows, const ChangeColumns& sides, unsi
     }
 }
 
+/// Whether the change in the figure is noise, and its interval.
+void addVerdicts(Table& table, const ChangeColumns& sides, const Figure& figure) {
+    const int decimals = sides.comparison.after->metric().decimals;
+    const auto add = [&](std::string key, unsigned outlets, auto valueOf) {
+        const auto value = [sides, &figure, valueOf](std::size_t row) { return valueOf(sides.verdictOn(row, figure)); };
+        table.add(valueColumn(std::move(key), value, outlets));
+    };
+    const unsigned inCsv = knowsNoise(sides.comparison) ? InCsv : 0U;
+    add("same", InJson | inCsv, sameValue);
+    add("interval", InJson, [decimals](const Verdict& verdict) { return intervalValue(verdict, decimals); });
+    add("interval_from", inCsv, [decimals](const Verdict& verdict) { return Value::of(verdict.least(), decimals); });
+    add("interval_to", inCsv, [decimals](const Verdict& verdict) { return Value::of(verdict.most(), decimals); });
+}
+
+Verdict verdictOn(const Comparison& comparison, DiffView view, const Change& row, Part part) {
+    if (row.place.node != kNoNode)
+        return verdictOnNode(comparison, row.place.node, part);
+    if (view != DiffView::Modules && row.relation == Relation::Function)
+        return verdictOnFunction(comparison, row.function, part);
+    const auto cost = [part](const SideCosts& side) { return side ? costIn(&*side, part) : 0; };
+    return verdictOnCosts(comparison, cost(row.before), cost(row.after));
+}
+
 /// The change in one figure, its two sides, and the calls of those sides that count them.
 std::vector<Column> printedChanges(const Rows& rows, const ChangeColumns& sides, const Figure& figure) {
     const std::string key(figure.key);
@@ -69,7 +112,7 @@ std::vector<Column> printedChanges(const Rows& rows, const ChangeColumns& sides,
     sides.add(all, figure, 0);
     sides.add(all, *figureOf("calls"), 0);
     all.reword(key + "_change", "Change");
-    std::vector<std::string> keys{key + "_change", key + "_growth", "old_" + key, "new_" + key};
+    std::vector<std::string> keys{key + "_change", key + "_noise", key + "_growth", "old_" + key, "new_" + key};
     for (const Side& side : kSides) {
         if ((&side == kSides ? sides.comparison.before : sides.comparison.after)->hasCalls())
             keys.push_back(side.key + "_calls");
@@ -126,9 +169,11 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
             return branchedName(slice, (*rows)[row].place, room);
         };
     const ChangeColumns sides{comparison, [rows](std::size_t row) { return (*rows)[row].before; },
-                              [rows](std::size_t row) { return (*rows)[row].after; }};
+                              [rows](std::size_t row) { return (*rows)[row].after; },
+ [rows, &comparison, view](std::size_t row, Part part) { return verdictOn(comparison, view, (*rows)[row], part); }};
     const bool hasCalls = comparison.before->hasCalls() || slice.hasCalls();
     addChanges(table, rows, sides, (hasCalls ? FromCalls : 0U) | (hasTotals ? FromTotals : 0U));
+    addVerdicts(table, sides, figure);
     const std::vector<Column> changes = printedChanges(rows, sides, figure);
     report.printed.insert(report.printed.begin() + (view == DiffView::Callers ? 1 : 0), changes.begin(), changes.end());
     return report;
