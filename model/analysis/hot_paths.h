@@ -26,7 +26,7 @@ std::vector<NodeId> criticalPath(const Slice& slice, std::span<const Cost> weigh
 
 /// Where the hot path ends and, if that is in a wait, where the heaviest working path does. A path ends at a waiting
 /// call, where only recursion follows, or where little goes on: under 3 % of the tree's cost, or under a quarter of the
-/// function's self cost. Empty if nothing has any cost.
+/// function's self cost. Idle workers count for nothing. Empty if nothing has any cost.
 std::vector<NodeId> openingPaths(const Slice& slice, const Waits& waits);
 inline std::vector<NodeId> openingPaths(const Slice& slice) {
     return openingPaths(slice, Waits(slice));

@@ -1,14 +1,12 @@
 #include "model/analysis/waits.h"
 
-#include "model/io/scan.h"
-#include "model/text/names.h"
+#include "model/analysis/known_functions.h"
 
 #include <algorithm>
 
 namespace capview {
 namespace {
 
-/// Each name has a blank on both sides.
 constexpr std::pair<Wait, std::string_view> kWaits[] = {
     {Wait::Join,
      " std::thread::join std::jthread::join std::jthread::~jthread boost::thread::join QThread::wait thrd_join"
@@ -23,17 +21,17 @@ constexpr std::pair<Wait, std::string_view> kWaits[] = {
      " java/lang/Thread.sleep System.Threading.Thread.Sleep (idle) "},
     {Wait::Lock,
      " pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock pthread_rwlock_rdlock"
-     " pthread_rwlock_wrlock pthread_spin_lock pthread_cond_wait pthread_cond_timedwait"
-     " pthread_cond_clockwait pthread_barrier_wait sem_wait sem_timedwait sem_clockwait mtx_lock cnd_wait"
-     " cnd_timedwait lll_lock_wait futex_wait flock std::mutex::lock std::condition_variable::wait"
-     " std::condition_variable::wait_for std::condition_variable::wait_until"
-     " std::__atomic_futex_unsigned_base::_M_futex_wait_until QBasicMutex::lockInternal QWaitCondition::wait"
-     " QSemaphore::acquire EnterCriticalSection RtlEnterCriticalSection WaitForSingleObject"
-     " WaitForSingleObjectEx WaitForMultipleObjects WaitForMultipleObjectsEx NtWaitForSingleObject"
-     " SleepConditionVariableCS SleepConditionVariableSRW sync.(*Mutex).Lock sync.(*Cond).Wait"
-     " java.lang.Object.wait java/lang/Object.wait System.Threading.Monitor.Wait"
-     " sync.(*RWMutex).Lock sync.(*RWMutex).RLock runtime.chanrecv1 runtime.chanrecv2 runtime.chansend1"
-     " runtime.selectgo thread.lock.acquire Condition.wait Event.wait "},
+     " pthread_rwlock_wrlock pthread_spin_lock pthread_barrier_wait mtx_lock lll_lock_wait* futex_wait flock"
+     " std::mutex::lock QBasicMutex::lockInternal EnterCriticalSection RtlEnterCriticalSection sync.(*Mutex).Lock"
+     " sync.(*RWMutex).Lock sync.(*RWMutex).RLock runtime.chansend1 thread.lock.acquire "},
+    {Wait::Condition,
+     " pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait sem_wait sem_timedwait sem_clockwait cnd_wait"
+     " cnd_timedwait std::condition_variable::wait* std::condition_variable_any::wait* std::thread::park"
+     " std::__atomic_futex_unsigned_base::_M_futex_wait_until QWaitCondition::wait QSemaphore::acquire"
+     " WaitForSingleObject WaitForSingleObjectEx WaitForMultipleObjects WaitForMultipleObjectsEx"
+     " NtWaitForSingleObject SleepConditionVariableCS SleepConditionVariableSRW sync.(*Cond).Wait"
+     " java.lang.Object.wait java/lang/Object.wait System.Threading.Monitor.Wait runtime.chanrecv1"
+     " runtime.chanrecv2 runtime.selectgo Condition.wait Event.wait "},
     {Wait::InputOutput,
      " read write pread pwrite pread64 pwrite64 readv writev fread fwrite fgets fflush fsync fdatasync"
      " msync sendfile recv recvfrom recvmsg send sendto sendmsg accept accept4 connect getaddrinfo poll"
@@ -41,31 +39,24 @@ constexpr std::pair<Wait, std::string_view> kWaits[] = {
      " FlushFileBuffers NtReadFile NtWriteFile GetMessageA GetMessageW GetQueuedCompletionStatus "},
 };
 
-/// Without what C libraries, linkers and interpreters add: `__GI___libc_read`, `_Sleep@4`, ``libc.so`read``,
-/// `php::usleep`, `<built-in method time.sleep>`.
-std::string_view undecorated(std::string_view name) {
-    name = name.substr(name.find('`') + 1);
-    name = name.substr(0, name.find_first_of("@+"));
-    // Python's tracers add the source place. Only with a scope is such a name sure to be the library's.
-    if (const std::size_t place = name.find(" ("); name.find('.') < place)
-        name = name.substr(0, place);
-    if (skipPrefix(name, "<built-in method "))
-        name = name.substr(0, name.find('>'));
-    while (skipPrefix(name, "php::") || skipPrefix(name, "posix.") || skipPrefix(name, "_") ||
-           skipPrefix(name, "GI_") || skipPrefix(name, "libc_")) {
-    }
-    return name;
+constexpr std::string_view kWaitsForRequests = " accept accept4 poll ppoll select pselect epoll_wait epoll_pwait kevent"
+                                               " GetQueuedCompletionStatus ";
+constexpr std::string_view kMains = " main WinMain wmain runtime.main ";
+constexpr std::string_view kThreadStarts = " start_thread std::thread::_State_impl::_M_run Thread._bootstrap"
+                                           " java.lang.Thread.run java/lang/Thread.run ";
+
+bool hasLaterThreads(const Slice& slice) {
+    const std::vector<Section>& sections = slice.profile().sections;
+    return std::ranges::any_of(slice.scope().sections, [&](std::size_t index) {
+        return index > 0 && sections[index - 1].dump == sections[index].dump;
+    });
 }
 
 } // namespace
 
 Wait waitOf(std::string_view name) {
-    const std::string brief = shorten(name, Shortening::NoTemplateArguments);
-    const std::string_view word = undecorated(brief);
-    if (contains(word, " "))
-        return Wait::None;
-    const std::string key = std::string(1, ' ').append(word).append(" ");
-    const auto* found = std::ranges::find_if(kWaits, [&](const auto& entry) { return contains(entry.second, key); });
+    const KnownName known(name);
+    const auto* found = std::ranges::find_if(kWaits, [&](const auto& entry) { return known.isIn(entry.second); });
     return found == std::end(kWaits) ? Wait::None : found->first;
 }
 
@@ -77,29 +68,54 @@ Waits::Waits(const Slice& slice) : kinds_(slice.names().size(), Wait::None) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
     const FunctionTable& names = slice.names();
+    enum class Role : std::uint8_t { None, Main, ThreadStart, AwaitsWork };
+    std::vector roles(names.size(), Role::None);
     for (const FunctionCost& row : slice.functions()) {
-        if (names.has(row.function, Trait::Idle))
+        if (names.has(row.function, Trait::Idle)) {
             kinds_[row.function] = Wait::Sleep;
-        else if (shareOf(row.total, total[kRoot]) >= kLeastPercent && !names.has(row.function, Trait::Script))
-            kinds_[row.function] = waitOf(names.name(row.function));
+        } else if (shareOf(row.total, total[kRoot]) >= kLeastPercent && !names.has(row.function, Trait::Script)) {
+            const Wait wait = kinds_[row.function] = waitOf(names.name(row.function));
+            const KnownName known(names.name(row.function));
+            roles[row.function] = wait == Wait::Condition || known.isIn(kWaitsForRequests) ? Role::AwaitsWork
+                                  : known.isIn(kMains)                                     ? Role::Main
+                                  : known.isIn(kThreadStarts)                              ? Role::ThreadStart
+                                                                                           : Role::None;
+        }
     }
 
+    NodeId mainEnd = 0, workerEnd = hasLaterThreads(slice) ? tree.size() : 0;
     for (NodeId node = 1; node < tree.size();) {
+        const Role role = roles[tree.function[node]];
+        if (role == Role::Main)
+            mainEnd = std::max(mainEnd, tree.end[node]);
+        else if (role == Role::ThreadStart)
+            workerEnd = std::max(workerEnd, tree.end[node]);
         if (kinds_[tree.function[node]] == Wait::None) {
             ++node;
             continue;
         }
+        const bool isIdle = role == Role::AwaitsWork && node >= mainEnd && node < workerEnd;
         nodes_.push_back(node);
+        ends_.push_back(tree.end[node]);
+        addTo(idleBefore_.emplace_back(Cost{idleBefore_.back()}), isIdle ? total[node] : 0);
         addTo(costBefore_.emplace_back(Cost{costBefore_.back()}), total[node]);
         node = tree.end[node];
     }
 }
 
-Cost Waits::costBetween(NodeId first, NodeId last) const {
-    const auto before = [&](NodeId node) {
-        return costBefore_[std::ranges::lower_bound(nodes_, node) - nodes_.begin()];
-    };
-    return before(last) - before(first);
+bool Waits::isIdle(NodeId node) const {
+    const std::optional<std::size_t> place = waitAround(node);
+    return place && idleBefore_[*place + 1] != idleBefore_[*place];
+}
+
+Cost Waits::sumBetween(const std::vector<Cost>& before, NodeId first, NodeId last) const {
+    const auto upTo = [&](NodeId node) { return before[std::ranges::lower_bound(nodes_, node) - nodes_.begin()]; };
+    return upTo(last) - upTo(first);
+}
+
+std::optional<std::size_t> Waits::waitAround(NodeId node) const {
+    const std::size_t next = std::ranges::upper_bound(nodes_, node) - nodes_.begin();
+    return next > 0 && node < ends_[next - 1] ? std::optional(next - 1) : std::nullopt;
 }
 
 } // namespace capview

@@ -2,11 +2,13 @@
 
 #include "model/analysis/hot_paths.h"
 #include "model/findings/call_findings.h"
+#include "model/findings/cause_findings.h"
+#include "model/findings/spike_findings.h"
 #include "model/query/lookup.h"
 #include "model/text/units.h"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <ranges>
 
 namespace capview {
@@ -21,61 +23,30 @@ std::string route(const FindingList& list, NodeId end) {
     std::string text;
     for (std::size_t step = 1; step + 1 < path.size(); ++step) {
         if (step == 1 || step + kLastSteps >= path.size())
-            text += list.namedAt(path[step]) + " (" + formatShare(list.slice.share(list.total[path[step]])) + ") › ";
+            text += list.namedAt(path[step]) + " (" + list.shareText(list.total[path[step]] - list.waits.idleCostBetween(path[step], list.tree.end[path[step]])) + ") › ";
         else if (step == 2)
             text += "… › ";
     }
     return text + list.namedAt(end);
 }
 
-void findPaths(FindingList& list, const Waits& waits) {
+void findPaths(FindingList& list) {
     // Samples without call chains have no paths.
     if (std::ranges::all_of(list.tree.depth, [](auto depth) { return depth <= 1; }))
         return;
-    for (const NodeId end : openingPaths(list.slice, waits)) {
+    bool isFirst = true;
+    for (NodeId end : openingPaths(list.slice, list.waits)) {
+        while (list.isExplained(list.tree.parent[end]))
+            end = list.tree.parent[end];
         // Input and output may be all work, and only the other kinds surely wait.
-        const Wait wait = waits.of(list.tree.function[end]);
-        const bool isFirst = list.found.empty(), isWaiting = wait != Wait::None && wait != Wait::InputOutput;
+        const Wait wait = list.waits.of(list.tree.function[end]);
+        const bool isWaiting = wait != Wait::None && wait != Wait::InputOutput;
         list.add({isFirst ? Kind::CriticalPath : Kind::WorkingPath, isFirst ? "Critical path" : "Heaviest work",
                   (isFirst ? "The heaviest calls lead along " : "Apart from waiting, the heaviest calls lead along ") +
                       route(list, end) + (isWaiting ? ", which waits for " : ", which costs ") +
                       list.figure(list.total[end]),
                   end, list.tree.function[end], list.total[end], list.slice.isTreeEstimated()});
-    }
-}
-
-void findWaits(FindingList& list, const Waits& waits) {
-    struct Wording {
-        Kind kind;
-        const char *title, *activity;
-    };
-    constexpr Wording kWordings[] = {{Kind::Join, "Waits for others", "waiting for threads or processes to end"},
-                                     {Kind::Sleep, "Sleeps", "sleeping"},
-                                     {Kind::Lock, "Waits for locks", "locks and conditions"},
-                                     {Kind::InputOutput, "Input and output", "input and output"}};
-    struct Sum {
-        Cost cost = 0;
-        NodeId heaviest = kNoNode;
-    };
-    const CallTree& tree = list.tree;
-    std::map<Wait, Sum> sums;
-    for (const NodeId node : waits.nodes()) {
-        Sum& sum = sums[waits.of(tree.function[node])];
-        addTo(sum.cost, list.total[node]);
-        if (sum.heaviest == kNoNode || list.total[node] > list.total[sum.heaviest])
-            sum.heaviest = node;
-    }
-    for (const auto& [wait, sum] : sums) {
-        if (!list.matters(sum.cost))
-            continue;
-        const auto& [kind, title, activity] = kWordings[static_cast<int>(wait) - 1];
-        const NodeId node = sum.heaviest, caller = tree.parent[node];
-        const bool isIdle = isBookkeeping(list.slice, tree.function[node]);
-        const std::string place = (list.total[node] == sum.cost ? ", in " : ", above all in ") + list.namedAt(node) +
-                                  (caller == kRoot ? "" : " called by " + list.namedAt(caller));
-        list.add({kind, isIdle ? "Idle" : title,
-                  list.figure(sum.cost) + " goes to " + (isIdle ? "waiting for something to do" : activity + place),
-                  node, tree.function[node], sum.cost, list.slice.isTreeEstimated()});
+        isFirst = false;
     }
 }
 
@@ -90,12 +61,7 @@ std::string namedExactly(const FindingList& list, FunctionId function) {
     return list.named(function).append(" in ").append(fileNameOf(names, function));
 }
 
-bool isInsideWait(const CallTree& tree, const Waits& waits, NodeId node) {
-    const auto next = std::ranges::upper_bound(waits.nodes(), node);
-    return next != waits.nodes().begin() && tree.contains(*std::prev(next), node);
-}
-
-void findSelfCosts(FindingList& list, const Waits& waits) {
+void findSelfCosts(FindingList& list) {
     constexpr double kLeastPercent = 5;
     constexpr std::size_t kMost = 3;
     std::vector<const FunctionCost*> rows;
@@ -109,7 +75,7 @@ void findSelfCosts(FindingList& list, const Waits& waits) {
         const bool isExplained = std::ranges::any_of(list.found, [&](const Finding& finding) {
             return finding.kind == Kind::CallExplosion && finding.function == row->function;
         });
-        if (isBookkeeping(list.slice, row->function) || isInsideWait(list.tree, waits, node) ||
+        if (isBookkeeping(list.slice, row->function) || list.isExplained(node) ||
             (isExplained && count > 0))
             continue;
         const std::string calls = row->calls > 1 ? ", over " + counted(row->calls, "call") : "";
@@ -121,19 +87,37 @@ void findSelfCosts(FindingList& list, const Waits& waits) {
     }
 }
 
+/// A path only shows the way. Waiting for others, or for something to do, ends only when something else gets quicker.
+std::pair<int, Cost> gainOf(const FindingList& list, const Finding& finding) {
+    if (finding.kind <= Kind::WorkingPath)
+        return {1, finding.kind == Kind::CriticalPath};
+    const bool isIdle = finding.kind == Kind::Join || list.slice.names().has(finding.function, Trait::Idle);
+    return {isIdle ? 0 : 2, finding.cost};
+}
+
 } // namespace
 
 std::vector<Finding> findingsOf(const Slice& slice) {
-    FindingList list{slice};
-    const Waits waits(slice);
+    FindingList list(slice);
+    findCauses(list);
     if (slice.profile().shape != Shape::Flat) {
-        findPaths(list, waits);
+        findWaits(list);
+        findPaths(list);
         findExplosions(list);
         findSlowCalls(list);
-        findWaits(list, waits);
+        findSpikes(list);
     }
-    findSelfCosts(list, waits);
+    findSelfCosts(list);
+    std::ranges::stable_sort(list.found, std::greater(), [&](const Finding& finding) { return gainOf(list, finding); });
     return std::move(list.found);
+}
+
+std::string whyNoFindings(const Slice& slice) {
+    const double weight = SampleWeights(slice).overall();
+    const double samples = weight == 0 ? 0 : std::round(static_cast<double>(slice.costs().total[kRoot]) / weight);
+    if (samples > 0 && samples < kLeastSamplesInAll)
+        return "With " + counted(static_cast<Count>(samples), "sample") + ", there are too few to tell what stands out.";
+    return "Nothing stands out.";
 }
 
 std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice) {
@@ -152,9 +136,9 @@ std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice) {
     for (const std::size_t other : others | std::views::take(kMostThreads)) {
         std::vector<Finding> findings =
             findingsOf({slice.sharedProfile(), sectionScope(profile, other), slice.metricIndex(), slice.childOrder()});
-        // Every thread has a path, and idle ones wait for their work.
+        // Every thread has a path.
         std::erase_if(findings, [](const Finding& finding) {
-            return finding.kind <= Kind::WorkingPath || finding.kind == Kind::Join || finding.kind == Kind::Lock;
+            return finding.kind <= Kind::WorkingPath || finding.kind == Kind::Join;
         });
         if (findings.empty())
             continue;

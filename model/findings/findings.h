@@ -6,7 +6,7 @@ namespace capview {
 
 /// Something about a slice that is worth a look.
 struct Finding {
-    enum class Kind { CriticalPath, WorkingPath, CallExplosion, SlowCall, Join, Sleep, Lock, InputOutput, SelfCost };
+    enum class Kind { CriticalPath, WorkingPath, CallExplosion, SlowCall, Join, Sleep, Lock, InputOutput, SelfCost, Allocation, Copying, Exceptions, Kernel, Spike };
 
     Kind kind = Kind::CriticalPath;
     std::string title;     ///< A few words.
@@ -17,8 +17,10 @@ struct Finding {
     bool isEstimated = false; ///< The sentence says so too.
 };
 
-/// A short list, in the order of the kinds; empty where there is nothing to say.
+/// A short list, with the most to gain first; empty where there is nothing to say.
 std::vector<Finding> findingsOf(const Slice& slice);
+/// A sentence to show in place of an empty list.
+std::string whyNoFindings(const Slice& slice);
 
 /// A finding whose node is in the slice of another section, under the same metric and order.
 struct FindingElsewhere {

@@ -103,7 +103,7 @@ Report callersReport(const Slice& slice, const RowChoice& choice) {
 
 Report findingsReport(const Slice& slice, const RowChoice& choice) {
     static constexpr const char* kKinds[] = {"critical-path", "working-path", "call-explosion", "slow-call", "join",
-                                             "sleep",         "lock",         "input-output",   "self-cost"};
+                                             "sleep",         "lock",         "input-output", "self-cost", "allocation", "copying", "exceptions", "kernel", "spike"};
     const auto rows = std::make_shared<std::vector<Finding>>(findingsOf(slice));
     std::erase_if(*rows, [&](const Finding& finding) {
         return slice.share(finding.cost).value_or(0) < choice.minPercent ||
@@ -113,7 +113,7 @@ Report findingsReport(const Slice& slice, const RowChoice& choice) {
     Table& table = report.table;
     table = {"findings", std::min(rows->size(), choice.top), [rows](std::size_t row) { return (*rows)[row].function; }};
     if (rows->empty())
-        report.footer = "Nothing stands out.";
+        report.footer = whyNoFindings(slice);
     else if (table.rows < rows->size())
         report.footer = "Not listed: " + counted(rows->size() - table.rows, "finding") + ".";
     table.columns = {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/profile/function_table.h"
+
+#include <string>
+
+/// Tells the well-known functions of systems and runtimes by their names.
+namespace capview {
+
+class KnownName {
+public:
+    explicit KnownName(std::string_view readableName);
+
+    /// Whether it is one of `names`, which blanks separate. One that ends in `*` is a prefix.
+    bool isIn(std::string_view names) const;
+
+private:
+    std::string word_; ///< Without arguments, and without what libraries, linkers and interpreters add.
+};
+
+bool isKernelCode(const FunctionTable& names, FunctionId function);
+/// Whether the user is likely to have written it: it has a name, and is not of a system library or a runtime.
+bool isUsersCode(const FunctionTable& names, FunctionId function);
+
+} // namespace capview

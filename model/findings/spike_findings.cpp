@@ -1,0 +1,235 @@
+#include "model/findings/spike_findings.h"
+
+#include "model/analysis/hot_paths.h"
+#include "model/query/lookup.h"
+#include "model/text/units.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace capview {
+namespace {
+
+/// A spike is one call in so many or fewer, is so many times as long as usual, and lasts at least so many ns.
+constexpr Count kRarity = 20;
+constexpr double kFactor = 10, kLeastLength = 500'000;
+constexpr std::size_t kMostTold = 2, kMostLookedInto = 16;
+
+struct Spike {
+    NodeId node;  ///< Whose calls are now and then slow.
+    NodeId cause; ///< Where those spend their time: `node` itself, or below it.
+    Count calls;
+    Cost cost; ///< Of all the slow ones.
+    double usual;
+    bool isCauseRare = false;
+};
+
+class SpikeFinder {
+public:
+    explicit SpikeFinder(FindingList& list) : list_(list), slice_(list.slice), tree_(list.tree) {
+        const std::vector<Metric>& metrics = slice_.profile().metrics;
+        if (const auto found = std::ranges::find(metrics, Metric::Kind::Waiting, &Metric::kind); found != metrics.end())
+            waitingMetric_ = found - metrics.begin();
+    }
+
+    std::vector<Spike> find() {
+        std::vector<Spike> spikes;
+        std::vector<NodeId> uneven;
+        for (NodeId node = 1; node < tree_.size(); ++node) {
+            if (static_cast<double>(list_.total[node]) < kLeastLength || tree_.marks[node] & TotalUnknown)
+                continue;
+            if (const std::optional<Spike> spike = spikeThroughRareCall(node))
+                spikes.push_back(*spike);
+            if (tree_.calls[node] >= kRarity && static_cast<double>(longestOf(node)) >= thresholdOf(node))
+                uneven.push_back(node);
+        }
+        std::ranges::stable_sort(uneven, std::greater(), [&](NodeId node) { return longestOf(node); });
+        std::size_t lookedInto = 0;
+        for (const NodeId node : uneven) {
+            const auto explains = [&](const Spike& spike) {
+                return tree_.contains(node, spike.node) || tree_.contains(spike.node, node);
+            };
+            if (std::ranges::any_of(spikes, explains) || !list_.isUsers(node))
+                continue;
+            if (const std::optional<Spike> spike = spikeOfLongCalls(node))
+                spikes.push_back(*spike);
+            if (++lookedInto == kMostLookedInto)
+                break;
+        }
+        return spikes;
+    }
+
+private:
+    Cost longestOf(NodeId node) const { return tree_.lengths[node].longest; }
+
+    /// The median if it is known, else the mean of all calls but the longest.
+    double usualOf(NodeId node) const {
+        if (!tree_.spreads.empty() && tree_.spreads[node].calls() == tree_.calls[node])
+            return static_cast<double>(tree_.spreads[node].percentile(50));
+        return meanWithout(node, std::max<Cost>(longestOf(node), 0));
+    }
+
+    double meanWithout(NodeId node, Cost cost) const {
+        return static_cast<double>(list_.total[node] - cost) / static_cast<double>(tree_.calls[node]);
+    }
+
+    double thresholdOf(NodeId node) const { return std::max(kFactor * usualOf(node), kLeastLength); }
+
+    /// Its total without the time in which it merely had no processor, as any call may on a busy machine.
+    Cost ownDoing(NodeId node) const {
+        if (!waitingMetric_)
+            return list_.total[node];
+        const Cost running = list_.total[node] - tree_.costs[*waitingMetric_].total[node];
+        return std::min(list_.total[node], running + list_.waits.costBetween(node, tree_.end[node]));
+    }
+
+    /// A long call that few of its caller's calls make. The spike is that of the outermost caller that it shows in.
+    std::optional<Spike> spikeThroughRareCall(NodeId cause) const {
+        const Count calls = tree_.calls[cause];
+        const auto isRareIn = [&](NodeId node) { return node != kRoot && tree_.calls[node] / kRarity >= calls; };
+        if (calls <= 0 || !isRareIn(tree_.parent[cause]) || isBookkeeping(slice_, tree_.function[cause]))
+            return std::nullopt;
+        const double length = static_cast<double>(ownDoing(cause)) / static_cast<double>(calls);
+        NodeId found = kNoNode;
+        for (NodeId node = tree_.parent[cause]; isRareIn(node); node = tree_.parent[node]) {
+            const double usual = std::min(usualOf(node), meanWithout(node, list_.total[cause]));
+            if (length < std::max(kFactor * usual, kLeastLength))
+                break;
+            // What only the first call does is setting up.
+            const bool isSetUp = calls == 1 && static_cast<double>(tree_.lengths[node].first) >= length;
+            if (!isSetUp && list_.isUsers(node))
+                found = node;
+        }
+        if (found == kNoNode || list_.waits.isIdle(cause))
+            return std::nullopt;
+        const double usual = std::min(usualOf(found), meanWithout(found, list_.total[cause]));
+        return Spike{found, cause, calls, list_.total[cause], usual, true};
+    }
+
+    /// The slow calls of a node, as far as the input has them one by one.
+    struct SlowCalls {
+        Count calls = 0;
+        Cost cost = 0;
+        std::map<NodeId, Cost> totals; ///< Of the nodes below, during these calls.
+        bool isKnown = false;
+    };
+
+    /// Adds one call, unless its samples show that it merely lacked a processor.
+    void addSampledCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places, const Span& call) const {
+        const Samples& samples = section.samples;
+        const NodeId top = places[call.node];
+        std::map<NodeId, Cost> totals;
+        for (std::size_t row = firstRowFrom(samples, call.start); row < firstRowFrom(samples, call.end); ++row) {
+            const NodeId at = places[samples.stack[row].node(section.sitePaths)];
+            if (at == kNoNode || !tree_.contains(top, at) || list_.waits.isIdle(at))
+                continue;
+            const bool isHeldUp = waitingMetric_ && !list_.waits.isInside(at);
+            const Cost weight = samples.weights[0][row] - (isHeldUp ? samples.weights[*waitingMetric_][row] : 0);
+            for (NodeId node = at; node != tree_.parent[top]; node = tree_.parent[node])
+                totals[node] += weight;
+        }
+        // A sample may hold time from before the call, so a single one proves nothing.
+        constexpr std::size_t kLeastSamples = 3;
+        const bool isSeen = firstRowFrom(samples, call.end) - firstRowFrom(samples, call.start) >= kLeastSamples;
+        if (static_cast<double>(totals[top]) < thresholdOf(top) || (!isSeen && list_.waits.costBetween(top, tree_.end[top]) == 0))
+            return;
+        ++slow.calls;
+        slow.cost += call.end - call.start;
+        for (const auto& [node, cost] : totals)
+            slow.totals[node] += cost;
+    }
+
+    static void addTracedCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places, const Span& call) {
+        ++slow.calls;
+        slow.cost += call.end - call.start;
+        for (std::size_t depth = section.tree.depth[call.node] - 1; depth < section.spans.byDepth.size(); ++depth) {
+            const std::vector<Span>& level = section.spans.byDepth[depth];
+            for (auto span = std::ranges::lower_bound(level, call.start, {}, &Span::start);
+                 span != level.end() && span->start < call.end; ++span)
+                if (places[span->node] != kNoNode && places[span->node] != places[section.tree.parent[span->node]])
+                    slow.totals[places[span->node]] += span->end - span->start;
+        }
+    }
+
+    SlowCalls slowCallsOf(NodeId node) {
+        SlowCalls slow;
+        const Sieve sieve(slice_.profile(), slice_.filter());
+        const double threshold = thresholdOf(node);
+        for (std::size_t part = 0; part < slice_.scope().sections.size(); ++part) {
+            const Section& section = slice_.profile().sections[slice_.scope().sections[part]];
+            if (places_.size() == part)
+                places_.push_back(slice_.placesFrom(part));
+            const std::vector<NodeId>& places = places_[part];
+            const auto isSlow = [&](const Span& call) {
+                return static_cast<double>(call.end - call.start) >= threshold && places[call.node] == node &&
+                       places[section.tree.parent[call.node]] != node && sieve.clipped(call) == call;
+            };
+            slow.isKnown |= !places.empty() && (waitingMetric_ || !section.spans.byDepth.empty());
+            for (const Span& call : section.slowestCalls)
+                if (!places.empty() && isSlow(call))
+                    addSampledCall(slow, section, places, call);
+            for (const std::vector<Span>& level : section.spans.byDepth)
+                for (const Span& call : level)
+                    if (!places.empty() && isSlow(call))
+                        addTracedCall(slow, section, places, call);
+        }
+        return slow;
+    }
+
+    /// Calls that do the usual things for far longer.
+    std::optional<Spike> spikeOfLongCalls(NodeId node) {
+        SlowCalls slow = slowCallsOf(node);
+        if (!slow.isKnown && !waitingMetric_)
+            slow = {1, longestOf(node)};
+        const bool isSetUp = slow.calls == 1 && tree_.lengths[node].first == longestOf(node);
+        if (slow.calls == 0 || slow.calls > tree_.calls[node] / kRarity || isSetUp)
+            return std::nullopt;
+        const auto weightOf = [&](NodeId below) {
+            const auto found = slow.totals.find(below);
+            return !slow.isKnown ? longestOf(below) : found == slow.totals.end() ? 0 : found->second;
+        };
+        NodeId cause = node;
+        for (NodeId next = node; next != kNoNode && list_.isUsers(cause);
+             next = heaviestChild(tree_, cause, weightOf, [](NodeId) { return true; }, weightOf(node) / 2))
+            cause = next;
+        return Spike{node, cause, slow.calls, slow.cost, usualOf(node)};
+    }
+
+    FindingList& list_;
+    const Slice& slice_;
+    const CallTree& tree_;
+    std::optional<std::size_t> waitingMetric_;
+    std::vector<std::vector<NodeId>> places_; ///< By part of the scope, once they are needed.
+};
+
+std::string sentenceOf(const FindingList& list, const Spike& spike) {
+    const Metric& metric = list.slice.metric();
+    const bool isOne = spike.calls == 1;
+    const double mean = static_cast<double>(spike.cost) / static_cast<double>(spike.calls);
+    const std::string difference = spike.isCauseRare ? (isOne ? "Only it called " : "Only they called ")
+                                   : spike.cause == spike.node ? "The time went to the code of "
+                                                               : "The time went to ";
+    return formatCount(spike.calls) + " of " + counted(list.tree.calls[spike.node], "call") + " of " +
+           list.namedAt(spike.node) + " took " + formatMean(mean + (spike.isCauseRare ? spike.usual : 0), metric) +
+           (isOne ? "" : " on average") + ", where " + formatMean(spike.usual, metric) + " is usual. " + difference +
+           list.namedAt(spike.cause);
+}
+
+} // namespace
+
+void findSpikes(FindingList& list) {
+    if (!list.slice.metric().isTime() || !list.slice.hasCallLengths() || list.tree.calls.empty())
+        return;
+    std::vector<Spike> spikes = SpikeFinder(list).find();
+    std::ranges::stable_sort(spikes, std::greater(), [](const Spike& spike) { return spike.cost / spike.calls; });
+    std::set<FunctionId> told;
+    for (const Spike& spike : spikes) {
+        const FunctionId function = list.tree.function[spike.node];
+        if (told.size() < kMostTold && told.insert(function).second)
+            list.add({Finding::Kind::Spike, spike.calls == 1 ? "A rare slow call" : "Rare slow calls",
+                      sentenceOf(list, spike), spike.cause, function, spike.cost});
+    }
+}
+
+} // namespace capview
