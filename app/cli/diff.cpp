@@ -63,9 +63,9 @@ ExitStatus judge(const Comparison& comparison, FunctionId function, double limit
         throw Error("the cost of " + subject + " is not known on both sides");
     const Metric& metric = comparison.after->metric();
     const Share growth = growthOf(verdict.before, verdict.after);
-    const std::string figures =
-        " from " + formatCostWithUnit(verdict.before, metric) + " to " + formatCostWithUnit(verdict.after, metric) +
-        (growth ? " (" + formatGrowth(growth) + ")" : "");
+    const std::string figures = " from " + formatCostWithUnit(verdict.before, metric) + " to " +
+                                formatCostWithUnit(verdict.after, metric) +
+                                (growth ? " (" + formatGrowth(growth) + ")" : "");
     const std::string interval = verdict.margin ? "; the 95 % interval is " + verdict.intervalText(metric) : "";
     const std::string limitText = QString::number(limit).toStdString() + " %";
     const Gate gate = gateOn(verdict, limit);

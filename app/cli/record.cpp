@@ -171,8 +171,8 @@ Result recordAll(const Request& request, const fs::path& output) {
     if (request.repeats == 1)
         return recordOnce(request, output);
     Result last{};
-    const Repeats done = recordRepeats(request.repeats, output,
-                                       [&](const fs::path& run) { return (last = recordOnce(request, run)).waitStatus; });
+    const Repeats done = recordRepeats(
+        request.repeats, output, [&](const fs::path& run) { return (last = recordOnce(request, run)).waitStatus; });
     return {done.waitStatus, counted(done.runs, "run"), last.whyEmpty};
 }
 

@@ -13,7 +13,8 @@ template <typename WeightOf>
 NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
     constexpr double kLeastPercent = 3;
     const CallTree& tree = slice.tree();
-    const double least = static_cast<double>(slice.costs().total[kRoot] - waits.idleCostBetween(kRoot, tree.size())) * kLeastPercent / 100;
+    const double least = static_cast<double>(slice.costs().total[kRoot] - waits.idleCostBetween(kRoot, tree.size())) *
+                         kLeastPercent / 100;
     const auto isMinor = [&](Cost weight, NodeId caller) {
         return caller != kRoot && (static_cast<double>(weight) < least || weight < slice.costs().self[caller] / 4);
     };
@@ -49,7 +50,8 @@ std::vector<NodeId> criticalPath(const Slice& slice, std::span<const Cost> weigh
 std::vector<NodeId> openingPaths(const Slice& slice, const Waits& waits) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
-    std::vector<NodeId> ends{pathEnd(slice, waits, [&](NodeId node) { return total[node] - waits.idleCostBetween(node, tree.end[node]); })};
+    std::vector<NodeId> ends{
+        pathEnd(slice, waits, [&](NodeId node) { return total[node] - waits.idleCostBetween(node, tree.end[node]); })};
     if (waits.of(tree.function[ends.front()]) != Wait::None) {
         const NodeId working =
             pathEnd(slice, waits, [&](NodeId node) { return total[node] - waits.costBetween(node, tree.end[node]); });

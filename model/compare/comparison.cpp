@@ -53,9 +53,9 @@ struct Side {
     std::vector<FunctionCost> list() const {
         std::vector<FunctionCost> rows = slice.functions();
         for (FunctionCost& row : rows)
-            row = {ids[row.function],   row.marks, callsPerRun(row.calls),
-                   mean(row.self), mean(row.total), row.everyLevel * std::pow(10, exponent) / runCount(),
-                   scaled(row.lengths), scaled(row.p50),   scaled(row.p99)};
+            row = {ids[row.function],   row.marks,       callsPerRun(row.calls),
+                   mean(row.self),      mean(row.total), row.everyLevel * std::pow(10, exponent) / runCount(),
+                   scaled(row.lengths), scaled(row.p50), scaled(row.p99)};
         return rows;
     }
 

@@ -25,7 +25,8 @@ struct FunctionChange {
 
 /// Two slices with one function table, one metric and one shape of tree: the union of their call paths, with siblings
 /// by the greater of their two totals. A `FunctionId` or a `NodeId` means the same in both. A node that one side lacks
-/// has no cost there. Each side keeps its own list, arcs and program time. Those of repeated runs are the mean of a run.
+/// has no cost there. Each side keeps its own list, arcs and program time. Those of repeated runs are the mean of a
+/// run.
 struct Comparison {
     SharedSlice before, after;
     /// Biggest change in self cost first, then in total.

@@ -69,9 +69,9 @@ private:
 
 Cost boundOf(const Verdict& verdict, double side) {
     constexpr double kMost = 9e18;
-    return verdict.margin ? std::llround(std::clamp(static_cast<double>(verdict.change()) + side * *verdict.margin,
-                                                    -kMost, kMost))
-                          : kUnknown;
+    return verdict.margin
+               ? std::llround(std::clamp(static_cast<double>(verdict.change()) + side * *verdict.margin, -kMost, kMost))
+               : kUnknown;
 }
 
 } // namespace

@@ -96,7 +96,7 @@ void findSlowCalls(FindingList& list) {
     const auto longest = [&](NodeId node) { return tree.lengths[node].longest; };
     std::vector<NodeId> slow;
     for (NodeId node = 1; node < tree.size(); ++node) {
-        if (!hasSlowCall(list, node))
+        if (!hasSlowCall(list, node) || list.waitAround(node) == Wait::Join || list.waits.isIdle(node))
             continue;
         // One slow call makes all its callers slow: the innermost that explains most of it stands for them.
         if (slow.empty() || !tree.contains(slow.back(), node))

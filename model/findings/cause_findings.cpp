@@ -190,7 +190,8 @@ void findCauses(FindingList& list) {
         if (wait != Wait::None && wait != Wait::InputOutput)
             blockedUntil = std::max(blockedUntil, tree.end[node]);
         const unsigned own = causes[tree.function[node]];
-        for (std::size_t index = 0; own >> index != 0 || (wait == Wait::Condition && index < outermost.size()); ++index) {
+        for (std::size_t index = 0; own >> index != 0 || (wait == Wait::Condition && index < outermost.size());
+             ++index) {
             const Kind kind = kCauses[index].kind;
             std::vector<NodeId>& nodes = outermost[index];
             // A thread that sleeps is in the kernel, but that is no work of the kernel's.
@@ -229,7 +230,8 @@ void findWaits(FindingList& list) {
             continue;
         const NodeId user = list.usersCaller(heaviest), caller = user == kNoNode ? tree.parent[heaviest] : user;
         const bool isIdle = isBookkeeping(list.slice, tree.function[heaviest]);
-        const std::string place = (list.total[heaviest] == cost ? ", in " : ", above all in ") + list.namedAt(heaviest) +
+        const std::string place = (list.total[heaviest] == cost ? ", in " : ", above all in ") +
+                                  list.namedAt(heaviest) +
                                   (caller == kRoot ? "" : " called by " + list.namedAt(caller));
         list.add({kind, isIdle ? "Idle" : title,
                   list.figure(cost) + " goes to " + (isIdle ? "waiting for something to do" : activity + place),

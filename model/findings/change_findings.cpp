@@ -78,7 +78,9 @@ std::vector<Finding> findingsOf(const Comparison& comparison) {
 
 NodeId endOfBiggestChange(const Comparison& comparison) {
     const CallTree& tree = comparison.after->tree();
-    const auto size = [&](NodeId node) { return std::max<Cost>(sizeOfChange(verdictOnNode(comparison, node, Part::Total).sureChange()), 0); };
+    const auto size = [&](NodeId node) {
+        return std::max<Cost>(sizeOfChange(verdictOnNode(comparison, node, Part::Total).sureChange()), 0);
+    };
     const auto isCall = [&](NodeId node) { return !isSmallerCalls(comparison.after->names(), tree.function[node]); };
     NodeId end = kRoot;
     for (NodeId next = kRoot; next != kNoNode; next = heaviestChild(tree, end, size, isCall, size(end) / 5))

@@ -4,6 +4,8 @@
 #include "model/text/names.h"
 #include "model/text/units.h"
 
+#include <algorithm>
+
 namespace capview {
 
 FindingList::FindingList(const Slice& subject)
@@ -18,6 +20,12 @@ bool FindingList::isSupported(FunctionId function, Cost cost) const {
     // Half a sample allows for rounding.
     return static_cast<double>(cost) >= (kLeastSamples - 0.5) * weights_.of(function, Part::Total) &&
            static_cast<double>(total[kRoot]) >= (kLeastSamplesInAll - 0.5) * weights_.overall();
+}
+
+Wait FindingList::waitAround(NodeId node) const {
+    if (!waits.isInside(node))
+        return Wait::None;
+    return waits.of(tree.function[*std::prev(std::ranges::upper_bound(waits.nodes(), node))]);
 }
 
 bool FindingList::isUsers(NodeId node) const {

@@ -27,6 +27,8 @@ public:
     /// Whether enough samples are behind this much of a function's cost, or none are needed.
     bool isSupported(FunctionId function, Cost cost) const;
 
+    /// The kind of the waiting call that the node is, or is inside.
+    Wait waitAround(NodeId node) const;
     bool isUsers(NodeId node) const;
     /// The nearest caller that is the user's code; `kNoNode` if there is none.
     NodeId usersCaller(NodeId node) const;

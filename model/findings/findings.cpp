@@ -16,15 +16,20 @@ namespace {
 
 using Kind = Finding::Kind;
 
-/// `main (100 %) › … › read (90 %) › parse (80 %) › scan`. The first steps are mostly a runtime's start-up.
+/// `main (100 %) › … › read (90 %) › parse (80 %) › scan`. It starts after a runtime's start-up.
 std::string route(const FindingList& list, NodeId end) {
     constexpr std::size_t kLastSteps = 3;
     const std::vector<NodeId> path = list.tree.pathTo(end);
+    const auto own = std::ranges::find_if(path, [&](NodeId node) { return list.isUsers(node); });
+    const std::size_t first = own == path.end() ? 1 : own - path.begin();
     std::string text;
-    for (std::size_t step = 1; step + 1 < path.size(); ++step) {
-        if (step == 1 || step + kLastSteps >= path.size())
-            text += list.namedAt(path[step]) + " (" + list.shareText(list.total[path[step]] - list.waits.idleCostBetween(path[step], list.tree.end[path[step]])) + ") › ";
-        else if (step == 2)
+    for (std::size_t step = first; step + 1 < path.size(); ++step) {
+        if (step == first || step + kLastSteps >= path.size())
+            text += list.namedAt(path[step]) + " (" +
+                    list.shareText(list.total[path[step]] -
+                                   list.waits.idleCostBetween(path[step], list.tree.end[path[step]])) +
+                    ") › ";
+        else if (step == first + 1)
             text += "… › ";
     }
     return text + list.namedAt(end);
@@ -75,8 +80,7 @@ void findSelfCosts(FindingList& list) {
         const bool isExplained = std::ranges::any_of(list.found, [&](const Finding& finding) {
             return finding.kind == Kind::CallExplosion && finding.function == row->function;
         });
-        if (isBookkeeping(list.slice, row->function) || list.isExplained(node) ||
-            (isExplained && count > 0))
+        if (isBookkeeping(list.slice, row->function) || list.isExplained(node) || (isExplained && count > 0))
             continue;
         const std::string calls = row->calls > 1 ? ", over " + counted(row->calls, "call") : "";
         list.add({Kind::SelfCost, "High self cost",
@@ -91,6 +95,11 @@ void findSelfCosts(FindingList& list) {
 std::pair<int, Cost> gainOf(const FindingList& list, const Finding& finding) {
     if (finding.kind <= Kind::WorkingPath)
         return {1, finding.kind == Kind::CriticalPath};
+    // Making fewer calls gains little where each does much work, as in a program's main loop.
+    constexpr Cost kMostForACall = 1000;
+    if (const FunctionCost* row = list.slice.costOf(finding.function);
+        finding.kind == Kind::CallExplosion && row && row->calls > 0 && list.slice.metric().isTime())
+        return {2, std::min(finding.cost / kMostForACall, row->calls) * kMostForACall};
     const bool isIdle = finding.kind == Kind::Join || list.slice.names().has(finding.function, Trait::Idle);
     return {isIdle ? 0 : 2, finding.cost};
 }
@@ -116,7 +125,8 @@ std::string whyNoFindings(const Slice& slice) {
     const double weight = SampleWeights(slice).overall();
     const double samples = weight == 0 ? 0 : std::round(static_cast<double>(slice.costs().total[kRoot]) / weight);
     if (samples > 0 && samples < kLeastSamplesInAll)
-        return "With " + counted(static_cast<Count>(samples), "sample") + ", there are too few to tell what stands out.";
+        return "With " + counted(static_cast<Count>(samples), "sample") +
+               ", there are too few to tell what stands out.";
     return "Nothing stands out.";
 }
 

@@ -6,7 +6,22 @@ namespace capview {
 
 /// Something about a slice that is worth a look.
 struct Finding {
-    enum class Kind { CriticalPath, WorkingPath, CallExplosion, SlowCall, Join, Sleep, Lock, InputOutput, SelfCost, Allocation, Copying, Exceptions, Kernel, Spike };
+    enum class Kind {
+        CriticalPath,
+        WorkingPath,
+        CallExplosion,
+        SlowCall,
+        Join,
+        Sleep,
+        Lock,
+        InputOutput,
+        SelfCost,
+        Allocation,
+        Copying,
+        Exceptions,
+        Kernel,
+        Spike
+    };
 
     Kind kind = Kind::CriticalPath;
     std::string title;     ///< A few words.

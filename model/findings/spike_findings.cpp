@@ -14,6 +14,8 @@ namespace {
 /// A spike is one call in so many or fewer, is so many times as long as usual, and lasts at least so many ns.
 constexpr Count kRarity = 20;
 constexpr double kFactor = 10, kLeastLength = 500'000;
+/// A busy machine holds up the sampler too, so that its samples are this coarse.
+constexpr Cost kLeastWhenBusy = 5'000'000;
 constexpr std::size_t kMostTold = 2, kMostLookedInto = 16;
 
 struct Spike {
@@ -31,6 +33,13 @@ public:
         const std::vector<Metric>& metrics = slice_.profile().metrics;
         if (const auto found = std::ranges::find(metrics, Metric::Kind::Waiting, &Metric::kind); found != metrics.end())
             waitingMetric_ = found - metrics.begin();
+        if (!waitingMetric_)
+            return;
+        const std::vector<Cost>& waiting = tree_.costs[*waitingMetric_].total;
+        Cost heldUp = waiting[kRoot];
+        for (const NodeId node : list.waits.nodes())
+            heldUp -= waiting[node];
+        isMachineBusy_ = heldUp > (list.total[kRoot] - waiting[kRoot]) / 5;
     }
 
     std::vector<Spike> find() {
@@ -107,6 +116,12 @@ private:
         return Spike{found, cause, calls, list_.total[cause], usual, true};
     }
 
+    /// On a busy machine, input and output that could be done at once wait for a processor too.
+    bool waitsByItself(NodeId node) const {
+        const Wait wait = list_.waitAround(node);
+        return wait != Wait::None && (wait != Wait::InputOutput || !isMachineBusy_);
+    }
+
     /// The slow calls of a node, as far as the input has them one by one.
     struct SlowCalls {
         Count calls = 0;
@@ -116,7 +131,8 @@ private:
     };
 
     /// Adds one call, unless its samples show that it merely lacked a processor.
-    void addSampledCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places, const Span& call) const {
+    void addSampledCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places,
+                        const Span& call) const {
         const Samples& samples = section.samples;
         const NodeId top = places[call.node];
         std::map<NodeId, Cost> totals;
@@ -124,15 +140,16 @@ private:
             const NodeId at = places[samples.stack[row].node(section.sitePaths)];
             if (at == kNoNode || !tree_.contains(top, at) || list_.waits.isIdle(at))
                 continue;
-            const bool isHeldUp = waitingMetric_ && !list_.waits.isInside(at);
-            const Cost weight = samples.weights[0][row] - (isHeldUp ? samples.weights[*waitingMetric_][row] : 0);
-            for (NodeId node = at; node != tree_.parent[top]; node = tree_.parent[node])
-                totals[node] += weight;
+            const Cost length = samples.weights[0][row];
+            const Cost own =
+                length - (!waitingMetric_ || waitsByItself(at) ? 0 : samples.weights[*waitingMetric_][row]);
+            // What a sample has beyond the call's end may be all that it has of its own.
+            const Cost within = own - std::max<Cost>(samples.time[row] + length - call.end, 0);
+            for (NodeId node = at; within > 0 && node != tree_.parent[top]; node = tree_.parent[node])
+                totals[node] += within;
         }
-        // A sample may hold time from before the call, so a single one proves nothing.
-        constexpr std::size_t kLeastSamples = 3;
-        const bool isSeen = firstRowFrom(samples, call.end) - firstRowFrom(samples, call.start) >= kLeastSamples;
-        if (static_cast<double>(totals[top]) < thresholdOf(top) || (!isSeen && list_.waits.costBetween(top, tree_.end[top]) == 0))
+        const Cost least = isMachineBusy_ ? kLeastWhenBusy : (call.end - call.start) / 2;
+        if (static_cast<double>(totals[top]) < thresholdOf(top) || totals[top] < least)
             return;
         ++slow.calls;
         slow.cost += call.end - call.start;
@@ -140,7 +157,8 @@ private:
             slow.totals[node] += cost;
     }
 
-    static void addTracedCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places, const Span& call) {
+    static void addTracedCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places,
+                              const Span& call) {
         ++slow.calls;
         slow.cost += call.end - call.start;
         for (std::size_t depth = section.tree.depth[call.node] - 1; depth < section.spans.byDepth.size(); ++depth) {
@@ -193,6 +211,9 @@ private:
         for (NodeId next = node; next != kNoNode && list_.isUsers(cause);
              next = heaviestChild(tree_, cause, weightOf, [](NodeId) { return true; }, weightOf(node) / 2))
             cause = next;
+        // On a busy machine, samples now and then take a call that was held up for one that ran.
+        if (isMachineBusy_ && slow.calls == 1 && !waitsByItself(cause))
+            return std::nullopt;
         return Spike{node, cause, slow.calls, slow.cost, usualOf(node)};
     }
 
@@ -200,6 +221,7 @@ private:
     const Slice& slice_;
     const CallTree& tree_;
     std::optional<std::size_t> waitingMetric_;
+    bool isMachineBusy_ = false;
     std::vector<std::vector<NodeId>> places_; ///< By part of the scope, once they are needed.
 };
 
@@ -207,7 +229,7 @@ std::string sentenceOf(const FindingList& list, const Spike& spike) {
     const Metric& metric = list.slice.metric();
     const bool isOne = spike.calls == 1;
     const double mean = static_cast<double>(spike.cost) / static_cast<double>(spike.calls);
-    const std::string difference = spike.isCauseRare ? (isOne ? "Only it called " : "Only they called ")
+    const std::string difference = spike.isCauseRare           ? (isOne ? "Only it called " : "Only they called ")
                                    : spike.cause == spike.node ? "The time went to the code of "
                                                                : "The time went to ";
     return formatCount(spike.calls) + " of " + counted(list.tree.calls[spike.node], "call") + " of " +

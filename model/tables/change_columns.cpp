@@ -53,9 +53,10 @@ void ChangeColumns::add(Table& table, const Figure& figure, unsigned outlets) co
     if (!isCost(figure) || !knowsNoise(comparison))
         return;
     const auto margin = [&figure, *this](std::size_t row) { return verdictOn(row, figure).margin; };
-    Column noise = meanColumn({key + "_noise", "Noise",
-                               "The true change is within this of the measured one, 19 times in 20.", outlets & InWindow},
-                              margin, metric);
+    Column noise =
+        meanColumn({key + "_noise", "Noise", "The true change is within this of the measured one, 19 times in 20.",
+                    outlets & InWindow},
+                   margin, metric);
     noise.text = [&figure, *this, metric](std::size_t row) { return verdictOn(row, figure).marginText(metric); };
     table.add(std::move(noise));
 }

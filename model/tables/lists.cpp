@@ -54,9 +54,13 @@ SharedTable changeList(const std::shared_ptr<const Comparison>& comparison) {
                 [judge, &before](std::size_t row) { return before.share(judge(row, Part::Self).sureChange()); }};
     addNames(table, after);
     table.columns = table.pick({"name"});
-    table.add(textColumn({"status", "Status", "New, gone, or with the same self cost but for noise."}, [changes, judge](std::size_t row) {
-        return !changes[row].before ? "new" : !changes[row].after ? "gone" : judge(row, Part::Self).isSame() ? "same" : "";
-    }));
+    table.add(textColumn({"status", "Status", "New, gone, or with the same self cost but for noise."},
+                         [changes, judge](std::size_t row) {
+                             return !changes[row].before              ? "new"
+                                    : !changes[row].after             ? "gone"
+                                    : judge(row, Part::Self).isSame() ? "same"
+                                                                      : "";
+                         }));
     const auto side = [changes](const FunctionCost* FunctionChange::* costs) {
         return [=](std::size_t row) { return changes[row].*costs ? SideCosts(*(changes[row].*costs)) : SideCosts(); };
     };

@@ -92,8 +92,9 @@ void FindingsPanel::present(const SectionState& state) {
     if (!insights)
         return;
     if (insights->findings.empty())
-    emptyText_ = state.snapshot()->slice->total() == 0 ? "There is no cost here, and so nothing to find."
-                                                       : toQString(whyNoFindings(*state.snapshot()->slice)) + " The list shows where the cost is.";
+        emptyText_ = state.snapshot()->slice->total() == 0
+                         ? "There is no cost here, and so nothing to find."
+                         : toQString(whyNoFindings(*state.snapshot()->slice)) + " The list shows where the cost is.";
     for (const Finding& finding : insights->findings)
         add(finding, {});
     for (const auto& [section, finding] : insights->elsewhere)

@@ -20,8 +20,9 @@ Tone Scene::frameTone(NodeId node) const {
 inline Tone Scene::fillTone(const CallTree& tree, NodeId node) const {
     if (!comparison)
         return scale->tone(fields.fill({*slice, tree, node}));
-    return fields.parentRelative ? scale->tone(comparison->before->share(verdictOnNode(*comparison, node, Part::Self).sureChange()))
-                                 : totalTone(node);
+    return fields.parentRelative
+               ? scale->tone(comparison->before->share(verdictOnNode(*comparison, node, Part::Self).sureChange()))
+               : totalTone(node);
 }
 
 Tone Scene::fillTone(NodeId node) const {
@@ -31,8 +32,9 @@ Tone Scene::fillTone(NodeId node) const {
 Tone Scene::totalTone(NodeId node) const {
     if (isLump(node))
         return 0;
-    return scale->tone(comparison ? comparison->before->share(verdictOnNode(*comparison, node, Part::Total).sureChange())
-                                  : slice->share(slice->tree().shownTotal(node, slice->metricIndex())));
+    return scale->tone(comparison
+                           ? comparison->before->share(verdictOnNode(*comparison, node, Part::Total).sureChange())
+                           : slice->share(slice->tree().shownTotal(node, slice->metricIndex())));
 }
 
 std::vector<Tone> Scene::fillTones() const {
@@ -80,7 +82,9 @@ BoxText Scene::changeTextOf(NodeId node) const {
                             formatCount(after.calls()) + "×",
             {"total", {"", "", cost(before.total()) + " → " + cost(after.total())}},
             {"change", {"", growth, change}},
-            !status.empty() ? status + " " + change : verdict.isSame() ? growth : change,
+            !status.empty()    ? status + " " + change
+            : verdict.isSame() ? growth
+                               : change,
             status.empty() && !verdict.isSame() ? growth : ""};
 }
 

@@ -32,8 +32,8 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
                     {"unit", Value::of(metric.unit)},
                     {"change", Value::of(whole.change(), metric.decimals)},
                     {"growth_percent", Value::of(growthOf(whole.before, whole.after))},
-{"same", sameValue(whole)},
-{"interval", intervalValue(whole, metric.decimals)},
+                    {"same", sameValue(whole)},
+                    {"interval", intervalValue(whole, metric.decimals)},
                     {"estimated", Value::flag(isEstimated)}};
     for (const Side& side : kSides) {
         const Slice& slice = &side == kSides ? before : after;
@@ -41,11 +41,11 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
         addTotalsCaveat(own, slice);
         if (const auto runs = static_cast<Count>(comparison.scatters[&side - kSides]->runs()); runs > 1) {
             const Cost mean = &side == kSides ? whole.before : whole.after;
-            own.heading = {slice.scope().name,
-                           "Total " + metric.name + ": " + formatCostWithUnit(mean, metric) + ", the mean of " +
-                               counted(runs, "run")};
+            own.heading = {slice.scope().name, "Total " + metric.name + ": " + formatCostWithUnit(mean, metric) +
+                                                   ", the mean of " + counted(runs, "run")};
             own.heading.insert(own.heading.end(), own.caveats.begin(), own.caveats.end());
-            std::ranges::find(own.facts, "total", &Members::value_type::first)->second = Value::of(mean, metric.decimals);
+            std::ranges::find(own.facts, "total", &Members::value_type::first)->second =
+                Value::of(mean, metric.decimals);
             own.facts.emplace_back("runs", Value::of(runs));
         }
         for (const std::string& line : own.heading)
@@ -170,7 +170,9 @@ Report diffReport(const Slice& before, const Slice& after, const Comparison& com
         };
     const ChangeColumns sides{comparison, [rows](std::size_t row) { return (*rows)[row].before; },
                               [rows](std::size_t row) { return (*rows)[row].after; },
- [rows, &comparison, view](std::size_t row, Part part) { return verdictOn(comparison, view, (*rows)[row], part); }};
+                              [rows, &comparison, view](std::size_t row, Part part) {
+                                  return verdictOn(comparison, view, (*rows)[row], part);
+                              }};
     const bool hasCalls = comparison.before->hasCalls() || slice.hasCalls();
     addChanges(table, rows, sides, (hasCalls ? FromCalls : 0U) | (hasTotals ? FromTotals : 0U));
     addVerdicts(table, sides, figure);

@@ -145,7 +145,7 @@ private slots:
         QCOMPARE(rows(view({"path"})["nodes"], {"name"}), "shop, main, get(int), copy");
         QCOMPARE(rows(view({"path", "--function", "work"})["nodes"], {"name"}), "shop, work, copy");
         QCOMPARE(rows(view({"findings", "--top", "2"})["findings"], {"kind", "name", "cost"}),
-                 "critical-path copy 40000, call-explosion copy 40000");
+                 "self-cost work 95000, call-explosion copy 40000");
         const QString drawn = runCapview({"report", old_, "--view", "tree"}).out;
         QVERIFY(drawn.contains("│ ├ get(int)\n") && drawn.contains("│ │ └ copy\n") && drawn.contains("  └ work\n"));
     }
@@ -218,7 +218,7 @@ private slots:
                  "name,self,self_percent,total,total_percent\n\"'=1+2,\"\"x\"\"\",3,60,3,60\n\\x1b[31m\\x9b "
                  "red,2,40,2,40\n");
         for (const char* view : {"functions", "tree", "findings"})
-            QVERIFY(runCapview({"report", "-", "--view", view}, input).out.contains("\\x1b[31m"));
+            QVERIFY(runCapview({"report", "-", "--view", view}, input.repeated(20)).out.contains("\\x1b[31m"));
         QCOMPARE(json({"report", "-"}, input + "caf\xff 1\n")["functions"].toArray().size(), 3);
     }
 

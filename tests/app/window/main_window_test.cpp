@@ -96,10 +96,11 @@ private slots:
         Window window(shopDump());
         auto* findings = named<FindingsPanel>(window.main, "Findings");
         window.choose("Collapse All");
-        QTest::mouseClick(findings->viewport(), Qt::LeftButton, {},
-                          findings->visualItemRect(findings->item(0)).center());
+        QListWidgetItem* path = findings->findItems("Critical path", Qt::MatchExactly).value(0);
+        findings->scrollToItem(path);
+        QTest::mouseClick(findings->viewport(), Qt::LeftButton, {}, findings->visualItemRect(path).center());
         QVERIFY(window.main.pane()->tree().content().layout().isVisible(nodeOf(window.slice(), "query")));
-        QCOMPARE(window.state().selection().node, window.state().insights()->findings.front().node);
+        QCOMPARE(window.state().selection().node, window.state().insights()->findings.at(findings->row(path)).node);
     }
 
     void searchTotalsMatchesOnce() {

@@ -64,18 +64,18 @@ private slots:
     void findingsNameTheLoopTheSlowCallAndTheJoin() {
         const SharedSlice slice = sliceOf(capDump({kMainThread}));
         QCOMPARE(sentences(*slice).join('\n'),
+                 "High self cost: dedupe costs 20.0 ms (20.0 %) by itself.\n"
+                 "High self cost: open costs 18.0 ms (18.0 %) by itself, over 11 calls.\n"
+                 "Slow first call: The first call of open took 16.9 ms (16.9 %), where the other 10 took 110 µs on "
+                 "average.\n"
+                 "Called very often: dedupe calls same 40,000 times in a single call, at a cost of 10.0 ms (10.0 %).\n"
                  "Critical path: The heaviest calls lead along main (100 %) › pthread_join, which waits for 50.0 ms "
                  "(50.0 %).\n"
                  "Heaviest work: Apart from waiting, the heaviest calls lead along main (100 %) › dedupe (30.0 %) › "
                  "same, which costs 10.0 ms (10.0 %).\n"
-                 "Called very often: dedupe calls same 40,000 times in a single call, at a cost of 10.0 ms (10.0 %).\n"
-                 "Slow first call: The first call of open took 16.9 ms (16.9 %), where the other 10 took 110 µs on "
-                 "average.\n"
                  "Waits for others: 50.0 ms (50.0 %) goes to waiting for threads or processes to end, in pthread_join "
-                 "called by main.\n"
-                 "High self cost: dedupe costs 20.0 ms (20.0 %) by itself.\n"
-                 "High self cost: open costs 18.0 ms (18.0 %) by itself, over 11 calls.");
-        QCOMPARE(findingsOf(*slice)[2].node, nodeOf(*slice, "same"));
+                 "called by main.");
+        QCOMPARE(findingsOf(*slice)[3].node, nodeOf(*slice, "same"));
         QCOMPARE(openingPaths(*slice), (std::vector{nodeOf(*slice, "pthread_join"), nodeOf(*slice, "same")}));
     }
 
@@ -107,19 +107,19 @@ private slots:
     void nothingIsSaidWithoutCause() {
         QVERIFY(findingsOf(*sliceOf("a;b 0\n")).empty());
         QVERIFY(openingPaths(*sliceOf("a;b 0\n")).empty());
-        const SharedSlice onlyWaits = sliceOf("main;sleep;nanosleep;schedule 9\n");
+        const SharedSlice onlyWaits = sliceOf("main;sleep;nanosleep;schedule 90\n");
         QCOMPARE(openingPaths(*onlyWaits), std::vector{nodeOf(*onlyWaits, "sleep")});
         QCOMPARE(findingsOf(*onlyWaits).size(), 2U);
-        QCOMPARE(findingsOf(*onlyWaits)[1].cost, 9);
+        QCOMPARE(findingsOf(*onlyWaits)[0].cost, 90);
         // Instructions stand still during a wait.
         QVERIFY(Waits(*sliceOf(QByteArray(kGraphProfile).replace("copy", "read"))).nodes().empty());
     }
 
     void bookkeepingIsNoHotFunction() {
         QCOMPARE(sentences(*sliceOf("(idle) 50\n(program) 20\n 20\nmain;work 10\n")).join('\n'),
+                 "High self cost: work costs 10 samples (10.0 %) by itself.\n"
                  "Critical path: The heaviest calls lead along main (10.0 %) › work, which costs 10 samples (10.0 %).\n"
-                 "Idle: 50 samples (50.0 %) goes to waiting for something to do.\n"
-                 "High self cost: work costs 10 samples (10.0 %) by itself.");
+                 "Idle: 50 samples (50.0 %) goes to waiting for something to do.");
         QCOMPARE(sentences(*sliceOf(R"([{"ph":"X","name":"Parse","tid":1,"ts":0,"dur":5},
                                         {"ph":"X","name":"Total Parse","tid":2,"ts":0,"dur":5,
                                          "args":{"count":1,"avg ms":0}}])")),
@@ -127,12 +127,13 @@ private slots:
     }
 
     void aLongPathKeepsItsLastSteps() {
-        QVERIFY(sentences(*sliceOf("[unknown];b;c;d;e;f 1\n"))[0].contains(
-            "along unnamed code (100 %) › … › d (100 %) › e (100 %) › f, which"));
+        QVERIFY(sentences(*sliceOf("[unknown];b;c;d;e;f 100\n"))
+                    .last()
+                    .contains("along b (100 %) › … › d (100 %) › e (100 %) › f, which"));
     }
 
     void aRustNameLosesItsHashBeforeItsScopes() {
-        QVERIFY(sentences(*sliceOf("core::cmp::PartialOrd::lt::h0123456789abcdef 2\n"))[0].contains(
+        QVERIFY(sentences(*sliceOf("core::cmp::PartialOrd::lt::h0123456789abcdef 200\n"))[0].contains(
             ": core::cmp::PartialOrd::lt costs"));
     }
 
@@ -156,7 +157,7 @@ private slots:
 
     void findingsOfGraphsSayWhatIsEstimated() {
         const QStringList found = sentences(*sliceOf(kGraphProfile));
-        QVERIFY(found[0].endsWith("by an estimate from the call graph."));
+        QVERIFY(found.last().endsWith("by an estimate from the call graph."));
         QCOMPARE(found[1],
                  "Called very often: parse calls copy 500 times in a single call, at a cost of 60 Ir (60.0 %).");
         QCOMPARE(sentences(*sliceOf(kFlatProfile)),
@@ -168,7 +169,7 @@ private slots:
         QCOMPARE(waitOf("std::thread::join()"), Wait::Join);
         QCOMPARE(waitOf("_Sleep@4"), Wait::Sleep);
         QCOMPARE(waitOf("__GI___libc_read"), Wait::InputOutput);
-        QCOMPARE(waitOf("___pthread_cond_wait@@GLIBC_2.3.2"), Wait::Lock);
+        QCOMPARE(waitOf("___pthread_cond_wait@@GLIBC_2.3.2"), Wait::Condition);
         QCOMPARE(waitOf("php::usleep"), Wait::Sleep);
         QCOMPARE(waitOf("<built-in method time.sleep>"), Wait::Sleep);
         QCOMPARE(waitOf("Thread.join (/lib/threading.py:9)"), Wait::Join);

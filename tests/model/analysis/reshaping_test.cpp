@@ -373,7 +373,7 @@ private slots:
         const SharedSlice slice = sliceOf(QByteArray("a;b;").repeated(100'000) + "c 1\n");
         QCOMPARE(outline(*with(slice, Transform::collapseRecursion())), "a 0 1\n b 0 1\n  c 1 1\n");
         QCOMPARE(compare(*slice, *slice).nodes.size(), 200'002U);
-        QCOMPARE(findingsOf(*slice).front().node, 200'001U);
+        QCOMPARE(findingsOf(*sliceOf(QByteArray("a;b;").repeated(100'000) + "c 100\n")).back().node, 200'001U);
     }
 };
 

@@ -1,0 +1,136 @@
+// Findings that sum a kind of cost, spikes, and what findings keep quiet about.
+#include "model/findings/findings.h"
+#include "tests/support/profiles.h"
+
+#include <QRegularExpression>
+#include <QTest>
+
+using namespace capview;
+using namespace capview::test;
+
+namespace {
+
+/// Without the paths, which nearly every profile has.
+QStringList sentences(const QByteArray& content) {
+    QStringList all;
+    for (const Finding& finding : findingsOf(*sliceOf(content)))
+        if (finding.kind > Finding::Kind::WorkingPath)
+            all += QString::fromStdString(finding.title + ": " + finding.sentence);
+    return all;
+}
+
+/// A thousand calls of `serve` that take 100 µs, of which two spend 5 ms more in `lookUp`.
+QByteArray traceWithSpikes() {
+    QString events = "[";
+    const QString event = R"({"ph":"X","name":"%1","tid":1,"ts":%2,"dur":%3},)";
+    for (int call = 0; call < 1000; ++call) {
+        const int more = call % 400 == 399 ? 5000 : 0;
+        events += event.arg("serve").arg(call * 10'000).arg(100 + more) +
+                  event.arg("lookUp").arg(call * 10'000 + 10).arg(20 + more);
+    }
+    return events.chopped(1).toUtf8() + "]";
+}
+
+} // namespace
+
+class DiagnosesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void allocationIsOneFindingWithTheUsersFunctions() {
+        const QByteArray stacks = "main;index;std::vector<int>::push_back(int&&);operator new(unsigned long);malloc;"
+                                  "_int_malloc;malloc_consolidate 200\nmain;index;__GI___libc_free;_int_free 40\n"
+                                  "main;label;malloc 90\nmain;rare;malloc 3\nmain;crunch 300\nmain;draw 367\n";
+        QCOMPARE(sentences(stacks),
+                 QStringList({"High self cost: draw costs 367 samples (36.7 %) by itself.",
+                              "Allocation: 333 samples (33.3 %) goes to allocating and freeing memory, for index "
+                              "(24.0 %) and label (9.0 %).",
+                              "High self cost: crunch costs 300 samples (30.0 %) by itself."}));
+    }
+
+    void eachCauseIsKnown_data() {
+        QTest::addColumn<QByteArray>("calls");
+        QTest::addColumn<QString>("sentence");
+        const auto row = [](const char* calls, const QString& title, const QString& activity) {
+            QTest::newRow(calls) << QByteArray(calls)
+                                 << title + ": 90 samples (90.0 %) goes to " + activity + ", for work.";
+        };
+        row("operator delete[](void*)", "Allocation", "allocating and freeing memory");
+        row("runtime.newobject;runtime.mallocgc", "Allocation", "allocating and freeing memory");
+        row("__memmove_avx_unaligned_erms", "Copying", "copying");
+        row("geo::Mesh<int>::Mesh(geo::Mesh<int> const&)", "Copying", "copying");
+        row("Mesh::operator=(Mesh const&)", "Copying", "copying");
+        row("__cxa_throw;_Unwind_RaiseException;[unknown]", "Exceptions", "throwing and catching exceptions");
+        row("std::mutex::lock();pthread_mutex_lock;futex_wait_[k]", "Waits for locks",
+            "locks and conditions, as in std::mutex::lock");
+        row("asm_exc_page_fault_[k];clear_page_[k]", "Kernel", "the kernel, mostly through page faults");
+    }
+    void eachCauseIsKnown() {
+        QFETCH(QByteArray, calls);
+        QFETCH(QString, sentence);
+        QCOMPARE(sentences("main;work;" + calls + " 90\nmain;a 4\nmain;b 3\nmain;c 3\n"), QStringList{sentence});
+    }
+
+    void likeNamesAreNoCause() {
+        for (const QByteArray name : {"Pool::free()", "freeze", "Mesh::Mesh(Shape const&)", "memcpy_test"})
+            QVERIFY2(sentences("main;" + name + " 100\n").join('|').startsWith("High self cost"), name);
+    }
+
+    void idleWorkersAreNoFindingAndHideNone() {
+        QList<QByteArray> threads(30, "0 shop:worker 1 9000 0\n1 libc:pthread_cond_wait 1 9000 9000");
+        threads.prepend("0 shop:main 1 9000 0\n1 shop:load 1 9000 6000\n2 libc:malloc 50 3000 3000");
+        QCOMPARE(sentences(capDump(threads)),
+                 QStringList({"High self cost: load costs 6.00 ms (66.7 % without idle threads) by itself.",
+                              "Allocation: 3.00 ms (33.3 % without idle threads) goes to allocating and freeing "
+                              "memory, for load."}));
+        for (const Finding& finding : findingsOf(*sliceOf(capDump(threads))))
+            QVERIFY(finding.sentence.find("cond_wait") == std::string::npos);
+        QVERIFY(sentences("main;pthread_cond_wait 100\n").join('|').startsWith("Waits for locks"));
+    }
+
+    void aHandfulOfSamplesSupportsNothing() {
+        const SharedSlice few = sliceOf("main;parse;malloc 5\nmain;draw 12\n");
+        QVERIFY(findingsOf(*few).empty());
+        QCOMPARE(whyNoFindings(*few), "With 17 samples, there are too few to tell what stands out.");
+        QCOMPARE(sentences("main;parse;malloc 5\nmain;draw 45\n"),
+                 QStringList{"High self cost: draw costs 45 samples (90.0 %) by itself."});
+    }
+
+    void aSpikeNamesWhatOnlyTheSlowCallsDid() {
+        const QStringList found = sentences(capDump({"0 m:main 1 10060000 0\n"
+                                                     "1 m:serve 100000 10060000 9000000 100 90 20100\n"
+                                                     "2 m:insert 100000 1060000 1000000 10 9 20010\n"
+                                                     "3 m:rehash 3 60000 60000 20000 20000 20000"}));
+        QCOMPARE(found.filter("slow"), QStringList{"Rare slow calls: 3 of 100,000 calls of serve took 20.1 ms on "
+                                                   "average, where 100 µs is usual. Only they called rehash."});
+    }
+
+    void aSpikeInATraceNamesWhereItsTimeWent() {
+        QCOMPARE(
+            sentences(traceWithSpikes()).filter("Rare").replaceInStrings(QRegularExpression("where .* usual"), "…"),
+            QStringList{"Rare slow calls: 2 of 1,000 calls of serve took 5.10 ms on average, …. The time went "
+                        "to lookUp."});
+    }
+
+    void settingUpAndEvenCallsAreNoSpikes() {
+        QCOMPARE(sentences(capDump({"0 m:serve 10000 1005000 1000000 5100 90 120\n1 m:setUp 1 5000 5000"}))
+                     .filter("are slow"),
+                 QStringList());
+        QCOMPARE(sentences(capDump({"0 m:serve 100 200000 200000 2000 1500 2500"})).filter("slow"), QStringList());
+    }
+
+    void aCallThatOnlyLackedAProcessorIsNoSpike() {
+        const auto withWaiting = [](int waiting) {
+            const QByteArray header = "CapView format: 2\n\n[Metrics]\t2\n1\ttime\tns\t0\telapsed\ttimed\n"
+                                      "2\twaiting\tns\t0\twaiting\tsampled\n";
+            QByteArray dump = capDump({"0 m:serve 10000 1010000 1000000 100 90 5100\n1 m:log 2 10000 10000"}, header);
+            dump.insert(dump.indexOf("<<<<"), "\n[Costs]\t1\n2\t\t\t" + QByteArray::number(waiting) + "\n\n");
+            return sentences(dump).filter("Rare slow").size();
+        };
+        QCOMPARE(withWaiting(1000), 1);
+        QCOMPARE(withWaiting(9'900'000), 0);
+    }
+};
+
+QTEST_GUILESS_MAIN(DiagnosesTest)
+#include "diagnoses_test.moc"
