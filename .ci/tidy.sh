@@ -13,7 +13,7 @@ mkdir -p "$passed"
 inputs=$(ninja -C build -t deps | awk '/^[^ ]/ { printf "\n" } /^ / && $1 !~ "^/usr/" { printf "%s ", $1 }' |
     sed "s,$root/,../,g")
 setting=$({
-    clang-tidy-19 --version
+    clang-tidy-22 --version
     git ls-files '*.clang-tidy' '*CMakeLists.txt' .ci/tidy.sh | xargs cat
     packages_for build | xargs dpkg-query --show 2>&1 || true
 } | sha256sum)
@@ -36,4 +36,4 @@ echo "Checking $((${#due[@]} / 2)) of $# files"
 
 # shellcheck disable=SC2016 # The inner shell expands these.
 printf '%s\0' "${due[@]}" | xargs -0 -n 2 -P "$cores" bash -c \
-    'if said=$(clang-tidy-19 -p build --quiet "$0" 2>&1); then touch "$1"; else echo "$said"; exit 1; fi'
+    'if said=$(clang-tidy-22 -p build --quiet "$0" 2>&1); then touch "$1"; else echo "$said"; exit 1; fi'
