@@ -1,4 +1,4 @@
-#include "app/cli/options.h"
+#include "app/cli/sides.h"
 #include "app/cli/window.h"
 #include "model/compare/noise.h"
 #include "model/query/transforms.h"
@@ -44,12 +44,6 @@ void requireWhole(const Slice& slice, const Source& source) {
     const Dump &last = profile.dumps.back(), &lastFilled = profile.dumps[profile.sections.back().dump];
     if (!hasCost || last.run != lastFilled.run)
         throw Error(source.path + ": --fail-above cannot judge a run or a section that is empty");
-}
-
-std::vector<FunctionId> functionsOf(const Comparison& comparison) {
-    std::vector<FunctionId> functions(comparison.rows.size());
-    std::ranges::transform(comparison.rows, functions.begin(), &FunctionChange::function);
-    return functions;
 }
 
 /// Tells the verdict on the growth of the total, or of a function with its callees.
@@ -114,12 +108,7 @@ int diff(const Arguments& arguments) {
         requireSound(*oldProfile, sources.front());
         requireSound(*newProfile, sources.back());
     }
-    const SharedSlice after =
-        Answer(newOptions.queryOf(newProfile, lastRunScope(*newProfile), newProfile->defaultMetric)).slice();
-    const SharedSlice before =
-        Answer(oldOptions.queryOf(oldProfile, lastRunScope(*oldProfile),
-                                  counterpartMetric(*newProfile, after->metricIndex(), *oldProfile)))
-            .slice();
+    const auto [before, after] = sidesOf(oldProfile, oldOptions, newProfile, newOptions);
     for (const SharedSlice& slice : {before, after}) {
         if (limit)
             requireWhole(*slice, slice == before ? sources.front() : sources.back());

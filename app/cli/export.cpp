@@ -1,9 +1,10 @@
-#include "app/cli/options.h"
+#include "app/cli/export_scene.h"
 #include "model/analysis/hot_paths.h"
 #include "model/io/quoting.h"
 #include "model/query/narrowing.h"
 #include "model/writers/writers.h"
 #include "views/common/text.h"
+#include "views/export/page.h"
 #include "views/export/picture.h"
 
 #include <QGuiApplication>
@@ -15,7 +16,7 @@ QString extensions() {
     QStringList all;
     for (const Writer* writer : writers())
         all += QString::fromUtf8(writer->extension);
-    return all.join(' ') + " .svg .png";
+    return all.join(' ') + " .html .svg .png";
 }
 
 /// The profile's default metric, unless that is no time and another is.
@@ -27,13 +28,11 @@ std::size_t timeMetricOf(const Profile& profile) {
 }
 
 /// `leastPercent` leaves small boxes out of a tree, which is otherwise fully expanded.
-QByteArray pictureOf(const SharedSlice& slice, PictureFormat format, bool isFlame, double leastPercent) {
-    const Scene scene{.slice = slice,
-                      .scale = std::make_shared<ColourScale>(presets().front().ranges),
-                      .font = QGuiApplication::font(),
-                      .pruneBelow = leastPercent > 0 ? std::optional(leastPercent) : std::nullopt};
-    const QString title =
-        toQString(slice->scope().name + (slice->filter().isEmpty() ? "" : " · " + slice->filter().text()));
+QByteArray pictureOf(Shown shown, PictureFormat format, bool isFlame, double leastPercent) {
+    auto& [scene, title] = shown;
+    const SharedSlice& slice = scene.slice;
+    scene.font = QGuiApplication::font();
+    scene.pruneBelow = leastPercent > 0 ? std::optional(leastPercent) : std::nullopt;
     if (isFlame)
         return flamePicture(scene, title, format);
     TreeContent content;
@@ -52,11 +51,13 @@ bool exportsPicture(const Arguments& arguments) {
 
 int exportTo(const Arguments& arguments) {
     QCommandLineParser parser;
-    parser.setApplicationDescription("Saves profiles in another format, or as a picture. Several files are merged.");
+    parser.setApplicationDescription(
+        "Saves profiles in another format, as a web page or as a picture. Several files are merged.");
     parser.addPositionalArgument("FILE", "A profile, or - for standard input.", "FILE...");
     parser.addOption({{"o", "output"}, "The file to write. Its name ends in one of: " + extensions(), "OUT"});
     parser.addOption({"view", "What a picture shows: tree (the default) or flame.", "VIEW"});
     parser.addOption({"min-percent", "Leave smaller boxes out of a picture of the tree. The default is 1.", "P"});
+    parser.addOption({"against", "In a page or a picture, compare with this earlier profile.", "OLD"});
     addSliceOptions(parser);
     parse(parser, "export", arguments);
     const SliceOptions slices(parser);
@@ -67,20 +68,26 @@ int exportTo(const Arguments& arguments) {
     const std::optional<double> leastPercent = percentOf(parser, "min-percent");
     if (!picture && (view || leastPercent))
         throw UsageError("--view and --min-percent are for pictures: .svg or .png");
-    if (!writer && !picture)
+    if (!writer && !picture && !namesPage(path))
         throw UsageError("-o takes a file name that ends in one of: " + extensions());
+    if (parser.isSet("against") && (writer || sourcesOf(parser).size() != 1))
+        throw UsageError("--against compares one profile with another, in a page or a picture");
 
     const SharedProfile profile = load(sourcesOf(parser));
-    const SharedSlice slice =
-        slices.sliceOf(profile, wholeScope(*profile),
-                       writer && writer->putsTimeFirst ? timeMetricOf(*profile) : profile->defaultMetric);
-    for (const std::string& caveat : filterCaveats(*slice))
-        tell(caveat);
-    if (picture) {
-        const QByteArray content = pictureOf(slice, *picture, view == 1U, leastPercent.value_or(1));
-        writeWhole(path, parser.positionalArguments(), [&](Output& out) { out << content.toStdString(); });
+    if (!writer) {
+        const Shown shown = shownOf(parser, profile, slices);
+        writeWhole(path, parser.positionalArguments() + parser.values("against"), [&](Output& out) {
+            if (picture)
+                out << pictureOf(shown, *picture, view == 1U, leastPercent.value_or(1)).toStdString();
+            else
+                writePage(out, shown.scene, shown.title);
+        });
         return Done;
     }
+    const SharedSlice slice = slices.sliceOf(profile, wholeScope(*profile),
+                                             writer->putsTimeFirst ? timeMetricOf(*profile) : profile->defaultMetric);
+    for (const std::string& caveat : filterCaveats(*slice))
+        tell(caveat);
     if (!parser.isSet("metric") && slice->metricIndex() != profile->defaultMetric)
         tell(printable("this format puts time first: " + slice->metric().name + ". --metric chooses another"));
     for (const std::string& note : exportProfile(*slice, *writer, path, parser.positionalArguments()))

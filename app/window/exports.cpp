@@ -6,6 +6,7 @@
 #include "model/tables/reports/reports.h"
 #include "model/writers/writers.h"
 #include "views/common/text.h"
+#include "views/export/page.h"
 #include "views/export/picture.h"
 #include "views/tree/tree_view.h"
 
@@ -50,6 +51,10 @@ Saving tree(SectionPane& pane, const QString& extension) {
 Saving flame(SectionPane& pane, const QString& extension) {
     return bytes(
         flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(extension).value_or(PictureFormat::Svg)));
+}
+
+Saving page(SectionPane& pane, const QString& /*extension*/) {
+    return saving([scene = pane.state().scene(), title = titleOf(pane)](Output& out) { writePage(out, scene, title); });
 }
 
 Saving list(SectionPane& pane, const QString& /*extension*/) {
@@ -104,6 +109,7 @@ Destination askForDestination(MainWindow& window, const Export& chosen) {
 std::vector<Export> exportsOffered() {
     std::vector<Export> all{{"&Tree as a Picture…", {".svg", ".png"}, tree},
                             {"&Flame Graph as a Picture…", {".svg", ".png"}, flame},
+                            {"&Web Page…", {".html"}, page},
                             {"&List as CSV…", {".csv"}, list},
                             {"Call &Path as Text…", {".txt"}, callPath, true}};
     for (const Writer* writer : writers()) {

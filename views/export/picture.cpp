@@ -1,15 +1,18 @@
 #include "views/export/picture.h"
 
+#include "model/io/quoting.h"
 #include "model/text/units.h"
 #include "views/common/legend.h"
 #include "views/common/lettering.h"
 #include "views/common/widgets.h"
+#include "views/export/box_summary.h"
 #include "views/flame/flame_painter.h"
 #include "views/tree/tree_painter.h"
 
 #include <QBuffer>
 #include <QPainter>
 #include <QSvgGenerator>
+#include <QXmlStreamWriter>
 
 #include <cmath>
 
@@ -47,8 +50,31 @@ std::string captionOf(const Scene& scene) {
     return caption;
 }
 
+using Boxes = std::vector<std::pair<NodeId, QRectF>>;
+
+/// Qt's generator cannot give a shape a title, so unseen rectangles that have one lie over the boxes.
+QByteArray tooltipsOf(const Scene& scene, const Boxes& boxes, int top) {
+    QByteArray text;
+    QXmlStreamWriter svg(&text);
+    svg.writeStartElement("g");
+    svg.writeAttribute("fill", "none");
+    svg.writeAttribute("pointer-events", "all");
+    for (const auto& [node, box] : boxes) {
+        svg.writeStartElement("rect");
+        for (const auto& [name, value] :
+             {std::pair{"x", box.x()}, {"y", box.y() + top}, {"width", box.width()}, {"height", box.height()}})
+            svg.writeAttribute(name, QString::number(value));
+        svg.writeTextElement("title", QString::fromStdString(printable(scene.slice->nameOf(node)) + '\n' +
+                                                             printable(boxSummary(scene, node))));
+        svg.writeEndElement();
+    }
+    svg.writeEndElement();
+    return text;
+}
+
+/// `boxes` get tooltips in SVG.
 QByteArray framed(const Scene& scene, const QString& title, const std::string& caption, QSize body,
-                  PictureFormat format, const std::function<void(QPainter&)>& paintBody) {
+                  PictureFormat format, const std::function<void(QPainter&)>& paintBody, const Boxes& boxes = {}) {
     const QFont font = pixelFont(scene.font);
     const Lettering &plain = Lettering::of(font), &bold = Lettering::of(bolder(font));
     const int line = static_cast<int>(plain.height()) + 4, top = kMargin + line * 2;
@@ -77,6 +103,7 @@ QByteArray framed(const Scene& scene, const QString& title, const std::string& c
         svg.setTitle("CapView");
         svg.setDescription("A call profile");
         paint(svg);
+        file.buffer().insert(file.data().lastIndexOf("</svg>"), tooltipsOf(scene, boxes, top));
     } else {
         QImage image(size, QImage::Format_RGB32);
         paint(image);
@@ -106,8 +133,13 @@ QByteArray treePicture(const TreeContent& content, const QString& title, Picture
     const std::optional<double> pruned = content.scene().pruneBelow;
     const std::string caption =
         captionOf(content.scene()) + (pruned ? " · boxes under " + formatBound(*pruned) + " % are left out" : "");
-    return framed(content.scene(), title, caption, body, format,
-                  [&](QPainter& painter) { paintTree(painter, content, camera, body, paperPalette()); });
+    Boxes boxes;
+    for (std::uint32_t column = 0; column < content.layout().columnCount() && camera.showsText(); ++column)
+        for (const auto& [node, row] : content.layout().column(column))
+            boxes.emplace_back(node, QRectF(camera.pointOf(QPointF(column, row)), camera.boxSize()));
+    return framed(
+        content.scene(), title, caption, body, format,
+        [&](QPainter& painter) { paintTree(painter, content, camera, body, paperPalette()); }, boxes);
 }
 
 QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat format) {
@@ -121,10 +153,18 @@ QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat 
     const std::uint32_t deepest = boxes.empty() ? 0 : std::ranges::max(boxes, {}, &FlameBox::depth).depth;
     const std::string caption = captionOf(scene) + (deepest == mostLevels ? " · deeper calls are left out" : "");
     const QSize body(kFlameWidth + 2 * kMargin, static_cast<int>(deepest + 1) * rowHeight + 2 * kMargin);
-    return framed(scene, title, caption, body, format, [&](QPainter& painter) {
-        painter.translate(kMargin, kMargin);
-        paintFlame(painter, printed, boxes, 0, paperPalette());
-    });
+    Boxes calls;
+    for (const FlameBox& box : boxes)
+        if (box.node != kNoNode)
+            calls.emplace_back(
+                box.node, QRectF(kMargin + box.left, kMargin + box.depth * rowHeight, box.right - box.left, rowHeight));
+    return framed(
+        scene, title, caption, body, format,
+        [&](QPainter& painter) {
+            painter.translate(kMargin, kMargin);
+            paintFlame(painter, printed, boxes, 0, paperPalette());
+        },
+        calls);
 }
 
 } // namespace capview

@@ -1,0 +1,50 @@
+#include "app/cli/export_scene.h"
+
+#include "app/cli/sides.h"
+#include "model/formats/load.h"
+#include "model/query/lookup.h"
+#include "model/query/narrowing.h"
+#include "views/common/text.h"
+
+#include <QFileInfo>
+
+namespace capview::cli {
+namespace {
+
+/// The scope, and each thing that the query did to it.
+QString titleOf(const Slice& slice, std::span<const Transform> transforms) {
+    QStringList parts{toQString(slice.scope().name)};
+    if (!slice.filter().isEmpty())
+        parts += toQString(slice.filter().text());
+    for (const Transform& transform : transforms)
+        parts += toQString(transform.label());
+    return parts.join(" · ");
+}
+
+} // namespace
+
+Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, const SliceOptions& options) {
+    if (!parser.isSet("against")) {
+        const SharedSlice whole =
+            Answer(options.queryOf(profile, wholeScope(*profile), profile->defaultMetric)).slice();
+        const std::vector<Transform> transforms = options.transformsAmong(profile->functions, functionsOf(*whole));
+        for (const std::string& caveat : filterCaveats(*whole))
+            tell(caveat);
+        return {{.slice = applied(whole, transforms), .scale = std::make_shared<ColourScale>(presets().front().ranges)},
+                titleOf(*whole, transforms)};
+    }
+    const QString old = parser.value("against");
+    const auto [before, after] = sidesOf(load(capview::sourcesOf({old})), options, profile, options);
+    std::vector<Transform> transforms;
+    if (options.hasTransforms()) {
+        const Comparison lists = compareLists(*before, *after);
+        transforms = options.transformsAmong(lists.after->names(), functionsOf(lists));
+    }
+    const auto comparison = std::make_shared<Comparison>(compare(before, after, transforms));
+    return {{.slice = comparison->after,
+             .comparison = comparison,
+             .scale = std::make_shared<ColourScale>(ColourScale::ofChange())},
+            titleOf(*after, transforms) + " · against " + QFileInfo(old).fileName()};
+}
+
+} // namespace capview::cli
