@@ -42,6 +42,7 @@ void thin(std::vector<Observation::Sample>& samples) {
     std::size_t kept = 0;
     for (std::size_t index = 0; index < samples.size(); index += 2) {
         Observation::Sample joined = samples[std::min(index + 1, samples.size() - 1)];
+        joined.time = samples[index].time;
         if (index + 1 < samples.size())
             joined.times += samples[index].times;
         samples[kept++] = joined;
@@ -63,7 +64,7 @@ public:
             restart(state);
         const Ticks now = readClock(recording_.program.clock);
         findNewThreads();
-        const ThreadWatch::Look look{segment_.usedNodes(), now,    now - lookedAt_, millisecond_,
+        const ThreadWatch::Look look{segment_.usedNodes(), now,    now - lookedAt_,
                                      observation_.looks,   stride_};
         observation_.span += look.interval;
         lookedAt_ = now;
@@ -82,8 +83,8 @@ public:
 
 private:
     struct Watched {
-        Watched(int process, const ThreadRecord& record, Observation& observation)
-            : record(&record), watch(process, record, observation) {}
+        Watched(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond)
+            : record(&record), watch(process, record, observation, millisecond) {}
 
         const ThreadRecord* record;
         ThreadWatch watch;
@@ -106,12 +107,12 @@ private:
         for (NodeIndex index = last;
              index != lastThread_ && index != kLostNode && index < nodes.size() && ++count < nodes.size();) {
             const ThreadRecord& record = ThreadRecord::in(nodes[index]);
-            threads_.emplace_back(recording_.process, record, observation_);
+            threads_.emplace_back(recording_.process, record, observation_, millisecond_);
             index = record.previous;
         }
         lastThread_ = last;
         std::erase_if(retired_, [&](const ThreadRecord* record) {
-            return !record->ended && (threads_.emplace_back(recording_.process, *record, observation_), true);
+            return !record->ended && (threads_.emplace_back(recording_.process, *record, observation_, millisecond_), true);
         });
     }
 

@@ -44,7 +44,7 @@ TaskState::Doing TaskState::doing() {
     return state == 'R' ? Doing::Running : state == 'Z' || state == 'X' ? Doing::Ended : Doing::Waiting;
 }
 
-double TaskState::processorShare() {
+double TaskState::processorShare(double seenRunning) {
     std::array<char, 128> room{};
     const std::string_view line =
         firstBytes(Descriptor(open((folder_ + "/schedstat").c_str(), O_RDONLY | O_CLOEXEC)), room);
@@ -53,6 +53,9 @@ double TaskState::processorShare() {
     const char* blank = std::from_chars(line.begin(), line.end(), ran).ptr;
     if (blank != line.end() && std::from_chars(blank + 1, line.end(), queued).ec == std::errc() && ran > ran_) {
         share_ = static_cast<double>(ran - ran_) / static_cast<double>(ran - ran_ + queued - queued_);
+        // The kernel wakes sleepers together with the observer where it can, so they are seen awake too often.
+        if (seenRunning > 0)
+            share_ = std::min(1.0, static_cast<double>(ran - ran_) / seenRunning);
         ran_ = ran;
         queued_ = queued;
     }

@@ -13,8 +13,9 @@ public:
 
     /// `Running` includes being in line for a processor.
     Doing doing();
-    /// The share of that time in which it did have one, since this was last asked.
-    double processorShare();
+    /// The share of that time in which it did have one, since this was last asked. `seenRunning` is how long it seemed
+    /// to run, in nanoseconds, if it mostly slept; else zero.
+    double processorShare(double seenRunning = 0);
 
 private:
     std::string folder_;

@@ -6,8 +6,8 @@ namespace capview::recorder {
 
 using Doing = TaskState::Doing;
 
-ThreadWatch::ThreadWatch(int process, const ThreadRecord& record, Observation& observation)
-    : record_(record), task_(process, record.id), observation_(observation), kept_(observation.threads[record.root]) {}
+ThreadWatch::ThreadWatch(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond)
+    : record_(record), millisecond_(millisecond), task_(process, record.id), observation_(observation), kept_(observation.threads[record.root]) {}
 
 /// Asking the kernel is most of what a look costs, so a thread that has long slept in one place is asked less often.
 Doing ThreadWatch::doing(NodeIndex node) {
@@ -23,6 +23,8 @@ Doing ThreadWatch::doing(NodeIndex node) {
 
 bool ThreadWatch::look(const Look& look) {
     const auto [node, activity] = record_.place();
+    if (node < look.nodes.size() && look.nodes[node].isSampled())
+        look.nodes[node].markSeen();
     const Doing state = record_.ended ? Doing::Ended : doing(node);
     if (state == Doing::Ended)
         return false;
@@ -31,11 +33,11 @@ bool ThreadWatch::look(const Look& look) {
         (state == Doing::Waiting       ? times.asleep
          : activity == Activity::Probe ? times.inProbes
                                        : times.running) = look.interval;
-        unsettled_.push_back({{look.now, node, times}, look.number % look.stride == 0});
+        unsettled_.push_back({{look.now - look.interval, node, times}, look.number % look.stride == 0});
     }
-    if (look.now - searchedAt_ >= look.millisecond && node < look.nodes.size() && sleepingLooks_ < 1024)
+    if (look.now - searchedAt_ >= millisecond_ && node < look.nodes.size() && sleepingLooks_ < 1024)
         findLongCalls(look, node);
-    if (look.now - settledAt_ >= 25 * look.millisecond) {
+    if (look.now - settledAt_ >= 25 * millisecond_) {
         settledAt_ = look.now;
         settle();
     }
@@ -43,15 +45,20 @@ bool ThreadWatch::look(const Look& look) {
 }
 
 void ThreadWatch::settle() {
-    const bool hasRun = std::ranges::any_of(unsettled_, [](const auto& one) { return one.first.times.running; });
-    const double share = hasRun ? task_.processorShare() : 1;
+    Observation::Times seen;
+    for (const auto& [sample, isKept] : unsettled_)
+        seen += sample.times;
+    const double awake = static_cast<double>(seen.running + seen.inProbes) * 1e6 / static_cast<double>(millisecond_);
+    const double share = seen.running ? task_.processorShare(seen.asleep > 4 * seen.running ? awake : 0) : 1;
     for (auto [sample, isKept] : unsettled_) {
         sample.times.queued = static_cast<Ticks>(static_cast<double>(sample.times.running) * (1 - share));
         sample.times.running -= sample.times.queued;
         observation_.byNode[sample.node] += sample.times;
+        if (sinceKept_.inProgram() + sinceKept_.inProbes == 0)
+            keptUpTo_ = sample.time;
         sinceKept_ += sample.times;
         if (isKept && sample.times.inProgram() > 0)
-            kept_.samples.push_back({sample.time, sample.node, std::exchange(sinceKept_, {})});
+            kept_.samples.push_back({keptUpTo_, sample.node, std::exchange(sinceKept_, {})});
     }
     unsettled_.clear();
 }
@@ -69,9 +76,9 @@ void ThreadWatch::findLongCalls(const Look& look, NodeIndex current) {
     for (int depth = 0; depth < kDeepest; ++depth) {
         Node& node = look.nodes[index];
         const NodeIndex parent = node.parent;
-        if (parent == kLostNode || parent >= index || look.nodes[parent].key == kOtherPathsKey)
+        if (parent == kLostNode || parent >= look.nodes.size())
             break;
-        if (node.isSampled && !node.started) {
+        if (node.isSampled() && !node.started) {
             const std::uint64_t calls = node.calls;
             if (Suspect& suspect = suspects_[index]; suspect.calls == calls)
                 suspect.lastSeen = look.now;
@@ -88,8 +95,8 @@ void ThreadWatch::findLongCalls(const Look& look, NodeIndex current) {
         const auto& [path, suspect] = entry;
         // It began and ended half a search, on average, before and after it was seen.
         const Ticks length = look.now - suspect.firstSeen;
-        if (suspect.lastSeen != look.now && suspect.lastSeen - suspect.firstSeen >= 8 * look.millisecond)
-            keepSlowCall({suspect.firstSeen - look.millisecond / 2, length, path});
+        if (suspect.lastSeen != look.now && suspect.lastSeen - suspect.firstSeen >= 8 * millisecond_)
+            keepSlowCall({suspect.firstSeen - millisecond_ / 2, length, path});
         return suspect.lastSeen != look.now;
     });
 }

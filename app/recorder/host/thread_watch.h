@@ -13,13 +13,12 @@ public:
         std::span<Node> nodes;
         Ticks now;
         Ticks interval;    ///< Since the one before.
-        Ticks millisecond; ///< In ticks.
         /// The number of the look, and how many of them make one of the samples that are kept.
         std::uint64_t number;
         std::uint64_t stride;
     };
 
-    ThreadWatch(int process, const ThreadRecord& record, Observation& observation);
+    ThreadWatch(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond);
 
     /// Returns false once the thread has ended.
     bool look(const Look& look);
@@ -43,12 +42,14 @@ private:
     void keepSlowCall(const Observation::Call& call);
 
     const ThreadRecord& record_;
+    Ticks millisecond_;
     TaskState task_;
     Observation& observation_;
     Observation::Thread& kept_;
 
     std::vector<std::pair<Observation::Sample, bool>> unsettled_; ///< With whether each is to be kept.
     Observation::Times sinceKept_;
+    Ticks keptUpTo_ = 0;
     Ticks settledAt_ = 0;
     NodeIndex sleepsIn_ = kLostNode;
     unsigned sleepingLooks_ = 0;

@@ -16,7 +16,7 @@ target_include_directories(capprof
 target_compile_options(capprof PRIVATE -O2 -fno-lto $<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections -fcf-protection=none>)
 set_source_files_properties(hooks.cpp wrapped_calls.cpp PROPERTIES COMPILE_OPTIONS "-mno-sse;-mno-mmx;-fno-exceptions;-fno-stack-protector")
 # What probes run outside an interlude leaves the vector registers alone too, and makes no call of memset or memcpy.
-set_source_files_properties(calibration.cpp frame_sizes.cpp interlude.cpp process.cpp thread.cpp thread_paths.cpp thunks.cpp ../shared/clock.cpp
+set_source_files_properties(calibration.cpp frame_sizes.cpp interlude.cpp process.cpp thread.cpp thread_folding.cpp thread_paths.cpp thunks.cpp ../shared/clock.cpp
     PROPERTIES COMPILE_OPTIONS "-mno-sse;-mno-mmx;-minline-all-stringops")
 
 # It brings nothing into a program but itself, and binds at once, so that no hook ever waits for the dynamic linker.

@@ -56,16 +56,32 @@ ProbeCost measure(Function function, const Node& node, Clock clock) {
     return {perCall(probed - bare), perCall(inside)};
 }
 
-Ticks measureCounting(Node& node, Clock clock) {
+/// With more calls, since a few do not outweigh reading the clock.
+constexpr int kCountedCalls = 200;
+
+[[gnu::noinline]] Ticks timeCountedCalls(Function called, Clock clock) {
+    const volatile Function function = called;
+    const Ticks start = readClock(clock);
+    for (int call = 0; call < kCountedCalls; ++call)
+        function();
+    return readClock(clock) - start;
+}
+
+Ticks measureCounting(Thread& thread, NodeIndex caller, Node& node, Clock clock) {
+    // The probe is quick only below a call whose return address it finds on the stack.
+    const volatile Address returnAddress = 1;
+    thread.push(thread.top(), {.stack = reinterpret_cast<Address>(&returnAddress), .returnAddress = 1, .node = caller, .wrapped = true});
+    node.credit = 0;
     Ticks probed = kNoShortest;
     Ticks bare = kNoShortest;
-    node.credit = 0;
     for (int round = 0; round < kRounds; ++round) {
-        probed = std::min(probed, timeCalls(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), clock));
-        bare = std::min(bare, timeCalls(bareFunction, clock));
+        probed = std::min(probed, timeCountedCalls(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), clock));
+        bare = std::min(bare, timeCountedCalls(bareFunction, clock));
     }
     node.credit = Node::kAlwaysTimed;
-    return std::max<Ticks>(0, (probed - bare) * 100 / kCalls);
+    node.timing = Node::Timing::Whole;
+    thread.pop(thread.top(), 0);
+    return std::max<Ticks>(0, (probed - bare) * 100 / kCountedCalls);
 }
 
 void measureCosts(Thread& thread) {
@@ -80,6 +96,7 @@ void measureCosts(Thread& thread) {
     const Clock clock = shared.program.clock;
     const Ticks start = readClock(clock);
     const std::uint64_t calls = thread.calls;
+    const std::uint64_t countedCalls = thread.countedCalls;
     const State state = thread.state();
     imports[kCalibrationImport].target = reinterpret_cast<Address>(bareFunction);
     imports[kCalibrationImport].key = kImportKey;
@@ -89,9 +106,10 @@ void measureCosts(Thread& thread) {
     ProbeCosts costs{measure(compiledFunction, thread.node(compiled), clock),
                      measure(reinterpret_cast<Function>(stubAddress(kCalibrationImport)), thread.node(wrapped), clock)};
     if (shared.program.isSampled)
-        costs.hundredCounted = measureCounting(thread.node(wrapped), clock);
+        costs.hundredCounted = measureCounting(thread, caller, thread.node(wrapped), clock);
     thread.pop(thread.top(), start);
     thread.calls = calls;
+    thread.countedCalls = countedCalls;
 
     // A stop or restart meanwhile has spoilt the figures.
     const bool isValid = thread.state().word == state.word;

@@ -44,6 +44,12 @@ NodeIndex nodeCapacity() {
     return std::min(paths, kMost) + kOwnNodes;
 }
 
+/// A user who sets a limit wants all paths up to about there.
+std::uint32_t foldingLimit() {
+    const NodeIndex most = recording().nodeCapacity / 4 * 3;
+    return environmentValue("CAP_MAX_PATHS").empty() ? std::min<NodeIndex>(most, 250'000) : most;
+}
+
 std::string commandLine() {
     std::string command = readFile("/proc/self/cmdline").value_or("").substr(0, 4096);
     std::ranges::replace(command, '\0', ' ');
@@ -58,6 +64,7 @@ void describeProgram(const std::string& name, const Settings& settings, const Co
                       .clock = clock,
                       .collector = collector,
                       .isSampled = settings.functions && shared.collected,
+                      .foldAt = foldingLimit(),
                       .nameLength = settings.nameLength,
                       .name = segment().addText(name),
                       .command = segment().addText(commandLine()),

@@ -48,18 +48,16 @@ std::pair<Address, Address> ownStack() {
     return {pthread_self() - kSmallestStack, kSmallestStack};
 }
 
-static_assert(offsetof(ThreadCore, top_) == CAP_THREAD_TOP && offsetof(ThreadCore, frames_) == CAP_THREAD_FRAMES &&
-              offsetof(ThreadCore, frameRoom_) == CAP_THREAD_FRAME_ROOM &&
-              offsetof(ThreadCore, stateWord_) == CAP_THREAD_STATE_WORD &&
+static_assert(offsetof(ThreadCore, top_) == CAP_THREAD_TOP && offsetof(ThreadCore, stateWord_) == CAP_THREAD_STATE_WORD &&
               offsetof(ThreadCore, notForked_) == CAP_THREAD_NOT_FORKED &&
               offsetof(ThreadCore, record_) == CAP_THREAD_RECORD && offsetof(ThreadCore, nodes_) == CAP_THREAD_NODES &&
               offsetof(ThreadCore, index_) == CAP_THREAD_INDEX && offsetof(ThreadCore, mask_) == CAP_THREAD_MASK &&
               offsetof(ThreadCore, countingState_) == CAP_THREAD_COUNTING_STATE &&
-              offsetof(ThreadCore, countedCalls_) == CAP_THREAD_COUNTED_CALLS &&
+              offsetof(ThreadCore, countedCalls) == CAP_THREAD_COUNTED_CALLS &&
               offsetof(ThreadCore, stackLow_) == CAP_THREAD_STACK_LOW &&
-              offsetof(ThreadCore, stackSize_) == CAP_THREAD_STACK_SIZE);
+              offsetof(ThreadCore, stackSize_) == CAP_THREAD_STACK_SIZE && offsetof(ThreadCore, nodesEnd_) == CAP_THREAD_NODES_END && offsetof(ThreadCore, isLarge_) == CAP_THREAD_IS_LARGE);
 static_assert(sizeof(Node) == 1 << CAP_NODE_SHIFT && offsetof(Node, key) == CAP_NODE_KEY &&
-              offsetof(Node, calls) == CAP_NODE_CALLS && offsetof(Node, parent) == CAP_NODE_PARENT &&
+              offsetof(Node, calls) == CAP_NODE_CALLS && offsetof(Node, total) == CAP_NODE_CHILDREN && offsetof(Node, parent) == CAP_NODE_PARENT &&
               offsetof(Node, credit) == CAP_NODE_CREDIT && offsetof(ThreadRecord, current) == CAP_RECORD_CURRENT &&
               offsetof(ThreadRecord, activity) == CAP_RECORD_ACTIVITY);
 
@@ -112,7 +110,7 @@ Thread* Thread::create() {
         thread->notForked_ = notForkedMask();
         thread->top_ = thread->frames_ = thread->frameArrays_[0] = thread->firstFrames_.data();
         thread->frames_->stack = kBottom;
-        thread->frameRoom_ = (kFirstFrameCount - 1) * sizeof(Frame);
+        thread->limitFrames(kFirstFrameCount);
         thread->spareShortCalls_ = kSpareShortCalls;
         thread->index_ = thread->firstIndex_.data();
         thread->mask_ = kFirstIndexSize - 1;
@@ -126,6 +124,12 @@ Thread* Thread::create() {
     std::tie(thread->stackLow_, thread->stackSize_) = ownStack();
     pthread_setspecific(endKey, thread);
     return thread;
+}
+
+/// The last frame stays unused, with a key by which the probe knows it.
+void Thread::limitFrames(std::size_t count) {
+    frames_[count - 1].key = ~std::uint64_t{0};
+    frameRoom_ = (count - 2) * sizeof(Frame);
 }
 
 Frame* Thread::bottom() const {
@@ -146,7 +150,7 @@ bool Thread::growFrames(std::size_t count) {
             const std::size_t capacity = frameCountOf(next - frameArrays_.begin());
             if ((*next = static_cast<Frame*>(mapZeros(capacity * sizeof(Frame))))) {
                 frames_ = *next;
-                frameRoom_ = (capacity - 1) * sizeof(Frame);
+                limitFrames(capacity);
             }
         }
         if (first != frames_)
@@ -160,7 +164,9 @@ bool Thread::join() {
     recording_ = &recording();
     stateWord_ = &recording_->stateWord;
     token_ = recording_->token;
-    isNearlyOutOfNodes_ = false;
+    freeNodes_ = kLostNode;
+    foldAt_ = program().foldAt;
+    isLarge_ = false;
     nextNode_ = nodesEnd_ = nodeCount_ = hiddenRoot_ = 0;
     const NodeIndex place = allocateNode();
     const NodeIndex root = allocateNode();
@@ -196,7 +202,7 @@ void Thread::restart(State state) {
     record_->overhead = 0;
     for (Frame* frame = bottom() + 1; frame <= top(); ++frame) {
         frame->callsBefore = calls - 1;
-        frame->countedBefore = countedCalls_;
+        frame->countedBefore = countedCalls;
         frame->counted = false;
         start(frame, recording_->restartedAt, {});
     }

@@ -22,7 +22,7 @@ struct Frame {
     bool counted;
     /// How many frames below it are of functions that have jumped to the next.
     std::uint8_t tailCalls;
-    /// `Thread::calls` and `countedCalls_` when it began.
+    /// `Thread::calls` and `countedCalls` when it began.
     std::uint64_t callsBefore;
     std::uint64_t countedBefore;
     Ticks began;
@@ -35,8 +35,6 @@ static_assert(sizeof(Frame) == CAP_FRAME_SIZE && offsetof(Frame, stack) == CAP_F
 /// The part of a thread that the assembly uses too.
 struct ThreadCore {
     std::atomic<Frame*> top_;
-    Frame* frames_;
-    std::size_t frameRoom_; ///< In bytes, up to the last frame.
     const std::atomic<std::uint32_t>* stateWord_;
     const std::uint32_t* notForked_;
     ThreadRecord* record_;
@@ -44,9 +42,11 @@ struct ThreadCore {
     NodeIndex* index_;
     std::uint32_t mask_;
     std::uint32_t countingState_;
-    std::uint64_t countedCalls_;
+    std::uint64_t countedCalls;
     Address stackLow_;
     Address stackSize_;
+    std::atomic<NodeIndex> nodesEnd_;
+    bool isLarge_; ///< So many paths that their index no longer stays in the cache.
 };
 
 /// One thread's private state: its calls under way and the index of its nodes.
@@ -104,7 +104,7 @@ public:
 
     void push(Frame* parent, Frame call) {
         call.callsBefore = calls++;
-        call.countedBefore = countedCalls_;
+        call.countedBefore = countedCalls;
         Frame* frame = parent + 1;
         frame->stack = call.stack;
         std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -124,8 +124,8 @@ public:
 
     void count(NodeIndex index) {
         nodes_[index].calls += 1;
-        nodes_[index].isSampled = true;
-        ++countedCalls_;
+        nodes_[index].giveUpTimes();
+        ++countedCalls;
     }
 
     void pop(Frame* frame, Ticks now) {
@@ -133,22 +133,17 @@ public:
         if (const Ticks started = node.started; started && isCounting() && !frame->counted) [[likely]] {
             const Ticks time = now - record_->overhead - started;
             node.started = 0;
-            node.total += time;
             // The probes' cost is a mean, and may be more than they took just now. Sums even that out; one call does
             // not.
             Ticks length = std::max(time, static_cast<Ticks>(calls - frame->callsBefore) * leastCallTime_);
-            if (const auto counted = static_cast<Ticks>(countedCalls_ - frame->countedBefore)) [[unlikely]]
+            if (const auto counted = static_cast<Ticks>(countedCalls - frame->countedBefore)) [[unlikely]]
                 length = std::max(length - counted * costs.hundredCounted / 100, length / 8 + 1);
+            if (!node.isSampled()) [[likely]]
+                addCall(node, time, length);
             if (node.credit != Node::kAlwaysTimed)
                 weigh(node, length);
             if (length >= LongCalls::kShortest) [[unlikely]]
                 noteLongCall(frame->node, frame->began, length);
-            if (node.calls == 1) [[unlikely]] {
-                node.first = length;
-            } else {
-                node.shortest = std::min<Ticks>(node.shortest, length);
-                node.longest = std::max<Ticks>(node.longest, length);
-            }
         }
         setTop(frame - 1);
     }
@@ -172,6 +167,7 @@ public:
 
     ProbeCosts costs;
     std::uint64_t calls;
+    using ThreadCore::countedCalls;
 
 private:
     friend class Interlude;
@@ -192,6 +188,16 @@ private:
         record_->current = frame->node;
     }
 
+    static void addCall(Node& node, Ticks time, Ticks length) {
+        node.total += time;
+        if (node.calls == 1) [[unlikely]] {
+            node.first = length;
+        } else {
+            node.shortest = std::min<Ticks>(node.shortest, length);
+            node.longest = std::max<Ticks>(node.longest, length);
+        }
+    }
+
     /// Stops timing a path whose calls are so short that reading the clock disturbs them.
     void weigh(Node& node, Ticks length) {
         constexpr int kShortCallBits = 11;
@@ -200,7 +206,7 @@ private:
         else if (spareShortCalls_ > 0)
             --spareShortCalls_;
         else if (node.credit > 0 && (node.credit = node.credit - 1) == 0)
-            node.isSampled = true;
+            node.giveUpTimes();
     }
     void noteLongCall(NodeIndex path, Ticks start, Ticks length);
 
@@ -209,6 +215,7 @@ private:
     static void update();
     static Thread* create();
     static void onThreadEnd(void* thread);
+    void limitFrames(std::size_t count);
     bool growFrames(std::size_t count);
     Frame* bottom() const;
     bool join();
@@ -218,10 +225,12 @@ private:
     std::uint8_t firstCredit(NodeIndex parent) const;
     NodeIndex add(NodeIndex parent, std::uint64_t key, std::uint8_t credit);
     NodeIndex addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t credit);
+    void enter(NodeIndex index, NodeIndex parent, std::uint64_t key, std::uint8_t credit);
     NodeIndex allocateNode();
     NodeIndex takeNode();
     bool reserveNodes();
     bool isIndexFull() const;
+    void foldRarePaths();
     bool growIndex();
     void insert(NodeIndex* index, std::uint32_t mask, NodeIndex node) const;
     void noteName();
@@ -235,6 +244,8 @@ private:
     [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool isMuted_ = false;
 
     // A thread lives in fresh zeroed pages and has no constructor, so that only the pages it uses are touched.
+    Frame* frames_;
+    std::size_t frameRoom_; ///< In bytes, up to the last frame that may be used.
     Recording* recording_;
     std::uint32_t readyState_;
     State state_;
@@ -245,8 +256,9 @@ private:
     std::uint32_t spareShortCalls_;
     std::uint64_t token_;
     std::atomic<NodeIndex> nextNode_;
-    std::atomic<NodeIndex> nodesEnd_;
-    bool isNearlyOutOfNodes_;
+    NodeIndex freeNodes_; ///< Each has the next in place of its calls.
+    volatile bool isAdding_;
+    std::uint32_t foldAt_;
     int endRounds_;
     std::array<NodeIndex*, 24> grownIndexes_;
     std::array<NodeIndex, kFirstIndexSize> firstIndex_;

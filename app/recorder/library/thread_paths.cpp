@@ -20,18 +20,15 @@ constexpr std::uint32_t kSlotsPerNode = 4;
 NodeIndex Thread::addPath(NodeIndex parent, std::uint64_t key, bool maySample) {
     if (!maySample)
         return add(parent, key, Node::kAlwaysTimed);
-    if (!isNearlyOutOfNodes_)
-        return add(parent, key, firstCredit(parent));
-    // What room is left goes to one node for each function, so that the counts stay right.
-    const NodeIndex others = findOrAdd(record_->root, kOtherPathsKey);
-    const NodeIndex node = find(others, key);
-    return node != kLostNode ? node : add(others, key, 0);
+    if (nodeCount_ >= foldAt_ && !isAdding_)
+        Interlude::run([this] { foldRarePaths(); });
+    isLarge_ |= nodeCount_ > std::min<std::uint32_t>(1 << 15, foldAt_ / 4);
+    return add(parent, key, firstCredit(parent));
 }
 
 /// In a large tree most paths are taken a few times, and timing those calls would be most of the probes' cost.
 std::uint8_t Thread::firstCredit(NodeIndex parent) const {
-    constexpr std::uint32_t kLargeTree = 1 << 15;
-    if (nodeCount_ > kLargeTree)
+    if (isLarge_)
         return 0;
     return spareShortCalls_ > 0 ? Node::kFullCredit : nodes_[parent].credit == 0 ? 8 : 64;
 }
@@ -44,9 +41,9 @@ NodeIndex Thread::add(NodeIndex parent, std::uint64_t key, std::uint8_t credit) 
     NodeIndex node = addIfRoom(parent, key, credit);
     if (start)
         addOverhead(readClock(program().clock) - start);
-    if (node == kLostNode && (nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity)) {
+    if (node == kLostNode && (freeNodes_ || nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity)) {
         Interlude::run([&] {
-            if ((!isIndexFull() || growIndex()) && reserveNodes())
+            if ((!isIndexFull() || growIndex()) && (reserveNodes() || freeNodes_))
                 node = addIfRoom(parent, key, credit);
             noteName();
         });
@@ -56,9 +53,20 @@ NodeIndex Thread::add(NodeIndex parent, std::uint64_t key, std::uint8_t credit) 
 
 /// A signal handler may add the same path meanwhile. Dumps join the two.
 NodeIndex Thread::addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t credit) {
-    const NodeIndex index = isIndexFull() ? kLostNode : takeNode();
-    if (index == kLostNode)
+    if (isIndexFull())
         return kLostNode;
+    const bool interruptsAdding = isAdding_;
+    isAdding_ = true;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    const NodeIndex index = freeNodes_ && !interruptsAdding ? std::exchange(freeNodes_, nodes_[freeNodes_].calls) : takeNode();
+    if (index != kLostNode)
+        enter(index, parent, key, credit);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    isAdding_ = interruptsAdding;
+    return index;
+}
+
+void Thread::enter(NodeIndex index, NodeIndex parent, std::uint64_t key, std::uint8_t credit) {
     Node& node = nodes_[index];
     node.key = key;
     node.credit = credit;
@@ -69,7 +77,6 @@ NodeIndex Thread::addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t cr
     std::atomic_signal_fence(std::memory_order_seq_cst);
     insert(index_, mask, index);
     ++nodeCount_;
-    return index;
 }
 
 void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length) {
@@ -131,7 +138,6 @@ bool Thread::reserveNodes() {
     nodes_ = view;
     nextNode_ = first;
     nodesEnd_ = end;
-    isNearlyOutOfNodes_ = end > capacity - std::min(capacity / 2, NodeIndex{1} << 19);
     return true;
 }
 

@@ -84,8 +84,11 @@ bool enterQuickly(Thread& thread, const WrappedCall& call) {
 /// Returns the thunk that is to call the function, or zero if the probe is to jump to it.
 extern "C" [[gnu::flatten, gnu::used]] Address capEnterWrapped(Address* returnSlot, std::uint64_t key) {
     Thread* thread = readyThread();
-    if (isRecordersOwn(*returnSlot, key)) [[unlikely]]
+    if (isRecordersOwn(*returnSlot, key)) [[unlikely]] {
+        if (Thread* current = Thread::current())
+            current->setActivity(Activity::Program);
         return 0;
+    }
     if (!thread && !(thread = Thread::upToDate())) [[unlikely]] {
         Thread::countLostCall();
         return 0;

@@ -13,21 +13,35 @@ struct Region {
     double inProgram = 0;
     double inProbes = 0;
     double countedCalls = 0;
-    double programTime = 0;
+    double weight = 0;
 };
+
+/// A probe slows the program for longer than it shows that it runs: it must get there first, and it takes room in the
+/// caches and predictors. On the programs of bench_as_built that comes to this share of the time that is seen.
+constexpr double kUnseenShare = 0.32;
+/// However the samples fall, this share of a time is left to the program.
+constexpr double kLeastLeft = 0.1;
+
+/// `meanCost` is what is seen of the probe of one counted call.
+double timeInProbes(const Region& region, double meanCost, double fewSamples) {
+    if (region.countedCalls == 0)
+        return 0;
+    const double expected = std::min(region.countedCalls * meanCost / (region.time + 1), 1.0);
+    const double seen = (region.inProbes + fewSamples * expected) / (region.inProbes + region.inProgram + fewSamples + 1);
+    return std::min(seen * (1 + kUnseenShare), 1 - kLeastLeft) * region.time;
+}
+
+double weightOf(const Row& row) {
+    const auto seen = static_cast<double>(row.seen.inProgram());
+    return std::max(seen - kUnseenShare * static_cast<double>(row.seen.inProbes), seen * kLeastLeft);
+}
 
 } // namespace
 
 void estimateTimes(Snapshot& snapshot, double countingCost) {
-    constexpr double kUnseenShare = 0.5;
-    constexpr double kByCalls = 0;
-    // With fewer samples than this, the mean cost of a probe says more than they do.
-    constexpr double kFewSamples = 10;
-    constexpr double kMostProbes = 0.9;
     std::vector<Row>& rows = snapshot.rows;
     std::vector<std::uint32_t> regionOf(rows.size());
     std::vector<Region> regions(1);
-    std::vector<double> crossings(rows.size());
     Region whole;
     for (std::uint32_t index = 1; index < rows.size(); ++index) {
         const Row& row = rows[index];
@@ -37,13 +51,11 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
             regionOf[index] = regions.size();
             regions.push_back({static_cast<double>(row.total)});
         }
-        const double calls = static_cast<double>(row.countedCalls);
-        crossings[index] += calls / 2;
-        crossings[row.parent] += calls / 2;
         for (Region* region : {&regions[regionOf[index]], &whole}) {
             region->inProgram += static_cast<double>(row.seen.inProgram());
             region->inProbes += static_cast<double>(row.seen.inProbes);
-            region->countedCalls += calls;
+            region->countedCalls += static_cast<double>(row.countedCalls);
+            region->weight += weightOf(row);
         }
     }
     for (const Snapshot::Thread& thread : snapshot.threads) {
@@ -51,34 +63,25 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
         root.time = root.inProgram + root.inProbes;
     }
 
-    const double few = kFewSamples * static_cast<double>(snapshot.sampleInterval);
-    const double unseenCost = kUnseenShare * countingCost;
+    // With fewer samples than these, the mean cost of a probe says more than they do.
+    const double few = 10 * static_cast<double>(snapshot.sampleInterval);
     const double trust = whole.inProbes / (whole.inProbes + few + 1);
-    const double seenCost =
-        trust * whole.inProbes / std::max(whole.countedCalls, 1.0) + (1 - trust) * (countingCost - unseenCost);
+    const double meanCost = trust * whole.inProbes / std::max(whole.countedCalls, 1.0) + (1 - trust) * countingCost / (1 + kUnseenShare);
+    snapshot.countingCost = meanCost * (1 + kUnseenShare);
     for (Region& region : regions) {
         region.time = std::max(region.time, 0.0);
-        const double expected = std::min(region.countedCalls * seenCost / (region.time + 1), kMostProbes);
-        const double seen = (region.inProbes + few * expected) / (region.inProbes + region.inProgram + few + 1);
-        const double probes = region.countedCalls > 0 ? seen * region.time + region.countedCalls * unseenCost : 0;
-        region.programTime = region.time - std::min(probes, kMostProbes * region.time);
-        snapshot.inProbes += static_cast<Ticks>(region.time - region.programTime);
-        region.inProgram = 0;
+        const double inProbes = timeInProbes(region, meanCost, few);
+        region.time -= inProbes;
+        snapshot.inProbes += static_cast<Ticks>(inProbes);
     }
 
-    std::vector<double>& weights = crossings;
-    for (std::uint32_t index = 1; index < rows.size(); ++index) {
-        const auto seen = static_cast<double>(rows[index].seen.inProgram());
-        weights[index] = std::max(seen - crossings[index] * unseenCost * kByCalls, seen / 4);
-        regions[regionOf[index]].inProgram += weights[index];
-    }
     for (Row& row : rows)
         row.total = 0;
     for (std::uint32_t index = rows.size() - 1; index != Snapshot::kNone; --index) {
         Row& row = rows[index];
         const Region& region = regions[regionOf[index]];
-        const double share = region.inProgram > 0 ? weights[index] / region.inProgram : !row.isSampled;
-        row.total += static_cast<Ticks>(region.programTime * share);
+        const double share = region.weight > 0 ? weightOf(row) / region.weight : !row.isSampled;
+        row.total += static_cast<Ticks>(region.time * share);
         rows[row.parent].total += row.total;
     }
 }
@@ -98,8 +101,7 @@ void estimateWaiting(Snapshot& snapshot) {
         const auto self = static_cast<double>(row.total - row.inCallees);
         const double scale = self / static_cast<double>(std::max<Ticks>(seen.inProgram(), 1));
         // Where the samples come to more than the clock, the surplus is probes at work, and they never sleep.
-        const double asleep =
-            std::min(self, static_cast<double>(seen.asleep) * (wasSeen ? std::max(scale, 1.0) : scale));
+        const double asleep = std::min(self, static_cast<double>(seen.asleep) * (wasSeen ? std::max(scale, 1.0) : scale));
         const double queued = static_cast<double>(seen.queued) / static_cast<double>(seen.queued + seen.running + 1);
         row.waiting = static_cast<Ticks>(asleep + (self - asleep) * queued);
     }

@@ -40,7 +40,7 @@ struct Observation {
     };
 
     struct Thread {
-        /// In order of time. They are thinned as the run grows, and each stands for all the time since the one before.
+        /// In order of time. They are thinned as the run grows, and each stands for all the time up to the next.
         std::vector<Sample> samples;
         /// Of paths that were not being timed.
         std::vector<Call> slowCalls;

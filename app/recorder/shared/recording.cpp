@@ -5,11 +5,11 @@
 namespace capview::recorder {
 
 void Node::clear() {
-    isSampled = credit == 0;
+    timing = credit == 0 ? Timing::Sampled : Timing::Whole;
     calls = 0;
     total = 0;
     first = 0;
-    shortest = key & kLongCallsKey ? 0 : kNoShortest;
+    shortest = credit == 0 || (key & kLongCallsKey) ? 0 : kNoShortest;
     longest = 0;
     started = 0;
 }

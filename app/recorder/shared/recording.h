@@ -49,7 +49,7 @@ constexpr std::uint64_t kImportKey = 1ULL << 62;
 constexpr std::uint64_t kRetiredKey = 1ULL << 63;
 /// In a key: the place is no call path, but tells of the long calls of its parent. See `LongCalls`.
 constexpr std::uint64_t kLongCallsKey = 1ULL << 61;
-/// The key of the path that holds each function's calls on all paths for which there is no room.
+/// The key of the path that holds each function's calls on the paths that were folded away.
 constexpr std::uint64_t kOtherPathsKey = 1ULL << 60;
 constexpr std::uint32_t kNoModule = std::numeric_limits<std::uint16_t>::max();
 /// What a call and its return take at the very least: a few cycles.
@@ -58,7 +58,7 @@ constexpr Ticks leastCallTime(Clock clock) {
 }
 constexpr Ticks kNoShortest = std::numeric_limits<Ticks>::max();
 
-/// One call path. A parent's index is always below its children's.
+/// One call path.
 struct alignas(64) Node {
     Published<std::uint64_t> key;
     Published<std::uint64_t> calls;
@@ -71,11 +71,26 @@ struct alignas(64) Node {
     Published<std::uint16_t> module;
     /// How many more short calls are timed. At zero, calls are only counted, until the observer finds them long.
     Published<std::uint8_t> credit;
-    /// Some calls were only counted, so the times above are of no use.
-    Published<bool> isSampled;
+    enum class Timing : std::uint8_t {
+        Whole,
+        /// Some calls were only counted. The room of the four times then holds children that the probe has looked up.
+        Sampled,
+        SampledAndSeen, ///< The same, and it has time, so it must not be folded away.
+    };
+    Published<Timing> timing;
 
     static constexpr std::uint8_t kFullCredit = 254;
     static constexpr std::uint8_t kAlwaysTimed = 255;
+
+    bool isSampled() const { return timing != Timing::Whole; }
+    bool mayHaveTime() const { return timing != Timing::Sampled; }
+    void markSeen() { timing = Timing::SampledAndSeen; }
+    void giveUpTimes() {
+        if (!isSampled()) {
+            total = first = shortest = longest = 0;
+            markSeen();
+        }
+    }
 
     /// Forgets the calls, and keeps the path.
     void clear();
@@ -168,6 +183,8 @@ struct Recording {
         bool isSampled;
         /// The program's own code is meant to be covered, so time outside all calls is to be shown too.
         Published<bool> showsAllTime;
+        /// With so many paths in a thread's tree, the rare ones are folded away.
+        std::uint32_t foldAt;
         std::uint32_t nameLength;
         TextOffset name;
         TextOffset command;

@@ -81,7 +81,10 @@ private:
             if (std::ranges::find(snapshot_.notices, notice) == snapshot_.notices.end())
                 snapshot_.notices.push_back(notice);
         }
-        return {module.place, module.symbols->at(address - segment_->modules[index].bias)};
+        Symbols::Function function = module.symbols->at(address - segment_->modules[index].bias);
+        if (function.name.starts_with("0x"))
+            function.name.insert(0, snapshot_.modules[module.place].label + '+');
+        return {module.place, function};
     }
 
     const Segment& segment_;

@@ -19,7 +19,7 @@ void addLaterCall(Row& row, Ticks time) {
 }
 
 Row readNode(const Node& node, Ticks threadNow) {
-    if (node.isSampled)
+    if (node.isSampled())
         return {.calls = node.calls, .isSampled = true, .countedCalls = node.calls};
     Row row{.calls = node.calls,
             .total = node.total,
@@ -59,6 +59,21 @@ std::string nameOf(const ThreadRecord& thread) {
     return name.substr(0, name.find('\0'));
 }
 
+/// The nodes that have a parent. A node that was freed and used again may lie before its parent.
+std::vector<NodeIndex> parentsFirst(std::span<const Node> nodes) {
+    std::vector<NodeIndex> order;
+    std::vector<bool> isListed(nodes.size());
+    for (NodeIndex index = kLostNode + 1; index < nodes.size(); ++index) {
+        const auto before = std::ssize(order);
+        for (NodeIndex node = index; node < nodes.size() && !isListed[node] && nodes[node].parent != kLostNode; node = nodes[node].parent) {
+            isListed[node] = true;
+            order.push_back(node);
+        }
+        std::reverse(order.begin() + before, order.end());
+    }
+    return order;
+}
+
 class Reader {
 public:
     Reader(const Segment& segment, SymbolCache& symbols, const Observation* observation)
@@ -71,9 +86,10 @@ public:
     Snapshot read() && {
         for (std::uint32_t thread = 0; thread < threads_.size(); ++thread)
             addThread(thread);
-        if (observation_ && nodes_.size() > observation_->mostPaths)
-            chooseFolded();
-        for (NodeIndex index = kLostNode + 1; index < nodes_.size(); ++index)
+        const std::vector<NodeIndex> order = parentsFirst(nodes_);
+        if (observation_ && order.size() > observation_->mostPaths)
+            chooseFolded(order);
+        for (const NodeIndex index : order)
             addNode(index);
         if (observation_)
             addObservation();
@@ -82,8 +98,8 @@ public:
             estimateWaiting(snapshot_);
         if (hasOtherPaths_)
             snapshot_.notices.emplace_back(
-                "There were too many call paths to keep. The calls on the rest are counted by "
-                "function, under (other call paths).");
+                "There were too many call paths to keep. Calls on rare ones that took no time to speak of are counted by "
+"function, under (other call paths). The times, and each function's calls, are complete.");
         for (Snapshot::Thread& thread : snapshot_.threads)
             thread.observed.slowCalls = std::move(slowCalls_[thread.root]);
         snapshot_.duration = end_ - recording_.restartedAt;
@@ -114,20 +130,22 @@ private:
             places_[node].onCurrentPath = true;
     }
 
-    /// A compiler takes millions of paths. Those that took no time that is known, and had the fewest calls, go.
-    void chooseFolded() {
+    /// Keeps the file small. The paths that took no time that is known, and had the fewest calls, go.
+    void chooseFolded(const std::vector<NodeIndex>& order) {
         constexpr std::uint64_t kKept = ~std::uint64_t{0};
         std::vector<std::uint64_t> weights(nodes_.size());
         for (const auto& [index, times] : observation_->byNode) {
             if (index < weights.size() && times.inProgram() > 0)
                 weights[index] = kKept;
         }
-        for (NodeIndex index = nodes_.size() - 1; index != kLostNode; --index) {
+        for (auto next = order.rbegin(); next != order.rend(); ++next) {
+            const NodeIndex index = *next;
             const Node& node = nodes_[index];
-            if (node.parent == kLostNode || node.parent >= index || (node.key & kLongCallsKey))
+            const NodeIndex parent = node.parent;
+            if (parent >= nodes_.size() || (node.key & kLongCallsKey))
                 continue;
-            weights[index] = node.isSampled ? std::max<std::uint64_t>(weights[index], node.calls) : kKept;
-            weights[node.parent] = std::max(weights[node.parent], weights[index]);
+            weights[index] = node.isSampled() ? std::max<std::uint64_t>(weights[index], node.calls) : kKept;
+            weights[parent] = std::max(weights[parent], weights[index]);
         }
         std::vector<std::uint64_t> ranked = weights;
         const auto limit = ranked.begin() + static_cast<std::ptrdiff_t>(observation_->mostPaths);
@@ -174,7 +192,7 @@ private:
     void addNode(NodeIndex index) {
         const Node& node = nodes_[index];
         const NodeIndex parentIndex = node.parent;
-        if (parentIndex >= index || places_[parentIndex].row == Snapshot::kNone)
+        if (parentIndex >= nodes_.size() || places_[parentIndex].row == Snapshot::kNone)
             return;
         const Place& parent = places_[parentIndex];
         const ThreadRecord& thread = *threads_[parent.thread];
@@ -189,7 +207,7 @@ private:
         Row figures;
         if (isUpToDate) {
             figures = readNode(node, end_ - thread.overhead);
-            figures.unfinished |= node.isSampled && place.onCurrentPath;
+            figures.unfinished |= node.isSampled() && place.onCurrentPath;
         } else if (place.onCurrentPath) {
             // The thread has made no call since the restart, so it has spent all the time in this one.
             const Ticks time = end_ - recording_.restartedAt;

@@ -233,7 +233,7 @@ private slots:
             QCOMPARE(shape(here.load()), "wanders(after)");
             here.run({"objcopy", "--only-keep-debug", kProgram, "x.debug"});
             here.record({"./x", "wanders"});
-            QVERIFY(shape(here.load()).startsWith("0x"));
+            QVERIFY(shape(here.load()).contains("+0x"));
         }
     }
 

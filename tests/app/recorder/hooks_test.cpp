@@ -170,7 +170,7 @@ private slots:
         process.closeWriteChannel();
         QVERIFY(process.waitForFinished());
         const Profile profile = here.load();
-        QVERIFY(shape(profile).contains(QRegularExpression("^0x\\w+\\(0x\\w+\\)$")));
+        QVERIFY(shape(profile).contains(QRegularExpression("^\\S+\\+0x\\w+\\(\\S+\\+0x\\w+\\)$")));
         QVERIFY(noticesOf(profile).contains("lives was changed or removed"));
     }
 

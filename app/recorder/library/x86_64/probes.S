@@ -13,11 +13,12 @@
 #include "app/recorder/shared/x86_64/red_zone.h"
 
 #define THUNK (-16)
-#define SAVED_RAX (-32)
-#define SAVED_RCX (-40)
-#define SAVED_RDX (-48)
-#define SAVED_RSI (-56)
-#define SAVED_RDI (-64)
+        .set    SAVED_r11, CAP_SAVED_R11
+        .set    SAVED_rax, -32
+        .set    SAVED_rcx, -40
+        .set    SAVED_rdx, -48
+        .set    SAVED_rsi, -56
+        .set    SAVED_rdi, -64
 
         .text
 
@@ -29,44 +30,36 @@
 \name:
         .endm
 
-        .macro  save_three
-        mov     %rax, SAVED_RAX(%rsp)
-        mov     %rcx, SAVED_RCX(%rsp)
-        mov     %rdx, SAVED_RDX(%rsp)
+        .macro  save first, rest:vararg
+        mov     %\first, SAVED_\first(%rsp)
+        .ifnb   \rest
+        save    \rest
+        .endif
         .endm
 
-        .macro  restore_three
-        mov     SAVED_RAX(%rsp), %rax
-        mov     SAVED_RCX(%rsp), %rcx
-        mov     SAVED_RDX(%rsp), %rdx
+        .macro  restore first, rest:vararg
+        mov     SAVED_\first(%rsp), %\first
+        .ifnb   \rest
+        restore \rest
+        .endif
         .endm
 
-        .macro  save_two_more
-        mov     %rsi, SAVED_RSI(%rsp)
-        mov     %rdi, SAVED_RDI(%rsp)
-        .endm
-
-        .macro  restore_all
-        restore_three
-        mov     SAVED_RSI(%rsp), %rsi
-        mov     SAVED_RDI(%rsp), %rdi
-        mov     CAP_SAVED_R11(%rsp), %r11
-        .endm
-
-// Puts the thread in %rax and its record in %rdx, and shows the observer that a probe is running.
-        .macro  begin_probe otherwise
+// Shows the observer that a probe is running, as early as can be. Leaves the thread in %rax and its record in %rdx.
+        .macro  begin_probe no_thread
+        save    rax, rdx
         mov     capCurrentThread@gottpoff(%rip), %rax
         mov     %fs:(%rax), %rax
         test    %rax, %rax
-        jz      \otherwise
-        mov     CAP_THREAD_STATE_WORD(%rax), %rcx
-        mov     CAP_THREAD_NOT_FORKED(%rax), %rdx
-        mov     (%rcx), %ecx
-        and     (%rdx), %ecx
-        cmp     CAP_THREAD_COUNTING_STATE(%rax), %ecx
-        jne     \otherwise
+        jz      \no_thread
         mov     CAP_THREAD_RECORD(%rax), %rdx
         movb    $1, CAP_RECORD_ACTIVITY(%rdx)
+        .endm
+
+// The record is in %rax.
+        .macro  end_entry
+        restore rcx, rdx, rsi, rdi, r11
+        movb    $0, CAP_RECORD_ACTIVITY(%rax)
+        restore rax
         .endm
 
 // Thread::hash, of the frame in %rsi and the key in %r11. Leaves the parent in %ecx and the slot in %edx.
@@ -83,6 +76,10 @@
         and     CAP_THREAD_MASK(%rax), %edx
         mov     CAP_THREAD_INDEX(%rax), %rdi
         mov     (%rdi, %rdx, 4), %edx
+        try_node \other
+        .endm
+
+        .macro  try_node other
         mov     %rdx, %rdi
         shl     $CAP_NODE_SHIFT, %rdi
         add     CAP_THREAD_NODES(%rax), %rdi
@@ -104,6 +101,37 @@
 2:      test    %edx, %edx
         jnz     1b
         jmp     .Lin_full
+        .endm
+
+// In a large tree the index is slow to reach, so a counted parent, whose node has just been used, keeps eight children.
+// What it has there is only a guess.
+        .macro  child_place
+        mov     CAP_FRAME_NODE(%rsi), %ecx
+        imul    $CAP_KEY_FACTOR, %r11, %rdi
+        shr     $30, %rdi
+        and     $28, %edi
+        add     CAP_THREAD_NODES(%rax), %rdi
+        shl     $CAP_NODE_SHIFT, %rcx
+        lea     CAP_NODE_CHILDREN(%rdi, %rcx), %rdi
+        .endm
+
+        .macro  ask_parent found, in_index
+        cmpb    $0, CAP_FRAME_COUNTED(%rsi)
+        je      \in_index
+        child_place
+        mov     (%rdi), %edx
+        mov     %rdi, -80(%rsp)
+        cmp     CAP_THREAD_NODES_END(%rax), %edx
+        jae     3f
+        mov     CAP_FRAME_NODE(%rsi), %ecx
+        try_node 3f
+        jmp     \found
+3:      hash
+        try_slot 5f
+4:      mov     -80(%rsp), %rcx
+        mov     %edx, (%rcx)
+        jmp     \found
+5:      try_later_slots 4b
         .endm
 
         .macro  fill_frame
@@ -163,15 +191,17 @@
 // %r11 is the call's key, and the red zone holds the function to run and the caller's %r11.
 entry capCount
         .cfi_startproc
-        save_three
-        save_two_more
-        begin_probe .Lin_full
-        mov     CAP_THREAD_FRAME_ROOM(%rax), %rdx
+        begin_probe .Lin_without_thread
+        save    rcx, rsi, rdi
+        mov     CAP_THREAD_STATE_WORD(%rax), %rcx
+        mov     CAP_THREAD_NOT_FORKED(%rax), %rdx
+        mov     (%rcx), %ecx
+        and     (%rdx), %ecx
+        cmp     CAP_THREAD_COUNTING_STATE(%rax), %ecx
+        jne     .Lin_full
         mov     CAP_THREAD_TOP(%rax), %rsi
-        mov     %rsi, %rcx
-        sub     CAP_THREAD_FRAMES(%rax), %rcx
-        cmp     %rdx, %rcx
-        jae     .Lin_full
+        cmpq    $-1, CAP_FRAME_SIZE + CAP_FRAME_KEY(%rsi)
+        je      .Lin_full                       // The last frame of the array.
 
         // Is the latest call still under way? See relateWrapped.
         mov     CAP_FRAME_STACK(%rsi), %rdx
@@ -201,6 +231,9 @@ entry capCount
         add     %rdi, %rdx
         mov     %rdx, THUNK(%rsp)
 
+        cmpb    $0, CAP_THREAD_IS_LARGE(%rax)
+        jne     .Llarge
+.Lin_index:
         hash
         try_slot .Llater_nodes
 .Lhas_node:
@@ -212,8 +245,7 @@ entry capCount
         add     $CAP_THUNK_CALL_SIZE, %rcx
         mov     %rcx, (%rsp)
         push_frame
-        movb    $0, CAP_RECORD_ACTIVITY(%rax)
-        restore_all
+        end_entry
         go_to_thunk
 
 .Lother_page:
@@ -240,6 +272,9 @@ entry capCount
 .Llater_nodes:
         try_later_slots .Lhas_node
 
+.Llarge:
+        ask_parent .Lhas_node, .Lin_index
+
 .Ltail_call:
         jne     .Lin_full
         mov     (%rsp), %rcx
@@ -251,7 +286,10 @@ entry capCount
         test    %cl, %cl
         jz      .Lin_full
         sub     $CAP_FRAME_SIZE, %rsi
-1:      hash
+1:      cmpb    $0, CAP_THREAD_IS_LARGE(%rax)
+        jne     .Llarge_tail
+.Ltail_in_index:
+        hash
         try_slot .Llater_tail_nodes
 .Lhas_tail_node:
         cmpb    $0, CAP_NODE_CREDIT(%rdi)
@@ -263,29 +301,34 @@ entry capCount
         or      %rcx, %rdx
         mov     (%rsp), %rcx
         push_frame
-        movb    $0, CAP_RECORD_ACTIVITY(%rax)
+        end_entry
 .Lto_function:
-        restore_all
         jmp     *CAP_TARGET(%rsp)
 
 .Llater_tail_nodes:
         try_later_slots .Lhas_tail_node
 
+.Llarge_tail:
+        ask_parent .Lhas_tail_node, .Ltail_in_index
+
+.Lin_without_thread:
+        save    rcx, rsi, rdi
 .Lin_full:
         tell    capEnterWrapped
         test    %rax, %rax
-        jz      .Lto_function
         mov     %rax, THUNK(%rsp)
-        restore_all
+        restore rax, rcx, rdx, rsi, rdi, r11
+        jz      .Lto_function
         go_to_thunk
         .cfi_endproc
         .size   capCount, . - capCount
 
-// A thunk comes here, with the caller's return address back in its place.
+// A thunk comes here, with the caller's return address back in its place. A counted call's end changes no figure, so it
+// need not catch up with a stop or a restart.
 entry capLeave
         .cfi_startproc
-        save_three
-        begin_probe .Lout_full
+        begin_probe .Lout_without_thread
+        save    rcx
         mov     CAP_THREAD_TOP(%rax), %rcx
         cmp     CAP_FRAME_STACK(%rcx), %rsp
         jne     .Lout_full
@@ -297,15 +340,17 @@ entry capLeave
         mov     %rcx, CAP_THREAD_TOP(%rax)
         mov     CAP_FRAME_NODE(%rcx), %ecx
         mov     %ecx, CAP_RECORD_CURRENT(%rdx)
+        restore rax, rcx
         movb    $0, CAP_RECORD_ACTIVITY(%rdx)
-        restore_three
+        restore rdx
         ret
 
+.Lout_without_thread:
+        save    rcx
 .Lout_full:
-        save_two_more
-        mov     %r11, CAP_SAVED_R11(%rsp)
+        save    rsi, rdi, r11
         tell    capLeaveWrapped
-        restore_all
+        restore rax, rcx, rdx, rsi, rdi, r11
         ret
         .cfi_endproc
         .size   capLeave, . - capLeave
@@ -314,7 +359,7 @@ entry capLeave
 // thunk, and ends at the thread's next call or return.
 entry capPass
         .cfi_startproc
-        save_three
+        save    rax, rcx
         mov     (%rsp), %rax
         lea     capThunks(%rip), %rcx
         sub     %rcx, %rax
@@ -324,8 +369,7 @@ entry capPass
         lea     capReturnAddresses(%rip), %rcx
         mov     (%rcx, %rax, 8), %rax
         mov     %rax, (%rsp)
-1:      restore_three
-        mov     CAP_SAVED_R11(%rsp), %r11
+1:      restore rax, rcx, r11
         jmp     *CAP_TARGET(%rsp)
         .cfi_endproc
         .size   capPass, . - capPass
@@ -334,7 +378,7 @@ entry capPass
 // while the slot is unbound, the table that mold writes expects that, and nothing else may rely on %r11 across an import.
 entry capImport
         .cfi_startproc
-        mov     %rax, SAVED_RAX(%rsp)
+        save    rax
         shl     $CAP_IMPORT_SHIFT, %r11d
         lea     capImports(%rip), %rax
         add     %rax, %r11
@@ -342,7 +386,7 @@ entry capImport
         mov     %rax, CAP_TARGET(%rsp)
         mov     CAP_IMPORT_RELOCATION(%r11), %eax
         mov     %rax, CAP_SAVED_R11(%rsp)
-        mov     SAVED_RAX(%rsp), %rax
+        restore rax
         mov     CAP_IMPORT_KEY(%r11), %r11
         test    %r11, %r11
         jnz     capCount

@@ -1,8 +1,10 @@
 // Dense C++ templates: parses JSON with nlohmann/json, and searches it with std::regex.
+// Usage: templates [ROUNDS]
 
 #include <nlohmann/json.hpp>
 
 #include <cstdio>
+#include <cstdlib>
 #include <regex>
 
 namespace {
@@ -33,10 +35,10 @@ namespace {
 
 } // namespace
 
-int main() {
+int main(int count, char** arguments) {
     const std::string text = makeDocument();
     int found = 0;
-    for (int round = 0; round < 60; ++round)
+    for (int round = 0; round < (count > 1 ? std::atoi(arguments[1]) : 60); ++round)
         found += search(parse(text));
     std::printf("%d\n", found);
 }
