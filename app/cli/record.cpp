@@ -24,6 +24,7 @@ using namespace recorder;
 struct Request {
     Arguments command;
     fs::path output;
+    fs::path live;
     Settings selection;
     bool sample;
     Sampling sampling;
@@ -56,12 +57,14 @@ Request parseRequest(const Arguments& arguments) {
         {"repeat", "Run the program N times into one file, so that a comparison knows the noise.", "N", "1"},
         {"open", "Open the result in the window."},
     });
+    parser.addOption({"live", "While the program runs, keep the profile so far in this file too.", "FILE"});
     Sampling::addOptions(parser);
     parser.addPositionalArgument("PROGRAM", "The program and its arguments.", "-- PROGRAM [ARG...]");
     parse(parser, "record", arguments);
 
     Request request{.command = {arguments.end() - parser.positionalArguments().size(), arguments.end()},
                     .output = bytesOf(parser.value("output")),
+                    .live = bytesOf(parser.value("live")),
                     .selection = {.imports = moduleNames(parser.values("imports")),
                                   .callers = moduleNames(parser.values("callers"))},
                     .sample = parser.isSet("sample"),
@@ -83,6 +86,8 @@ Request parseRequest(const Arguments& arguments) {
         request.selection.functions = moduleNames(parser.values("functions"));
     if (request.output.empty())
         request.output = std::string(fileName(request.command.front())) + ".cap";
+    if (std::error_code ignored; !request.live.empty() && (fs::exists(request.live, ignored) || fs::weakly_canonical(request.live, ignored) == fs::weakly_canonical(request.output, ignored)))
+        throw UsageError("--live needs a file of its own, which does not exist yet");
     return request;
 }
 
@@ -112,6 +117,8 @@ struct Result {
 /// `standInNotice` is for a program that is known not to load the recorder.
 Result timeCalls(const Request& request, const fs::path& output, const std::string& standInNotice = {}) {
     Collector collector(std::string(fileName(request.command.front())), output);
+    if (!request.live.empty())
+        collector.showLiveIn(fs::absolute(request.live));
     if (!standInNotice.empty())
         collector.standInForProgram(standInNotice);
     Child child(request.command, variablesFor(collector, request.selection), &collector);
@@ -156,7 +163,11 @@ Result recordAsBuilt(const Request& request, const fs::path& output) {
     const std::string why = std::string(fileName(request.command.front())) + ' ' + obstacle->reason;
     try {
         const SampledRun run = sample({}, request.command, output, why + ", so it was sampled, and has no call counts");
-        return {run.waitStatus, run.contents, "perf wrote nothing"};
+        if (!run.isEmpty)
+            return {run.waitStatus, run.contents, "perf wrote nothing"};
+        dumpWholeRun(output, std::string(fileName(request.command.front())), run.elapsed, run.computing,
+                     why + ", and computed too briefly to be sampled, so only the rough length of its run is known.");
+        return {run.waitStatus, "just the length of the run, which had no samples", "perf wrote nothing"};
     } catch (const CannotSample&) {
         const std::string notice =
             why + ", and perf cannot sample here (--sample says why), so only its threads' times are known.";

@@ -123,6 +123,8 @@ public:
 
     bool hasEnded() const { return contents_.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
 
+    bool isEmpty() const { return isEmpty_; }
+
     std::string finish() {
         perf_->stop();
         return contents_.get();
@@ -201,6 +203,7 @@ private:
         Count samples = 0;
         for (const Section& section : profile_.sections)
             samples += static_cast<Count>(section.samples.size());
+        isEmpty_ = samples == 0;
         std::string contents = counted(samples, "sample") + " in " + counted(profile_.sections.size(), "thread");
         if (profile_.dumps.size() > 1)
             contents += " of " + counted(profile_.dumps.size(), "process");
@@ -217,7 +220,7 @@ private:
 
     const Sampling& sampling_;
     std::string output_;
-    bool isKept_, seesKernel_;
+    bool isKept_, seesKernel_, isEmpty_ = false;
     std::string path_;
     Profile profile_;
     Progress progress_;
@@ -250,8 +253,15 @@ SampledRun sample(const Sampling& sampling, const Arguments& command, const std:
     }
     // perf is not to start the program: it would change its environment, its output and its signals.
     recorder::Child child(command, {}, nullptr, [&](int process) { sampler.attach(process); });
-    const int status = child.wait();
-    return {status, sampler.finish()};
+    const auto start = std::chrono::steady_clock::now();
+    SampledRun run{.waitStatus = child.wait(), .elapsed = std::chrono::steady_clock::now() - start};
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+        run.computing += std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+    run.contents = sampler.finish();
+    run.isEmpty = sampler.isEmpty();
+    return run;
 }
 
 } // namespace capview::cli

@@ -2,8 +2,6 @@
 
 #include "app/recorder/host/control.h"
 
-#include <QFileInfo>
-
 #include <csignal>
 
 namespace capview {
@@ -19,6 +17,12 @@ RecordRun::RecordRun(QString capview) : capview_(std::move(capview)) {
                 emit statusChanged("Cannot run " + capview_ + ": " + process->errorString());
         });
     }
+    liveWatcher_.addPath(liveFolder_.path());
+    connect(&liveWatcher_, &QFileSystemWatcher::directoryChanged, this, [this] {
+        const QDateTime written = QFileInfo(livePath()).lastModified();
+        if (std::exchange(lastGrown_, written) != written && written.isValid() && isRunning())
+            emit grew();
+    });
     connect(&record_, &QProcess::finished, this, &RecordRun::onRecordFinished);
     connect(&control_, &QProcess::finished, this, &RecordRun::onControlFinished);
 }
@@ -35,11 +39,12 @@ RecordRun::~RecordRun() {
 void RecordRun::start(const QString& path, const QStringList& options, const QStringList& command) {
     path_ = path;
     takeChange();
+    QFile::remove(livePath());
     isEnding_ = isDumpShown_ = false;
     emit statusChanged("Recording " + QFileInfo(path).completeBaseName() + "…");
     record_.setWorkingDirectory(QFileInfo(path).path());
     record_.start(capview_,
-                  QStringList{"record", "-o", QFileInfo(path).fileName()} + options + QStringList{"--"} + command);
+                  QStringList{"record", "-o", QFileInfo(path).fileName(), "--live", livePath()} + options + QStringList{"--"} + command);
 }
 
 QStringList RecordRun::processIds() const {

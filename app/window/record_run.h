@@ -1,8 +1,11 @@
 #pragma once
 
 #include <QDateTime>
+#include <QFileInfo>
+#include <QFileSystemWatcher>
 #include <QProcess>
 #include <QStringDecoder>
+#include <QTemporaryDir>
 
 namespace capview {
 
@@ -21,11 +24,15 @@ public:
     /// Asks the program to end, and kills it when called again. What was recorded until then is still announced.
     void end();
 
+    /// Holds the profile so far while the program runs, from the first `grew` on. A run that is sampled has none.
+    QString livePath() const { return liveFolder_.filePath(QFileInfo(path_).fileName()); }
+
     bool isRunning() const { return record_.state() != QProcess::NotRunning; }
     bool canControl() const { return isRunning() && control_.state() == QProcess::NotRunning; }
 
 signals:
     void stateChanged();
+    void grew();
     void printed(const QString& text);
     void statusChanged(const QString& sentence);
     /// A profile is ready: the program has ended, or was dumped.
@@ -42,6 +49,9 @@ private:
     bool takeChange();
 
     QString capview_, path_;
+    QTemporaryDir liveFolder_;
+    QFileSystemWatcher liveWatcher_;
+    QDateTime lastGrown_;
     QProcess record_, control_;
     QStringDecoder decoder_{QStringDecoder::System};
     QDateTime lastWritten_;

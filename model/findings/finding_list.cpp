@@ -1,6 +1,7 @@
 #include "model/findings/finding_list.h"
 
 #include "model/analysis/known_functions.h"
+#include "model/profile/probe_costs.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
 
@@ -70,7 +71,31 @@ std::string FindingList::shareText(Cost cost) const {
     return formatShare(hasIdleThreads() ? shareOf(cost, slice.shareBase() - (total[kRoot] - busy)) : slice.share(cost));
 }
 
+bool FindingList::isMostlyProbe(NodeId node, bool bySelf) const {
+    if (tree.calls.empty() || slice.scope().sections.empty() || node == kRoot || node >= tree.size() || !slice.metric().isTime() ||
+        slice.metric().kind == Metric::Kind::Waiting)
+        return false;
+    // The dumps of one run have much the same.
+    const Profile& profile = slice.profile();
+    const ProbeCosts costs = probeCostsOf(profile.dumps[profile.sections[slice.scope().sections.back()].dump]);
+    // A timed call's probe is in its figure, less a mean. Samples tell most of a counted call's probe from the call.
+    const auto doubtOf = [&](NodeId call) {
+        return static_cast<double>(std::max<Count>(tree.calls[call], 0)) *
+               (tree.marks[call] & Sampled ? costs.counted / 4 : costs.timed);
+    };
+    if (!bySelf)
+        return static_cast<double>(total[node]) < doubtOf(node);
+    double doubt = doubtOf(node);
+    for (const NodeId child : tree.children(node))
+        doubt += doubtOf(child);
+    // A probe falls half to the caller, and half to the callee.
+    return static_cast<double>(slice.costs().self[node]) < doubt / 2;
+}
+
 bool FindingList::add(Finding finding) {
+    const bool isOfOneCall = finding.kind == Finding::Kind::SlowCall || finding.kind == Finding::Kind::Spike;
+    if (!isOfOneCall && isMostlyProbe(finding.node, finding.kind == Finding::Kind::SelfCost))
+        return false;
     // A spike's length is timed, also where the rest of its function is sampled.
     if (finding.kind != Finding::Kind::Spike && !isSupported(finding.function, finding.cost))
         return false;

@@ -43,6 +43,8 @@ public:
     std::string figure(Cost cost) const;
     /// `3.0 %`, without idle threads if there are any to speak of.
     std::string shareText(Cost cost) const;
+    /// Whether the recorder's probes leave more doubt about a node's cost than that comes to.
+    bool isMostlyProbe(NodeId node, bool bySelf = false) const;
     /// Ends its sentence. Returns false, and adds nothing, if the finding has too little behind it.
     bool add(Finding finding);
 

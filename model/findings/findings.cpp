@@ -41,6 +41,8 @@ void findPaths(FindingList& list) {
         return;
     bool isFirst = true;
     for (NodeId end : openingPaths(list.slice, list.waits)) {
+        while (list.tree.depth[end] > 1 && list.isMostlyProbe(end))
+            end = list.tree.parent[end];
         while (list.isExplained(list.tree.parent[end]))
             end = list.tree.parent[end];
         // Input and output may be all work, and only the other kinds surely wait.

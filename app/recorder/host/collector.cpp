@@ -57,6 +57,14 @@ std::size_t mostPaths(const Recording& recording, off_t written) {
     return written < (50 << 20) ? 250'000 : written < (150 << 20) ? 25'000 : 2'500;
 }
 
+/// Zero for the program itself, whose parent is the keeper.
+int parentOf(int process) {
+    const std::string status = readFile("/proc/" + std::to_string(process) + "/stat").value_or("");
+    const std::size_t nameEnd = status.rfind(") ");
+    const int parent = nameEnd == std::string::npos ? 0 : std::atoi(status.c_str() + nameEnd + 3);
+    return parent == getpid() ? 0 : parent;
+}
+
 off_t sizeOf(const Descriptor& file) {
     return lseek(file.get(), 0, SEEK_END);
 }
@@ -110,6 +118,7 @@ void Collector::hold(std::optional<Segment> segment, int process) {
     Recording& recording = **segment;
     if (process)
         recording.process = process;
+    recording.parent = parentOf(recording.process);
     recording.keeper = getpid();
     recording.isAwaited = hasConcluded_;
     recording.collected = true;
@@ -150,6 +159,12 @@ std::chrono::milliseconds Collector::serve(int program, bool hasReaped) {
     if (const auto start = Clock::now(); start >= nextLook_) {
         lookAround();
         nextLook_ = Clock::now() + 20ms + (Clock::now() - start) * 50;
+    }
+    if (live_ && !hasConcluded_) {
+        live_->refresh(output_.get(), [this](int file) {
+            for (const Segment& segment : segments_)
+                appendTo(file, segment);
+        });
     }
     return std::chrono::ceil<std::chrono::milliseconds>(std::max<Clock::duration>(nextCheck_ - Clock::now(), 0ms));
 }
@@ -205,6 +220,8 @@ std::string Collector::conclude(int program, bool othersLiveOn) {
     answerWaiting();
     dumpEnded(program);
     hasConcluded_ = true;
+    if (live_)
+        live_->remove();
     const std::list<Segment> programs = take([&](const Segment& segment) { return segment->process == program; });
     for (const Segment& segment : programs)
         segment->stop();
@@ -239,6 +256,12 @@ void Collector::finish() {
     listener_.removeFile();
 }
 
+DumpResult Collector::appendTo(int file, const Segment& segment, const std::vector<std::string>& notices) {
+    Observation observation = observer_.observationOf(segment);
+    observation.mostPaths = mostPaths(*segment, ownBytes_);
+    return appendDump(segment, file, symbols_, notices, observation);
+}
+
 DumpResult Collector::dumpLast(const Segment& segment, const std::vector<std::string>& notices) {
     DumpResult result = dump(segment, notices);
     observer_.forget(segment);
@@ -248,13 +271,11 @@ DumpResult Collector::dumpLast(const Segment& segment, const std::vector<std::st
 DumpResult Collector::dump(const Segment& segment, const std::vector<std::string>& notices) {
     for (const ModuleRecord& module : segment->usedModules())
         summary_.modules.emplace(segment.textAt(module.name));
-    Observation observation = observer_.observationOf(segment);
-    observation.mostPaths = mostPaths(*segment, ownBytes_);
-    const DumpResult result = appendDump(segment, output_.get(), symbols_, notices, observation);
+    const DumpResult result = appendTo(output_.get(), segment, notices);
     ownBytes_ += result.bytes;
     if (!result.error.empty()) {
         summary_.errors.insert(result.error);
-        unwritten_.insert("the dump of process " + std::to_string(segment->process) +
+        unwritten_.insert(std::string(kDamage) + "the dump of process " + std::to_string(segment->process) +
                           " could not be written: " + result.error);
     } else if (result.paths > 0) {
         ++summary_.processes;

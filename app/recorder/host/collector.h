@@ -2,6 +2,7 @@
 
 #include "app/recorder/host/child.h"
 #include "app/recorder/host/listener.h"
+#include "app/recorder/host/live_file.h"
 #include "app/recorder/host/observer.h"
 #include "app/recorder/host/plans.h"
 #include "app/recorder/host/stand_ins.h"
@@ -28,6 +29,9 @@ public:
     /// For a program that cannot load the recorder: keeps just how long each of its threads computes and waits.
     void standInForProgram(std::string notice) { standInNotice_ = std::move(notice); }
 
+    /// Keeps the run so far in another file as well, until the program ends.
+    void showLiveIn(std::string path) { live_.emplace(std::move(path)); }
+
     int descriptor() const override { return listener_.descriptor(); }
     /// A process that is killed is taken to have ended when this notices.
     std::chrono::milliseconds serve(int program, bool hasReaped) override;
@@ -50,6 +54,7 @@ private:
     /// For one that is then let go of.
     DumpResult dumpLast(const Segment& segment, const std::vector<std::string>& notices = {});
     void lookAround();
+    DumpResult appendTo(int file, const Segment& segment, const std::vector<std::string>& notices = {});
     DumpResult dump(const Segment& segment, const std::vector<std::string>& notices = {});
     /// Those of the run that are in no dump yet.
     std::vector<std::string> takeNotices();
@@ -62,6 +67,7 @@ private:
     std::list<Segment> segments_; ///< The observer relies on their staying in place.
     Observer observer_;
     Plans plans_;
+    std::optional<LiveFile> live_;
     SymbolCache symbols_;
     StandIns standIns_;
     std::optional<std::string> standInNotice_;

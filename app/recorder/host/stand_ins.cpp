@@ -1,5 +1,9 @@
 #include "app/recorder/host/stand_ins.h"
 
+#include "app/recorder/shared/dump.h"
+
+#include <fcntl.h>
+
 #include <map>
 
 namespace capview::recorder {
@@ -50,6 +54,22 @@ void StandIns::describe(const Segment& segment, const std::string& program, int 
     segment->restartedAt = readClock(Clock::Monotonic);
     segment->stateWord = State::of(0, true).word;
     addThread(segment, process);
+}
+
+void dumpWholeRun(const std::string& path, const std::string& program, std::chrono::nanoseconds elapsed,
+                  std::chrono::nanoseconds computing, const std::string& notice) {
+    const auto segment = Segment::createUnnamed(16);
+    const Descriptor file(segment ? open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC) : -1);
+    if (!file)
+        return;
+    StandIns::describe(*segment, program, 0, {.run = randomNumber()});
+    (*segment)->stop();
+    (*segment)->restartedAt = (*segment)->stoppedAt - elapsed.count();
+    Observation observation{.span = elapsed.count(), .mostPaths = 16};
+    const Ticks running = std::min(computing, elapsed).count();
+    observation.byNode[segment->threads().front()->root] = {.running = running, .asleep = elapsed.count() - running};
+    SymbolCache symbols;
+    appendDump(*segment, file.get(), symbols, {notice}, observation);
 }
 
 } // namespace capview::recorder

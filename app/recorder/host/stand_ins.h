@@ -2,6 +2,7 @@
 
 #include "app/recorder/shared/segment.h"
 
+#include <chrono>
 #include <set>
 
 namespace capview::recorder {
@@ -22,5 +23,9 @@ private:
     std::set<int> silent_;
     std::set<int> stillSilent_;
 };
+
+/// Replaces a file's contents with a dump of one row, for a run of which nothing is known but its length.
+void dumpWholeRun(const std::string& path, const std::string& program, std::chrono::nanoseconds elapsed,
+                  std::chrono::nanoseconds computing, const std::string& notice);
 
 } // namespace capview::recorder

@@ -161,6 +161,9 @@ void start() {
     if (getauxval(AT_SECURE))
         return;
     const auto modules = LoadedModule::all();
+    // Valgrind would report the probes' ways with the stack as the program's errors.
+    if (std::ranges::any_of(modules, [](const auto& module) { return module.name().starts_with("vgpreload_memcheck"); }))
+        return;
     const auto settings = chooseSettings(modules);
     if (!settings)
         return;

@@ -166,6 +166,7 @@ bool Thread::join() {
     token_ = recording_->token;
     freeNodes_ = kLostNode;
     foldAt_ = program().foldAt;
+    keptByFolding_ = 0;
     isLarge_ = false;
     nextNode_ = nodesEnd_ = nodeCount_ = hiddenRoot_ = 0;
     const NodeIndex place = allocateNode();

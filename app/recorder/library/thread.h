@@ -222,7 +222,8 @@ private:
     void catchUp();
     void restart(State state);
     NodeIndex addPath(NodeIndex parent, std::uint64_t key, bool maySample);
-    std::uint8_t firstCredit(NodeIndex parent) const;
+    std::uint8_t firstCredit(NodeIndex parent, std::uint64_t key);
+    std::uint8_t& timedPathsOf(std::uint64_t key) { return timedPaths_[hash(0, key) % timedPaths_.size()]; }
     NodeIndex add(NodeIndex parent, std::uint64_t key, std::uint8_t credit);
     NodeIndex addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t credit);
     void enter(NodeIndex index, NodeIndex parent, std::uint64_t key, std::uint8_t credit);
@@ -259,11 +260,14 @@ private:
     NodeIndex freeNodes_; ///< Each has the next in place of its calls.
     volatile bool isAdding_;
     std::uint32_t foldAt_;
+    std::uint32_t keptByFolding_;
     int endRounds_;
     std::array<NodeIndex*, 24> grownIndexes_;
     std::array<NodeIndex, kFirstIndexSize> firstIndex_;
     std::array<Frame*, 4> frameArrays_;
     std::array<Frame, kFirstFrameCount> firstFrames_;
+    /// In a large tree: how many new paths of a function have been timed since its last slow call.
+    std::array<std::uint8_t, 1 << 13> timedPaths_;
 };
 
 /// Zeroed private memory; null if there is none.

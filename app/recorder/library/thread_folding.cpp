@@ -44,6 +44,7 @@ private:
 void Thread::foldRarePaths() {
     const std::uint64_t manyCalls = std::max<std::uint64_t>(64, countedCalls >> 14);
     foldAt_ = ~0U;
+    keptByFolding_ = nodeCount_;
     const NodeIndex others = findOrAdd(record_->root, kOtherPathsKey);
     NodeSet own(nodesEnd_), kept(nodesEnd_);
     if (!own || !kept || others == kLostNode)
@@ -83,6 +84,7 @@ void Thread::foldRarePaths() {
         const NodeIndex sum = find(others, key);
         nodes_[sum != kLostNode ? sum : add(others, key, 0)].calls += calls;
     });
+    keptByFolding_ = nodeCount_;
     foldAt_ = std::max(program().foldAt, nodeCount_ + std::max(nodeCount_ / 2, program().foldAt / 2));
 }
 

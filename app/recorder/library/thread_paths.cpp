@@ -20,16 +20,25 @@ constexpr std::uint32_t kSlotsPerNode = 4;
 NodeIndex Thread::addPath(NodeIndex parent, std::uint64_t key, bool maySample) {
     if (!maySample)
         return add(parent, key, Node::kAlwaysTimed);
-    if (nodeCount_ >= foldAt_ && !isAdding_)
+    if (!isLarge_ && nodeCount_ > std::min<std::uint32_t>(1 << 15, foldAt_ / 4)) {
+        isLarge_ = true;
+        findOrAdd(record_->root, kOtherPathsKey);
+    }
+    // Other threads may have taken the room that this one's limit allows it.
+    const bool isOutOfRoom = !freeNodes_ && nextNode_ >= nodesEnd_ && recording_->nodeCount >= recording_->nodeCapacity;
+    if (isLarge_ && !isAdding_ && (nodeCount_ >= foldAt_ || (isOutOfRoom && nodeCount_ > keptByFolding_ / 8 * 9 + 8)))
         Interlude::run([this] { foldRarePaths(); });
-    isLarge_ |= nodeCount_ > std::min<std::uint32_t>(1 << 15, foldAt_ / 4);
-    return add(parent, key, firstCredit(parent));
+    return add(parent, key, firstCredit(parent, key));
 }
 
 /// In a large tree most paths are taken a few times, and timing those calls would be most of the probes' cost.
-std::uint8_t Thread::firstCredit(NodeIndex parent) const {
-    if (isLarge_)
-        return 0;
+/// So only a function that is new, or was slow lately, is timed on a new path.
+std::uint8_t Thread::firstCredit(NodeIndex parent, std::uint64_t key) {
+    if (isLarge_) {
+        const bool isTimed = timedPathsOf(key) < 2;
+        timedPathsOf(key) += isTimed;
+        return isTimed ? 8 : 0;
+    }
     return spareShortCalls_ > 0 ? Node::kFullCredit : nodes_[parent].credit == 0 ? 8 : 64;
 }
 
@@ -94,6 +103,8 @@ void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length) {
     }
     if (length < LongCalls::kSlow)
         return;
+    if (isLarge_ && length > 16 * LongCalls::kSlow)
+        timedPathsOf(nodes_[path].key) = 0;
     if (LongCalls* place = placeFor(LongCalls::keyOf(length) | LongCalls::kSlowestKey)) {
         const auto least = std::ranges::min_element(place->slowest, {}, [](const auto& call) { return +call.length; });
         if (least->length < length)

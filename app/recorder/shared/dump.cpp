@@ -1,5 +1,6 @@
 #include "app/recorder/shared/dump.h"
 
+#include "app/recorder/shared/block.h"
 #include "app/recorder/shared/files.h"
 #include "app/recorder/shared/measures.h"
 #include "app/recorder/shared/routine_names.h"
@@ -47,6 +48,10 @@ private:
     sigset_t before_{};
 };
 
+std::string labelled(const std::string& notice) {
+    return notice.starts_with(kDamage) ? notice : std::string(kNotice) + notice;
+}
+
 std::string localTime() {
     const std::time_t now = std::time(nullptr);
     std::tm parts{};
@@ -91,9 +96,9 @@ private:
         line("Process: " + std::to_string(recording_.process) + " (" + hexadecimal(recording_.token).substr(2) + ")");
         line("Restarts: " + std::to_string(snapshot_.state.restarts()));
         line(program.clock == Clock::Counter ? "Clock: time stamp counter" : "Clock: monotonic");
+        const std::string counted = snapshot_.countingCost > 0 ? ", and " + std::to_string(nanoseconds(static_cast<Ticks>(snapshot_.countingCost))) + " ns per call that was only counted" : "";
         line("Probe cost: " + std::to_string(nanoseconds(program.costs.compiled.whole)) + " ns per compiled call and " +
-             std::to_string(nanoseconds(program.costs.wrapped.whole)) +
-             " ns per patched call when last measured; already taken off");
+             std::to_string(nanoseconds(program.costs.wrapped.whole)) + " ns per patched call when last measured" + counted + "; already taken off");
         for (const std::string& fact : measures_.facts())
             line(fact);
         if (program.collector && recording_.keeper != getpid())
@@ -103,9 +108,12 @@ private:
                 line(segment_.textAt(note));
         }
         for (const std::string& notice : snapshot_.notices)
-            line(std::string(kNotice) + notice);
+            line(labelled(notice));
         text_ += "(The first call is left out of Min Time and Max Time.)\n\n";
-        text_ += measures_.metrics() + names_.blocks;
+        Block dump;
+        dump.add({"Parent", std::to_string(recording_.parent)});
+        dump.add({"Threads", std::to_string(snapshot_.threads.size())});
+        text_ += dump.named("Dump") + measures_.metrics() + names_.blocks;
     }
 
     void writeThread(const Snapshot::Thread& thread) {
@@ -200,6 +208,25 @@ off_t appendWhole(int file, Write write) {
     return added;
 }
 
+/// A library of which only the entry points were timed, if it did most of the computing of more than a moment.
+std::string libraryWithMostTime(const Snapshot& snapshot) {
+    constexpr Ticks kLeastSamples = 100;
+    std::vector<Ticks> times(snapshot.modules.size());
+    Ticks whole = 0;
+    for (const Snapshot::Row& row : snapshot.rows) {
+        if (const Ticks time = row.total - row.inCallees - row.waiting; row.calls > 0) {
+            times[snapshot.routines[row.routine].module] += time;
+            whole += time;
+        }
+    }
+    for (std::size_t index = 0; index < times.size() && whole > kLeastSamples * snapshot.sampleInterval; ++index) {
+        const Snapshot::Module& module = snapshot.modules[index];
+        if (times[index] > whole / 3 * 2 && !module.isSeenInto && !module.label.starts_with("libc.so") && !module.path.empty())
+            return module.label;
+    }
+    return {};
+}
+
 /// What the recording leaves out.
 void addNotices(const Segment& segment, Snapshot& snapshot) {
     auto& notices = snapshot.notices;
@@ -210,13 +237,15 @@ void addNotices(const Segment& segment, Snapshot& snapshot) {
     if (const std::uint32_t lost = segment->lostNotes)
         notices.push_back("There was no room for " + std::to_string(lost) + " more notes of what is left out.");
     if (const std::uint64_t lost = segment->lostCalls)
-        notices.push_back(std::to_string(lost) + " calls are missing because the recorder ran out of room; their time "
+        notices.push_back(std::string(kDamage) + std::to_string(lost) + " calls are missing because the recorder ran out of room; their time "
                                                  "counts as their callers' own.");
     if (const std::uint64_t calls = segment->unframedCalls)
         notices.push_back(
             std::to_string(calls) +
             " calls came from code whose return addresses must stay as they are, such as code "
             "made at run time. They are counted, but their time and their callees count as their callers'.");
+    if (const std::string library = segment->program.showsAllTime ? libraryWithMostTime(snapshot) : ""; !library.empty())
+        notices.push_back("Most of the work is done inside " + library + ". To see into it, add --functions " + library.substr(0, library.find(".so")));
     if (const std::uint32_t lost = segment->lostChildren)
         notices.push_back(missingProcesses(lost));
     if (std::ranges::any_of(snapshot.threads, &Snapshot::Thread::successors))
@@ -274,7 +303,7 @@ DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, co
 void appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices) {
     std::string text = title(program) + runLine(run) + '\n';
     for (const std::string& notice : notices)
-        text.append(kNotice).append(oneLine(notice)) += '\n';
+        text.append(oneLine(labelled(notice))) += '\n';
     appendWhole(file, [&] {
         const off_t size = lseek(file, 0, SEEK_END);
         [[maybe_unused]] const bool isClean = writeAll(file, text.append(kEnd)) || ftruncate(file, size) == 0;
@@ -282,7 +311,7 @@ void appendNotices(int file, const std::string& program, std::uint64_t run, cons
 }
 
 std::string missingProcesses(std::size_t count) {
-    return std::to_string(count) + (count == 1 ? " process is" : " processes are") +
+    return std::string(kDamage) + std::to_string(count) + (count == 1 ? " process is" : " processes are") +
            " missing because there was no shared memory that the recorder could reach.";
 }
 

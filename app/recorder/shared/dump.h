@@ -12,6 +12,9 @@ namespace capview::recorder {
 /// The line in the dump of a process that could not reach the collector of its run.
 constexpr std::string_view kWrittenByProcess = "Written by: the process";
 
+/// Starts a notice of a loss that makes the figures too low, so that no gate passes on them.
+constexpr std::string_view kDamage = "Damage: ";
+
 struct DumpResult {
     std::size_t threads = 0;
     std::size_t paths = 0; ///< With none, nothing is written.

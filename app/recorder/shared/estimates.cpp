@@ -14,6 +14,8 @@ struct Region {
     double inProbes = 0;
     double countedCalls = 0;
     double weight = 0;
+    double seenAsleep = 0;
+    double asleep = 0;
 };
 
 /// A probe slows the program for longer than it shows that it runs: it must get there first, and it takes room in the
@@ -31,8 +33,9 @@ double timeInProbes(const Region& region, double meanCost, double fewSamples) {
     return std::min(seen * (1 + kUnseenShare), 1 - kLeastLeft) * region.time;
 }
 
+/// Of the time that the thread was awake.
 double weightOf(const Row& row) {
-    const auto seen = static_cast<double>(row.seen.inProgram());
+    const auto seen = static_cast<double>(row.seen.running + row.seen.queued);
     return std::max(seen - kUnseenShare * static_cast<double>(row.seen.inProbes), seen * kLeastLeft);
 }
 
@@ -55,6 +58,7 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
             region->inProgram += static_cast<double>(row.seen.inProgram());
             region->inProbes += static_cast<double>(row.seen.inProbes);
             region->countedCalls += static_cast<double>(row.countedCalls);
+            region->seenAsleep += static_cast<double>(row.seen.asleep);
             region->weight += weightOf(row);
         }
     }
@@ -70,6 +74,12 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
     snapshot.countingCost = meanCost * (1 + kUnseenShare);
     for (Region& region : regions) {
         region.time = std::max(region.time, 0.0);
+        // Probes never sleep, so their time comes off the rest alone.
+        region.asleep = std::min(region.seenAsleep, region.time);
+        if (region.weight == 0 && region.inProbes == 0 && region.seenAsleep > 0)
+            region.asleep = region.time;
+        region.time -= region.asleep;
+        region.inProgram -= region.seenAsleep;
         const double inProbes = timeInProbes(region, meanCost, few);
         region.time -= inProbes;
         snapshot.inProbes += static_cast<Ticks>(inProbes);
@@ -81,7 +91,7 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
         Row& row = rows[index];
         const Region& region = regions[regionOf[index]];
         const double share = region.weight > 0 ? weightOf(row) / region.weight : !row.isSampled;
-        row.total += static_cast<Ticks>(region.time * share);
+        row.total += static_cast<Ticks>(region.time * share + region.asleep * static_cast<double>(row.seen.asleep) / std::max(region.seenAsleep, 1.0));
         rows[row.parent].total += row.total;
     }
 }

@@ -74,7 +74,9 @@ std::string Measures::metrics() const {
 std::string Measures::blocksOf(const Snapshot::Thread& thread, const std::vector<std::uint32_t>& rows) {
     for (std::uint32_t place = 0; place < rows.size(); ++place)
         numbers_[rows[place]] = place + 1;
-    return costs(rows) + spreads(rows) + samples(thread) + slowestCalls(thread);
+    Block own;
+    own.add({"Rows", to_string(rows.size())});
+    return own.named("Thread") + costs(rows) + spreads(rows) + samples(thread) + slowestCalls(thread);
 }
 
 std::string Measures::costs(const std::vector<std::uint32_t>& rows) const {

@@ -195,6 +195,7 @@ struct Recording {
     std::uint64_t magic;
     std::uint64_t token;  ///< Tells this process image from every other, also after a fork or an exec.
     std::int32_t process; ///< As the collector knows it, if there is one.
+    std::int32_t parent;  ///< The same; zero if it is not known.
     std::int32_t keeper;  ///< The collector's process, or zero.
     Published<NodeIndex> nodeCapacity;
     Program program;

@@ -40,6 +40,7 @@ private:
         if (!place) {
             place = snapshot_.routines.size();
             snapshot_.routines.push_back({moduleOf(0).place, {name, {}}, true});
+            snapshot_.modules[moduleOf(0).place].isSeenInto = true;
         }
         return *place;
     }
@@ -73,6 +74,7 @@ private:
 
     Snapshot::Routine compiled(std::uint64_t address, std::uint32_t index) {
         const Module& module = moduleOf(index);
+        snapshot_.modules[module.place].isSeenInto = true;
         if (index >= segment_->usedModules().size())
             return {module.place, {hexadecimal(address), {}}};
         if (!module.symbols->wasRead()) {

@@ -201,7 +201,8 @@ private:
         if (node.key & kLongCallsKey)
             return isUpToDate && !parent.isFolded ? addLongCalls(LongCalls::in(node), parent) : void();
         if (node.key == kOtherPathsKey) {
-            place = {otherPathsRow(parent.thread), parent.thread};
+            // It gets a row only if it has children.
+            place = {parent.row, parent.thread, false, true};
             return;
         }
         Row figures;
@@ -215,7 +216,7 @@ private:
         }
         if (figures.calls == 0)
             return;
-        place.row = childRow(place.isFolded ? otherPathsRow(parent.thread) : parent.row, routines_.of(node));
+        place.row = childRow(place.isFolded || parent.isFolded ? otherPathsRow(parent.thread) : parent.row, routines_.of(node));
         place.thread = parent.thread;
         join(snapshot_.rows[place.row], figures);
     }

@@ -49,6 +49,7 @@ struct Snapshot {
         std::string label;
         std::string path;
         std::string buildId;
+        bool isSeenInto = false; ///< It has more than the functions that others import.
     };
 
     struct Routine {

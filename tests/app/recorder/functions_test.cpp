@@ -153,7 +153,7 @@ private slots:
     }
 
     void keepsCountsRightWithTooManyPaths() {
-        for (const char* limit : {"CAP_MAX_PATHS=", "CAP_MAX_PATHS=2000"}) {
+        for (const char* limit : {"CAP_MAX_PATHS=", "CAP_MAX_PATHS=50000"}) {
             const Workspace here;
             here.run(QStringList{limit} + Workspace::recording({program("plain"), "branchesOut"}));
             const Profile profile = here.load();
@@ -181,6 +181,35 @@ private slots:
             QVERIFY(profile.sections.at(0).total(profile.defaultMetric) > 50 * kMillisecond);
             QVERIFY(notices(profile).contains("linked statically"));
         }
+    }
+
+    void givesTheLengthOfARunThatIsTooShortToSample() {
+        const Profile profile = recordUnchanged({program("plain_static"), "none"});
+        QVERIFY(profile.sections.at(0).total(profile.defaultMetric) > 0 && !notices(profile).contains("empty"));
+    }
+
+    void showsTheRunSoFar() {
+        const Workspace here;
+        QProcess recording;
+        here.start(recording, Workspace::recording({"cat"}, {"--live", "live.cap"}));
+        QTRY_VERIFY_WITH_TIMEOUT(here.has("live.cap"), 60'000);
+        QVERIFY(shape(here.load("live.cap")).contains("read!"));
+        recording.closeWriteChannel();
+        QVERIFY(recording.waitForFinished() && !here.has("live.cap") && here.load().dumps.size() == 1);
+    }
+
+    void restsNoFindingOnProbes() {
+        const auto findings = [](const QByteArray& timePerCall) {
+            const QByteArray dump = "Call Profile of p  -  01/01/2027  12:00:00\n\nAll times are in microseconds.\n"
+                                    "Probe cost: 20 ns per compiled call and 25 ns per patched call\n\n"
+                                    "T h r e a d  #1:   (pid|tid=0x1|0x1   Client:pid|tid=0x0|0x0)\n"
+                                    "Depth\tRoutine\tCalls\tTot Time\tTime/Call\tTot Time\tTime/Call\tFirst Time\tMin Time\tMax Time\n\n"
+                                    "  0\t p:work\t1\t50\t50\t50\t50\t50\tn/a\tn/a\n"
+                                    "  0\t p:tiny\t1000000\tN000\t0\tN000\t0\tn/a\tn/a\tn/a\n\n<<<< END OF LISTINGS >>>>\n";
+            return runCapview({"report", "--view", "findings", "-"}, QByteArray(dump).replace("N000", timePerCall + "000")).out;
+        };
+        QVERIFY(findings("90").contains("tiny"));
+        QVERIFY(!findings("9").contains("tiny"));
     }
 
     void leavesStockProgramsUnchanged_data() {
