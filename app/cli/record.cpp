@@ -86,7 +86,9 @@ Request parseRequest(const Arguments& arguments) {
         request.selection.functions = moduleNames(parser.values("functions"));
     if (request.output.empty())
         request.output = std::string(fileName(request.command.front())) + ".cap";
-    if (std::error_code ignored; !request.live.empty() && (fs::exists(request.live, ignored) || fs::weakly_canonical(request.live, ignored) == fs::weakly_canonical(request.output, ignored)))
+    if (std::error_code ignored; !request.live.empty() && (fs::exists(request.live, ignored) ||
+                                                           fs::weakly_canonical(request.live, ignored) ==
+                                                               fs::weakly_canonical(request.output, ignored)))
         throw UsageError("--live needs a file of its own, which does not exist yet");
     return request;
 }

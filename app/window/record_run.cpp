@@ -43,8 +43,8 @@ void RecordRun::start(const QString& path, const QStringList& options, const QSt
     isEnding_ = isDumpShown_ = false;
     emit statusChanged("Recording " + QFileInfo(path).completeBaseName() + "…");
     record_.setWorkingDirectory(QFileInfo(path).path());
-    record_.start(capview_,
-                  QStringList{"record", "-o", QFileInfo(path).fileName(), "--live", livePath()} + options + QStringList{"--"} + command);
+    record_.start(capview_, QStringList{"record", "-o", QFileInfo(path).fileName(), "--live", livePath()} + options +
+                                QStringList{"--"} + command);
 }
 
 QStringList RecordRun::processIds() const {

@@ -72,8 +72,8 @@ std::string FindingList::shareText(Cost cost) const {
 }
 
 bool FindingList::isMostlyProbe(NodeId node, bool bySelf) const {
-    if (tree.calls.empty() || slice.scope().sections.empty() || node == kRoot || node >= tree.size() || !slice.metric().isTime() ||
-        slice.metric().kind == Metric::Kind::Waiting)
+    if (tree.calls.empty() || slice.scope().sections.empty() || node == kRoot || node >= tree.size() ||
+        !slice.metric().isTime() || slice.metric().kind == Metric::Kind::Waiting)
         return false;
     // The dumps of one run have much the same.
     const Profile& profile = slice.profile();

@@ -64,8 +64,7 @@ public:
             restart(state);
         const Ticks now = readClock(recording_.program.clock);
         findNewThreads();
-        const ThreadWatch::Look look{segment_.usedNodes(), now,    now - lookedAt_,
-                                     observation_.looks,   stride_};
+        const ThreadWatch::Look look{segment_.usedNodes(), now, now - lookedAt_, observation_.looks, stride_};
         observation_.span += look.interval;
         lookedAt_ = now;
         threads_.remove_if([&](Watched& thread) { return !thread.watch.look(look) && retire(thread); });
@@ -112,7 +111,8 @@ private:
         }
         lastThread_ = last;
         std::erase_if(retired_, [&](const ThreadRecord* record) {
-            return !record->ended && (threads_.emplace_back(recording_.process, *record, observation_, millisecond_), true);
+            return !record->ended &&
+                   (threads_.emplace_back(recording_.process, *record, observation_, millisecond_), true);
         });
     }
 

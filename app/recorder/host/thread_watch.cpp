@@ -7,7 +7,8 @@ namespace capview::recorder {
 using Doing = TaskState::Doing;
 
 ThreadWatch::ThreadWatch(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond)
-    : record_(record), millisecond_(millisecond), task_(process, record.id), observation_(observation), kept_(observation.threads[record.root]) {}
+    : record_(record), millisecond_(millisecond), task_(process, record.id), observation_(observation),
+      kept_(observation.threads[record.root]) {}
 
 /// Asking the kernel is most of what a look costs, so a thread that has long slept in one place is asked less often.
 Doing ThreadWatch::doing(NodeIndex node) {

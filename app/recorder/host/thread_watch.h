@@ -12,7 +12,7 @@ public:
     struct Look {
         std::span<Node> nodes;
         Ticks now;
-        Ticks interval;    ///< Since the one before.
+        Ticks interval; ///< Since the one before.
         /// The number of the look, and how many of them make one of the samples that are kept.
         std::uint64_t number;
         std::uint64_t stride;

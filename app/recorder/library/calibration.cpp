@@ -70,7 +70,9 @@ constexpr int kCountedCalls = 200;
 Ticks measureCounting(Thread& thread, NodeIndex caller, Node& node, Clock clock) {
     // The probe is quick only below a call whose return address it finds on the stack.
     const volatile Address returnAddress = 1;
-    thread.push(thread.top(), {.stack = reinterpret_cast<Address>(&returnAddress), .returnAddress = 1, .node = caller, .wrapped = true});
+    thread.push(
+        thread.top(),
+        {.stack = reinterpret_cast<Address>(&returnAddress), .returnAddress = 1, .node = caller, .wrapped = true});
     node.credit = 0;
     Ticks probed = kNoShortest;
     Ticks bare = kNoShortest;

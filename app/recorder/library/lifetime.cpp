@@ -162,7 +162,8 @@ void start() {
         return;
     const auto modules = LoadedModule::all();
     // Valgrind would report the probes' ways with the stack as the program's errors.
-    if (std::ranges::any_of(modules, [](const auto& module) { return module.name().starts_with("vgpreload_memcheck"); }))
+    if (std::ranges::any_of(modules,
+                            [](const auto& module) { return module.name().starts_with("vgpreload_memcheck"); }))
         return;
     const auto settings = chooseSettings(modules);
     if (!settings)

@@ -48,17 +48,21 @@ std::pair<Address, Address> ownStack() {
     return {pthread_self() - kSmallestStack, kSmallestStack};
 }
 
-static_assert(offsetof(ThreadCore, top_) == CAP_THREAD_TOP && offsetof(ThreadCore, stateWord_) == CAP_THREAD_STATE_WORD &&
+static_assert(offsetof(ThreadCore, top_) == CAP_THREAD_TOP &&
+              offsetof(ThreadCore, stateWord_) == CAP_THREAD_STATE_WORD &&
               offsetof(ThreadCore, notForked_) == CAP_THREAD_NOT_FORKED &&
               offsetof(ThreadCore, record_) == CAP_THREAD_RECORD && offsetof(ThreadCore, nodes_) == CAP_THREAD_NODES &&
               offsetof(ThreadCore, index_) == CAP_THREAD_INDEX && offsetof(ThreadCore, mask_) == CAP_THREAD_MASK &&
               offsetof(ThreadCore, countingState_) == CAP_THREAD_COUNTING_STATE &&
               offsetof(ThreadCore, countedCalls) == CAP_THREAD_COUNTED_CALLS &&
               offsetof(ThreadCore, stackLow_) == CAP_THREAD_STACK_LOW &&
-              offsetof(ThreadCore, stackSize_) == CAP_THREAD_STACK_SIZE && offsetof(ThreadCore, nodesEnd_) == CAP_THREAD_NODES_END && offsetof(ThreadCore, isLarge_) == CAP_THREAD_IS_LARGE);
+              offsetof(ThreadCore, stackSize_) == CAP_THREAD_STACK_SIZE &&
+              offsetof(ThreadCore, nodesEnd_) == CAP_THREAD_NODES_END &&
+              offsetof(ThreadCore, isLarge_) == CAP_THREAD_IS_LARGE);
 static_assert(sizeof(Node) == 1 << CAP_NODE_SHIFT && offsetof(Node, key) == CAP_NODE_KEY &&
-              offsetof(Node, calls) == CAP_NODE_CALLS && offsetof(Node, total) == CAP_NODE_CHILDREN && offsetof(Node, parent) == CAP_NODE_PARENT &&
-              offsetof(Node, credit) == CAP_NODE_CREDIT && offsetof(ThreadRecord, current) == CAP_RECORD_CURRENT &&
+              offsetof(Node, calls) == CAP_NODE_CALLS && offsetof(Node, total) == CAP_NODE_CHILDREN &&
+              offsetof(Node, parent) == CAP_NODE_PARENT && offsetof(Node, credit) == CAP_NODE_CREDIT &&
+              offsetof(ThreadRecord, current) == CAP_RECORD_CURRENT &&
               offsetof(ThreadRecord, activity) == CAP_RECORD_ACTIVITY);
 
 } // namespace

@@ -50,7 +50,8 @@ NodeIndex Thread::add(NodeIndex parent, std::uint64_t key, std::uint8_t credit) 
     NodeIndex node = addIfRoom(parent, key, credit);
     if (start)
         addOverhead(readClock(program().clock) - start);
-    if (node == kLostNode && (freeNodes_ || nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity)) {
+    if (node == kLostNode &&
+        (freeNodes_ || nextNode_ < nodesEnd_ || recording_->nodeCount < recording_->nodeCapacity)) {
         Interlude::run([&] {
             if ((!isIndexFull() || growIndex()) && (reserveNodes() || freeNodes_))
                 node = addIfRoom(parent, key, credit);
@@ -67,7 +68,8 @@ NodeIndex Thread::addIfRoom(NodeIndex parent, std::uint64_t key, std::uint8_t cr
     const bool interruptsAdding = isAdding_;
     isAdding_ = true;
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    const NodeIndex index = freeNodes_ && !interruptsAdding ? std::exchange(freeNodes_, nodes_[freeNodes_].calls) : takeNode();
+    const NodeIndex index =
+        freeNodes_ && !interruptsAdding ? std::exchange(freeNodes_, nodes_[freeNodes_].calls) : takeNode();
     if (index != kLostNode)
         enter(index, parent, key, credit);
     std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -96,9 +96,14 @@ private:
         line("Process: " + std::to_string(recording_.process) + " (" + hexadecimal(recording_.token).substr(2) + ")");
         line("Restarts: " + std::to_string(snapshot_.state.restarts()));
         line(program.clock == Clock::Counter ? "Clock: time stamp counter" : "Clock: monotonic");
-        const std::string counted = snapshot_.countingCost > 0 ? ", and " + std::to_string(nanoseconds(static_cast<Ticks>(snapshot_.countingCost))) + " ns per call that was only counted" : "";
+        const std::string counted = snapshot_.countingCost > 0
+                                        ? ", and " +
+                                              std::to_string(nanoseconds(static_cast<Ticks>(snapshot_.countingCost))) +
+                                              " ns per call that was only counted"
+                                        : "";
         line("Probe cost: " + std::to_string(nanoseconds(program.costs.compiled.whole)) + " ns per compiled call and " +
-             std::to_string(nanoseconds(program.costs.wrapped.whole)) + " ns per patched call when last measured" + counted + "; already taken off");
+             std::to_string(nanoseconds(program.costs.wrapped.whole)) + " ns per patched call when last measured" +
+             counted + "; already taken off");
         for (const std::string& fact : measures_.facts())
             line(fact);
         if (program.collector && recording_.keeper != getpid())
@@ -221,7 +226,8 @@ std::string libraryWithMostTime(const Snapshot& snapshot) {
     }
     for (std::size_t index = 0; index < times.size() && whole > kLeastSamples * snapshot.sampleInterval; ++index) {
         const Snapshot::Module& module = snapshot.modules[index];
-        if (times[index] > whole / 3 * 2 && !module.isSeenInto && !module.label.starts_with("libc.so") && !module.path.empty())
+        if (times[index] > whole / 3 * 2 && !module.isSeenInto && !module.label.starts_with("libc.so") &&
+            !module.path.empty())
             return module.label;
     }
     return {};
@@ -237,15 +243,18 @@ void addNotices(const Segment& segment, Snapshot& snapshot) {
     if (const std::uint32_t lost = segment->lostNotes)
         notices.push_back("There was no room for " + std::to_string(lost) + " more notes of what is left out.");
     if (const std::uint64_t lost = segment->lostCalls)
-        notices.push_back(std::string(kDamage) + std::to_string(lost) + " calls are missing because the recorder ran out of room; their time "
-                                                 "counts as their callers' own.");
+        notices.push_back(std::string(kDamage) + std::to_string(lost) +
+                          " calls are missing because the recorder ran out of room; their time "
+                          "counts as their callers' own.");
     if (const std::uint64_t calls = segment->unframedCalls)
         notices.push_back(
             std::to_string(calls) +
             " calls came from code whose return addresses must stay as they are, such as code "
             "made at run time. They are counted, but their time and their callees count as their callers'.");
-    if (const std::string library = segment->program.showsAllTime ? libraryWithMostTime(snapshot) : ""; !library.empty())
-        notices.push_back("Most of the work is done inside " + library + ". To see into it, add --functions " + library.substr(0, library.find(".so")));
+    if (const std::string library = segment->program.showsAllTime ? libraryWithMostTime(snapshot) : "";
+        !library.empty())
+        notices.push_back("Most of the work is done inside " + library + ". To see into it, add --functions " +
+                          library.substr(0, library.find(".so")));
     if (const std::uint32_t lost = segment->lostChildren)
         notices.push_back(missingProcesses(lost));
     if (std::ranges::any_of(snapshot.threads, &Snapshot::Thread::successors))

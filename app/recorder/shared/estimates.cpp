@@ -29,7 +29,8 @@ double timeInProbes(const Region& region, double meanCost, double fewSamples) {
     if (region.countedCalls == 0)
         return 0;
     const double expected = std::min(region.countedCalls * meanCost / (region.time + 1), 1.0);
-    const double seen = (region.inProbes + fewSamples * expected) / (region.inProbes + region.inProgram + fewSamples + 1);
+    const double seen =
+        (region.inProbes + fewSamples * expected) / (region.inProbes + region.inProgram + fewSamples + 1);
     return std::min(seen * (1 + kUnseenShare), 1 - kLeastLeft) * region.time;
 }
 
@@ -70,7 +71,8 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
     // With fewer samples than these, the mean cost of a probe says more than they do.
     const double few = 10 * static_cast<double>(snapshot.sampleInterval);
     const double trust = whole.inProbes / (whole.inProbes + few + 1);
-    const double meanCost = trust * whole.inProbes / std::max(whole.countedCalls, 1.0) + (1 - trust) * countingCost / (1 + kUnseenShare);
+    const double meanCost =
+        trust * whole.inProbes / std::max(whole.countedCalls, 1.0) + (1 - trust) * countingCost / (1 + kUnseenShare);
     snapshot.countingCost = meanCost * (1 + kUnseenShare);
     for (Region& region : regions) {
         region.time = std::max(region.time, 0.0);
@@ -91,7 +93,8 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
         Row& row = rows[index];
         const Region& region = regions[regionOf[index]];
         const double share = region.weight > 0 ? weightOf(row) / region.weight : !row.isSampled;
-        row.total += static_cast<Ticks>(region.time * share + region.asleep * static_cast<double>(row.seen.asleep) / std::max(region.seenAsleep, 1.0));
+        row.total += static_cast<Ticks>(region.time * share + region.asleep * static_cast<double>(row.seen.asleep) /
+                                                                  std::max(region.seenAsleep, 1.0));
         rows[row.parent].total += row.total;
     }
 }
@@ -111,7 +114,8 @@ void estimateWaiting(Snapshot& snapshot) {
         const auto self = static_cast<double>(row.total - row.inCallees);
         const double scale = self / static_cast<double>(std::max<Ticks>(seen.inProgram(), 1));
         // Where the samples come to more than the clock, the surplus is probes at work, and they never sleep.
-        const double asleep = std::min(self, static_cast<double>(seen.asleep) * (wasSeen ? std::max(scale, 1.0) : scale));
+        const double asleep =
+            std::min(self, static_cast<double>(seen.asleep) * (wasSeen ? std::max(scale, 1.0) : scale));
         const double queued = static_cast<double>(seen.queued) / static_cast<double>(seen.queued + seen.running + 1);
         row.waiting = static_cast<Ticks>(asleep + (self - asleep) * queued);
     }

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-// What is never patched, by name. docs/recording.md has the same lists, and a test keeps them alike.
+// What is never patched, by name. docs/patching.md has the same lists.
 
 namespace capview::recorder {
 

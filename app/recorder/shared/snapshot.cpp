@@ -65,7 +65,8 @@ std::vector<NodeIndex> parentsFirst(std::span<const Node> nodes) {
     std::vector<bool> isListed(nodes.size());
     for (NodeIndex index = kLostNode + 1; index < nodes.size(); ++index) {
         const auto before = std::ssize(order);
-        for (NodeIndex node = index; node < nodes.size() && !isListed[node] && nodes[node].parent != kLostNode; node = nodes[node].parent) {
+        for (NodeIndex node = index; node < nodes.size() && !isListed[node] && nodes[node].parent != kLostNode;
+             node = nodes[node].parent) {
             isListed[node] = true;
             order.push_back(node);
         }
@@ -98,8 +99,9 @@ public:
             estimateWaiting(snapshot_);
         if (hasOtherPaths_)
             snapshot_.notices.emplace_back(
-                "There were too many call paths to keep. Calls on rare ones that took no time to speak of are counted by "
-"function, under (other call paths). The times, and each function's calls, are complete.");
+                "There were too many call paths to keep. Calls on rare ones that took no time to speak of are counted "
+                "by "
+                "function, under (other call paths). The times, and each function's calls, are complete.");
         for (Snapshot::Thread& thread : snapshot_.threads)
             thread.observed.slowCalls = std::move(slowCalls_[thread.root]);
         snapshot_.duration = end_ - recording_.restartedAt;
@@ -216,7 +218,8 @@ private:
         }
         if (figures.calls == 0)
             return;
-        place.row = childRow(place.isFolded || parent.isFolded ? otherPathsRow(parent.thread) : parent.row, routines_.of(node));
+        place.row =
+            childRow(place.isFolded || parent.isFolded ? otherPathsRow(parent.thread) : parent.row, routines_.of(node));
         place.thread = parent.thread;
         join(snapshot_.rows[place.row], figures);
     }

@@ -68,7 +68,7 @@ struct Snapshot {
     std::size_t paths = 0;
     Ticks duration = 0;
     Ticks inProbes = 0;       ///< Summed over the threads.
-    double countingCost = 0; ///< What a call that was only counted added, on average.
+    double countingCost = 0;  ///< What a call that was only counted added, on average.
     Ticks sampleInterval = 0; ///< Zero if nobody was observing.
     std::vector<std::string> notices;
 };

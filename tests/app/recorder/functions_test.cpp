@@ -200,13 +200,16 @@ private slots:
 
     void restsNoFindingOnProbes() {
         const auto findings = [](const QByteArray& timePerCall) {
-            const QByteArray dump = "Call Profile of p  -  01/01/2027  12:00:00\n\nAll times are in microseconds.\n"
-                                    "Probe cost: 20 ns per compiled call and 25 ns per patched call\n\n"
-                                    "T h r e a d  #1:   (pid|tid=0x1|0x1   Client:pid|tid=0x0|0x0)\n"
-                                    "Depth\tRoutine\tCalls\tTot Time\tTime/Call\tTot Time\tTime/Call\tFirst Time\tMin Time\tMax Time\n\n"
-                                    "  0\t p:work\t1\t50\t50\t50\t50\t50\tn/a\tn/a\n"
-                                    "  0\t p:tiny\t1000000\tN000\t0\tN000\t0\tn/a\tn/a\tn/a\n\n<<<< END OF LISTINGS >>>>\n";
-            return runCapview({"report", "--view", "findings", "-"}, QByteArray(dump).replace("N000", timePerCall + "000")).out;
+            const QByteArray dump =
+                "Call Profile of p  -  01/01/2027  12:00:00\n\nAll times are in microseconds.\n"
+                "Probe cost: 20 ns per compiled call and 25 ns per patched call\n\n"
+                "T h r e a d  #1:   (pid|tid=0x1|0x1   Client:pid|tid=0x0|0x0)\n"
+                "Depth\tRoutine\tCalls\tTot Time\tTime/Call\tTot Time\tTime/Call\tFirst Time\tMin Time\tMax Time\n\n"
+                "  0\t p:work\t1\t50\t50\t50\t50\t50\tn/a\tn/a\n"
+                "  0\t p:tiny\t1000000\tN000\t0\tN000\t0\tn/a\tn/a\tn/a\n\n<<<< END OF LISTINGS >>>>\n";
+            return runCapview({"report", "--view", "findings", "-"},
+                              QByteArray(dump).replace("N000", timePerCall + "000"))
+                .out;
         };
         QVERIFY(findings("90").contains("tiny"));
         QVERIFY(!findings("9").contains("tiny"));

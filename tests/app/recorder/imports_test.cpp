@@ -160,7 +160,7 @@ private slots:
         const QStringList inCode = quotedIn(here.read(SOURCE_FOLDER "/app/recorder/shared/exemptions.cpp"),
                                             "kReturnOddly{", "bool isAmong", "\"");
         QVERIFY(inCode.contains("vfork"));
-        QCOMPARE(quotedIn(here.read(SOURCE_FOLDER "/docs/recording.md"), "### Never patched", "\n#", "`"), inCode);
+        QCOMPARE(quotedIn(here.read(SOURCE_FOLDER "/docs/patching.md"), "### Never patched", "\n#", "`"), inCode);
     }
 };
 

@@ -40,7 +40,8 @@ struct Costs {
         }
     }
 
-    void add(const FunctionTable& names, const CallTree& tree, std::size_t metric, const std::string& program, const Costs* sampled) {
+    void add(const FunctionTable& names, const CallTree& tree, std::size_t metric, const std::string& program,
+             const Costs* sampled) {
         std::vector<Figures*> owners(tree.size(), &functions[""]);
         std::map<const Figures*, NodeId> countedUpTo;
         for (NodeId node = 1; node < tree.size(); ++node) {
@@ -48,7 +49,8 @@ struct Costs {
             const std::string_view name = names.linkerName(function);
             const double made = tree.calls.empty() ? 0 : static_cast<double>(tree.calls[node]);
             Figures* own = owners[node] = owners[tree.parent[node]];
-            if (names.module(function) == program && !name.ends_with("@plt") && !names.has(function, Trait::Synthetic)) {
+            if (names.module(function) == program && !name.ends_with("@plt") &&
+                !names.has(function, Trait::Synthetic)) {
                 const auto entry = functions.try_emplace(std::string(name.substr(0, name.find(".cold")))).first;
                 own = &entry->second;
                 own->calls += made;
@@ -77,8 +79,8 @@ struct Costs {
         return sum;
     }
 
-    /// The largest factor between the two totals of a function whose calls take 0.1 ms. Of one with less than a tenth of
-    /// the run, perf has too few samples.
+    /// The largest factor between the two totals of a function whose calls take 0.1 ms. Of one with less than a tenth
+    /// of the run, perf has too few samples.
     double worstPhaseAgainst(Costs& sampled, double trueWhole) const {
         double worst = 1;
         for (const auto& [name, figures] : functions) {
@@ -100,12 +102,13 @@ public:
         qputenv("XDG_CACHE_HOME", folder_.filePath("cache").toLocal8Bit());
         compiler_ = run({"g++", "-print-prog-name=cc1plus"}).trimmed();
         run({"g++", "-E", "-o", "unit.ii", PROGRAMS_FOLDER "/timed.cpp", "-std=c++20"});
-        run({"sh", "-c", "cat /usr/include/*.h /usr/include/linux/*.h >headers; for n in 1 2 3 4 5 6; do cat headers; done >text"});
+        run({"sh", "-c",
+             "cat /usr/include/*.h /usr/include/linux/*.h >headers; for n in 1 2 3 4 5 6; do cat headers; done >text"});
     }
 
     void programs() const {
-        std::printf("%-16s %8s %9s %7s %8s %7s %8s %7s %8s %8s\n", "", "alone ms", "calls/us", "run x", "ns/call", "total",
-                    "phase x", "overlap", "(perf's)", "patched");
+        std::printf("%-16s %8s %9s %7s %8s %7s %8s %7s %8s %8s\n", "", "alone ms", "calls/us", "run x", "ns/call",
+                    "total", "phase x", "overlap", "(perf's)", "patched");
         measure({TEMPLATES_PROGRAM});
         measure({"lua5.4", PROGRAMS_FOLDER "/words.lua"});
         measure({compiler_, "-quiet", "-O2", "-std=c++20", "-fpreprocessed", "unit.ii", "-o", "unit.s"});
@@ -120,8 +123,10 @@ public:
         const QStringList command{TEMPLATES_PROGRAM, "10"};
         const double bare = timed({}, command);
         const double ours = timed(recording("ours.cap"), command) - bare;
-        const double theirs = timed({}, QStringList{"uftrace", "record", "--nop", "--no-event", "-P", "."} + command) - bare;
-        std::printf("\nuftrace -P . --nop runs %.1f times as long; the recorder adds 1/%.1f of what it does\n", 1 + theirs / bare, theirs / ours);
+        const double theirs =
+            timed({}, QStringList{"uftrace", "record", "--nop", "--no-event", "-P", "."} + command) - bare;
+        std::printf("\nuftrace -P . --nop runs %.1f times as long; the recorder adds 1/%.1f of what it does\n",
+                    1 + theirs / bare, theirs / ours);
     }
 
     void counts() const {
@@ -129,7 +134,9 @@ public:
             return;
         const QStringList command{TEMPLATES_PROGRAM, "1"};
         run(recording("ours.cap") + command);
-        run(QStringList{"valgrind", "--tool=callgrind", "--demangle=no", "--separate-recs=1", "--callgrind-out-file=callgrind.out"} + command);
+        run(QStringList{"valgrind", "--tool=callgrind", "--demangle=no", "--separate-recs=1",
+                        "--callgrind-out-file=callgrind.out"} +
+            command);
         const Profile theirs = loadProfile(folder_.filePath("callgrind.out"));
         std::map<std::string_view, double> calls;
         for (const FunctionCost& row : functionCosts(theirs.sections.front().graph, 0))
@@ -137,7 +144,8 @@ public:
         Costs ours;
         ours.add(loadProfile(folder_.filePath("ours.cap")), 0, "bench_templates");
         ours.functions.erase("");
-        const auto equal = std::ranges::count_if(ours.functions, [&](const auto& one) { return calls[one.first] == one.second.calls; });
+        const auto equal = std::ranges::count_if(ours.functions,
+                                                 [&](const auto& one) { return calls[one.first] == one.second.calls; });
         std::printf("\nCall counts equal to callgrind's: %td of %zu functions\n", equal, ours.functions.size());
     }
 
@@ -158,8 +166,9 @@ public:
             first = std::min(first, elapsed(recording("ours.cap") + command));
             later = std::min(later, elapsed(recording("ours.cap") + command));
         }
-        std::printf("\nAdded to a short run of cc1plus (%lld MB), with its dump: %.0f ms the first time, %.0f ms after\n",
-                    QFileInfo(compiler_).size() / 1'000'000, first - bare, later - bare);
+        std::printf(
+            "\nAdded to a short run of cc1plus (%lld MB), with its dump: %.0f ms the first time, %.0f ms after\n",
+            QFileInfo(compiler_).size() / 1'000'000, first - bare, later - bare);
     }
 
 private:
@@ -221,9 +230,9 @@ private:
         Costs ours;
         ours.add(profile, 1, program, &truth);
         std::printf("%-16s %8.0f %9.0f %7.2f %8.1f %+5.0f %% %8.2f %7.2f %8.2f %6.1f %%\n", program.c_str(), bare / 1e6,
-                    ours.calls / bare * 1000, recorded / bare, (recorded - bare) / ours.calls, 100 * (ours.whole / bare - 1),
-                    ours.worstPhaseAgainst(truth, bare), ours.overlapWith(truth), sampled(command, program).overlapWith(truth),
-                    100 * patchedShare(profile, program));
+                    ours.calls / bare * 1000, recorded / bare, (recorded - bare) / ours.calls,
+                    100 * (ours.whole / bare - 1), ours.worstPhaseAgainst(truth, bare), ours.overlapWith(truth),
+                    sampled(command, program).overlapWith(truth), 100 * patchedShare(profile, program));
         std::fflush(stdout);
     }
 

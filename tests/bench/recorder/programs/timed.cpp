@@ -23,7 +23,8 @@ constexpr sockaddr_un kCache{AF_UNIX, "cache.socket"};
 
 void sendRequests(int client) {
     const int connection = socket(AF_UNIX, SOCK_STREAM, 0);
-    for (int tries = 0; tries < 2000 && connect(connection, reinterpret_cast<const sockaddr*>(&kCache), sizeof kCache) != 0; ++tries)
+    for (int tries = 0;
+         tries < 2000 && connect(connection, reinterpret_cast<const sockaddr*>(&kCache), sizeof kCache) != 0; ++tries)
         usleep(5000);
     std::array<char, 1 << 16> answer{};
     for (int batch = 0; batch < 1500; ++batch) {
@@ -62,6 +63,7 @@ int main(int count, char** arguments) {
     int status = 0;
     rusage usage{};
     wait4(program, &status, 0, &usage);
-    std::printf("%ld000\n", (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1'000'000 + usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    std::printf("%ld000\n", (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1'000'000 + usage.ru_utime.tv_usec +
+                                usage.ru_stime.tv_usec);
     return status != 0;
 }
