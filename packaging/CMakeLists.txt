@@ -35,6 +35,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The last three update the MIME, desktop and icon databases through their own triggers.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "qt6-qpa-plugins, fonts-dejavu-core, shared-mime-info, desktop-file-utils, hicolor-icon-theme")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, qt6-wayland")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, graphviz, qt6-wayland")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS linux-perf)
 include(CPack)

@@ -74,21 +74,6 @@ QStringList sortNames() {
     return names << "name";
 }
 
-FunctionId theFunctionNamed(const FunctionTable& names, std::span<const FunctionId> functions,
-                            const std::string& name) {
-    std::vector<FunctionId> found = functionsNamed(names, functions, name);
-    if (found.empty()) {
-        std::ranges::copy_if(functions, std::back_inserter(found),
-                             [&](FunctionId id) { return contains(names.name(id), name); });
-        throw UsageError("there is no function '" + name + "'" +
-                         (found.empty() ? "" : ". These have it in their names:" + listed(names, found)));
-    }
-    if (found.size() > 1)
-        throw UsageError(std::to_string(found.size()) + " functions fit '" + name +
-                         "'. Name one of them:" + listed(names, found));
-    return found.front();
-}
-
 /// The value of an option that may be given once, or once for each side.
 std::optional<QString> valueFor(const QCommandLineParser& parser, const QString& option, qsizetype side,
                                 qsizetype sides) {
@@ -126,6 +111,21 @@ void checkStart(const Filter& filter, const Profile& profile) {
 }
 
 } // namespace
+
+FunctionId theFunctionNamed(const FunctionTable& names, std::span<const FunctionId> functions,
+                            const std::string& name) {
+    std::vector<FunctionId> found = functionsNamed(names, functions, name);
+    if (found.empty()) {
+        std::ranges::copy_if(functions, std::back_inserter(found),
+                             [&](FunctionId id) { return contains(names.name(id), name); });
+        throw UsageError("there is no function '" + name + "'" +
+                         (found.empty() ? "" : ". These have it in their names:" + listed(names, found)));
+    }
+    if (found.size() > 1)
+        throw UsageError(std::to_string(found.size()) + " functions fit '" + name +
+                         "'. Name one of them:" + listed(names, found));
+    return found.front();
+}
 
 void addSliceOptions(QCommandLineParser& parser) {
     parser.addOptions({{"section", "Only this thread or processor, counted from 1.", "N"},

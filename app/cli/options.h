@@ -63,6 +63,9 @@ private:
     std::size_t width_ = kAnyWidth;
 };
 
+/// Throws a `UsageError` unless just one of `functions` fits.
+FunctionId theFunctionNamed(const FunctionTable& names, std::span<const FunctionId> functions, const std::string& name);
+
 /// Throws an `Error` for a flat profile.
 void requireCallers(const Slice& slice);
 

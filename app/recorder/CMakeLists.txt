@@ -22,8 +22,6 @@ target_compile_definitions(capview_recorder INTERFACE CAPVIEW_RECORDER PRIVATE C
 target_link_libraries(capview_recorder PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(capview_recorder capprof)
 
-find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
-find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 target_include_directories(capview_recorder SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR} ${Qt6Core_INCLUDE_DIRS})
 target_link_libraries(capview_recorder PRIVATE $<LINK_ONLY:capview_model> PkgConfig::ELFUTILS ${ZYDIS_LIBRARY})
 

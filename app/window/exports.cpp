@@ -8,6 +8,7 @@
 #include "views/common/text.h"
 #include "views/export/page.h"
 #include "views/export/picture.h"
+#include "views/graph/graph_view.h"
 #include "views/tree/tree_view.h"
 
 #include <QClipboard>
@@ -51,6 +52,18 @@ Saving tree(SectionPane& pane, const QString& extension) {
 Saving flame(SectionPane& pane, const QString& extension) {
     return bytes(
         flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(extension).value_or(PictureFormat::Svg)));
+}
+
+Saving graph(SectionPane& pane, const QString& extension) {
+    return saving([scene = pane.state().scene(), centre = GraphView::centreOf(pane.state()), title = titleOf(pane),
+                   ranges = pane.state().look().tree.ranges, format = pictureFormatOf(extension)](Output& out) {
+        GraphExcerpt excerpt = excerptOf(*scene.slice, centre);
+        Progress progress;
+        out << (format
+                    ? graphPicture(laidOut(std::move(excerpt), scene.slice->metric(), progress), scene, title, *format)
+                          .toStdString()
+                    : dotText(excerpt, *scene.slice, ColourScale(ranges)));
+    });
 }
 
 Saving page(SectionPane& pane, const QString& /*extension*/) {
@@ -109,6 +122,7 @@ Destination askForDestination(MainWindow& window, const Export& chosen) {
 std::vector<Export> exportsOffered() {
     std::vector<Export> all{{"&Tree as a Picture…", {".svg", ".png"}, tree},
                             {"&Flame Graph as a Picture…", {".svg", ".png"}, flame},
+                            {"Call &Graph…", {".svg", ".png", ".dot"}, graph},
                             {"&Web Page…", {".html"}, page},
                             {"&List as CSV…", {".csv"}, list},
                             {"Call &Path as Text…", {".txt"}, callPath, true}};

@@ -11,6 +11,7 @@
 #include "views/list/list_view.h"
 #include "views/panels/breadcrumbs.h"
 #include "views/panels/callers_panel.h"
+#include "views/source/source_view.h"
 #include "views/tree/tree_view.h"
 
 #include <QApplication>
@@ -84,7 +85,16 @@ void SectionPane::bringToFront(int tab) {
         offerMenuOn(view);
         if (auto* charts = qobject_cast<ChartsView*>(view))
             connect(charts, &ChartsView::scopeChosen, this, &SectionPane::scopeChosen);
+        if (auto* source = qobject_cast<SourceView*>(view))
+            connect(source, &SourceView::settingsChanged, this, [this](const SourceSettings& chosen) {
+                settings_.change([&](Preferences& preferences) {
+                    preferences.sourceFolders = chosen.folders;
+                    preferences.editor = chosen.editor;
+                });
+            });
     }
+    if (auto* source = qobject_cast<SourceView*>(view))
+        source->setSettings({settings_.get().sourceFolders, settings_.get().editor});
     views_->setCurrentWidget(view);
     setFocusProxy(view);
 }
@@ -252,6 +262,8 @@ void SectionPane::copy() {
     const Slice& slice = *state_.snapshot()->slice;
     if (const auto* table = qobject_cast<TableView*>(focusWidget()))
         table->copy();
+    else if (const auto* code = qobject_cast<CodePane*>(focusWidget()))
+        code->copy();
     else if (selection.function != kNoFunction)
         QApplication::clipboard()->setText(toQString(slice.nameOfFunction(selection.function)));
 }

@@ -28,6 +28,9 @@ Preferences preferencesOf(const json& stored) {
     preferences.theme = QString::fromStdString(stored.value("theme", ""));
     for (const std::string& path : stored.value("recent", std::vector<std::string>()))
         preferences.recentFiles += QString::fromStdString(path);
+    for (const std::string& path : stored.value("sourceFolders", std::vector<std::string>()))
+        preferences.sourceFolders += QString::fromStdString(path);
+    preferences.editor = QString::fromStdString(stored.value("editor", ""));
     for (const auto& [name, state] : stored.value("layout", std::map<std::string, std::string>()))
         preferences.layout[name] = QByteArray::fromBase64(state.c_str());
     return preferences;
@@ -41,6 +44,10 @@ json jsonOf(const Preferences& preferences) {
         stored["font"] = preferences.font->toString().toStdString();
     for (const QString& path : preferences.recentFiles)
         stored["recent"].push_back(path.toStdString());
+    for (const QString& path : preferences.sourceFolders)
+        stored["sourceFolders"].push_back(path.toStdString());
+    if (!preferences.editor.isEmpty())
+        stored["editor"] = preferences.editor.toStdString();
     for (const auto& [name, state] : preferences.layout)
         stored["layout"][name] = state.toBase64().toStdString();
     return stored;

@@ -17,6 +17,8 @@ struct Preferences {
     std::optional<QFont> font;          ///< None for the desktop's.
     QString theme;
     QStringList recentFiles;
+    QStringList sourceFolders;
+    QString editor;                           ///< A command with `{file}` and `{line}`.
     std::map<std::string, QByteArray> layout; ///< The saved states of the window and its splitters.
 };
 

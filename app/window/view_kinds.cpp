@@ -2,7 +2,9 @@
 
 #include "views/charts/charts_view.h"
 #include "views/flame/flame_view.h"
+#include "views/graph/graph_view.h"
 #include "views/list/outline_view.h"
+#include "views/source/source_view.h"
 #include "views/time/time_view.h"
 #include "views/tree/tree_view.h"
 
@@ -21,6 +23,8 @@ constexpr ViewKind kKinds[] = {
     {"Out&line", "Ctrl+4", make<OutlineView, CallTreeModel::Direction::TopDown>},
     {"Cha&rts", "Ctrl+5", make<ChartsView>, nullptr, true},
     {"Time", "Ctrl+8", make<TimeView>, hasTimes},
+    {"&Graph", "Ctrl+Shift+G", make<GraphView>, GraphView::canShow, true},
+    {"Sour&ce", "Ctrl+9", make<SourceView>, SourceView::canShow, true},
 };
 
 } // namespace

@@ -63,9 +63,21 @@ private:
 } // namespace
 
 Neighbours neighboursOf(const Slice& slice, FunctionId function) {
+    return std::move(neighboursOf(slice, std::span(&function, 1)).front());
+}
+
+std::vector<Neighbours> neighboursOf(const Slice& slice, std::span<const FunctionId> functions) {
+    std::vector<Neighbours> all(functions.size());
     if (slice.profile().shape == Shape::Flat)
-        return {};
-    Edges callers, callees;
+        return all;
+    std::vector<Edges> callers(functions.size()), callees(functions.size());
+    std::vector<bool> isWanted(slice.names().size());
+    for (const FunctionId function : functions)
+        if (function < isWanted.size())
+            isWanted[function] = true;
+    const auto placeOf = [&](FunctionId function) {
+        return std::ranges::find(functions, function) - functions.begin();
+    };
     if (const CallGraph* graph = slice.graph()) {
         const CallGraph::Arcs& arcs = graph->arcs;
         // Sharing out by call count stops at a cycle: the calls between its members are given no cost.
@@ -77,22 +89,24 @@ Neighbours neighboursOf(const Slice& slice, FunctionId function) {
         };
         for (std::size_t arc = 0; arc < arcs.caller.size(); ++arc) {
             const FunctionId caller = graph->function[arcs.caller[arc]], callee = graph->function[arcs.callee[arc]];
-            if (callee == function)
-                callers.addArc(caller, arcs.calls[arc], costOf(arc));
-            if (caller == function)
-                callees.addArc(callee, arcs.calls[arc], costOf(arc));
+            if (isWanted[callee])
+                callers[placeOf(callee)].addArc(caller, arcs.calls[arc], costOf(arc));
+            if (isWanted[caller])
+                callees[placeOf(caller)].addArc(callee, arcs.calls[arc], costOf(arc));
         }
     } else {
         const CallTree& tree = slice.tree();
 
         for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
-            if (tree.function[node] == function)
-                callers.addCall(slice, node, tree.parent[node]);
-            if (tree.function[tree.parent[node]] == function)
-                callees.addCall(slice, node, node);
+            if (const FunctionId callee = tree.function[node]; isWanted[callee])
+                callers[placeOf(callee)].addCall(slice, node, tree.parent[node]);
+            if (const FunctionId caller = tree.function[tree.parent[node]]; isWanted[caller])
+                callees[placeOf(caller)].addCall(slice, node, node);
         }
     }
-    return {callers.finish(), callees.finish()};
+    for (std::size_t place = 0; place < all.size(); ++place)
+        all[place] = {callers[place].finish(), callees[place].finish()};
+    return all;
 }
 
 } // namespace capview

@@ -19,5 +19,7 @@ struct Neighbours {
 
 /// From the file's own arcs if the slice has them. A flat profile has no neighbours.
 Neighbours neighboursOf(const Slice& slice, FunctionId function);
+/// The same for each of several functions, at the cost of one.
+std::vector<Neighbours> neighboursOf(const Slice& slice, std::span<const FunctionId> functions);
 
 } // namespace capview

@@ -126,6 +126,8 @@ Profile loadProfile(const Source& source, Progress& progress) {
         Input input(source.path, progress, profile.notices);
         const Format& format = formatOf(input);
         profile.format = format.id;
+        if (!isStandardInput)
+            profile.paths = {source.path.toStdString()};
         format.read({source, input, progress, profile});
         complete(profile, isStandardInput ? shownPath : QFileInfo(source.path).fileName().toStdString());
         return profile;

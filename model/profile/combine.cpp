@@ -145,6 +145,7 @@ void Combiner::add(Profile profile, const std::string& fileName) {
         throw Error(fileName + " cannot be merged with the files before it: only one of them has whole call paths");
     }
     alignMetrics(profile, fileName);
+    whole_.paths.insert(whole_.paths.end(), profile.paths.begin(), profile.paths.end());
     whole_.shape = std::min(whole_.shape, profile.shape);
     if (whole_.format != profile.format)
         whole_.format = "mixed";

@@ -15,6 +15,7 @@ struct FunctionSites {
     struct Call {
         Count calls = 0; ///< May be `kUnknown`.
         std::vector<Cost> costs;
+        bool isInlined = false;
     };
     struct Jump {
         Count taken = 0, reached = 0;

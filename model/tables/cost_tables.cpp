@@ -41,22 +41,33 @@ Cells<FunctionCost> costsUnder(const Table& table, const Slice& slice, std::size
     };
 }
 
-void addMetric(Table& table, const Metric& metric, const Cells<FunctionCost>& costs, unsigned sources,
-               const std::function<ColumnLabel(const Figure&)>& labelOf) {
-    for (const Figure* figure : {figureOf("self"), figureOf("total")})
+void addSampleCounts(Table& table, const Metric& metric, const Cells<FunctionCost>& costs, unsigned sources) {
+    for (const auto& [key, figure] : {std::pair{"samples", figureOf("self")}, {"total_samples", figureOf("total")}})
         if (figure->isFilledBy(sources))
-            table.add(costColumn(labelOf(*figure), [=](std::size_t row) { return figure->exact(costs(row)); }, metric));
+            table.add(costColumn(
+                {.key = key, .outlets = InJson},
+                [costs, exact = figure->exact](std::size_t row) { return exact(costs(row)); }, metric));
 }
 
-ColumnLabel samplesLabel(const Figure& figure) {
-    return {.key = figure.key == "self" ? "samples" : "total_samples", .outlets = InJson};
+/// Each stands after the same figure of the table's own metric.
+void addBeside(Table& table, const Slice& slice, std::span<const Beside> beside) {
+    std::map<std::size_t, Cells<FunctionCost>> costs;
+    for (const Figure* figure : {figureOf("self"), figureOf("total")}) {
+        const auto costsIn = [&](std::size_t metric) -> Cells<Cost> {
+            return [figure, all = costs.try_emplace(metric, costsUnder(table, slice, metric)).first->second](
+                       std::size_t row) { return figure->exact(all(row)); };
+        };
+        for (int last = table.indexOf(std::string(figure->key) + "_percent"); const Beside& other : beside)
+            if (last >= 0)
+                table.columns.insert(
+                    table.columns.begin() + ++last,
+                    besideColumn({keyBeside(figure->key, other), std::string(figure->heading) + " " + other.name,
+                                  std::string(figure->meaning)},
+                                 other, slice.profile(), costsIn));
+    }
 }
 
 } // namespace
-
-std::string keyBeside(std::string_view figure, const Metric& metric) {
-    return std::string(figure) + ":" + metric.name;
-}
 
 FunctionCost costsOf(const ModuleCost& module) {
     return {.function = module.heaviest, .calls = module.calls, .self = module.self, .total = module.total};
@@ -67,7 +78,7 @@ FunctionCost costsOf(const Edge& edge) {
 }
 
 Table tableOfFunctions(const Slice& slice, std::size_t rows, const Cells<std::size_t>& row,
-                       std::span<const std::size_t> beside) {
+                       std::span<const Beside> beside) {
     const FunctionCost* all = slice.functions().data();
     Table table{"functions", rows, [=](std::size_t at) { return all[row(at)].function; },
                 [=, &slice](std::size_t at) { return slice.share(all[row(at)].shownSelf()); }};
@@ -76,12 +87,8 @@ Table tableOfFunctions(const Slice& slice, std::size_t rows, const Cells<std::si
     addFigures(table, slice, [=](std::size_t at) { return all[row(at)]; }, sources);
     const std::vector<Metric>& metrics = slice.profile().metrics;
     if (const std::optional<std::size_t> counts = slice.metric().sampleCounts)
-        addMetric(table, metrics[*counts], costsUnder(table, slice, *counts), sources, samplesLabel);
-    for (const std::size_t metric : beside)
-        addMetric(table, metrics[metric], costsUnder(table, slice, metric), sources, [&](const Figure& figure) {
-            return ColumnLabel{keyBeside(figure.key, metrics[metric]),
-                               std::string(figure.heading) + " " + metrics[metric].name, std::string(figure.meaning)};
-        });
+        addSampleCounts(table, metrics[*counts], costsUnder(table, slice, *counts), sources);
+    addBeside(table, slice, beside);
     return table;
 }
 
@@ -95,7 +102,7 @@ Table tableOfNodes(const Slice& slice, std::size_t rows, const Cells<NodeId>& no
     addNames(table, slice);
     addFigures(table, slice, costsIn(slice.metricIndex()), sourcesIn(slice) | FromTotals);
     if (const std::optional<std::size_t> counts = slice.metric().sampleCounts; counts && !slice.isTreeEstimated())
-        addMetric(table, slice.profile().metrics[*counts], costsIn(*counts), FromTotals, samplesLabel);
+        addSampleCounts(table, slice.profile().metrics[*counts], costsIn(*counts), FromTotals);
     if (std::ranges::any_of(tree.marks, [](std::uint8_t marks) { return marks & Incomplete; }))
         table.add(valueColumn("incomplete",
                               [=, &tree](std::size_t row) { return Value::flag(tree.marks[node(row)] & Incomplete); }));

@@ -28,7 +28,7 @@ Table namedEdges(const Slice& slice, const std::vector<Edge>& edges, std::string
 
 } // namespace
 
-SharedTable functionList(const SharedSlice& slice, std::span<const std::size_t> beside) {
+SharedTable functionList(const SharedSlice& slice, std::span<const Beside> beside) {
     return listOf(tableOfFunctions(*slice, slice->functions().size(), std::identity(), beside), "self", slice);
 }
 

@@ -2,13 +2,14 @@
 
 #include "model/analysis/callers.h"
 #include "model/compare/comparison.h"
+#include "model/tables/beside.h"
 #include "model/tables/sortable_table.h"
 
 /// The tables as the window lists them.
 namespace capview {
 
 /// `beside` are further metrics to show.
-SharedTable functionList(const SharedSlice& slice, std::span<const std::size_t> beside = {});
+SharedTable functionList(const SharedSlice& slice, std::span<const Beside> beside = {});
 SharedTable moduleList(const SharedSlice& slice);
 /// Its change columns have the keys of their figures, so that a sort carries over from the other lists.
 SharedTable changeList(const std::shared_ptr<const Comparison>& comparison);

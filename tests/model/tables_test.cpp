@@ -73,11 +73,11 @@ private slots:
 
     void metricsStandSideBySideEverywhere() {
         const SharedSlice slice = sliceOf(kRecording);
-        const std::vector<std::size_t> beside{1};
+        const std::vector<Beside> beside{{"cpu", 1}};
         QCOMPARE(cellsOf(*functionList(slice, beside), "total:cpu"), "5.00 µs|0 ns|4.00 µs");
         const Report report = functionsReport(*slice, {.beside = beside});
         QCOMPARE(jsonOf(report)["functions"][1]["self:cpu"].toInt(), 4000);
-        QVERIFY(written(report, ReportFormat::Csv).contains(",self:cpu,total:cpu\n"));
+        QVERIFY(written(report, ReportFormat::Csv).contains(",self_percent,self:cpu,total,total_percent,total:cpu,"));
         QVERIFY(written(report, ReportFormat::Text).simplified().contains("Self cpu Total cpu"));
         const SharedSlice hidden =
             applied(slice, std::array{Transform::hideFunction(*slice, rowOf(*slice, "spiky").function)});

@@ -7,6 +7,7 @@
 #include "views/common/widgets.h"
 #include "views/export/box_summary.h"
 #include "views/flame/flame_painter.h"
+#include "views/graph/graph_painter.h"
 #include "views/tree/tree_painter.h"
 
 #include <QBuffer>
@@ -37,7 +38,7 @@ QFont pixelFont(QFont font) {
     return font;
 }
 
-std::string captionOf(const Scene& scene) {
+std::string totalOf(const Scene& scene) {
     const Slice& slice = *scene.slice;
     std::string caption = slice.metric().name == slice.metric().unit ? "" : slice.metric().name + ": ";
     if (scene.comparison)
@@ -45,9 +46,11 @@ std::string captionOf(const Scene& scene) {
     caption += formatCostWithUnit(slice.total(), slice.metric());
     if (slice.scope().isMerged())
         caption += ", summed over " + slice.profile().sectionKind;
-    if (slice.isTreeEstimated())
-        caption += " · estimated from a call graph";
     return caption;
+}
+
+std::string captionOf(const Scene& scene) {
+    return totalOf(scene) + (scene.slice->isTreeEstimated() ? " · estimated from a call graph" : "");
 }
 
 using Boxes = std::vector<std::pair<NodeId, QRectF>>;
@@ -140,6 +143,18 @@ QByteArray treePicture(const TreeContent& content, const QString& title, Picture
     return framed(
         content.scene(), title, caption, body, format,
         [&](QPainter& painter) { paintTree(painter, content, camera, body, paperPalette()); }, boxes);
+}
+
+QByteArray graphPicture(const DrawnGraph& graph, const Scene& scene, const QString& title, PictureFormat format) {
+    const QSizeF full = graph.layout.size;
+    const double scale = std::min({1.0, kLongestSide / full.width(), kLongestSide / full.height(),
+                                   std::sqrt(kMostPixels / full.width() / full.height())});
+    const QSize body = (full * scale).toSize().grownBy({kMargin, kMargin, kMargin, kMargin});
+    const std::string caption = totalOf(scene) + " · " + captionOf(graph.excerpt, *scene.slice);
+    return framed(scene, title, caption, body, format, [&](QPainter& painter) {
+        paintGraph(painter, graph, scene, QTransform::fromTranslate(kMargin, kMargin).scale(scale, scale),
+                   QRect({}, body), paperPalette());
+    });
 }
 
 QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat format) {

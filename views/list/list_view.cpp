@@ -6,15 +6,26 @@
 #include "views/common/legend.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
+#include "views/list/metrics_menu.h"
 
 #include <QCheckBox>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QMenu>
 #include <QScopedValueRollback>
+#include <QToolButton>
+
+#include <set>
 
 namespace capview {
+namespace {
+
+/// The keys of the columns that show only when they are asked for, or sorted by.
+const std::set<std::string> kHiddenAtFirst{};
+
+} // namespace
 
 ListView::ListView(SectionState& state, QWidget* parent)
     : QWidget(parent), state_(state), table_(new TableView(state, "Function list")),
@@ -28,7 +39,12 @@ ListView::ListView(SectionState& state, QWidget* parent)
     count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     byModule_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     caveat_->setContentsMargins(8, 0, 8, 2);
-    stack(this, {strip({filter_, byModule_, count_, legend_}), caveat_, table_}, 2);
+    auto* columns = new QToolButton;
+    columns->setText("Columns");
+    columns->setAutoRaise(true);
+    columns->setPopupMode(QToolButton::InstantPopup);
+    columns->setMenu(addMetricsMenu(*table_->horizontalHeader(), state, [this](QMenu& menu) { offerColumns(menu); }));
+    stack(this, {strip({filter_, byModule_, columns, count_, legend_}), caveat_, table_}, 2);
     caveat_->hide();
     setFocusProxy(table_);
 
@@ -95,6 +111,7 @@ void ListView::showSnapshot() {
     const bool isByModule = snapshot.recipe.groupsByModule && !snapshot.comparison;
     table_->delegate().setRowsAreFunctions(!isByModule);
     table_->setTable(snapshot.listing);
+    hideColumns();
     byModule_->setChecked(isByModule);
     byModule_->setVisible(!snapshot.comparison && hasModules(snapshot.recipe.profile->functions));
     legend_->setScale(state_.listScale());
@@ -105,6 +122,35 @@ void ListView::showSnapshot() {
     caveat_->setVisible(!caveat_->text().isEmpty());
     showSelection();
     showCount();
+}
+
+void ListView::offerColumns(QMenu& menu) {
+    const std::vector<Column>& columns = table_->rows().table().columns;
+    for (int index = 1; index < std::ssize(columns); ++index) {
+        // Further metrics have entries of their own.
+        if (columns[index].key.find(':') != std::string::npos)
+            continue;
+        QAction* action = menu.addAction(menuText(toQString(columns[index].heading)));
+        action->setCheckable(true);
+        action->setChecked(!table_->isColumnHidden(index));
+        action->setEnabled(index != table_->rows().sortColumn());
+        connect(action, &QAction::triggered, this, [this, key = columns[index].key](bool isShown) {
+            state_.memory<ColumnChoices>().isShown[key] = isShown;
+            hideColumns();
+        });
+    }
+}
+
+void ListView::hideColumns() {
+    const std::vector<Column>& columns = table_->rows().table().columns;
+    const auto& choices = state_.memory<ColumnChoices>().isShown;
+    std::vector<bool> isHidden;
+    for (const Column& column : columns) {
+        const auto choice = choices.find(column.key);
+        isHidden.push_back(column.key != table_->rows().sortKey() &&
+                           (choice == choices.end() ? kHiddenAtFirst.contains(column.key) : !choice->second));
+    }
+    table_->setHiddenColumns(isHidden);
 }
 
 void ListView::showCount() {
@@ -163,6 +209,7 @@ void ListView::setIncludesChildren(bool includes) {
 void ListView::followHeading() {
     if (sort() == Sort::Time || sort() == Sort::PerCall)
         includesChildren_ = table_->rows().sortKey().starts_with("total");
+    hideColumns();
     // Whoever sorts wants to see what comes first, not where the selection went.
     showSelection();
     table_->scrollToTop();

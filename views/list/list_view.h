@@ -5,6 +5,7 @@
 class QCheckBox;
 class QLabel;
 class QLineEdit;
+class QMenu;
 
 namespace capview {
 
@@ -45,6 +46,10 @@ private:
         int topRow = 0;
     };
 
+    struct ColumnChoices {
+        std::map<std::string, bool> isShown; ///< By key, for those that the user has shown or hidden.
+    };
+
     void recall(const Memory& memory);
     int columnFor(Sort sort) const;
     void showSnapshot();
@@ -52,6 +57,8 @@ private:
     void selectCurrentRow();
     void showCount();
     void followHeading();
+    void offerColumns(QMenu& menu);
+    void hideColumns();
 
     SectionState& state_;
     TableView* table_;

@@ -40,6 +40,16 @@ void TableView::setTable(SharedTable table) {
     applyLook();
 }
 
+void TableView::setHiddenColumns(const std::vector<bool>& isHidden) {
+    bool hasChanged = false;
+    for (int column = 0; column < model_.columnCount(); ++column) {
+        hasChanged = hasChanged || isColumnHidden(column) != isHidden[column];
+        setColumnHidden(column, isHidden[column]);
+    }
+    if (hasChanged)
+        applyLook();
+}
+
 void TableView::setEmptyText(const QString& text) {
     emptyText_ = text;
     viewport()->update();

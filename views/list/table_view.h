@@ -16,6 +16,8 @@ public:
     const TableModel& rows() const { return model_; }
     RowDelegate& delegate() { return delegate_; }
     void setTable(SharedTable table);
+    /// A flag for each column.
+    void setHiddenColumns(const std::vector<bool>& isHidden);
     /// What to say while there are no rows.
     void setEmptyText(const QString& text);
     /// Copies the selected rows.

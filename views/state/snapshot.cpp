@@ -54,7 +54,7 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
         else
             listing = comparison              ? changeList(comparison)
                       : recipe.groupsByModule ? moduleList(slice)
-                                              : functionList(slice);
+                                              : functionList(slice, besideNamed(*slice, recipe.beside));
         listing->prepare();
     });
     slice->order();

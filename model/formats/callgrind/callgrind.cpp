@@ -38,7 +38,10 @@ class LaterSites {
 public:
     explicit LaterSites(const Reading& reading) : file_(reading.source.path, reading.input) {}
 
-    void noteLoaded(const Profile& profile) { figures_ = figuresOf(profile); }
+    void noteLoaded(const Profile& profile, std::vector<Formula> formulas) {
+        figures_ = figuresOf(profile);
+        formulas_ = std::move(formulas);
+    }
 
     const SiteLog& logOf(std::size_t section, Progress& progress) {
         // Another thread may be reading the file, and this one can still be cancelled.
@@ -48,7 +51,7 @@ public:
         if (logs_.empty()) {
             Profile again;
             std::vector<SiteLog> logs;
-            file_.run(progress, [&](Input& input) { readText(input, again, &logs); });
+            file_.run(progress, [&](Input& input) { readText(input, again, &logs, formulas_); });
             if (figuresOf(again) != figures_)
                 throw Error("the profile has changed since it was loaded. Load it again");
             logs_ = std::move(logs);
@@ -70,6 +73,7 @@ private:
 
     SecondReading file_;
     std::vector<std::size_t> figures_;
+    std::vector<Formula> formulas_;
     std::mutex reading_;
     std::vector<SiteLog> logs_;
 };
@@ -77,8 +81,7 @@ private:
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
     const auto sites = std::make_shared<LaterSites>(reading);
-    readText(reading.input, profile);
-    sites->noteLoaded(profile);
+    sites->noteLoaded(profile, readText(reading.input, profile));
     for (std::size_t section = 0; section < profile.sections.size(); ++section) {
         const auto readLog = [sites, section](Progress& progress) {
             return std::shared_ptr<const SiteLog>(sites, &sites->logOf(section, progress));

@@ -87,6 +87,9 @@ void Header::read(std::string_view key, std::string_view value, Profile& profile
         thread = value;
     } else if (key == "events") {
         readEvents(value, profile);
+    } else if (key == "event" && contains(before, "=")) {
+        if (std::ranges::count(formulas, value) == 0)
+            facts.emplace_back("Event", formulas.emplace_back(value));
     } else if (key == "event" && !after.empty()) {
         if (longNames_.emplace(before, after).second)
             facts.emplace_back("Event " + std::string(before), after);
@@ -119,6 +122,8 @@ void Header::readEvents(std::string_view names, Profile& profile) {
             unit = "ns";
         Metric metric{std::string(nanosecondsIn(name) ? "time" : name), std::string(unit.empty() ? name : unit)};
         metric.kind = kindOf(metric, creator);
+        if (const auto longName = longNames_.find(name); longName != longNames_.end())
+            metric.meaning = longName->second;
         if (isSamplers_)
             metric.method = Metric::Method::Sampled;
 

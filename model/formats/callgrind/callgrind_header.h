@@ -14,7 +14,8 @@ struct Header {
 
     std::string creator, command, process, part, thread;
     std::vector<Event> events;
-    Facts facts; ///< Of this part alone.
+    std::vector<std::string> formulas; ///< The definitions of events that are sums of others.
+    Facts facts;                       ///< Of this part alone.
 
     /// Takes in one line, adding the events that are new to the profile's metrics.
     void read(std::string_view key, std::string_view value, Profile& profile);

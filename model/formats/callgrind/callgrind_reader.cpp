@@ -17,9 +17,10 @@ constexpr Name kUnnamed{.text = kUnknownName};
 
 class Reader {
 public:
-    Reader(Profile& profile, std::vector<SiteLog>* logs) : profile_(profile), names_(profile.functions), logs_(logs) {}
+    Reader(Profile& profile, std::vector<SiteLog>* logs, std::span<const Formula> formulas)
+        : profile_(profile), names_(profile.functions), logs_(logs), formulas_(formulas) {}
 
-    void read(Input& input) {
+    std::vector<Formula> read(Input& input) {
         LineReader lines(input);
         const auto prepare = [this](Batch& batch) {
             batch.positions = positions_;
@@ -31,6 +32,7 @@ public:
         endPart();
         addSections();
         markScripts();
+        return addFormulas(profile_, header_.formulas);
     }
 
 private:
@@ -125,6 +127,7 @@ private:
         logged_.assign(profile_.metrics.size(), 0);
         for (std::size_t column = 0; column < std::min(costs.size(), header_.events.size()); ++column)
             logged_[header_.events[column].metric] = multiplied(costs[column], header_.events[column].factor);
+        applyFormulas(formulas_, logged_);
         if (arc)
             sites_.add(row, {.kind = SiteLog::Entry::Kind::Call,
                              .costs = logged_,
@@ -340,6 +343,7 @@ private:
     Profile& profile_;
     Names names_;
     std::vector<SiteLog>* logs_;
+    std::span<const Formula> formulas_;
     SiteFollower sites_;
     std::vector<Cost> logged_;
     Header header_;
@@ -360,8 +364,9 @@ private:
 
 } // namespace
 
-void readText(Input& input, Profile& profile, std::vector<SiteLog>* logs) {
-    Reader(profile, logs).read(input);
+std::vector<Formula> readText(Input& input, Profile& profile, std::vector<SiteLog>* logs,
+                              std::span<const Formula> formulas) {
+    return Reader(profile, logs, formulas).read(input);
 }
 
 } // namespace capview::callgrind

@@ -34,9 +34,9 @@ Report functionsReport(const Slice& slice, const RowChoice& choice) {
     report.table =
         tableOfFunctions(slice, rows->size(), [rows](std::size_t row) { return (*rows)[row]; }, choice.beside);
     std::vector<std::string> keys{"self", "self_percent", "total", "total_percent", "calls", "self_per_call"};
-    for (const std::size_t metric : choice.beside)
+    for (const Beside& other : choice.beside)
         for (const char* figure : {"self", "total"})
-            keys.push_back(keyBeside(figure, slice.profile().metrics[metric]));
+            keys.push_back(keyBeside(figure, other));
     printFunctions(report, slice, keys, choice.sort);
     return report;
 }

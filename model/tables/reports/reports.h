@@ -1,7 +1,10 @@
 #pragma once
 
 #include "model/compare/comparison.h"
+#include "model/tables/beside.h"
 #include "model/tables/reports/report.h"
+
+#include <QStringList>
 
 /// The reports of the command line. A report refers to its slice, which must outlive it.
 namespace capview {
@@ -14,7 +17,8 @@ struct RowChoice {
     /// No more rows once their self costs add up to this share.
     std::optional<double> cumulative;
     FunctionId function = kNoFunction;
-    std::vector<std::size_t> beside; ///< Further metrics for a report of functions.
+    std::vector<Beside> beside; ///< Further metrics for a report of functions, lines or instructions.
+    QStringList sourceFolders;
 
     std::string_view sortOr(std::string_view usual) const { return sort.empty() ? usual : sort; }
 };
@@ -27,6 +31,9 @@ Report callersReport(const Slice& slice, const RowChoice& choice);
 /// The critical path: through the chosen function's heaviest call, if there is one.
 Report pathReport(const Slice& slice, const RowChoice& choice = {});
 Report findingsReport(const Slice& slice, const RowChoice& choice = {});
+/// These two are of the chosen function. They throw an `Error` if the profile has nothing to show of it.
+Report linesReport(const Slice& slice, const RowChoice& choice);
+Report instructionsReport(const Slice& slice, const RowChoice& choice);
 
 enum class DiffView { Functions, Tree, Modules, Callers, Path };
 /// `before` and `after` are the slices that were compared. The report refers to the comparison.
