@@ -14,10 +14,15 @@ bool areOnDisk(const std::vector<Source>& sources) {
 
 } // namespace
 
-Document::Document(std::vector<Source> sources, QObject* parent)
-    : QObject(parent), sources_(std::move(sources)), stamps_(stampsOnDisk()) {
+Document::Document(std::vector<Source> sources, Kind kind, QObject* parent)
+    : QObject(parent), sources_(std::move(sources)), kind_(kind), stamps_(stampsOnDisk()) {
     connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &Document::checkFiles);
     connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, &Document::checkFiles);
+}
+
+void Document::settleOn(Source source) {
+    sources_ = {std::move(source)};
+    kind_ = Kind::Files;
 }
 
 QStringList Document::paths() const {
@@ -30,11 +35,13 @@ QStringList Document::paths() const {
 QString Document::name() const {
     const QString& path = sources_.front().path;
     const QString first = path == "-" ? "standard input" : QFileInfo(path).fileName();
+    if (kind_ == Kind::Live)
+        return first + " (live)";
     return sources_.size() == 1 ? first : QString("%1 and %2 more").arg(first, QString::number(sources_.size() - 1));
 }
 
 bool Document::isOnDisk() const {
-    return areOnDisk(sources_);
+    return kind_ != Kind::Live && areOnDisk(sources_);
 }
 
 bool Document::isLaterThan(const Document& other) const {

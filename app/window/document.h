@@ -15,12 +15,17 @@ public:
     /// The files of comparisons, each with its profile as it is now; null if it can no longer be read.
     using OtherFiles = std::vector<std::pair<std::vector<Source>, SharedProfile>>;
 
-    explicit Document(std::vector<Source> sources, QObject* parent = nullptr);
+    /// `Live` is a recording under way, in a temporary file that its owner has loaded again as it grows.
+    enum class Kind { Files, Live };
+
+    explicit Document(std::vector<Source> sources, Kind kind = Kind::Files, QObject* parent = nullptr);
+    /// Makes a live document one of its finished file, from the next load on.
+    void settleOn(Source source);
 
     const std::vector<Source>& sources() const { return sources_; }
     QStringList paths() const;
     QString name() const;
-    /// False for the built-in demo and for standard input.
+    /// False for the built-in demo, for standard input and while it is live.
     bool isOnDisk() const;
     /// By the time in its last dump if both have one, and else by when the files were written.
     bool isLaterThan(const Document& other) const;
@@ -31,6 +36,7 @@ public:
     const SharedProfile& profile() const { return profile_; }
     /// Also reads the files that it is compared with, so that no figure mixes new and old.
     void load(const std::vector<std::vector<Source>>& others = {});
+    bool isLoading() const { return job_.isRunning(); }
     void cancel() { job_.cancel(); }
     double progress() const { return job_.fraction(); }
 
@@ -46,6 +52,7 @@ private:
     void checkFiles();
 
     std::vector<Source> sources_;
+    Kind kind_;
     SharedProfile profile_;
     LatestJob job_;
     QFileSystemWatcher watcher_;

@@ -26,8 +26,8 @@ QStringList noticesOf(const Profile& profile, const QString& prefix = {}) {
 
 } // namespace
 
-DocumentPage::DocumentPage(std::vector<Source> sources, Settings& settings, QWidget* parent)
-    : QWidget(parent), settings_(settings), document_(std::move(sources)), notices_(new NoticeBar),
+DocumentPage::DocumentPage(std::vector<Source> sources, Settings& settings, Document::Kind kind, QWidget* parent)
+    : QWidget(parent), settings_(settings), document_(std::move(sources), kind), notices_(new NoticeBar),
       messages_(new NoticeBar), pages_(new QStackedWidget), status_(new QLabel), progress_(new QProgressBar),
       cancel_(new QPushButton("Cancel")) {
     document_.load();
@@ -71,7 +71,11 @@ QWidget* DocumentPage::makeWaitingPage() {
 }
 
 void DocumentPage::showProfile(const Document::OtherFiles& others, const QStringList& troubles) {
-    notices_->tell(noticesOf(*document_.profile()));
+    // A live profile would bring back every second what the user has closed.
+    if (const QStringList notices = noticesOf(*document_.profile()); std::exchange(toldNotices_, notices) != notices || document_.isOnDisk())
+        notices_->tell(notices);
+    if (document_.isOnDisk() && document_.sources().size() == 1)
+        settings_.addRecentFile(document_.sources().front().path);
     if (workspace_) {
         QStringList lines = troubles;
         for (const auto& [sources, profile] : others)
@@ -104,8 +108,7 @@ void DocumentPage::showProfile(const Document::OtherFiles& others, const QString
     connect(workspace_, &Workspace::failed, this, &DocumentPage::showFailure);
     if (other_ && other_->profile())
         compareWith(*other_, earlier_);
-    if (document_.isOnDisk() && document_.sources().size() == 1)
-        settings_.addRecentFile(document_.sources().front().path);
+    
     emit changed();
 }
 

@@ -20,7 +20,7 @@ class Workspace;
 class DocumentPage : public QWidget {
     Q_OBJECT
 public:
-    DocumentPage(std::vector<Source> sources, Settings& settings, QWidget* parent = nullptr);
+    DocumentPage(std::vector<Source> sources, Settings& settings, Document::Kind kind = Document::Kind::Files, QWidget* parent = nullptr);
 
     Document& document() { return document_; }
     /// Null until the file has loaded.
@@ -55,6 +55,7 @@ private:
     NoticeBar *notices_, *messages_;
     QStackedWidget* pages_;
     Workspace* workspace_ = nullptr;
+    QStringList toldNotices_;
     QLabel* status_;
     QProgressBar* progress_;
     QPushButton* cancel_;

@@ -1,6 +1,7 @@
 #include "app/window/file_commands.h"
 
 #include "app/window/document_page.h"
+#include "app/window/live_view.h"
 #include "app/window/main_window.h"
 #include "app/window/settings.h"
 #include "app/window/workspace.h"
@@ -104,8 +105,10 @@ void showRecordDialog(MainWindow& window) {
     auto* dialog = window.findChild<RecordDialog*>();
     if (!dialog) {
         dialog = new RecordDialog(&window);
-        QObject::connect(dialog, &RecordDialog::recorded, &window,
-                         [&window](const QString& path) { window.open({path}); });
+        auto* live = new LiveView(window, dialog);
+        QObject::connect(dialog, &RecordDialog::started, live, &LiveView::beginRun);
+        QObject::connect(dialog, &RecordDialog::grew, live, &LiveView::showGrown);
+        QObject::connect(dialog, &RecordDialog::recorded, live, &LiveView::showFinished);
     }
     dialog->show();
     dialog->raise();

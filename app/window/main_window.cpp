@@ -139,12 +139,20 @@ DocumentPage& MainWindow::openMerged(std::vector<Source> sources) {
             return *existing;
         }
     }
-    auto* added = new DocumentPage(std::move(sources), settings_);
+    return addPage(new DocumentPage(std::move(sources), settings_));
+}
+
+DocumentPage& MainWindow::addPage(DocumentPage* added) {
     connect(added, &DocumentPage::changed, this, &MainWindow::refresh);
     connect(added, &DocumentPage::closeRequested, this, [this, added] { closePage(tabs_->indexOf(added)); });
     connect(added, &DocumentPage::menuRequested, this, [this](QPoint point) { menus_->contextMenu().popup(point); });
-    const int index = tabs_->addTab(added, menuText(added->document().name()));
-    tabs_->setTabToolTip(index, plainTooltip(added->document().paths().mid(0, 10).join('\n')));
+    const int index = tabs_->addTab(added, {});
+    const auto nameTab = [this, added] {
+        tabs_->setTabText(tabs_->indexOf(added), menuText(added->document().name()));
+        tabs_->setTabToolTip(tabs_->indexOf(added), plainTooltip(added->document().paths().mid(0, 10).join('\n')));
+    };
+    nameTab();
+    connect(&added->document(), &Document::loaded, this, nameTab);
     tabs_->setCurrentIndex(index);
     added->setFocus();
     return *added;

@@ -27,6 +27,8 @@ public:
     /// Each file in a tab of its own. One that is open already comes to the front.
     void open(const QStringList& paths);
     DocumentPage& openMerged(std::vector<Source> sources);
+    /// Takes it over, and brings it to the front.
+    DocumentPage& addPage(DocumentPage* added);
     void openDemo();
     void closePage(int index);
 

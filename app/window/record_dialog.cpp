@@ -71,6 +71,7 @@ RecordDialog::RecordDialog(QWidget* parent, const QString& capview)
     connect(&run_, &RecordRun::stateChanged, this, &RecordDialog::updateControls);
     connect(&run_, &RecordRun::printed, this, &RecordDialog::showOutput);
     connect(&run_, &RecordRun::statusChanged, status_, &QLabel::setText);
+    connect(&run_, &RecordRun::grew, this, [this] { emit grew(run_.livePath()); });
     connect(&run_, &RecordRun::recorded, this, &RecordDialog::recorded);
     // It would cover the profile. After a failure it stays, for its output.
     connect(&run_, &RecordRun::succeeded, this, &QWidget::hide);
@@ -173,6 +174,7 @@ void RecordDialog::start() {
     const QString name =
         (program_->isEnabled() ? QFileInfo(program).fileName() : "process-" + sampling_->process()) + ".cap";
     output_->clear();
+    emit started();
     run_.start(QDir(folder.canonicalPath()).filePath(name), options(),
                program_->isEnabled() ? QStringList{program} + QProcess::splitCommand(arguments_->text())
                                      : QStringList());

@@ -26,6 +26,9 @@ public:
     void reject() override;
 
 signals:
+    void started();
+    /// About once a second while the program runs: the file holds its profile so far.
+    void grew(const QString& path);
     /// A profile is ready: the program has ended, or Dump and Stop was pressed.
     void recorded(const QString& path);
 

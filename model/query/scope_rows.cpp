@@ -240,7 +240,17 @@ Scope runScope(const Profile& profile, std::size_t section) {
 }
 
 std::optional<Scope> sameScopeIn(const Profile& profile, const Profile& old, const Scope& scope) {
+    std::vector<bool> isLatest(old.sections.size());
+    for (const std::size_t index : wholeScope(old).sections)
+        isLatest[index] = true;
     const auto sameSection = [&](std::size_t index) -> std::size_t {
+        // Names count occurrences, which change as the processes of a run end.
+        const Section& own = old.sections[index];
+        const Dump& dump = old.dumps[own.dump];
+        for (std::size_t other = profile.sections.size(); isLatest[index] && own.threadId != 0 && !dump.series.empty() && other-- > 0;)
+            if (const Dump& its = profile.dumps[profile.sections[other].dump]; profile.sections[other].threadId == own.threadId &&
+                its.run == dump.run && its.series == dump.series )
+ return other;
         // Merged files may each have a section of that name.
         const std::string& name = old.sections[index].name;
         if (index < profile.sections.size() && profile.sections[index].name == name)
@@ -258,7 +268,11 @@ std::optional<Scope> sameScopeIn(const Profile& profile, const Profile& old, con
                 group = row.scope(profile);
         if (group)
             return group;
-        const std::string& program = old.dumps[old.sections[scope.sections.front()].dump].program;
+        const std::size_t oldDump = old.sections[scope.sections.front()].dump;
+        if (first < profile.sections.size() && old.dumps[oldDump].process.id != 0 && dumpScope(old, oldDump) == scope &&
+            profile.dumps[profile.sections[first].dump].process.id == old.dumps[oldDump].process.id && isLatest[scope.sections.front()])
+            return dumpScope(profile, profile.sections[first].dump);
+        const std::string& program = old.dumps[oldDump].program;
         for (std::size_t dump = profile.dumps.size(); dump-- > 0;)
             if (profile.dumps[dump].program == program && dumpScope(profile, dump).name.starts_with(scope.name))
                 return dumpScope(profile, dump);

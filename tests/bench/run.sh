@@ -195,7 +195,7 @@ scratch=$(mktemp -d)
 servers=()
 trap '((${#servers[@]} == 0)) || kill "${servers[@]}"; rm -rf "$scratch"' EXIT
 cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked bench_workload_debug \
-    bench_self_costs window_bench >&2
+    bench_self_costs window_bench time_bench >&2
 mkdir -p "$inputs"
 
 echo '| Input | Size | Run as | Time | Rate | Memory | Peer | Its time | Its memory | Times as fast | Share of memory |'
@@ -213,4 +213,8 @@ fi
 if [[ " ${rows[*]} " == *" cap "* ]]; then
     echo
     QT_QPA_PLATFORM=offscreen "$programs/window_bench" "$inputs/cap" 2>>"$scratch/log"
+    for events in samples spans lanes; do
+        printf '\nTen million events: %s\n\n' "$events"
+        QT_QPA_PLATFORM=offscreen "$programs/time_bench" "$events" 2>>"$scratch/log"
+    done
 fi

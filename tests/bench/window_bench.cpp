@@ -5,13 +5,13 @@
 #include "app/window/theme.h"
 #include "app/window/view_kinds.h"
 #include "app/window/workspace.h"
+#include "tests/bench/measure.h"
 #include "views/flame/flame_view.h"
 #include "views/list/list_view.h"
 #include "views/list/outline_view.h"
 #include "views/tree/tree_view.h"
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QTemporaryDir>
@@ -25,30 +25,6 @@ using namespace capview;
 namespace {
 
 constexpr double kFrameMs = 8, kEditMs = 50, kOrderMs = 100, kStepMs = 250, kRebuildMs = 1000;
-
-void waitUntil(const std::function<bool()>& isDone) {
-    while (!isDone())
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-}
-
-/// Each round includes the painting that it causes.
-void measure(const std::string& name, double budgetMs, int rounds, const std::function<void(int)>& act,
-             const std::function<void(int)>& prepare = {}) {
-    std::vector<double> times;
-    for (int round = 0; round < rounds; ++round) {
-        if (prepare)
-            prepare(round);
-        QElapsedTimer timer;
-        timer.start();
-        act(round);
-        QApplication::processEvents();
-        times.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
-    }
-    std::ranges::sort(times);
-    const double median = times[times.size() / 2];
-    std::printf("| %-36s | %8.1f | %8.1f | %8.2f |\n", name.c_str(), median, times.back(), median / budgetMs);
-    std::fflush(stdout);
-}
 
 /// Jumps about, so that no frame shows what the one before did.
 void scroll(const std::string& name, QAbstractScrollArea& view) {
@@ -174,7 +150,7 @@ int main(int argc, char** argv) {
     MainWindow window(settings);
     window.resize(1920, 1080);
     window.show();
-    std::printf("| %-36s | %8s | %8s | %8s |\n|---|--:|--:|--:|\n", "Action", "Median ms", "Worst ms", "Of budget");
+    printHeadings();
     measure("Open, to the first picture", kRebuildMs, 1, [&](int) {
         window.open({argv[1]});
         waitUntil([&] { return window.pane(); });

@@ -73,7 +73,8 @@ public:
 
     /// For each pixel, how much of the row's threads was running, from 0 to 1 for its busy times.
     const std::vector<float>& activity(int width) const {
-        if (std::ssize(activity_) != width) {
+        if (std::ssize(activity_) != width || source_.lock() != list_.running_) {
+            source_ = list_.running_;
             activity_ = list_.running_->shares({*list_.extent_, width}, about().sections);
             const float most = usualPeak(activity_);
             for (float& share : activity_)
@@ -88,6 +89,7 @@ private:
     const SectionList& list_;
     mutable std::optional<std::string> parentNote_;
     mutable std::vector<float> activity_;
+    mutable std::weak_ptr<const Coverage> source_;
 };
 
 class SectionList::Delegate : public QStyledItemDelegate {

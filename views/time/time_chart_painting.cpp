@@ -94,9 +94,14 @@ void TimeChart::paintRow(QPainter& painter, const Thread& thread, std::span<cons
                             swatch && !isDimmed ? swatch->text : palette().placeholderText().color()});
     }
     painter.drawImage(QRect(left, top, across.width, height), strip, QRect(0, 0, across.width, 1));
-    painter.drawImage(QRect(left, top + height - 2, across.width, 2), strip, QRect(0, 1, across.width, 1));
+    const int line = rowHeightOf(thread) == openHeight_ ? 2 : 1;
+    painter.drawImage(QRect(left, top + height - line, across.width, line), strip, QRect(0, 1, across.width, 1));
+    const TimeRange times = followed_ ? onClock(*followed_) : across.range;
+    const QRect range(QPoint(left + pixelOf(times.start), top), QPoint(left + pixelOf(times.end), top + height));
     for (const auto& [call, rect, text] : wide) {
-        QRectF room = rect.adjusted(4, 0, -4, 0);
+        // Outside the range a name is hard to read.
+        const QRect inside = rect & range;
+        QRectF room = (inside.width() * 2 > rect.width() ? inside : rect).adjusted(4, 0, -4, 0);
         painter.setPen(text);
         if (isOpen(thread) && thread.track.hasSpans() && room.width() > lettering.height() * 11) {
             lettering.draw(painter, room, Qt::AlignRight, lengthText(*call));

@@ -42,6 +42,7 @@ void Timeline::refresh() {
     const bool isNewProfile = profile_ != recipe.profile;
     if (!isNewProfile && scope_ == recipe.scope)
         return;
+    const bool hasSameSections = profile_ && std::ranges::equal(profile_->sections, recipe.profile->sections, {}, &Section::name, &Section::name);
     profile_ = recipe.profile;
     scope_ = recipe.scope;
     const int oldHeight = sizeHint().height();
@@ -61,7 +62,9 @@ void Timeline::refresh() {
     if (!isNewProfile)
         return;
 
-    running_ = marks_ = nullptr;
+    // A profile that has only grown keeps its lanes filled until the new ones are ready.
+    if (!hasSameSections)
+        running_ = marks_ = nullptr;
     marked_.clear();
     marksJob_.cancel();
     runningJob_.cancel();
@@ -106,9 +109,10 @@ void Timeline::refreshMarks() {
     viewport()->update();
     if (marked == marked_ && markedMetric_ == snapshot->recipe.metric)
         return;
+    if (!marked_.empty() || markedName_.empty())
+        marks_.reset();
     marked_ = marked;
     markedMetric_ = snapshot->recipe.metric;
-    marks_.reset();
     marksJob_.cancel();
     if (markedName_.empty())
         return;

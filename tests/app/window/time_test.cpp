@@ -1,5 +1,6 @@
 // The timeline, the Time tab and the sidebar's groups, through the whole window.
 
+#include "app/window/live_view.h"
 #include "tests/app/window/main_window_fixture.h"
 #include "tests/support/timed_profiles.h"
 #include "views/panels/labels_panel.h"
@@ -201,6 +202,30 @@ private slots:
         QCOMPARE(pool.range(), "40-70");
         QCOMPARE(pool.state().selection().node, nodeOf(pool.slice(), "rebuild"));
         QVERIFY(named<TimeChart>(pool.main, "Calls in order of time")->axis().length() < 40 * kMs);
+    }
+
+    void aLiveProfileGrowsAndBecomesItsFile() {
+        const auto dumpOf = [](const QByteArray& more) { return capDump({"0 m:main 1 100 10\n1 m:a 1 10 5\n2 m:b 1 5 5\n" + more}); };
+        Window window;
+        LiveView live(window.main, nullptr);
+        live.showGrown(writeFile("live.cap", dumpOf("1 m:c 1 80 80")));
+        window.wait();
+        QCOMPARE(window.main.tabs().tabText(0), "live.cap (live)");
+        window.state().selectNode(nodeOf(window.slice(), "b"));
+        const auto keepsItsPlace = [&] {
+            return window.state().selection().node == nodeOf(window.slice(), "b") && (*window.state().expanded())[nodeOf(window.slice(), "a")];
+        };
+
+        live.showGrown(writeFile("live.cap", dumpOf("1 m:d 1 80 80")));
+        QTRY_VERIFY_WITH_TIMEOUT(nodeOf(window.slice(), "d") != kNoNode, 60'000);
+        QVERIFY(keepsItsPlace());
+        QVERIFY(!window.says("has changed"));
+
+        live.showFinished(writeFile("done.cap", dumpOf("1 m:e 1 80 80")));
+        QTRY_VERIFY_WITH_TIMEOUT(nodeOf(window.slice(), "e") != kNoNode, 60'000);
+        QVERIFY(keepsItsPlace());
+        QCOMPARE(window.main.tabs().count(), 1);
+        QCOMPARE(window.main.tabs().tabText(0), "done.cap");
     }
 
     void labelsFilterLikeRanges() {
