@@ -143,7 +143,7 @@ void Stretches::addShares(const TimeAxis& axis, std::span<float> shares) const {
 }
 
 Coverage::Coverage(const Profile& profile, const std::function<Stretches(std::size_t)>& stretchesOf)
-    : sections_(profile.sections.size()), overview_{extentOf(profile).value_or(TimeRange{0, 1}), 1 << 15} {
+    : sections_(profile.sections.size()), overview_{extentOf(profile).value_or(TimeRange{0, 1}), 1 << 16} {
     parallelFor(sections_.size(), [&](std::size_t index) { sections_[index] = stretchesOf(index); });
     // Spans under a metric of their own are asynchronous work, which takes no thread.
     threads_ = wholeScope(profile).sections;

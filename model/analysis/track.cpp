@@ -96,9 +96,8 @@ std::optional<double> Track::runningPartOf(std::size_t row) const {
     return used >= whole ? 1 : static_cast<double>(used) / static_cast<double>(whole);
 }
 
-std::vector<Span> Track::samplesIn(const TimeAxis& axis) const {
+std::vector<Span> Track::samplesIn(const TimeAxis& axis, Time grain) const {
     const Samples& samples = section_->samples;
-    const Time grain = grainOf(axis);
     std::vector<Span> pieces;
     std::size_t row = std::max(firstRowFrom(samples, axis.range.start), firstRowFrom(samples, kUnknown + 1) + 1) - 1;
     for (std::size_t stride = 1; row < samples.size() && samples.time[row] < axis.range.end;) {
@@ -134,7 +133,7 @@ std::vector<std::vector<Span>> Track::rows(const TimeAxis& axis, std::size_t fir
         return rows;
     }
     const CallTree& tree = section_->tree;
-    for (Span piece : samplesIn(axis))
+    for (Span piece : samplesIn(axis, grainOf(axis)))
         for (std::size_t depth = tree.depth[piece.node]; depth > first; --depth, piece.node = tree.parent[piece.node])
             if (depth <= first + count)
                 appendJoined(rows[depth - 1 - first], piece);
@@ -142,12 +141,13 @@ std::vector<std::vector<Span>> Track::rows(const TimeAxis& axis, std::size_t fir
 }
 
 std::vector<Span> Track::innermost(const TimeAxis& axis) const {
+    // Dozens of such rows are in view at once.
+    const Time grain = 2 * grainOf(axis);
     if (!hasSpans_)
-        return samplesIn(axis);
+        return samplesIn(axis, grain);
     std::vector<Cursor> cursors(section_->spans.byDepth.begin(), section_->spans.byDepth.end());
     std::vector<Span> pieces;
-    // Each piece is a search at every depth.
-    const Time grain = 2 * grainOf(axis);
+    
     for (Time time = axis.range.start; time < axis.range.end;) {
         Span piece{time, axis.range.end};
         for (Cursor& cursor : cursors) {

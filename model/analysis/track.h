@@ -59,7 +59,7 @@ public:
 private:
     Time weightOf(std::optional<std::size_t> metric, std::size_t row) const;
     Time lengthOf(std::size_t row) const;
-    std::vector<Span> samplesIn(const TimeAxis& axis) const;
+    std::vector<Span> samplesIn(const TimeAxis& axis, Time grain) const;
 
     const Section* section_;
     bool hasSpans_;

@@ -54,6 +54,8 @@ std::string Filter::text() const {
 
 std::size_t firstRowFrom(const Samples& samples, Time time) {
     const std::vector<Time>& times = samples.time.stored();
+    if (times.empty() || time <= times.front())
+        return 0;
     const std::size_t row = std::ranges::lower_bound(times, time) - times.begin();
     return row == times.size() ? samples.size() : row;
 }

@@ -4,10 +4,14 @@
 #include "model/base/large_pages.h"
 #include "model/base/progress.h"
 
+#include <array>
+#include <utility>
+
 namespace capview {
 namespace {
 
-/// So many are read in a few milliseconds. Beyond that a tally is made from the one before, which only sums allow.
+/// So many are read in a few milliseconds. Beyond that a tally must be made from the one before, which sums allow but
+/// the lengths of calls do not.
 constexpr std::size_t kQuicklyRead = 1'000'000;
 
 std::size_t eventsIn(const Slice& whole, const Sieve& sieve) {
@@ -46,7 +50,8 @@ TimeRange between(Time one, Time other) {
 Tally::Tally(const Slice& whole, Filter filter, const Tally* near)
     : filter_(std::move(filter)), sieve_(whole.profile(), filter_), metrics_(whole.profile().metrics.size()) {
     const std::size_t events = eventsIn(whole, sieve_);
-    if (near && events > kQuicklyRead && near->filter_.labels == filter_.labels) {
+    const bool hasLengths = events <= kQuicklyRead && sectionsThat(whole, hasEveryCall) > 0;
+    if (near && !hasLengths && near->filter_.labels == filter_.labels) {
         const TimeRange old = near->sieve_.range(), now = sieve_.range();
         const Sieve left = sieve_.during(between(old.start, now.start)),
                     right = sieve_.during(between(old.end, now.end));
@@ -59,7 +64,7 @@ Tally::Tally(const Slice& whole, Filter filter, const Tally* near)
         }
     }
     cells_ = largeColumn<Cost>(whole.tree().size() * (metrics_ + 2));
-    if (events <= kQuicklyRead && sectionsThat(whole, hasEveryCall) > 0)
+    if (hasLengths)
         lengths_ = largeColumn<CallLengths>(whole.tree().size());
     add(whole, sieve_, 1);
 }
@@ -67,18 +72,38 @@ Tally::Tally(const Slice& whole, Filter filter, const Tally* near)
 void Tally::add(const Slice& whole, const Sieve& sieve, Cost sign) {
     for (std::size_t part = 0; part < whole.scope().sections.size(); ++part) {
         const Section& section = whole.profile().sections[whole.scope().sections[part]];
-        const Samples& samples = section.samples;
         const std::span<const NodeId> places = whole.sectionPlaces(part);
-        sieve.forEachSample(samples, [&, metrics = metrics_](std::size_t row) {
-            stopIfCancelled(row);
-            const NodeId node = samples.stack[row].node(section.sitePaths);
-            Cost* cells = cellsOf(places.empty() ? node : places[node]);
-            for (std::size_t metric = 0; metric < metrics; ++metric)
-                addTo(cells[metric], sign * samples.weights[metric][row]);
-            cells[metrics] += sign;
-        });
+        addSamples(section, places, sieve, sign);
         addSpans(section, places, sieve, sign);
     }
+}
+
+void Tally::addSamples(const Section& section, std::span<const NodeId> places, const Sieve& sieve, Cost sign) {
+    // Each step is a wait for memory, and in short loops of their own many such waits overlap.
+    constexpr std::size_t kBatch = 512;
+    const Samples& samples = section.samples;
+    std::array<std::size_t, kBatch> rows{};
+    std::array<NodeId, kBatch> nodes{};
+    std::size_t count = 0;
+    const auto addBatch = [&] {
+        stopIfCancelled();
+        const std::span batch(nodes.data(), std::exchange(count, 0));
+        for (std::size_t index = 0; index < batch.size(); ++index)
+            batch[index] = samples.stack[rows[index]].node(section.sitePaths);
+        for (NodeId& node : places.empty() ? batch.first(0) : batch)
+            node = places[node];
+        for (const NodeId node : batch)
+            cellsOf(node)[metrics_] += sign;
+        for (std::size_t metric = 0; metric < metrics_; ++metric)
+            for (std::size_t index = 0; index < batch.size(); ++index)
+                addTo(cellsOf(batch[index])[metric], sign * samples.weights[metric][rows[index]]);
+    };
+    sieve.forEachSample(samples, [&](std::size_t row) {
+        rows[count++] = row;
+        if (count == kBatch)
+            addBatch();
+    });
+    addBatch();
 }
 
 void Tally::addSpans(const Section& section, std::span<const NodeId> places, const Sieve& sieve, Cost sign) {
@@ -159,8 +184,11 @@ std::vector<Cost> sectionTotals(const Profile& profile, const Filter& filter, st
         if (filter.isEmpty())
             continue;
         stopIfCancelled();
-        sieve.forEachSample(section.samples,
-                            [&](std::size_t row) { addTo(total, section.samples.weights[metric][row]); });
+        const Samples& samples = section.samples;
+        if (const auto [first, end] = sieve.rowsOf(samples); first < end && filter.labels.empty() && samples.weights[metric].stored().size() == 1)
+            total = multiplied(samples.weights[metric][0], static_cast<Cost>(end - first));
+        else
+            sieve.forEachSample(samples, [&](std::size_t row) { addTo(total, samples.weights[metric][row]); });
         if (section.spans.metric == metric && !section.spans.byDepth.empty())
             for (const Span& span : sieve.spansOf(section.spans.byDepth.front()))
                 addTo(total, sieve.clipped(span).end - sieve.clipped(span).start);

@@ -17,6 +17,7 @@ public:
 
 private:
     void add(const Slice& whole, const Sieve& sieve, Cost sign);
+    void addSamples(const Section& section, std::span<const NodeId> places, const Sieve& sieve, Cost sign);
     void addSpans(const Section& section, std::span<const NodeId> places, const Sieve& sieve, Cost sign);
     /// For each node, the calls that began before the range and last into it.
     std::vector<Count> callsUnderWay(const Slice& whole) const;

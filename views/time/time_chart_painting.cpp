@@ -78,10 +78,13 @@ void TimeChart::paintRow(QPainter& painter, const Thread& thread, std::span<cons
     const auto pixelOf = [&](Time time) {
         return static_cast<int>(std::clamp<double>(across.xOf(time) + 0.5, 0, across.width));
     };
+    // In a loop of their own, the waits for memory overlap.
+    std::vector<NodeId> places(calls.size());
+    std::ranges::transform(calls, places.begin(), [&](const Span& call) { return placeOf(thread, call.node); });
     for (const Span& call : calls) {
         const int start = std::min(pixelOf(call.start), across.width - 1), whole = pixelOf(call.end) - start;
         const int width = whole > 4 ? whole - 1 : std::min(std::max(whole, 2), across.width - start);
-        const NodeId place = placeOf(thread, call.node);
+        const NodeId place = places[&call - calls.data()];
         const Swatch* swatch = place == kNoNode ? nullptr : &scene_.scale->swatch(scene_.totalTone(place));
         const bool isDimmed = swatch && scene_.isDimmed(place);
         std::fill_n(fills + start, width,

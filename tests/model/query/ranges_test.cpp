@@ -123,7 +123,7 @@ private slots:
     }
 
     void aDraggedLongRangeEqualsOneChosenAtOnce() {
-        for (const KnownRun& run : {sampledRun(1, 1'500'000, false), tracedRun(2, 1'500'000, false)}) {
+        for (const KnownRun& run : {sampledRun(1, 3000, false), tracedRun(2, 1'300'000, false)}) {
             std::mt19937 random(3);
             Query query{run.profile, wholeScope(*run.profile)};
             std::optional<Answer> dragged;
