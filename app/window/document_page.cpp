@@ -72,7 +72,8 @@ QWidget* DocumentPage::makeWaitingPage() {
 
 void DocumentPage::showProfile(const Document::OtherFiles& others, const QStringList& troubles) {
     // A live profile would bring back every second what the user has closed.
-    if (const QStringList notices = noticesOf(*document_.profile()); std::exchange(toldNotices_, notices) != notices || document_.isOnDisk())
+    if (const QStringList notices = noticesOf(*document_.profile());
+        std::exchange(toldNotices_, notices) != notices || document_.isOnDisk())
         notices_->tell(notices);
     if (document_.isOnDisk() && document_.sources().size() == 1)
         settings_.addRecentFile(document_.sources().front().path);
@@ -108,7 +109,7 @@ void DocumentPage::showProfile(const Document::OtherFiles& others, const QString
     connect(workspace_, &Workspace::failed, this, &DocumentPage::showFailure);
     if (other_ && other_->profile())
         compareWith(*other_, earlier_);
-    
+
     emit changed();
 }
 

@@ -20,7 +20,8 @@ class Workspace;
 class DocumentPage : public QWidget {
     Q_OBJECT
 public:
-    DocumentPage(std::vector<Source> sources, Settings& settings, Document::Kind kind = Document::Kind::Files, QWidget* parent = nullptr);
+    DocumentPage(std::vector<Source> sources, Settings& settings, Document::Kind kind = Document::Kind::Files,
+                 QWidget* parent = nullptr);
 
     Document& document() { return document_; }
     /// Null until the file has loaded.

@@ -332,8 +332,15 @@ void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section)
     if (section)
         showScope(sectionScope(*profile_, *section));
     SectionPane* target = &pane();
-    if (!section)
-        return target->goTo(finding);
+    if (!section) {
+        target->goTo(finding);
+        // A spike is a moment, so the views go to that too.
+        const Recipe& recipe = target->state().recipe();
+        if (finding.kind == Finding::Kind::Spike && !recipe.filter.range && !recipe.baseline)
+            for (const TimedCall& call : slowestCallsOf(*profile_, recipe.scope.sections, finding.function, 1))
+                target->state().setRange(rangeAround(*profile_, call));
+        return;
+    }
     // The finding's node is one of that section as it first opens.
     target->state().change([&](Recipe& recipe) { recipe = {{profile_, recipe.scope, metric_, recipe.order}}; });
     const auto go = [target, finding, recipe = target->state().recipe()] {

@@ -58,7 +58,7 @@ std::vector<TimeRange> callsOf(const Section& section, std::span<const NodeId> t
 }
 
 template <typename Visit>
-void forEachTimedSample(const Samples& samples, Visit visit) {
+void forEachTimedSample(const Samples& samples, const Visit& visit) {
     for (std::size_t row = firstRowFrom(samples, kUnknown + 1); row < samples.size(); stopIfCancelled(++row))
         visit(row);
 }

@@ -147,7 +147,7 @@ std::vector<Span> Track::innermost(const TimeAxis& axis) const {
         return samplesIn(axis, grain);
     std::vector<Cursor> cursors(section_->spans.byDepth.begin(), section_->spans.byDepth.end());
     std::vector<Span> pieces;
-    
+
     for (Time time = axis.range.start; time < axis.range.end;) {
         Span piece{time, axis.range.end};
         for (Cursor& cursor : cursors) {

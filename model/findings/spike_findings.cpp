@@ -1,6 +1,7 @@
 #include "model/findings/spike_findings.h"
 
 #include "model/analysis/hot_paths.h"
+#include "model/base/progress.h"
 #include "model/query/lookup.h"
 #include "model/text/units.h"
 
@@ -175,6 +176,7 @@ private:
         const Sieve sieve(slice_.profile(), slice_.filter());
         const double threshold = thresholdOf(node);
         for (std::size_t part = 0; part < slice_.scope().sections.size(); ++part) {
+            stopIfCancelled();
             const Section& section = slice_.profile().sections[slice_.scope().sections[part]];
             if (places_.size() == part)
                 places_.push_back(slice_.placesFrom(part));
@@ -188,7 +190,7 @@ private:
                 if (!places.empty() && isSlow(call))
                     addSampledCall(slow, section, places, call);
             for (const std::vector<Span>& level : section.spans.byDepth)
-                for (const Span& call : level)
+                for (const Span& call : sieve.spansOf(level))
                     if (!places.empty() && isSlow(call))
                         addTracedCall(slow, section, places, call);
         }

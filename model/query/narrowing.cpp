@@ -185,7 +185,8 @@ std::vector<Cost> sectionTotals(const Profile& profile, const Filter& filter, st
             continue;
         stopIfCancelled();
         const Samples& samples = section.samples;
-        if (const auto [first, end] = sieve.rowsOf(samples); first < end && filter.labels.empty() && samples.weights[metric].stored().size() == 1)
+        if (const auto [first, end] = sieve.rowsOf(samples);
+            first < end && filter.labels.empty() && samples.weights[metric].stored().size() == 1)
             total = multiplied(samples.weights[metric][0], static_cast<Cost>(end - first));
         else
             sieve.forEachSample(samples, [&](std::size_t row) { addTo(total, samples.weights[metric][row]); });

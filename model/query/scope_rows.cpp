@@ -247,10 +247,11 @@ std::optional<Scope> sameScopeIn(const Profile& profile, const Profile& old, con
         // Names count occurrences, which change as the processes of a run end.
         const Section& own = old.sections[index];
         const Dump& dump = old.dumps[own.dump];
-        for (std::size_t other = profile.sections.size(); isLatest[index] && own.threadId != 0 && !dump.series.empty() && other-- > 0;)
-            if (const Dump& its = profile.dumps[profile.sections[other].dump]; profile.sections[other].threadId == own.threadId &&
-                its.run == dump.run && its.series == dump.series )
- return other;
+        for (std::size_t other = profile.sections.size();
+             isLatest[index] && own.threadId != 0 && !dump.series.empty() && other-- > 0;)
+            if (const Dump& its = profile.dumps[profile.sections[other].dump];
+                profile.sections[other].threadId == own.threadId && its.run == dump.run && its.series == dump.series)
+                return other;
         // Merged files may each have a section of that name.
         const std::string& name = old.sections[index].name;
         if (index < profile.sections.size() && profile.sections[index].name == name)
@@ -270,7 +271,8 @@ std::optional<Scope> sameScopeIn(const Profile& profile, const Profile& old, con
             return group;
         const std::size_t oldDump = old.sections[scope.sections.front()].dump;
         if (first < profile.sections.size() && old.dumps[oldDump].process.id != 0 && dumpScope(old, oldDump) == scope &&
-            profile.dumps[profile.sections[first].dump].process.id == old.dumps[oldDump].process.id && isLatest[scope.sections.front()])
+            profile.dumps[profile.sections[first].dump].process.id == old.dumps[oldDump].process.id &&
+            isLatest[scope.sections.front()])
             return dumpScope(profile, profile.sections[first].dump);
         const std::string& program = old.dumps[oldDump].program;
         for (std::size_t dump = profile.dumps.size(); dump-- > 0;)

@@ -17,7 +17,7 @@ inline void waitUntil(const std::function<bool()>& isDone) {
 
 /// Each round includes the painting that it causes.
 inline void measure(const std::string& name, double budgetMs, int rounds, const std::function<void(int)>& act,
-             const std::function<void(int)>& prepare = {}) {
+                    const std::function<void(int)>& prepare = {}) {
     std::vector<double> times;
     for (int round = 0; round < rounds; ++round) {
         if (prepare)

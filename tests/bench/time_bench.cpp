@@ -94,7 +94,8 @@ void timeDrags(Workspace& workspace) {
         waitUntil([&] { return !state.isBusy(); });
     };
     measure("Drag from nothing to the whole run", kDragMs, 99, [&](int round) { choose({0, step * (round + 1)}); });
-    measure("Choose a half of the run at once", kDragMs, 9, [&](int round) { choose({step * 50 * (round % 2), step * 50 * (round % 2 + 1)}); });
+    measure("Choose a half of the run at once", kDragMs, 9,
+            [&](int round) { choose({step * 50 * (round % 2), step * 50 * (round % 2 + 1)}); });
     state.setRange(std::nullopt);
     waitUntil([&] { return !state.isBusy() && state.insights(); });
 }
@@ -111,9 +112,9 @@ int main(int argc, char** argv) {
     applyTheme("light");
     const QString input = argv[1];
     Progress progress;
-    const auto profile = std::make_shared<const Profile>(
-        QStringList{"samples", "spans", "lanes"}.contains(input) ? madeUp(input == "spans", input == "lanes" ? 5000 : 16)
-                                                                 : loadProfiles(sourcesOf({input}), progress));
+    const auto profile = std::make_shared<const Profile>(QStringList{"samples", "spans", "lanes"}.contains(input)
+                                                             ? madeUp(input == "spans", input == "lanes" ? 5000 : 16)
+                                                             : loadProfiles(sourcesOf({input}), progress));
     const QTemporaryDir folder;
     Settings settings(folder.filePath("settings.json"));
     printHeadings();

@@ -270,7 +270,8 @@ void TimeChart::stepDown(int direction) {
               : isOpen(*thread) ? static_cast<int>(thread->track.section().tree.depth[chosen_->span.node]) - 1
                                 : 0;
     for (range.end = std::max(range.end, range.start + 1);;) {
-        if (row += direction; row < 0 || row >= thread->rows) {
+        row += direction;
+        if (row < 0 || row >= thread->rows) {
             if (thread == (direction > 0 ? &threads_.back() : &threads_.front()))
                 return;
             thread += direction;

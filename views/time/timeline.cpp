@@ -42,7 +42,8 @@ void Timeline::refresh() {
     const bool isNewProfile = profile_ != recipe.profile;
     if (!isNewProfile && scope_ == recipe.scope)
         return;
-    const bool hasSameSections = profile_ && std::ranges::equal(profile_->sections, recipe.profile->sections, {}, &Section::name, &Section::name);
+    const bool hasSameSections = profile_ && std::ranges::equal(profile_->sections, recipe.profile->sections, {},
+                                                                &Section::name, &Section::name);
     profile_ = recipe.profile;
     scope_ = recipe.scope;
     const int oldHeight = sizeHint().height();

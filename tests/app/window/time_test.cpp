@@ -205,7 +205,9 @@ private slots:
     }
 
     void aLiveProfileGrowsAndBecomesItsFile() {
-        const auto dumpOf = [](const QByteArray& more) { return capDump({"0 m:main 1 100 10\n1 m:a 1 10 5\n2 m:b 1 5 5\n" + more}); };
+        const auto dumpOf = [](const QByteArray& more) {
+            return capDump({"0 m:main 1 100 10\n1 m:a 1 10 5\n2 m:b 1 5 5\n" + more});
+        };
         Window window;
         LiveView live(window.main, nullptr);
         live.showGrown(writeFile("live.cap", dumpOf("1 m:c 1 80 80")));
@@ -213,7 +215,8 @@ private slots:
         QCOMPARE(window.main.tabs().tabText(0), "live.cap (live)");
         window.state().selectNode(nodeOf(window.slice(), "b"));
         const auto keepsItsPlace = [&] {
-            return window.state().selection().node == nodeOf(window.slice(), "b") && (*window.state().expanded())[nodeOf(window.slice(), "a")];
+            return window.state().selection().node == nodeOf(window.slice(), "b") &&
+                   (*window.state().expanded())[nodeOf(window.slice(), "a")];
         };
 
         live.showGrown(writeFile("live.cap", dumpOf("1 m:d 1 80 80")));
