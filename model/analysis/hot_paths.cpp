@@ -5,8 +5,11 @@
 namespace capview {
 namespace {
 
+/// A row that stands for no code can still hold some, as the outer rows of .NET's traces do.
 auto isCodeIn(const Slice& slice) {
-    return [&slice](NodeId node) { return !isBookkeeping(slice, slice.tree().function[node]); };
+    return [&slice](NodeId node) {
+        return !slice.tree().isLeaf(node) || !isBookkeeping(slice, slice.tree().function[node]);
+    };
 }
 
 template <typename WeightOf>
@@ -26,7 +29,8 @@ NodeId pathEnd(const Slice& slice, const Waits& waits, WeightOf weightOf) {
             break;
         at = next;
         // Recursion that leads to no new function adds nothing.
-        if (!isOnPath[tree.function[at]] || !slice.names().hasName(tree.function[at]))
+        if ((!isOnPath[tree.function[at]] || !slice.names().hasName(tree.function[at])) &&
+            !isBookkeeping(slice, tree.function[at]))
             end = at;
         isOnPath[tree.function[at]] = true;
     }

@@ -19,7 +19,7 @@ NodeId heaviestChild(const CallTree& tree, NodeId node, const WeightOf& weightOf
 }
 
 /// The heaviest child at each step, from `start`, which it includes, down to a leaf or to children without cost. It
-/// passes over rows that stand for no code.
+/// passes over rows that stand for no code and hold none.
 std::vector<NodeId> criticalPath(const Slice& slice, NodeId start = kRoot);
 /// The same by other weights, one for each node.
 std::vector<NodeId> criticalPath(const Slice& slice, std::span<const Cost> weights, NodeId start = kRoot);

@@ -43,6 +43,10 @@ bool KnownName::isIn(std::string_view names) const {
     return capview::isIn(names, word_);
 }
 
+bool isNamedByAddress(std::string_view name) {
+    return name.starts_with("0x") || contains(name, "+0x");
+}
+
 bool isKernelCode(const FunctionTable& names, FunctionId function) {
     return isIn("[kernel* kernel.kallsyms vmlinux* ntoskrnl*", names.module(function)) ||
            names.linkerName(function).ends_with("_[k]");

@@ -14,10 +14,14 @@ public:
     /// Whether it is one of `names`, which blanks separate. One that ends in `*` is a prefix.
     bool isIn(std::string_view names) const;
 
+    bool hasScope() const { return word_.find('.') != std::string::npos; }
+
 private:
     std::string word_; ///< Without arguments, and without what libraries, linkers and interpreters add.
 };
 
+/// Whether its name is only where it lies, as in `libz.so+0x1f40`.
+bool isNamedByAddress(std::string_view name);
 bool isKernelCode(const FunctionTable& names, FunctionId function);
 /// Whether the user is likely to have written it: it has a name, and is not of a system library or a runtime.
 bool isUsersCode(const FunctionTable& names, FunctionId function);

@@ -73,9 +73,12 @@ Waits::Waits(const Slice& slice) : kinds_(slice.names().size(), Wait::None) {
     for (const FunctionCost& row : slice.functions()) {
         if (names.has(row.function, Trait::Idle)) {
             kinds_[row.function] = Wait::Sleep;
-        } else if (shareOf(row.total, total[kRoot]) >= kLeastPercent && !names.has(row.function, Trait::Script)) {
-            const Wait wait = kinds_[row.function] = waitOf(names.name(row.function));
+        } else if (shareOf(row.total, total[kRoot]) >= kLeastPercent) {
             const KnownName known(names.name(row.function));
+            // A script may call its own function `read`, but `time.sleep` is the library's.
+            if (names.has(row.function, Trait::Script) && !known.hasScope())
+                continue;
+            const Wait wait = kinds_[row.function] = waitOf(names.name(row.function));
             roles[row.function] = wait == Wait::Condition || known.isIn(kWaitsForRequests) ? Role::AwaitsWork
                                   : known.isIn(kMains)                                     ? Role::Main
                                   : known.isIn(kThreadStarts)                              ? Role::ThreadStart

@@ -125,7 +125,9 @@ std::string culpritsText(const FindingList& list, const std::vector<Shares::Entr
         named.push_back(list.namedAt(culprit.node) + (isAll ? "" : " (" + list.shareText(culprit.cost) + ")"));
         told += culprit.cost;
     }
-    std::string text = named.empty() ? "" : told >= whole - whole / 10 ? ", for " : ", above all for ";
+    if (named.empty() || told < whole / 5)
+        return culprits.size() > kMost ? ", spread over many functions" : "";
+    std::string text = told >= whole - whole / 10 ? ", for " : ", above all for ";
     for (std::size_t index = 0; index < named.size(); ++index)
         text += (index == 0 ? "" : index + 1 == named.size() ? " and " : ", ") + named[index];
     return text;

@@ -42,10 +42,15 @@ NodeId FindingList::usersCaller(NodeId node) const {
     // The callers in a flat profile's tree are only headings.
     if (slice.profile().shape == Shape::Flat)
         return kNoNode;
-    for (int step = 0; step < kFarthest && (node = tree.parent[node]) != kNoNode; ++step)
-        if (isUsers(node) && waits.of(tree.function[node]) == Wait::None)
+    NodeId unnamed = kNoNode;
+    for (int step = 0; step < kFarthest && (node = tree.parent[node]) != kNoNode; ++step) {
+        if (!isUsers(node) || waits.of(tree.function[node]) != Wait::None)
+            continue;
+        if (!isNamedByAddress(slice.nameOf(node)))
             return node;
-    return kNoNode;
+        unnamed = unnamed == kNoNode ? node : unnamed;
+    }
+    return unnamed;
 }
 
 void FindingList::markExplained(std::span<const NodeId> nodes) {
@@ -57,6 +62,9 @@ std::string FindingList::named(FunctionId function) const {
     if (function == kProgramFunction)
         return "The program";
     const FunctionTable& names = slice.names();
+    // The module's name is the telling part of `_json.cpython-311.so+0x7ba0`.
+    if (const std::string_view name = names.name(function); name.find("+0x") != std::string_view::npos)
+        return briefName(name.substr(0, name.find_first_of(".+"))).append(name.substr(name.rfind("+0x"), 20));
     if (names.hasName(function))
         return briefName(names.name(function));
     return names.module(function).empty() ? "unnamed code" : "unnamed code in " + briefName(names.module(function));

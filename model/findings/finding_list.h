@@ -30,7 +30,7 @@ public:
     /// The kind of the waiting call that the node is, or is inside.
     Wait waitAround(NodeId node) const;
     bool isUsers(NodeId node) const;
-    /// The nearest caller that is the user's code; `kNoNode` if there is none.
+    /// The nearest caller that is the user's code, with a name if any has one; `kNoNode` if there is none.
     NodeId usersCaller(NodeId node) const;
 
     /// The calls that a finding has summed up, whose insides are no news.

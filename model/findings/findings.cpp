@@ -1,6 +1,7 @@
 #include "model/findings/findings.h"
 
 #include "model/analysis/hot_paths.h"
+#include "model/analysis/known_functions.h"
 #include "model/findings/call_findings.h"
 #include "model/findings/cause_findings.h"
 #include "model/findings/spike_findings.h"
@@ -41,7 +42,12 @@ void findPaths(FindingList& list) {
         return;
     bool isFirst = true;
     for (NodeId end : openingPaths(list.slice, list.waits)) {
-        while (list.tree.depth[end] > 1 && list.isMostlyProbe(end))
+        const auto saysLittle = [&](NodeId node) {
+            const FunctionId function = list.tree.function[node];
+            return list.isMostlyProbe(node) || !list.isSupported(function, list.total[node]) ||
+                   (list.isExplained(node) && isKernelCode(list.slice.names(), function));
+        };
+        while (list.tree.depth[end] > 1 && saysLittle(end))
             end = list.tree.parent[end];
         while (list.isExplained(list.tree.parent[end]))
             end = list.tree.parent[end];
@@ -129,7 +135,7 @@ std::string whyNoFindings(const Slice& slice) {
     if (samples > 0 && samples < kLeastSamplesInAll)
         return "With " + counted(static_cast<Count>(samples), "sample") +
                ", there are too few to tell what stands out.";
-    return "Nothing stands out.";
+    return "Nothing stands out" + (samples > 0 ? " in " + counted(static_cast<Count>(samples), "sample") : "") + ".";
 }
 
 std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice) {

@@ -1,5 +1,6 @@
 #include "views/export/page.h"
 
+#include "model/compare/noise.h"
 #include "model/findings/change_findings.h"
 #include "model/io/quoting.h"
 #include "model/tables/reports/reports.h"
@@ -120,12 +121,14 @@ Json contentOf(const Scene& scene, const QString& title) {
     const Comparison* comparison = scene.comparison.get();
     const Slice& subject = comparison ? *comparison->sources[1] : *scene.slice;
     Report report = functionsReport(subject, {.top = kMostRows});
-    Json findings = Json::array(), lines = Json::array(), tables = Json::array({tableOf("Functions", report)});
+    const bool isSum = comparison && comparison->scatters[1]->runs() > 1;
+    const std::string side = isSum ? " (all new runs together)" : comparison ? " (new profile)" : "";
+    Json findings = Json::array(), lines = Json::array(), tables = Json::array({tableOf("Functions" + side, report)});
     std::vector<Finding> own = findingsOf(subject);
     if (comparison) {
         own.resize(std::min(own.size(), kMostBesideChanges));
         for (Finding& finding : own)
-            finding.title += " (new profile)";
+            finding.title += side;
         report = diffReport(*comparison->sources[0], subject, *comparison, DiffView::Functions, {.top = kMostRows});
         tables.insert(tables.begin(), tableOf("Changes", report));
         addFindings(findings, *scene.slice, findingsOf(*comparison));

@@ -218,7 +218,8 @@ private slots:
                  "name,self,self_percent,total,total_percent\n\"'=1+2,\"\"x\"\"\",3,60,3,60\n\\x1b[31m\\x9b "
                  "red,2,40,2,40\n");
         for (const char* view : {"functions", "tree", "findings"})
-            QVERIFY(runCapview({"report", "-", "--view", view}, input.repeated(20)).out.contains("\\x1b[31m"));
+            QVERIFY(runCapview({"report", "-", "--view", view}, QByteArray(input).replace("\n", "00\n"))
+                        .out.contains("\\x1b[31m"));
         QCOMPARE(json({"report", "-"}, input + "caf\xff 1\n")["functions"].toArray().size(), 3);
     }
 

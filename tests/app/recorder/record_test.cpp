@@ -1,5 +1,6 @@
 // `capview record`, `control` and `setup`, CAP.INI, and the calls of cap.h.
 
+#include "model/compare/runs.h"
 #include "model/query/scope.h"
 #include "tests/app/recorder/workspace.h"
 #include "tests/support/profiles.h"
@@ -40,6 +41,27 @@ private slots:
         QCOMPARE(shapes(here.load("lives.cap")), {"wanders(after)"});
         QCOMPARE(shapes(here.load("lives.cap.old")), {kSimple});
         QCOMPARE(QDir(here.path()).entryList(QDir::Files).size(), 2);
+    }
+
+    void repeatsIntoOneFile() {
+        const Workspace here;
+        const Outcome outcome = here.record({program("lives"), "simple"}, {"--repeat", "3"});
+        QCOMPARE(outcome.out, "done\ndone\ndone\n");
+        const auto profile = std::make_shared<const Profile>(here.load());
+        QCOMPARE(shapes(*profile), QStringList(3, kSimple));
+        QCOMPARE(runsOf({profile, lastRunScope(*profile), 0}).size(), 3U);
+        QCOMPARE(QDir(here.path()).entryList(QDir::Files), {"out.cap"});
+        QVERIFY(here.run({CAPVIEW_BINARY, "diff", "out.cap", "out.cap"}).out.contains("the mean of 3 runs"));
+        QCOMPARE(here.record({"true"}, {"--repeat", "0"}).status, 2);
+    }
+
+    void repeatsStopAtARunThatEndsOtherwise() {
+        const Workspace here;
+        const QString script = "echo run; test -e twice && exit 7; test -e once && : > twice; : > once";
+        const Outcome outcome = here.record({"sh", "-c", script}, {"--repeat", "5"});
+        QCOMPARE(outcome.out, "run\nrun\nrun\n");
+        QCOMPARE(outcome.status, 7);
+        QVERIFY2(outcome.err.contains("run 3 did not end as") && outcome.err.contains("(2 runs)"), outcome.err);
     }
 
     void saysWhyNoWindowOpens() {

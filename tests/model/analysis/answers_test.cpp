@@ -174,7 +174,7 @@ private slots:
         QCOMPARE(waitOf("<built-in method time.sleep>"), Wait::Sleep);
         QCOMPARE(waitOf("Thread.join (/lib/threading.py:9)"), Wait::Join);
         QCOMPARE(waitOf("read (parser.py:9)"), Wait::None);
-        QCOMPARE(waitOf("runtime.chanrecv1"), Wait::Lock);
+        QCOMPARE(waitOf("runtime.chanrecv1"), Wait::Condition);
         for (const char* name : {"Parser::read(int)", "read_config", "read write", "", "_"})
             QCOMPARE(waitOf(name), Wait::None);
     }

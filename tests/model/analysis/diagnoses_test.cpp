@@ -88,6 +88,17 @@ private slots:
         QVERIFY(sentences("main;pthread_cond_wait 100\n").join('|').startsWith("Waits for locks"));
     }
 
+    void aPathIsAsLongAsItsSamplesSupport() {
+        const SharedSlice slice = sliceOf("main;a;x 9\nmain;a;y 8\nmain;a;z 8\nmain;b 7\n");
+        QCOMPARE(findingsOf(*slice).at(0).node, nodeOf(*slice, "a"));
+    }
+
+    void aScriptsCallOfALibrarysWaitIsOne() {
+        const QByteArray script = R"json({"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2]},
+            {"id":2,"callFrame":{"functionName":"time.sleep"},"hitCount":90}],"startTime":0,"endTime":90})json";
+        QVERIFY(sentences(script).join('|').startsWith("Sleeps"));
+    }
+
     void aHandfulOfSamplesSupportsNothing() {
         const SharedSlice few = sliceOf("main;parse;malloc 5\nmain;draw 12\n");
         QVERIFY(findingsOf(*few).empty());
