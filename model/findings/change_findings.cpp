@@ -85,7 +85,18 @@ NodeId endOfBiggestChange(const Comparison& comparison) {
     NodeId end = kRoot;
     for (NodeId next = kRoot; next != kNoNode; next = heaviestChild(tree, end, size, isCall, size(end) / 5))
         end = next;
-    return end;
+    if (end != kRoot)
+        return end;
+    // The noise of the outer calls can hide a sure change inside them.
+    Cost most = 0;
+    for (NodeId node = 1; node < tree.size(); ++node) {
+        const Cost change = sizeOfChange(comparison.selfChange(node));
+        if (change > most && isCall(node) && !verdictOnNode(comparison, node, Part::Self).isSame(kLeastMargins)) {
+            most = change;
+            end = node;
+        }
+    }
+    return comparison.before->share(most) >= kLeastShare ? end : kRoot;
 }
 
 } // namespace capview

@@ -134,7 +134,7 @@ private slots:
         QCOMPARE(findings[0].sentence,
                  "From 9,460 samples to 9,410 samples (same). The 95 % interval is -3.4 % to +2.3 %.");
         QCOMPARE(findings[1].sentence, "parse went from 60 samples to 160 samples.");
-        QCOMPARE(comparison->after->nameOf(endOfBiggestChange(*comparison)), comparison->after->nameOf(kRoot));
+        QCOMPARE(comparison->after->nameOf(endOfBiggestChange(*comparison)), "parse");
     }
 
     void theCommandSaysSameAndWhenItCannotTell() {
