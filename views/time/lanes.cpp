@@ -26,8 +26,11 @@ std::vector<Lane> lanesOf(const Profile& profile, std::span<const std::size_t> s
         if (!life)
             continue;
         if (const std::size_t samples = section.samples.size();
-            samples > 0 && section.samples.time[samples - 1] != kUnknown)
-            life->end = std::max(life->end, Track(profile, row.sections[0], 0).sample(samples - 1).end);
+            samples > 0 && section.samples.time[samples - 1] != kUnknown) {
+            // After the last sample nothing is known of a thread, as at the end of a run that is still going on.
+            const Time end = Track(profile, row.sections[0], 0).sample(samples - 1).end;
+            life->end = section.spans.byDepth.empty() ? end : std::max(life->end, end);
+        }
         lanes.push_back({row.sections[0], row.label, group, *life});
     }
     endGroup();

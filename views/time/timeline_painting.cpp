@@ -86,9 +86,12 @@ void Timeline::paintSum(QPainter& painter) const {
     const QRect plot(gutter(), row.top(), axis().width, row.height());
     if (running_)
         paintBars(painter, plot, running_->sumOfThreads(axis()), mostRunning_, shades.running);
-    if (marks_)
-        paintBars(painter, plot.adjusted(0, plot.height() / 2, 0, 0), marks_->sumOfThreads(axis()),
-                  std::max(1.F, mostRunning_), shades.marked);
+    if (!marks_)
+        return;
+    // Threads that wait are marked too, so these may be far more than ever run at once.
+    const std::vector<float> marked = marks_->sumOfThreads(axis());
+    paintBars(painter, plot.adjusted(0, plot.height() / 2, 0, 0), marked, std::max(usualPeak(marked), mostRunning_),
+              shades.marked);
 }
 
 void Timeline::paintLane(QPainter& painter, const Lane& lane, QRect rect) const {
