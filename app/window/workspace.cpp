@@ -23,6 +23,17 @@ Look defaultLook(const Preferences& preferences) {
     return {window, window};
 }
 
+/// Async spans have a metric of their own, so going to them, or back to threads, would otherwise show no cost.
+std::size_t metricFor(const Profile& profile, const Scope& scope, std::size_t current) {
+    const auto isAsync = [&](std::size_t metric) {
+        return metric != 0 && std::ranges::any_of(profile.sections, [&](const Section& section) { return section.spans.metric == metric; });
+    };
+    if (scope.sections.empty() || totalOf(profile, scope, current) != 0)
+        return current;
+    const std::size_t own = profile.sections[scope.sections.front()].spans.metric;
+    return isAsync(own) ? own : isAsync(current) ? profile.defaultMetric : current;
+}
+
 /// Without what a profile that was read again no longer has.
 Filter fittedTo(const Profile& profile, Filter filter) {
     if (!hasTimes(profile))
@@ -162,6 +173,8 @@ void Workspace::showScope(const Scope& scope) {
     if (isOn(1 - activeSide_))
         return activate(1 - activeSide_);
     SectionPane* last = panes_[activeSide_];
+    if (!isSideBySide())
+        metric_ = metricFor(*profile_, scope, metric_);
     SectionPane* model = last ? last : panes_[0];
     const Filter filter = model ? model->state().recipe().filter : Filter();
     state.change([&](Recipe& recipe) {

@@ -231,6 +231,18 @@ private slots:
         QCOMPARE(window.main.tabs().tabText(0), "done.cap");
     }
 
+    void asyncSpansBringTheirMetric() {
+        Window window(R"([{"ph":"X","pid":1,"tid":1,"name":"work","ts":0,"dur":5},
+            {"ph":"b","pid":1,"tid":1,"cat":"c","id":1,"name":"fetch","ts":1}, {"ph":"e","pid":1,"tid":1,"cat":"c","id":1,"name":"fetch","ts":9}])");
+        Timeline& timeline = window.main.workspace()->timeline();
+        QCOMPARE(timeline.lanes().size(), 2U);
+        for (const auto& [key, total] : {std::pair{Qt::Key_Down, 8000}, {Qt::Key_Up, 5000}}) {
+            QTest::keyClick(&timeline, key);
+            window.wait();
+            QCOMPARE(window.slice().total(), total);
+        }
+    }
+
     void labelsFilterLikeRanges() {
         const KnownRun run = sampledRun(1, 300);
         Pool pool;
