@@ -26,7 +26,9 @@ Look defaultLook(const Preferences& preferences) {
 /// Async spans have a metric of their own, so going to them, or back to threads, would otherwise show no cost.
 std::size_t metricFor(const Profile& profile, const Scope& scope, std::size_t current) {
     const auto isAsync = [&](std::size_t metric) {
-        return metric != 0 && std::ranges::any_of(profile.sections, [&](const Section& section) { return section.spans.metric == metric; });
+        return metric != 0 && std::ranges::any_of(profile.sections, [&](const Section& section) {
+                   return section.spans.metric == metric;
+               });
     };
     if (scope.sections.empty() || totalOf(profile, scope, current) != 0)
         return current;

@@ -18,9 +18,12 @@ std::vector<NodeId> waitsIn(const Profile& profile, const CallTree& tree, std::s
     for (NodeId node = 1; node < tree.size();) {
         const FunctionId function = tree.function[node];
         const bool isSmall = total[node] <= total[kRoot] / 1000;
-        const bool isWait =
-            names.has(function, Trait::Idle) || (countsWaits && !isSmall && !names.has(function, Trait::Script) &&
-                                                 waitOf(names.name(function)) != Wait::None);
+        // A sum that a trace shows as a call, as clang's do, is no work of its thread.
+        const bool isSum =
+            !tree.calls.empty() && tree.depth[node] == 1 && tree.isLeaf(node) && names.has(function, Trait::Synthetic);
+        const bool isWait = isSum || names.has(function, Trait::Idle) ||
+                            (countsWaits && !isSmall && !names.has(function, Trait::Script) &&
+                             waitOf(names.name(function)) != Wait::None);
         if (isWait)
             waits.push_back(node);
         node = isWait || isSmall ? tree.end[node] : node + 1;

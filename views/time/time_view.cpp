@@ -20,6 +20,7 @@ TimeView::TimeView(SectionState& state, QWidget* parent)
     list_->setRootIsDecorated(false);
     list_->setHeaderLabels({"Length", "At", "Thread"});
     list_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    list_->header()->setMinimumSectionSize(fontMetrics().horizontalAdvance("Length") + 2 * kCellPadding);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     heading_->setContentsMargins(kCellPadding, 2, kCellPadding, 2);
     stack(slowest_, {heading_, list_}, 1);
@@ -74,7 +75,7 @@ void TimeView::refresh() {
     job_.cancel();
     showCalls({});
     if (function == kNoFunction || function == kProgramFunction)
-        return heading_->setParts("Select a function for its slowest calls", "");
+        return heading_->setParts("Slowest calls: select a box", "");
     const QString name = toQString(briefName(names.name(function)));
     heading_->setParts("Slowest calls of " + name, "");
     job_.start(

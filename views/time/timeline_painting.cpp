@@ -109,7 +109,7 @@ void Timeline::paintLane(QPainter& painter, const Lane& lane, QRect rect) const 
 
 void Timeline::paintNames(QPainter& painter, std::size_t first, std::size_t end) const {
     const Lettering& lettering = smallLettering();
-    const bool isRoomy = laneHeight_ >= static_cast<int>(lettering.height()) - 2;
+    const bool isRoomy = laneHeight_ >= static_cast<int>(lettering.height()) - 1;
     double free = lanesTop() - 1;
     for (std::size_t index = first; index < end; ++index) {
         const Lane& lane = lanes_[index];
