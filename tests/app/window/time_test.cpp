@@ -70,6 +70,7 @@ private slots:
     void lanesShowRunningWaitingAndTheSelection() {
         Pool pool;
         QCOMPARE(pool.scope(), "worker ×4");
+        pool.state().selectNode(kRoot);
         const auto colourAt = [&](std::size_t lane, Time ms) {
             return paintedAt(pool.timeline().viewport(), pool.at(lane, ms));
         };
