@@ -163,7 +163,7 @@ FunctionCode CodeFinder::codeOf(FunctionId function, const FunctionSites& sites)
     const bool hasAddresses = std::ranges::any_of(sites.costs, [](const auto& site) { return site.first.address; });
     FunctionCode found{.owner = opened};
     std::vector<Address> addresses;
-    for (const auto [start, end] :
+    for (const auto& [start, end] :
          hasAddresses ? stretchesAround(binary, sites) : stretchesNamed(binary, names, function))
         for (code::Instruction& next : code::disassemble(binary.file(), start, std::min(end, start + kLongestFunction)))
             if (addresses.empty() || next.address > addresses.back()) {

@@ -31,22 +31,26 @@ void markCycles(std::vector<Arc>& arcs) {
 }
 
 /// Each box keeps its recursion and its heaviest caller, and the heaviest of the other arcs take the room that is left.
-void thinOut(GraphExcerpt& excerpt) {
+/// Of those under `least`, only the first box's and those of cycles are kept.
+void thinOut(GraphExcerpt& excerpt, Cost least) {
     std::ranges::stable_sort(excerpt.arcs, std::greater(), &Arc::cost);
     std::bitset<kMostBoxes> isCalled;
     std::vector<Arc> kept, others;
     for (const Arc& arc : excerpt.arcs) {
         const bool isRecursion = arc.caller == arc.callee;
-        (isRecursion || !isCalled[arc.callee] ? kept : others).push_back(arc);
+        if (isRecursion || !isCalled[arc.callee])
+            kept.push_back(arc);
+        else if (arc.cost >= least || arc.caller == 0 || arc.callee == 0 || arc.isInCycle)
+            others.push_back(arc);
         isCalled[arc.callee] = isCalled[arc.callee] || !isRecursion;
     }
     const std::size_t room = std::min(others.size(), kMostArcs - kept.size());
     kept.insert(kept.end(), others.begin(), others.begin() + static_cast<std::ptrdiff_t>(room));
+    excerpt.arcsLeftOut = excerpt.arcs.size() - kept.size();
     excerpt.arcs = std::move(kept);
-    excerpt.arcsLeftOut = others.size() - room;
 }
 
-GraphExcerpt withArcs(const Slice& slice, const std::vector<FunctionId>& functions, std::string caption) {
+GraphExcerpt withArcs(const Slice& slice, const std::vector<FunctionId>& functions, std::string caption, Cost leastArc = kUnknown) {
     GraphExcerpt excerpt{.caption = std::move(caption)};
     for (const FunctionId function : functions)
         excerpt.boxes.push_back(*slice.costOf(function));
@@ -57,7 +61,7 @@ GraphExcerpt withArcs(const Slice& slice, const std::vector<FunctionId>& functio
         ++caller;
     }
     markCycles(excerpt.arcs);
-    thinOut(excerpt);
+    thinOut(excerpt, leastArc);
     if (excerpt.arcsLeftOut > 0)
         excerpt.caption += ", without " + counted(excerpt.arcsLeftOut, "lighter arc");
     return excerpt;
@@ -114,7 +118,7 @@ GraphExcerpt excerptAround(const Slice& slice, FunctionId function, double least
                 functions.push_back(edge.function);
     return withArcs(slice, functions,
                     "Around " + briefName(slice.nameOfFunction(function)) +
-                        (leftOut > 0 ? ", without " + counted(leftOut, "lighter neighbour") : ""));
+                        (leftOut > 0 ? ", without " + counted(leftOut, "lighter neighbour") : ""), slice.costOf(function)->total / 100);
 }
 
 } // namespace

@@ -134,7 +134,7 @@ private:
             if (const FunctionCost* costs = slice_.costOf(same))
                 addTo(rest, costs->self);
         for (const auto& [line, figures] : result_.lines)
-            rest = difference(rest, figures.self[metric]);
+            rest = difference(rest, figures.self.empty() ? 0 : figures.self[metric]);
         if (rest <= 0)
             return;
         std::vector<Cost> costs(slice_.profile().metrics.size());

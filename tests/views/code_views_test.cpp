@@ -50,7 +50,7 @@ void select(Shown<View>& shown, std::string_view name) {
 void choose(const QTableView& table, const QString& entry) {
     auto* menu = table.horizontalHeader()->findChild<QMenu*>();
     emit menu->aboutToShow();
-    for (QAction* action : menu->actions())
+    for (QAction* action : menu->findChildren<QAction*>())
         if (action->text().section(':', 0, 0) == entry)
             return action->trigger();
     QFAIL("the menu lacks the entry");

@@ -40,9 +40,9 @@ QString shapesText(const GraphExcerpt& excerpt, const Metric& metric) {
     const QSizeF box = GraphLayout::kBox / kPixelsPerInch;
     QString text;
     // The limits keep a tangled graph from taking seconds.
-    QTextStream(&text) << "digraph {\n  rankdir=LR; nodesep=0.14; ranksep=0.2; nslimit=4; mclimit=0.5;\n"
+    QTextStream(&text) << "digraph {\n  rankdir=LR; nodesep=0.16; ranksep=0.1; nslimit=4; mclimit=0.5;\n"
                        << "  node [shape=box, fixedsize=true, label=\"\", width=" << box.width()
-                       << ", height=" << box.height() << "];\n  edge [fontsize=13, arrowsize=0.8];\n";
+                       << ", height=" << box.height() << "];\n  edge [fontsize=16, arrowsize=0.8];\n";
     for (std::size_t index = 0; index < excerpt.boxes.size(); ++index)
         QTextStream(&text) << "  n" << index << ";\n";
     return text + arcsText(excerpt, metric) + "}\n";

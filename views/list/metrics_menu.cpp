@@ -14,12 +14,12 @@ void fill(QMenu& menu, SectionState& state) {
     if (recipe.profile->metrics.size() < 2)
         return;
     menu.addSection("Further metrics");
-    bool isAmongRatios = false;
+    QMenu* part = &menu;
     for (const Beside& choice : besideChoices(*recipe.profile)) {
-        if (choice.outOf && !std::exchange(isAmongRatios, true))
-            menu.addSeparator();
+        if (choice.outOf && part == &menu)
+            part = menu.addMenu("Ratios");
         const std::string meaning = meaningOf(choice, *recipe.profile);
-        QAction* action = menu.addAction(menuText(toQString(choice.name + (meaning.empty() ? "" : ": " + meaning))));
+        QAction* action = part->addAction(menuText(toQString(choice.name + (meaning.empty() ? "" : ": " + meaning))));
         const bool isOwn = !choice.outOf && choice.metric == recipe.metric;
         action->setCheckable(true);
         action->setChecked(isOwn || std::ranges::count(recipe.beside, choice.name) > 0);
@@ -39,6 +39,7 @@ QMenu* addMetricsMenu(QHeaderView& header, SectionState& state, const std::funct
     auto* menu = new QMenu(&header);
     header.setContextMenuPolicy(Qt::CustomContextMenu);
     QObject::connect(menu, &QMenu::aboutToShow, &state, [menu, &state, addOthers] {
+        qDeleteAll(menu->findChildren<QMenu*>());
         menu->clear();
         if (addOthers)
             addOthers(*menu);

@@ -92,7 +92,9 @@ SourceView::SourceView(SectionState& state, QWidget* parent)
 }
 
 bool SourceView::canShow(const Profile& profile) {
-    for (FunctionId function = 1; function < profile.functions.size(); ++function)
+    // Menus ask at every change, and what a format says of functions it says of the first ones.
+    constexpr std::size_t kMostAsked = 1000;
+    for (FunctionId function = 1; function < std::min(profile.functions.size(), kMostAsked); ++function)
         if (!profile.functions.file(function).empty() || !profile.functions.module(function).empty())
             return true;
     return profile.sites.size() > 0 ||
