@@ -24,7 +24,7 @@ constexpr ViewKind kKinds[] = {
     {"Cha&rts", "Ctrl+5", make<ChartsView>, nullptr, true},
     {"Time", "Ctrl+8", make<TimeView>, hasTimes},
     {"&Graph", "Ctrl+Shift+G", make<GraphView>, GraphView::canShow, true},
-    {"Sour&ce", "Ctrl+9", make<SourceView>, SourceView::canShow, true},
+    {"Source", "Ctrl+9", make<SourceView>, SourceView::canShow, true},
 };
 
 } // namespace

@@ -50,7 +50,8 @@ void thinOut(GraphExcerpt& excerpt, Cost least) {
     excerpt.arcs = std::move(kept);
 }
 
-GraphExcerpt withArcs(const Slice& slice, const std::vector<FunctionId>& functions, std::string caption, Cost leastArc = kUnknown) {
+GraphExcerpt withArcs(const Slice& slice, const std::vector<FunctionId>& functions, std::string caption,
+                      Cost leastArc = kUnknown) {
     GraphExcerpt excerpt{.caption = std::move(caption)};
     for (const FunctionId function : functions)
         excerpt.boxes.push_back(*slice.costOf(function));
@@ -118,7 +119,8 @@ GraphExcerpt excerptAround(const Slice& slice, FunctionId function, double least
                 functions.push_back(edge.function);
     return withArcs(slice, functions,
                     "Around " + briefName(slice.nameOfFunction(function)) +
-                        (leftOut > 0 ? ", without " + counted(leftOut, "lighter neighbour") : ""), slice.costOf(function)->total / 100);
+                        (leftOut > 0 ? ", without " + counted(leftOut, "lighter neighbour") : ""),
+                    slice.costOf(function)->total / 100);
 }
 
 } // namespace

@@ -149,7 +149,8 @@ private:
         checkFile(file, source, shown.empty() ? 0 : *shown.rbegin());
         if (shown.empty())
             return;
-        addHeading(file, source.lines.empty() ? file + " " + source.trouble : source.path.toStdString());
+        const std::string found = source.path.startsWith('/') ? source.path.toStdString() : file;
+        addHeading(file, source.lines.empty() ? file + " " + source.trouble : found);
         std::uint32_t previous = 0;
         std::vector order(shown.begin(), shown.end());
         std::ranges::stable_partition(order, [&](std::uint32_t line) {

@@ -72,7 +72,6 @@ SourceView::SourceView(SectionState& state, QWidget* parent)
     panes->setSizes({5700, 4300});
     panes->setChildrenCollapsible(false);
     instructions_->hide();
-    notice_->setForegroundRole(QPalette::BrightText);
     noticeBar_ = strip({notice_, nullptr, chooseFolder_});
     stack(this, {makeHeader(), noticeBar_, panes}, 2);
     noticeBar_->hide();
@@ -266,6 +265,9 @@ void SourceView::showNotices() {
                 notices += toQString(notice);
     notices.removeDuplicates();
     notice_->setText(notices.join(' '));
+    // That a recording has no line costs is no fault.
+    const bool isUsual = !lines.hasCosts && notices.size() == 1;
+    notice_->setForegroundRole(isUsual ? QPalette::PlaceholderText : QPalette::BrightText);
     const bool needsFolder = lines.lacksSource || (lines.rows.empty() && !linesJob_.isRunning());
     chooseFolder_->setVisible(needsFolder);
     noticeBar_->setVisible(!notices.isEmpty() || needsFolder);
