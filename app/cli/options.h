@@ -47,6 +47,8 @@ class RowOptions {
 public:
     explicit RowOptions(const QCommandLineParser& parser);
 
+    /// Without the function.
+    const RowChoice& choice() const { return choice_; }
     /// The chosen rows, with the function looked up among `functions`. Throws a `UsageError` unless just one fits.
     RowChoice choiceAmong(const FunctionTable& names, std::span<const FunctionId> functions) const;
     /// Throws a `UsageError` if the slice lacks the figure to sort by. Modules and edges have no single calls.

@@ -22,14 +22,14 @@ std::vector<Beside> besideOf(const QCommandLineParser& parser, const Profile& pr
     return besideNamed(profile, names);
 }
 
-/// Where names end in a line, a name without it fits them all, and is not ambiguous.
-void joinLinesOfOneFunction(std::vector<FunctionId>& functions, const Slice& slice, const std::string& name) {
-    const std::vector<FunctionId> named = functionsNamed(slice.names(), functions, name);
-    if (named.size() < 2)
-        return;
-    const std::vector<FunctionId> same = linesOfSameFunction(slice, named.front());
-    std::erase_if(functions,
-                  [&](FunctionId id) { return id != named.front() && std::ranges::binary_search(same, id); });
+/// Where frames are named as `work (mill.py:7)`, a bare `work` means all its lines. Returns one of them, if that is so.
+std::optional<FunctionId> functionOfLines(const Slice& slice, const std::string& name) {
+    std::vector<FunctionId> named = functionsOf(slice);
+    std::erase_if(named,
+                  [&, start = name + " ("](FunctionId id) { return !slice.names().linkerName(id).starts_with(start); });
+    std::ranges::sort(named);
+    const bool isOne = !named.empty() && std::ranges::includes(linesOfSameFunction(slice, named.front()), named);
+    return isOne ? std::optional(named.front()) : std::nullopt;
 }
 
 } // namespace
@@ -64,10 +64,11 @@ int report(const Arguments& arguments) {
     if (reportOf == callersReport)
         requireCallers(*slice);
     rows.checkSort(*slice, reportOf != modulesReport && reportOf != callersReport);
-    std::vector<FunctionId> functions = rows.hasFunction() ? functionsOf(*slice) : std::vector<FunctionId>();
-    if (isOfCode)
-        joinLinesOfOneFunction(functions, *slice, parser.value("function").toStdString());
-    RowChoice choice = rows.choiceAmong(slice->names(), functions);
+    RowChoice choice = rows.choice();
+    if (const auto ofLines = isOfCode ? functionOfLines(*slice, parser.value("function").toStdString()) : std::nullopt)
+        choice.function = *ofLines;
+    else if (rows.hasFunction())
+        choice = rows.choiceAmong(slice->names(), functionsOf(*slice));
     choice.beside = besideOf(parser, *profile);
     choice.sourceFolders = parser.values("source");
     if (reportOf == treeReport && rows.hasFunction())

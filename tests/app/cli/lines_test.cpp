@@ -238,6 +238,12 @@ private slots:
         QCOMPARE(costsOf(lines, "total"), total);
     }
 
+    void aBareNameMeansAllTheLinesOfAPythonFunction() {
+        write("spy.txt", "grind (mill.py:2);sift (mill.py:6) 7\ngrind (mill.py:3) 2\n");
+        QCOMPARE(costsOf(rows("lines", "spy.txt --function grind"), "total"),
+                 Costs({{"mill.py:2", 7}, {"mill.py:3", 2}}));
+    }
+
     void graphHasTheFilesOwnArcs() {
         QCOMPARE(run("capview export mill.out --view graph --function work -o graph.dot").status, 0);
         const QByteArray plain = run("dot -Tplain graph.dot").out;
