@@ -3,6 +3,7 @@
 #include "app/recorder/library/imports.h"
 #include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
+#include "app/recorder/library/x86_64/stub_frames.h"
 #include "app/recorder/shared/exemptions.h"
 #include "app/recorder/shared/plan.h"
 #include "app/recorder/shared/snapshot.h"
@@ -99,8 +100,10 @@ const char* installStubs(const LoadedModule& module, const PlanView& plan) {
     *reinterpret_cast<StubExits*>(stubs) = {toAddress(capCount), toAddress(capPass)};
     for (const std::uint32_t fixup : plan.fixups)
         addToWord(stubs + fixup, module.bias() - toAddress(stubs));
-    if (mprotect(stubs, plan.stubs.size(), PROT_READ | PROT_EXEC) == 0)
+    if (mprotect(stubs, plan.stubs.size(), PROT_READ | PROT_EXEC) == 0) {
+        noteStubs({stubs, plan.stubs.size()});
         return stubs;
+    }
     munmap(stubs, plan.stubs.size());
     return nullptr;
 }
@@ -122,6 +125,11 @@ bool writePatches(const LoadedModule& module, const PlanView& plan, const char* 
         return mprotect(reinterpret_cast<void*>(part.start), part.size, part.protection | more) == 0;
     };
     const bool isWritable = std::ranges::all_of(parts, [&](const auto& part) { return protect(part, PROT_WRITE); });
+    // Nearly every page gets a patch, and copying them all at once is quicker than a fault for each.
+    for (const LoadedModule::Pages& part : parts) {
+        if (plan.patches.size() > part.size / kPageSize)
+            madvise(reinterpret_cast<void*>(part.start), part.size, MADV_POPULATE_WRITE);
+    }
     for (const Patch& patch : isWritable ? plan.patches : std::span<const Patch>()) {
         char* place = reinterpret_cast<char*>(module.bias() + patch.address);
         const auto distance = static_cast<std::int32_t>(stubs + patch.stub - (place + Patch::kSize));
@@ -157,6 +165,7 @@ void patchFunctions(const LoadedModule& module, const std::optional<Patterns>& w
     const std::uint32_t index = moduleAt(module.start());
     if (index == kNoModule || !wanted || module.contains(toAddress(capCount)) || module.contains(getauxval(AT_BASE)))
         return;
+    teachUnwinder(module);
     Recording& shared = recording();
     ModuleRecord& record = shared.modules[index];
     record.kind = hasOwnRuntime(module) ? Kind::OwnRuntime : Kind::Plain;

@@ -195,7 +195,7 @@ void Thread::catchUp() {
     state_ = recording_->state();
     if (state_.restarts() != record_->restarts)
         restart(state_);
-    countingState_ = state_.running() ? state_.word : kNeverReady;
+    countingState_ = state_.running() && program().isSampled ? state_.word : kNeverReady;
     readyState_ = program().clock == Clock::Counter ? state_.word : kNeverReady;
 }
 

@@ -136,14 +136,15 @@ public:
             // The probes' cost is a mean, and may be more than they took just now. Sums even that out; one call does
             // not.
             Ticks length = std::max(time, static_cast<Ticks>(calls - frame->callsBefore) * leastCallTime_);
-            if (const auto counted = static_cast<Ticks>(countedCalls - frame->countedBefore)) [[unlikely]]
+            const auto counted = static_cast<Ticks>(countedCalls - frame->countedBefore);
+            if (counted) [[unlikely]]
                 length = std::max(length - counted * costs.hundredCounted / 100, length / 8 + 1);
             if (!node.isSampled()) [[likely]]
                 addCall(node, time, length);
             if (node.credit != Node::kAlwaysTimed)
                 weigh(node, length);
-            if (length >= LongCalls::kShortest) [[unlikely]]
-                noteLongCall(frame->node, frame->began, length);
+            if (length >= LongCalls::kShortest || (counted && isLarge_)) [[unlikely]]
+                noteLongCall(frame->node, frame->began, length, counted);
         }
         setTop(frame - 1);
     }
@@ -208,7 +209,7 @@ private:
         else if (node.credit > 0 && (node.credit = node.credit - 1) == 0)
             node.giveUpTimes();
     }
-    void noteLongCall(NodeIndex path, Ticks start, Ticks length);
+    void noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64_t counted);
 
     bool isInRecording() const { return *notForked_ && token_ == recording_->token; }
 
@@ -266,8 +267,8 @@ private:
     std::array<NodeIndex, kFirstIndexSize> firstIndex_;
     std::array<Frame*, 4> frameArrays_;
     std::array<Frame, kFirstFrameCount> firstFrames_;
-    /// In a large tree: how many new paths of a function have been timed since its last slow call.
-    std::array<std::uint8_t, 1 << 13> timedPaths_;
+    /// In a large tree: how many new paths of an import have been timed since its last slow call.
+    std::array<std::uint8_t, 1 << 11> timedPaths_;
 };
 
 /// Zeroed private memory; null if there is none.

@@ -32,10 +32,10 @@ NodeIndex Thread::addPath(NodeIndex parent, std::uint64_t key, bool maySample) {
 }
 
 /// In a large tree most paths are taken a few times, and timing those calls would be most of the probes' cost.
-/// So only a function that is new, or was slow lately, is timed on a new path.
+/// So a new path is timed only if it ends in an import that is new or was slow lately, as one that waits is.
 std::uint8_t Thread::firstCredit(NodeIndex parent, std::uint64_t key) {
     if (isLarge_) {
-        const bool isTimed = timedPathsOf(key) < 2;
+        const bool isTimed = (key & kImportKey) && timedPathsOf(key) < 2;
         timedPathsOf(key) += isTimed;
         return isTimed ? 8 : 0;
     }
@@ -90,7 +90,7 @@ void Thread::enter(NodeIndex index, NodeIndex parent, std::uint64_t key, std::ui
     ++nodeCount_;
 }
 
-void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length) {
+void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64_t counted) {
     // Many a first call is long for being the first, and `Node::first` has it. Room goes to call paths before lengths.
     constexpr NodeIndex kLeastCapacity = 1 << 16;
     const NodeIndex capacity = recording_->nodeCapacity;
@@ -99,13 +99,17 @@ void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length) {
         const NodeIndex node = mayAdd ? findOrAdd(path, key) : find(path, key);
         return node == kLostNode ? nullptr : &LongCalls::in(nodes_[node]);
     };
+    if (LongCalls* place = counted && !nodes_[path].isSampled() ? placeFor(kLongCallsKey | LongCalls::kCountedKey) : nullptr)
+        place->countedWithin += counted;
+    if (length < LongCalls::kShortest)
+        return;
     if (LongCalls* place = nodes_[path].calls > 1 ? placeFor(LongCalls::keyOf(length)) : nullptr) {
         Published<std::uint32_t>& bucket = place->calls[LongCalls::bucketOf(length)];
         bucket += bucket != ~0U;
     }
     if (length < LongCalls::kSlow)
         return;
-    if (isLarge_ && length > 16 * LongCalls::kSlow)
+    if (isLarge_ && (nodes_[path].key & kImportKey) && length > 16 * LongCalls::kSlow)
         timedPathsOf(nodes_[path].key) = 0;
     if (LongCalls* place = placeFor(LongCalls::keyOf(length) | LongCalls::kSlowestKey)) {
         const auto least = std::ranges::min_element(place->slowest, {}, [](const auto& call) { return +call.length; });
@@ -145,9 +149,12 @@ bool Thread::reserveNodes() {
         recording_->nodeCapacity = segment().nodesInView();
         return false;
     }
-    if (count * sizeof(Node) > 2 * kPageSize)
+    if (isLarge_)
         madvise(reinterpret_cast<void*>(toAddress(view + first) & -kPageSize), (end - first) * sizeof(Node),
                 MADV_POPULATE_WRITE);
+    // The same pages in two views would count twice towards the memory that the program seems to use.
+    if (view != nodes_)
+        madvise(nodes_, nodesEnd_ * sizeof(Node), MADV_DONTNEED);
     nodes_ = view;
     nextNode_ = first;
     nodesEnd_ = end;
@@ -164,8 +171,8 @@ bool Thread::growIndex() {
     auto* grown = static_cast<NodeIndex*>(mapZeros(2 * size * sizeof(NodeIndex)));
     if (!grown)
         return false;
-    madvise(grown, 2 * size * sizeof(NodeIndex), MADV_HUGEPAGE);
-    madvise(grown, 2 * size * sizeof(NodeIndex), MADV_POPULATE_WRITE);
+    if (isLarge_)
+        madvise(grown, 2 * size * sizeof(NodeIndex), MADV_HUGEPAGE);
     for (std::size_t slot = 0; slot < size; ++slot) {
         __builtin_prefetch(&nodes_[index_[(slot + kLookAhead) & mask_]]);
         if (index_[slot] != kLostNode)

@@ -52,7 +52,7 @@ void countWithoutFrame(Thread& thread, const Frame& call) {
     }
 }
 
-[[gnu::noinline]] void enterCarefully(Thread& thread, WrappedCall& call) {
+void enter(Thread& thread, WrappedCall& call) {
     const bool onStack = !placeOnSignalStack(thread, call.frame.stack);
     Relation relation{};
     while ((relation = relateWrapped(thread, *thread.top(), call.frame, call.isTailCall, onStack)) == Relation::Ended)
@@ -71,33 +71,41 @@ void countWithoutFrame(Thread& thread, const Frame& call) {
     pushCarefully(thread, call.frame, thread.costs.wrapped);
 }
 
-bool enterQuickly(Thread& thread, const WrappedCall& call) {
-    Frame* top = thread.top();
-    if (!thread.isReady() || !call.thunk || relateWrapped(thread, *top, call.frame, false) != Relation::Called)
-        return false;
-    call.redirectReturn();
-    return pushQuickly(thread, top, call.frame, thread.costs.wrapped);
+[[gnu::noinline]] Address enterCarefully(Address* returnSlot, std::uint64_t key) {
+    const bool isOwn = isRecordersOwn(*returnSlot, key);
+    Thread* thread = isOwn ? Thread::current() : readyThread();
+    if (!isOwn && !thread && !(thread = Thread::upToDate()))
+        Thread::countLostCall();
+    if (!thread)
+        return 0;
+    Address thunk = 0;
+    if (!isOwn) {
+        WrappedCall call(returnSlot, key);
+        enter(*thread, call);
+        thunk = call.thunk;
+    }
+    thread->setActivity(Activity::Program);
+    return thunk;
 }
 
 } // namespace
 
 /// Returns the thunk that is to call the function, or zero if the probe is to jump to it.
 extern "C" [[gnu::flatten, gnu::used]] Address capEnterWrapped(Address* returnSlot, std::uint64_t key) {
-    Thread* thread = readyThread();
-    if (isRecordersOwn(*returnSlot, key)) [[unlikely]] {
-        if (Thread* current = Thread::current())
-            current->setActivity(Activity::Program);
-        return 0;
+    const Address returnAddress = *returnSlot;
+    if (Thread* thread = readyThread(); thread && !isRecordersOwn(returnAddress, key)) [[likely]] {
+        const WrappedCall call(returnSlot, key);
+        Frame* top = thread->top();
+        if (call.thunk && relateWrapped(*thread, *top, call.frame, false) == Relation::Called) [[likely]] {
+            call.redirectReturn();
+            if (pushQuickly(*thread, top, call.frame, thread->costs.wrapped)) [[likely]] {
+                thread->setActivity(Activity::Program);
+                return call.thunk;
+            }
+            *returnSlot = returnAddress;
+        }
     }
-    if (!thread && !(thread = Thread::upToDate())) [[unlikely]] {
-        Thread::countLostCall();
-        return 0;
-    }
-    WrappedCall call(returnSlot, key);
-    if (!enterQuickly(*thread, call)) [[unlikely]]
-        enterCarefully(*thread, call);
-    thread->setActivity(Activity::Program);
-    return call.thunk;
+    return enterCarefully(returnSlot, key);
 }
 
 extern "C" [[gnu::flatten, gnu::used]] void capLeaveWrapped(Address returnSlot) {

@@ -13,6 +13,7 @@ struct Region {
     double inProgram = 0;
     double inProbes = 0;
     double countedCalls = 0;
+    double countedWithin = 0; ///< The same as the timed calls saw it, which holds after folding.
     double weight = 0;
     double seenAsleep = 0;
     double asleep = 0;
@@ -52,8 +53,9 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
         regionOf[index] = regionOf[row.parent];
         if (!row.isSampled) {
             regions[regionOf[index]].time -= static_cast<double>(row.total);
+            regions[regionOf[index]].countedWithin -= static_cast<double>(row.countedWithin);
             regionOf[index] = regions.size();
-            regions.push_back({static_cast<double>(row.total)});
+            regions.push_back({.time = static_cast<double>(row.total), .countedWithin = static_cast<double>(row.countedWithin)});
         }
         for (Region* region : {&regions[regionOf[index]], &whole}) {
             region->inProgram += static_cast<double>(row.seen.inProgram());
@@ -76,6 +78,7 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
     snapshot.countingCost = meanCost * (1 + kUnseenShare);
     for (Region& region : regions) {
         region.time = std::max(region.time, 0.0);
+        region.countedCalls = std::max(region.countedCalls, region.countedWithin);
         // Probes never sleep, so their time comes off the rest alone.
         region.asleep = std::min(region.seenAsleep, region.time);
         if (region.weight == 0 && region.inProbes == 0 && region.seenAsleep > 0)

@@ -15,6 +15,7 @@ struct LongCalls {
     static constexpr Ticks kSlow = 1 << 15;
     static constexpr int kBuckets = 12;
     static constexpr std::uint64_t kSlowestKey = 1 << 8;
+    static constexpr std::uint64_t kCountedKey = 1 << 9;
 
     struct Call {
         Published<Ticks> start;
@@ -33,6 +34,8 @@ struct LongCalls {
     union {
         std::array<Published<std::uint32_t>, kBuckets> calls;
         std::array<Call, 3> slowest; ///< With `kSlowestKey`.
+        /// With `kCountedKey`: the counted calls within calls of all lengths, whose own paths may be folded away.
+        Published<std::uint64_t> countedWithin;
     };
 };
 static_assert(sizeof(LongCalls) <= offsetof(Node, parent));

@@ -178,6 +178,10 @@ private:
     }
 
     void addLongCalls(const LongCalls& calls, const Place& path) {
+        if (calls.key & LongCalls::kCountedKey) {
+            snapshot_.rows[path.row].countedWithin += calls.countedWithin;
+            return;
+        }
         if (calls.key & LongCalls::kSlowestKey) {
             for (const LongCalls::Call& call : calls.slowest) {
                 if (call.length > 0)

@@ -31,6 +31,7 @@ struct Snapshot {
         /// Its total is less the probes of sampled rows below it, as far as samples tell.
         bool holdsSampled = false;
         std::uint64_t countedCalls = 0;
+        std::uint64_t countedWithin = 0; ///< At least; also those on paths that are gone.
         Observation::Times seen;
         Ticks waiting = 0; ///< The part of its own time in which the thread had no processor.
     };

@@ -95,6 +95,10 @@ private slots:
         QVERIFY(notices(profile).contains("3 calls came from code"));
     }
 
+    void letsAHandlerThrowFromAMovedInstruction() {
+        QCOMPARE(callsOf(recordUnchanged({program("faults")}), "reads"), 3);
+    }
+
     void countsEveryCallUnderSignals() {
         const Workspace here;
         const QByteArrayList counts = here.record({program("plain"), "interrupted"}).out.trimmed().split(' ');

@@ -15,6 +15,7 @@
 #include <QTemporaryDir>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 #include <map>
@@ -124,8 +125,8 @@ public:
         const double bare = timed({}, command);
         const double ours = timed(recording("ours.cap"), command) - bare;
         const double theirs =
-            timed({}, QStringList{"uftrace", "record", "--nop", "--no-event", "-P", "."} + command) - bare;
-        std::printf("\nuftrace -P . --nop runs %.1f times as long; the recorder adds 1/%.1f of what it does\n",
+            timed({}, QStringList{"uftrace", "record", "--time-filter=60s", "--no-event", "-P", "."} + command) - bare;
+        std::printf("\nuftrace -P ., writing nothing, runs %.1f times as long; the recorder adds 1/%.1f of what it does\n",
                     1 + theirs / bare, theirs / ours);
     }
 
@@ -159,16 +160,20 @@ public:
             return static_cast<double>(timer.nsecsElapsed()) / 1e6;
         };
         const QStringList command{compiler_, "--version", "-quiet", "-o", "unit.s", "/dev/null"};
-        double bare = INFINITY, first = INFINITY, later = INFINITY;
+        std::array<double, 4> best{INFINITY, INFINITY, INFINITY, INFINITY};
         for (int round = 0; round < rounds_; ++round) {
             QDir(folder_.filePath("cache")).removeRecursively();
-            bare = std::min(bare, elapsed(command));
-            first = std::min(first, elapsed(recording("ours.cap") + command));
-            later = std::min(later, elapsed(recording("ours.cap") + command));
+            const double bare = elapsed(command);
+            for (const std::size_t turn : {0, 2}) {
+                best[turn] = std::min(best[turn], elapsed(recording("ours.cap") + command) - bare);
+                const Facts facts = loadProfile(folder_.filePath("ours.cap")).dumps.back().facts;
+                const std::string runTime = std::ranges::find(facts, "Run time", &Facts::value_type::first)->second;
+                best[turn + 1] = std::min(best[turn + 1], std::stod(runTime));
+            }
         }
-        std::printf(
-            "\nAdded to a short run of cc1plus (%lld MB), with its dump: %.0f ms the first time, %.0f ms after\n",
-            QFileInfo(compiler_).size() / 1'000'000, first - bare, later - bare);
+        std::printf("\nA run of cc1plus (%lld MB) that does nothing takes %.0f ms the first time and %.0f ms after.\n"
+                    "With starting capview and writing the dump, recording adds %.0f ms and %.0f ms\n",
+                    QFileInfo(compiler_).size() / 1'000'000, best[1], best[3], best[0], best[2]);
     }
 
 private:

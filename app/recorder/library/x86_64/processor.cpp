@@ -1,6 +1,7 @@
 #include "app/recorder/library/x86_64/processor.h"
 
 #include <cpuid.h>
+#include <emmintrin.h>
 
 #include <algorithm>
 #include <cstring>
@@ -28,6 +29,21 @@ bool isCall(const unsigned char* end) {
     return end[-5] == 0xe8 || branchesThroughSlot(end);
 }
 
+/// Whether any of 16 instructions, the first of which ends at `end`, may point to `first` or up to `span` above it.
+bool anyMayPointInto(const unsigned char* end, Address first, Address span) {
+    // The comparison is a signed one, so both sides are moved by half the range.
+    constexpr Address kHalf = Address{1} << 31;
+    const __m128i limit = _mm_set1_epi32(static_cast<int>(span + 1 + kHalf));
+    __m128i ends = _mm_add_epi32(_mm_set1_epi32(static_cast<int>(toAddress(end) - first + kHalf)), _mm_setr_epi32(0, 4, 8, 12));
+    __m128i found = _mm_setzero_si128();
+    for (int shift = 0; shift < 4; ++shift) {
+        const __m128i distances = _mm_loadu_si128(reinterpret_cast<const __m128i*>(end - 4 + shift));
+        found = _mm_or_si128(found, _mm_cmplt_epi32(_mm_add_epi32(distances, ends), limit));
+        ends = _mm_add_epi32(ends, _mm_set1_epi32(1));
+    }
+    return _mm_movemask_epi8(found) != 0;
+}
+
 } // namespace
 
 void detectProcessor() {
@@ -43,6 +59,8 @@ void findSlotUses(std::span<const unsigned char> code, std::unordered_map<Addres
     const Address span = highest->first - first;
     // Trying every offset needs no disassembler. Bytes that only look like a use can but leave a slot unpatched.
     for (std::size_t offset = 6; offset <= code.size(); ++offset) {
+        while (offset % 16 == 0 && offset + 16 <= code.size() && !anyMayPointInto(code.data() + offset, first, span))
+            offset += 16;
         const unsigned char* end = code.data() + offset;
         const bool isRelativeOperand = (end[-5] & 0xc7) == 0x05;
         if (targetOf(end) - first > span || !isRelativeOperand)
