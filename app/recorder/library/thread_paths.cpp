@@ -99,7 +99,8 @@ void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64
         const NodeIndex node = mayAdd ? findOrAdd(path, key) : find(path, key);
         return node == kLostNode ? nullptr : &LongCalls::in(nodes_[node]);
     };
-    if (LongCalls* place = counted && !nodes_[path].isSampled() ? placeFor(kLongCallsKey | LongCalls::kCountedKey) : nullptr)
+    if (LongCalls* place =
+            counted && !nodes_[path].isSampled() ? placeFor(kLongCallsKey | LongCalls::kCountedKey) : nullptr)
         place->countedWithin += counted;
     if (length < LongCalls::kShortest)
         return;

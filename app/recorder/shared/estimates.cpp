@@ -55,7 +55,8 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
             regions[regionOf[index]].time -= static_cast<double>(row.total);
             regions[regionOf[index]].countedWithin -= static_cast<double>(row.countedWithin);
             regionOf[index] = regions.size();
-            regions.push_back({.time = static_cast<double>(row.total), .countedWithin = static_cast<double>(row.countedWithin)});
+            regions.push_back(
+                {.time = static_cast<double>(row.total), .countedWithin = static_cast<double>(row.countedWithin)});
         }
         for (Region* region : {&regions[regionOf[index]], &whole}) {
             region->inProgram += static_cast<double>(row.seen.inProgram());

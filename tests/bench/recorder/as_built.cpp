@@ -126,8 +126,9 @@ public:
         const double ours = timed(recording("ours.cap"), command) - bare;
         const double theirs =
             timed({}, QStringList{"uftrace", "record", "--time-filter=60s", "--no-event", "-P", "."} + command) - bare;
-        std::printf("\nuftrace -P ., writing nothing, runs %.1f times as long; the recorder adds 1/%.1f of what it does\n",
-                    1 + theirs / bare, theirs / ours);
+        std::printf(
+            "\nuftrace -P ., writing nothing, runs %.1f times as long; the recorder adds 1/%.1f of what it does\n",
+            1 + theirs / bare, theirs / ours);
     }
 
     void counts() const {

@@ -34,7 +34,8 @@ bool anyMayPointInto(const unsigned char* end, Address first, Address span) {
     // The comparison is a signed one, so both sides are moved by half the range.
     constexpr Address kHalf = Address{1} << 31;
     const __m128i limit = _mm_set1_epi32(static_cast<int>(span + 1 + kHalf));
-    __m128i ends = _mm_add_epi32(_mm_set1_epi32(static_cast<int>(toAddress(end) - first + kHalf)), _mm_setr_epi32(0, 4, 8, 12));
+    __m128i ends =
+        _mm_add_epi32(_mm_set1_epi32(static_cast<int>(toAddress(end) - first + kHalf)), _mm_setr_epi32(0, 4, 8, 12));
     __m128i found = _mm_setzero_si128();
     for (int shift = 0; shift < 4; ++shift) {
         const __m128i distances = _mm_loadu_si128(reinterpret_cast<const __m128i*>(end - 4 + shift));
