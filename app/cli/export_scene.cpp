@@ -25,13 +25,15 @@ QString titleOf(const Slice& slice, std::span<const Transform> transforms) {
 
 Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, const SliceOptions& options) {
     if (!parser.isSet("against")) {
-        const SharedSlice whole =
-            Answer(options.queryOf(profile, wholeScope(*profile), profile->defaultMetric)).slice();
-        const std::vector<Transform> transforms = options.transformsAmong(profile->functions, functionsOf(*whole));
+        Query query = options.queryOf(profile, wholeScope(*profile), profile->defaultMetric);
+        const Answer unchanged(query);
+        const SharedSlice& whole = unchanged.slice();
+        query.transforms = options.transformsAmong(profile->functions, functionsOf(*whole));
         for (const std::string& caveat : filterCaveats(*whole))
             tell(caveat);
-        return {{.slice = applied(whole, transforms), .scale = std::make_shared<ColourScale>(presets().front().ranges)},
-                titleOf(*whole, transforms)};
+        return {{.slice = Answer(query, &unchanged).slice(),
+                 .scale = std::make_shared<ColourScale>(presets().front().ranges)},
+                titleOf(*whole, query.transforms)};
     }
     const QString old = parser.value("against");
     const auto [before, after] = sidesOf(load(capview::sourcesOf({old})), options, profile, options);

@@ -135,14 +135,18 @@ void addSliceOptions(QCommandLineParser& parser) {
                        {"to", "Only until this time.", "TIME"},
                        {"metric", "What to measure, if the profile has several metrics.", "NAME"},
                        {"focus", "Only the calls of this function. May be repeated, and mixed with --hide.", "NAME"},
-                       {"hide", "Give this function's cost and callees to its callers.", "NAME"}});
+                       {"hide", "Give this function's cost and callees to its callers.", "NAME"},
+                       {"my-code", "Hide the system's libraries and the standard library in that way."},
+                       {"fold-inlined", "Hide inlined functions in that way."},
+                       {"program-shares", "After --focus, keep shares of the whole program."},
+                       {"contexts", "Keep callgrind's caller contexts apart, as f'g'h."}});
 }
 
 void addRowOptions(QCommandLineParser& parser) {
     parser.addOptions({{"function", "A function's name, with or without its arguments.", "NAME"},
                        {"sort", "One of " + sortNames().join(", ") + ".", "KEY"},
                        {"top", "At most N rows, or 'all'. A terminal gets 40 unless told.", "N"},
-                       {"min-percent", "Leave out rows under P % of the program's cost.", "P"},
+                       {"min-percent", "Leave out rows under P % of the program's cost, or the focus's.", "P"},
                        {"cumulative", "Stop once the rows' self costs add up to P %.", "P"},
                        {"format", "text (the default), json or csv.", "FORMAT"}});
 }
@@ -182,14 +186,20 @@ SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsi
             steps_.emplace_back(Transform::Kind::FocusFunction, focused.takeFirst().toStdString());
         else if (option == "hide")
             steps_.emplace_back(Transform::Kind::HideFunction, hidden.takeFirst().toStdString());
+        else if (option == "my-code")
+            steps_.emplace_back(Transform::Kind::FoldSystemCode, "");
+        else if (option == "fold-inlined")
+            steps_.emplace_back(Transform::Kind::FoldInlined, "");
     }
+    keepsProgramShares_ = parser.isSet("program-shares");
 }
 
 Query SliceOptions::queryOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const {
     Query query{.profile = profile,
                 .scope = section_ ? sectionNumbered(*profile, *section_) : scope,
                 .metric = metric_ ? metricNamed(*profile, *metric_) : metric,
-                .filter = filter_};
+                .filter = filter_,
+                .keepsProgramShares = keepsProgramShares_};
     try {
         if (!threads_.empty())
             query.scope = threadsNamed(*profile, query.scope, threads_);
@@ -213,8 +223,11 @@ std::vector<Transform> SliceOptions::transformsAmong(const FunctionTable& names,
                                                      std::span<const FunctionId> functions) const {
     std::vector<Transform> transforms;
     transforms.reserve(steps_.size());
-    for (const auto& [kind, name] : steps_)
-        transforms.push_back({kind, {FunctionName::of(names, theFunctionNamed(names, functions, name))}});
+    for (const auto& [kind, name] : steps_) {
+        transforms.push_back({kind});
+        if (kind <= Transform::Kind::HideFunction)
+            transforms.back().functions = {FunctionName::of(names, theFunctionNamed(names, functions, name))};
+    }
     return transforms;
 }
 
@@ -281,7 +294,10 @@ std::vector<Source> sourcesOf(const QCommandLineParser& parser) {
         throw UsageError("name at least one file, or - for standard input");
     if (paths.count("-") > 1)
         throw UsageError("standard input can be read only once");
-    return capview::sourcesOf(paths);
+    std::vector<Source> sources = capview::sourcesOf(paths);
+    for (Source& source : sources)
+        source.keepsContexts = parser.isSet("contexts");
+    return sources;
 }
 
 SharedProfile load(std::span<const Source> sources) {

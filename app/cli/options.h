@@ -41,6 +41,7 @@ private:
     Filter filter_;
     std::optional<std::string> metric_;
     std::vector<std::pair<Transform::Kind, std::string>> steps_;
+    bool keepsProgramShares_ = false;
 };
 
 class RowOptions {

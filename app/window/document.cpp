@@ -91,6 +91,11 @@ void Document::load(const std::vector<std::vector<Source>>& others) {
         });
 }
 
+void Document::keepContexts(bool keeps) {
+    for (Source& source : sources_)
+        source.keepsContexts = keeps;
+}
+
 void Document::checkFiles() {
     if (!isOnDisk())
         return;

@@ -37,6 +37,8 @@ public:
     /// Also reads the files that it is compared with, so that no figure mixes new and old.
     void load(const std::vector<std::vector<Source>>& others = {});
     bool isLoading() const { return job_.isRunning(); }
+    /// For the next load.
+    void keepContexts(bool keeps);
     void cancel() { job_.cancel(); }
     double progress() const { return job_.fraction(); }
 

@@ -1,10 +1,13 @@
 // The menus whose commands act on the section in front.
 
+#include "app/window/document_page.h"
 #include "app/window/exports.h"
 #include "app/window/main_window.h"
 #include "app/window/menus.h"
+#include "app/window/settings.h"
 #include "app/window/view_kinds.h"
 #include "app/window/workspace.h"
+#include "model/analysis/modules.h"
 #include "views/common/text.h"
 #include "views/list/list_view.h"
 #include "views/panels/search_bar.h"
@@ -25,6 +28,14 @@ const Slice& sliceOf(SectionPane& pane) {
 
 bool hasCallees(SectionPane& pane) {
     return sliceOf(pane).profile().shape != Shape::Flat;
+}
+
+bool hasInlined(SectionPane& pane) {
+    const FunctionTable& names = pane.state().recipe().profile->functions;
+    for (FunctionId function = 1; function < names.size(); ++function)
+        if (names.has(function, Trait::Inlined))
+            return true;
+    return false;
 }
 
 bool hasFunction(SectionPane& pane) {
@@ -93,6 +104,18 @@ void Menus::addTransforms(QMenu* menu) {
     addFold("Fold N&amespace", namespaceOf, Transform::foldNamespace);
     addTransform("Collapse &Recursion", {}, hasCallees,
                  [](SectionPane&, Selection) { return Transform::collapseRecursion(); });
+    const auto addSwitch = [&](const QString& text, const QKeySequence& key, const Transform& step, PaneTest canAct) {
+        context_->addAction(addForPane(
+            menu, text, key, [step](SectionPane& pane) { pane.state().switchTransform(step); }, std::move(canAct),
+            [step](SectionPane& pane) { return pane.state().hasTransform(step); }));
+    };
+    addSwitch("&Only My Code", {"Ctrl+Shift+M"}, Transform::foldSystemCode(), hasCallees);
+    addSwitch("Fold &Inlined Functions", {}, Transform::foldInlined(), hasInlined);
+    addForPane(
+        menu, "Shares of &the Focus", {},
+        [](SectionPane& pane) { pane.state().change([](Recipe& recipe) { recipe.keepsProgramShares ^= true; }); },
+        [](SectionPane& pane) { return pane.state().recipe().hasFocus(); },
+        [](SectionPane& pane) { return !pane.state().recipe().keepsProgramShares; });
 }
 
 void Menus::addViewMenu(QMenu* menu) {
@@ -150,6 +173,13 @@ void Menus::addTreeOptions(QMenu* menu) {
             ->setToolTip(tooltip);
     };
     menu->addSection("Tree");
+    const auto isClassic = [](SectionPane& pane) { return pane.state().look().isClassic; };
+    const auto switchLayout = [this](SectionPane& pane) {
+        pane.state().changeLook([](Look& look) { look.isClassic ^= true; });
+        window_.settings().change([&](Preferences& stored) { stored.hasClassicTree = pane.state().look().isClassic; });
+    };
+    addForPane(menu, "Classic La&yout", {"Ctrl+Shift+L"}, switchLayout, {}, isClassic)
+        ->setToolTip("A box of nine fields for every call.");
     addSwitch(
         "&Total", {}, "On: colours show shares of the whole program. Off: shares of each box's parent.",
         [](auto& look) -> auto& { return look.fields.total; },
@@ -161,6 +191,10 @@ void Menus::addTreeOptions(QMenu* menu) {
         "&Prune Out Range", {"Ctrl+P"}, "Hide every box whose total is in the bottom range.",
         [](auto& look) -> auto& { return look.prunes; },
         [](SectionPane& pane) { return pane.state().look().tree.ranges.size() > 1; });
+    addSwitch(
+        "Colo&ur Flame by Module", {}, "In the flame graph, colour shows the module and not the cost.",
+        [](auto& look) -> auto& { return look.coloursFlameByModule; },
+        [](SectionPane& pane) { return !pane.state().snapshot()->comparison && hasModules(sliceOf(pane).names()); });
     const auto isByCall = [](SectionPane& pane) { return pane.state().recipe().order == ChildOrder::ByCall; };
     addForPane(
         menu, "Children in Call &Order", {},
@@ -190,6 +224,20 @@ void Menus::addListOptions(QMenu* menu) {
         [](SectionPane& pane) { pane.list().setIncludesChildren(!pane.list().includesChildren()); }, hasCallees,
         [](SectionPane& pane) { return pane.list().includesChildren(); })
         ->setToolTip("Time and Per Call sort by the function with its callees.");
+    const auto keepsContexts = [this](SectionPane&) {
+        return window_.page()->document().sources().front().keepsContexts;
+    };
+    addForPane(
+        menu, "Separate Caller Conte&xts", {},
+        [this, keepsContexts](SectionPane& pane) {
+            window_.page()->document().keepContexts(!keepsContexts(pane));
+            window_.page()->reload();
+        },
+        [this](SectionPane& pane) {
+            return pane.state().recipe().profile->hasContexts && window_.page()->document().isOnDisk();
+        },
+        keepsContexts)
+        ->setToolTip("A function gets a row for each chain of callers that callgrind told apart.");
     addForPane(menu, "Set &List Ranges…", {}, [](SectionPane& pane) { pane.editRanges(Window::List); });
     addForPane(menu, "List Fo&nt…", {}, [](SectionPane& pane) { pane.chooseFont(Window::List); });
 }

@@ -3,11 +3,13 @@
 #include "app/window/help_window.h"
 #include "app/window/settings.h"
 #include "app/window/view_kinds.h"
+#include "model/analysis/modules.h"
 #include "model/text/units.h"
 #include "views/charts/charts_view.h"
 #include "views/common/legend.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
+#include "views/flame/flame_view.h"
 #include "views/list/list_view.h"
 #include "views/panels/breadcrumbs.h"
 #include "views/panels/callers_panel.h"
@@ -40,7 +42,8 @@ SectionPane::SectionPane(SectionState& state, Settings& settings, QWidget* paren
     : QWidget(parent), settings_(settings), state_(state), tabs_(new QTabBar), views_(new QStackedWidget),
       madeViews_(viewKinds().size()), list_(new ListView(state_)), callers_(new CallersPanel(state_)),
       rows_(new QSplitter(Qt::Vertical)), lowerColumns_(new QSplitter), title_(new ElidedLabel),
-      estimate_(new ElidedLabel), legend_(new Legend), prune_(new QCheckBox("Prune")) {
+      estimate_(new ElidedLabel), legend_(new Legend), prune_(new QCheckBox("Prune")),
+      myCode_(new QCheckBox("Only my code")), byModule_(new QCheckBox("Colour by module")) {
     for (const ViewKind& kind : viewKinds())
         tabs_->addTab(kind.title());
     bringToFront(0);
@@ -123,6 +126,10 @@ QWidget* SectionPane::makeFooter() {
     estimate_->setForegroundRole(QPalette::BrightText);
     connect(prune_, &QCheckBox::clicked, this,
             [this](bool on) { state_.changeLook([on](Look& look) { look.prunes = on; }); });
+    myCode_->setToolTip("Give the cost of system libraries and the standard library to the function that called them");
+    connect(myCode_, &QCheckBox::clicked, this, [this] { state_.switchTransform(Transform::foldSystemCode()); });
+    connect(byModule_, &QCheckBox::clicked, this,
+            [this](bool on) { state_.changeLook([on](Look& look) { look.coloursFlameByModule = on; }); });
     connect(legend_, &Legend::clicked, this, [this] { editRanges(Window::Tree); });
 
     const auto button = [this](const QString& icon, const QString& name, auto act) {
@@ -141,7 +148,7 @@ QWidget* SectionPane::makeFooter() {
     treeButtons_->setMinimumHeight(0);
     treeButtons_->layout()->setContentsMargins({});
     treeButtons_->layout()->setSpacing(0);
-    return strip({legend_, prune_, estimate_, nullptr, treeButtons_, fit_});
+    return strip({legend_, prune_, byModule_, myCode_, estimate_, nullptr, treeButtons_, fit_});
 }
 
 void SectionPane::offerMenuOn(QWidget* view) {
@@ -163,10 +170,19 @@ void SectionPane::showTitle() {
 void SectionPane::showLook() {
     const Snapshot* snapshot = state_.snapshot().get();
     const bool isComparing = snapshot && snapshot->comparison;
-    legend_->setScale(state_.treeScale());
-    legend_->setEnabled(!isComparing);
-    legend_->setToolTip(isComparing ? "The change in cost, as a share of the program's cost before it"
-                                    : "Colour shows cost, as a share in percent. Click to set the ranges.");
+    const bool offersModules =
+        qobject_cast<FlameView*>(&view()) && !isComparing && hasModules(state_.recipe().profile->functions);
+    const bool showsModules = offersModules && state_.look().coloursFlameByModule;
+    legend_->setScale(showsModules ? state_.flameScale() : state_.treeScale());
+    legend_->setEnabled(!isComparing && !showsModules);
+    const QString base = snapshot ? toQString(snapshot->slice->baseName()) : "program";
+    legend_->setToolTip(showsModules  ? "Colour shows the module, with the costliest first"
+                        : isComparing ? "The change in cost, as a share of the " + base + "'s cost before it"
+                                      : "Colour shows cost, in percent of the " + base + ". Click to set the ranges.");
+    byModule_->setChecked(showsModules);
+    byModule_->setVisible(offersModules);
+    myCode_->setChecked(state_.hasTransform(Transform::foldSystemCode()));
+    myCode_->setVisible(state_.recipe().profile->shape != Shape::Flat);
     prune_->setChecked(state_.look().prunes);
     prune_->setEnabled(state_.look().tree.ranges.size() > 1);
     prune_->setVisible(&view() == tree_);

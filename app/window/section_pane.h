@@ -86,7 +86,7 @@ private:
     QSplitter *rows_, *lowerColumns_;
     ElidedLabel *title_, *estimate_;
     Legend* legend_;
-    QCheckBox* prune_;
+    QCheckBox *prune_, *myCode_, *byModule_;
     QWidget* treeButtons_ = nullptr;
     QToolButton *zoom_ = nullptr, *fit_ = nullptr;
 };

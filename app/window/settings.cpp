@@ -26,6 +26,7 @@ Preferences preferencesOf(const json& stored) {
     if (QFont font; stored.contains("font") && font.fromString(QString::fromStdString(stored["font"])))
         preferences.font = font;
     preferences.theme = QString::fromStdString(stored.value("theme", ""));
+    preferences.hasClassicTree = stored.value("classicTree", false);
     for (const std::string& path : stored.value("recent", std::vector<std::string>()))
         preferences.recentFiles += QString::fromStdString(path);
     for (const std::string& path : stored.value("sourceFolders", std::vector<std::string>()))
@@ -38,6 +39,8 @@ Preferences preferencesOf(const json& stored) {
 
 json jsonOf(const Preferences& preferences) {
     json stored{{"version", kVersion}, {"theme", preferences.theme.toStdString()}};
+    if (preferences.hasClassicTree)
+        stored["classicTree"] = true;
     if (preferences.ranges)
         stored["ranges"] = json::parse(preferences.ranges->toJson());
     if (preferences.font)

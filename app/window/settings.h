@@ -16,6 +16,7 @@ struct Preferences {
     std::optional<ColourRanges> ranges; ///< None for the default preset.
     std::optional<QFont> font;          ///< None for the desktop's.
     QString theme;
+    bool hasClassicTree = false;
     QStringList recentFiles;
     QStringList sourceFolders;
     QString editor;                           ///< A command with `{file}` and `{line}`.

@@ -20,7 +20,7 @@ namespace {
 Look defaultLook(const Preferences& preferences) {
     const WindowLook window{preferences.ranges.value_or(presets().front().ranges),
                             preferences.font.value_or(QApplication::font())};
-    return {window, window};
+    return {.tree = window, .list = window, .isClassic = preferences.hasClassicTree};
 }
 
 /// Async spans have a metric of their own, so going to them, or back to threads, would otherwise show no cost.

@@ -10,7 +10,8 @@ namespace capview {
 /// A file to load.
 struct Source {
     QString path;
-    QString executable; ///< The program that wrote it, for formats that hold only addresses. May be empty.
+    QString executable;         ///< The program that wrote it, for formats that hold only addresses. May be empty.
+    bool keepsContexts = false; ///< Whether a function that is listed for each chain of callers stays that many.
 
     bool operator==(const Source&) const = default;
 };

@@ -157,6 +157,7 @@ void Combiner::add(Profile profile, const std::string& fileName) {
         whole_.sections.push_back(std::move(section));
     }
     std::ranges::move(profile.dumps, std::back_inserter(whole_.dumps));
+    whole_.hasContexts |= profile.hasContexts;
     whole_.notices.addAll(profile.notices, fileName);
 }
 

@@ -84,6 +84,7 @@ struct Profile {
     std::vector<Section> sections;       ///< After loading there is at least one, and each has every metric.
     std::string sectionKind = "threads"; ///< What a dump's sections are, in the plural.
     std::map<FunctionId, FunctionDetails> details;
+    bool hasContexts = false; ///< The file lists a function once for each chain of callers.
     Notices notices;
     std::vector<std::string> paths; ///< Of the files that it was read from.
 

@@ -26,6 +26,10 @@ SharedSlice inMetricAndOrder(const SharedSlice& slice, const Query& query) {
 
 } // namespace
 
+bool Query::hasFocus() const {
+    return std::ranges::any_of(transforms, &Transform::isFocus);
+}
+
 Answer::Answer(Query query, const Answer* previous) : query_(std::move(query)) {
     const std::size_t shared = previous ? sharedStages(query_, previous->query_) : 0;
     for (std::size_t stage = 0; stage < shared; ++stage) {
@@ -46,6 +50,7 @@ Answer::Answer(Query query, const Answer* previous) : query_(std::move(query)) {
         stages_.push_back(transformed(stages_.back(), query_.transforms[step]));
     if (stages_.size() == query_.transforms.size() + 2)
         stages_.push_back(withBoxesOpened(stages_.back(), query_.opened));
+    slice_ = query_.hasSharesOfFocus() ? std::make_shared<Slice>(stages_.back()->withSharesOfFocus()) : stages_.back();
 }
 
 } // namespace capview

@@ -15,7 +15,10 @@ struct Query {
     /// In an estimated tree: the boxes that are to show all their callees. See `boxesToOpen`.
     std::vector<CallPath> opened;
     Filter filter;
+    bool keepsProgramShares = false; ///< Even after a focus.
 
+    bool hasFocus() const;
+    bool hasSharesOfFocus() const { return hasFocus() && !keepsProgramShares; }
     bool operator==(const Query&) const = default;
 };
 
@@ -31,11 +34,12 @@ public:
     const Query& query() const { return query_; }
     /// Before the filter and any transform.
     const SharedSlice& whole() const { return stages_.front(); }
-    const SharedSlice& slice() const { return stages_.back(); }
+    const SharedSlice& slice() const { return slice_; }
 
 private:
     Query query_;
-    std::vector<SharedSlice> stages_;    ///< The scope, the filter, each transform, and the opened boxes.
+    std::vector<SharedSlice> stages_; ///< The scope, the filter, each transform, and the opened boxes.
+    SharedSlice slice_;
     std::shared_ptr<const Tally> tally_; ///< Of the filter, if there is one.
 };
 

@@ -72,6 +72,8 @@ void Slice::setMetric(std::size_t metric) {
     }
     if (!filteredTotals_.empty())
         total_ = shareBase_ = filteredTotals_[metric];
+    if (hasSharesOfFocus_)
+        shareBase_ = costs().total[kRoot];
 }
 
 Cost Slice::totalIn(std::size_t metric) const {
@@ -92,6 +94,13 @@ Slice Slice::inMetric(std::size_t metric) const {
 Slice Slice::inOrder(ChildOrder order) const {
     Slice other = *this;
     other.order_ = order;
+    return other;
+}
+
+Slice Slice::withSharesOfFocus() const {
+    Slice other = *this;
+    other.hasSharesOfFocus_ = true;
+    other.shareBase_ = costs().total[kRoot];
     return other;
 }
 

@@ -41,6 +41,8 @@ public:
     /// The same calls under another metric. A slice whose list is estimated knows only its own.
     Slice inMetric(std::size_t metric) const;
     Slice inOrder(ChildOrder order) const;
+    /// The same with shares of the cost that is in view, as they are shown after a focus.
+    Slice withSharesOfFocus() const;
 
     const SharedProfile& sharedProfile() const { return profile_; }
     const Profile& profile() const { return *profile_; }
@@ -52,10 +54,13 @@ public:
     std::size_t metricIndex() const { return metric_; }
     const Metric& metric() const { return profile_->metrics[metric_]; }
 
-    /// Program time: the base of every share, except in a file that holds a difference of two runs.
+    /// Program time. It is the base of shares, except after a focus and in a file that holds a difference of two runs.
     Cost total() const { return total_; }
     Cost totalIn(std::size_t metric) const;
     Cost shareBase() const { return shareBase_; }
+    bool hasSharesOfFocus() const { return hasSharesOfFocus_; }
+    /// What shares are of, in a word.
+    std::string baseName() const { return hasSharesOfFocus_ ? "focus" : "program"; }
     Share share(Cost cost) const { return cost == kUnknown ? Share() : shareOf(cost, shareBase_); }
 
     /// Whether it was made from another slice, and so is more than the sum of its sections.
@@ -147,6 +152,7 @@ private:
     std::size_t metric_ = 0;
     ChildOrder order_ = ChildOrder::ByCost;
     Cost total_ = 0, shareBase_ = 0;
+    bool hasSharesOfFocus_ = false;
     std::shared_ptr<Lazy<CallGraph>> mergedGraph_ = std::make_shared<Lazy<CallGraph>>();
     std::shared_ptr<Calls> calls_ = std::make_shared<Calls>();
     std::shared_ptr<Figures> figures_ = std::make_shared<Figures>();

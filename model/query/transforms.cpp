@@ -2,6 +2,7 @@
 
 #include "model/base/parallel.h"
 #include "model/query/graph_folding.h"
+#include "model/query/own_code.h"
 #include "model/text/demangling.h"
 #include "model/text/names.h"
 
@@ -56,7 +57,8 @@ Flags inNamespace(const FunctionTable& names, std::string_view scope) {
 }
 
 /// Of the functions that a transform hides or folds.
-Flags hiddenBy(const Transform& transform, const FunctionTable& names) {
+Flags hiddenBy(const Transform& transform, const Profile& profile) {
+    const FunctionTable& names = profile.functions;
     switch (transform.kind) {
     case Kind::HideFunction:
         return NameMatcher(names).all(transform.functions.back());
@@ -66,6 +68,10 @@ Flags hiddenBy(const Transform& transform, const FunctionTable& names) {
                    : transform.members;
     case Kind::FoldNamespace:
         return inNamespace(names, transform.text);
+    case Kind::FoldSystemCode:
+        return systemFunctions(profile);
+    case Kind::FoldInlined:
+        return flagged(names.size(), [&](FunctionId id) { return names.has(id, Trait::Inlined); });
     default:
         return Flags(names.size());
     }
@@ -88,12 +94,8 @@ Reshaped reshaped(const Slice& slice, const Transform& transform) {
     case Kind::CollapseRecursion:
         return withoutRecursion(tree, names);
     default:
-        return folded(tree, names, hiddenBy(transform, names));
+        return folded(tree, names, hiddenBy(transform, slice.profile()));
     }
-}
-
-bool isFocus(const Transform& transform) {
-    return transform.kind <= Kind::FocusFunction;
 }
 
 /// The slice whose estimate this one was made from.
@@ -108,7 +110,7 @@ const Slice& estimatedSource(const Slice& slice) {
 /// tree.
 bool followsItsGraph(const Slice& slice) {
     const Slice* stage = &slice;
-    while (stage->transform() && !isFocus(*stage->transform()))
+    while (stage->transform() && !stage->transform()->isFocus())
         stage = stage->source().get();
     return slice.isTreeEstimated() && !stage->source() && stage->graph() &&
            std::ranges::none_of(stage->wholeGraph().costs[slice.metricIndex()].self,
@@ -121,7 +123,7 @@ SharedSlice withTreeReshaped(const SharedSlice& slice, const Transform& transfor
         // An estimated tree's own list would lack all that is in its smaller calls.
         Flags isHidden(slice->names().size());
         for (const Slice* stage = result.get(); stage->source(); stage = stage->source().get())
-            std::ranges::transform(isHidden, hiddenBy(*stage->transform(), slice->names()), isHidden.begin(),
+            std::ranges::transform(isHidden, hiddenBy(*stage->transform(), slice->profile()), isHidden.begin(),
                                    std::bit_or<char>());
         result->setFunctions(functionCostsWithout(*estimatedSource(*result).graph(), slice->metricIndex(), isHidden));
     }
@@ -162,7 +164,7 @@ std::optional<Cost> estimatedCostAt(const Slice& slice, const CallPath& path) {
 
 /// None where only the tree can be reshaped: for what is no focus, or not on one function of the graph, or with losses.
 std::optional<GraphFocus> graphFocusOf(const Slice& slice, const Transform& transform) {
-    if (!isFocus(transform) || !followsItsGraph(slice))
+    if (!transform.isFocus() || !followsItsGraph(slice))
         return std::nullopt;
     const Slice& source = estimatedSource(slice);
     const std::vector<GraphRow> rows = rowsOn(transform.functions, source);
@@ -203,6 +205,10 @@ std::string Transform::label() const {
         return "Hide " + name;
     case Kind::CollapseRecursion:
         return "Collapse recursion";
+    case Kind::FoldSystemCode:
+        return "Only my code";
+    case Kind::FoldInlined:
+        return "Fold inlined functions";
     default:
         return "Fold " + text;
     }

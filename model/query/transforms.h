@@ -6,7 +6,16 @@ namespace capview {
 
 /// A change to the tree. What is hidden or folded gives its self cost to its caller, which also gets its callees.
 struct Transform {
-    enum class Kind { FocusSubtree, FocusFunction, HideFunction, CollapseRecursion, FoldModule, FoldNamespace };
+    enum class Kind {
+        FocusSubtree,
+        FocusFunction,
+        HideFunction,
+        CollapseRecursion,
+        FoldModule,
+        FoldNamespace,
+        FoldSystemCode,
+        FoldInlined
+    };
 
     Kind kind = Kind::CollapseRecursion;
     CallPath functions; ///< Or one function.
@@ -23,13 +32,17 @@ struct Transform {
     static Transform collapseRecursion() { return {Kind::CollapseRecursion}; }
     static Transform foldModule(std::string_view module) { return {Kind::FoldModule, {}, std::string(module)}; }
     static Transform foldNamespace(std::string_view scope) { return {Kind::FoldNamespace, {}, std::string(scope)}; }
+    /// "Only my code". See `systemFunctions`.
+    static Transform foldSystemCode() { return {Kind::FoldSystemCode}; }
+    static Transform foldInlined() { return {Kind::FoldInlined}; }
 
+    bool isFocus() const { return kind <= Kind::FocusFunction && !functions.empty(); }
     /// For a breadcrumb: `Focus on dedupe`.
     std::string label() const;
     bool operator==(const Transform&) const = default;
 };
 
-/// Program time stays the base of all shares, and the program node's total is the cost still in view. Cost that has no
+/// Shares keep their base, and the program node's total is the cost still in view. Cost that has no
 /// caller left is the program node's own, and has a row in the list. A focus on what the slice does not have leaves the
 /// program node alone. A call graph's tree is estimated anew from the focus.
 SharedSlice transformed(const SharedSlice& slice, const Transform& transform);

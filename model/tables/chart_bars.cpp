@@ -41,7 +41,8 @@ Chart topFunctions(const Slice& slice) {
             break;
         if (isSmallerCalls(slice.names(), cost.function))
             continue;
-        chart.bars.push_back(costBar(labelOf(slice, cost.function), cost.shownSelf(), slice.total(), slice.metric()));
+        chart.bars.push_back(
+            costBar(labelOf(slice, cost.function), cost.shownSelf(), slice.shareBase(), slice.metric()));
         chart.bars.back().function = cost.function;
     }
     return limited(chart, slice.functions().size());
@@ -51,7 +52,7 @@ Chart modules(const Slice& slice) {
     Chart chart{"Self cost by module"};
     const std::vector<ModuleCost> all = moduleCosts(slice);
     for (const ModuleCost& module : all | std::views::take(kMostBars)) {
-        chart.bars.push_back(costBar(moduleLabel(module.name), module.self, slice.total(), slice.metric()));
+        chart.bars.push_back(costBar(moduleLabel(module.name), module.self, slice.shareBase(), slice.metric()));
         chart.bars.back().function = module.heaviest;
     }
     return limited(chart, all.size());

@@ -38,9 +38,9 @@ SharedTable moduleList(const SharedSlice& slice) {
     const std::string total = slice->isTreeEstimated() ? "Estimated total" : "Total";
     table.reword("calls", "Calls", "Of all its functions.");
     table.reword("self", "Self", "The cost of its functions alone.");
-    table.reword("self_percent", "Self %", "As a share of the program's cost.");
+    table.reword("self_percent", "Self %", "As a share of the program or the focus.");
     table.reword("total", total, "With callees, counting each call once.");
-    table.reword("total_percent", total + " %", "As a share of the program's cost.");
+    table.reword("total_percent", total + " %", "As a share of the program or the focus.");
     return listOf(std::move(table), "self", slice);
 }
 

@@ -42,7 +42,8 @@ void centreFullestColumn(TreeView& tree) {
     for (std::uint32_t column = 0; column < layout.columnCount(); ++column)
         fullest = layout.column(column).size() > layout.column(fullest).size() ? column : fullest;
     QScrollBar* bar = tree.horizontalScrollBar();
-    bar->setValue(bar->value() + static_cast<int>(tree.camera().box(fullest, 0).center().x()) - tree.width() / 2);
+    bar->setValue(bar->value() + static_cast<int>(tree.camera().pointOf({layout.leftOf(fullest) + 0.5, 0}).x()) -
+                  tree.width() / 2);
 }
 
 void timeTree(SectionPane& pane) {

@@ -39,7 +39,7 @@ private slots:
         QTest::mouseRelease(flame.view.viewport(), Qt::LeftButton, {}, moved);
         QVERIFY(std::abs(flame.view.boxOf(flame.node("init")).left() - init.left() - 15) < 0.01);
         QVERIFY(bar.value() < bar.maximum());
-        QCOMPARE(flame.selected(), "");
+        QCOMPARE(flame.selected(), "query");
     }
 };
 

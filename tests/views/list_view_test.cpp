@@ -129,7 +129,7 @@ private slots:
                     seen += heading;
                 QTest::keyClick(&list.view.table(), Qt::Key_Right);
             }
-            QCOMPARE(seen.size(), list.rows().columnCount());
+            QCOMPARE(seen.size(), 9);
         }
         list.click("walk");
         QCOMPARE(list.selected(), "walk");
@@ -148,7 +148,7 @@ private slots:
         list.view.setSort(Sort::Calls);
         QVERIFY(list.headingsInView().split('|').contains("Calls"));
         list.resize(1800);
-        QCOMPARE(list.headingsInView().split('|').size(), list.rows().columnCount());
+        QCOMPARE(list.headingsInView(), "Function|Module|Calls|Self|Self %|Total|Total %|Total/call|Longest");
     }
 
     void rowsTakeTheColourOfTheirSelfShare() {

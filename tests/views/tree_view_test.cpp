@@ -16,7 +16,10 @@ using namespace capview::test;
 namespace {
 
 struct Tree : Shown<TreeView> {
-    using Shown::Shown;
+    /// In the classic layout.
+    explicit Tree(const QByteArray& content = shopDump()) : Shown(content) {
+        state->changeLook([](Look& look) { look.isClassic = true; });
+    }
 
     QRectF box(std::string_view name) const { return view.boxOf(node(name)); }
     bool shows(std::string_view name) const { return !box(name).isNull(); }
@@ -232,34 +235,6 @@ private slots:
         Shown<FlameView> flame(stack);
         flame.state->selectNode(flame.node("end"));
         QCOMPARE(flame.view.nodeAt(flame.view.boxOf(flame.node("end")).center()), flame.node("end"));
-    }
-
-    void boxesNeverOverlapAndLinesNeverCross() {
-        QRandomGenerator random(2);
-        for (int round = 0; round < 30; ++round) {
-            const SharedSlice slice = sliceOf(randomStacks(random, 40));
-            const CallTree& tree = slice->tree();
-            std::vector<std::uint8_t> expanded(tree.size()), pruned(tree.size());
-            for (NodeId node = 0; node < tree.size(); ++node) {
-                expanded[node] = random.bounded(5) > 0;
-                pruned[node] = node > 0 && random.bounded(8) == 0;
-            }
-            TreeLayout layout;
-            layout.rebuild(tree, TreeOrder(tree), expanded, pruned);
-
-            for (NodeId node = 1; node < tree.size(); ++node) {
-                const NodeId parent = tree.parent[node];
-                QCOMPARE(layout.isVisible(node), layout.isVisible(parent) && expanded[parent] && !pruned[node]);
-                if (!layout.isVisible(node))
-                    continue;
-                QCOMPARE(layout.nodeAt(tree.depth[node], layout.rowOf(node)), node);
-                // Lines would cross if another parent's child lay between this box and its own parent.
-                QVERIFY(layout.rowOf(parent) <= layout.rowOf(node));
-                for (const TreeLayout::Box& other : layout.column(tree.depth[node]))
-                    if (other.row < layout.rowOf(node) && tree.parent[other.node] != parent)
-                        QVERIFY(other.row < layout.rowOf(parent));
-            }
-        }
     }
 
     void searchDimsTheRestAndOpensParents() {

@@ -4,6 +4,8 @@
 
 #include <QFile>
 
+#include <array>
+
 namespace capview {
 namespace {
 
@@ -51,6 +53,27 @@ ColourScale ColourScale::ofChange() {
     }
     scale.swatches_.back().label += " %";
     return scale;
+}
+
+ColourScale ColourScale::ofKinds(std::vector<std::string> names) {
+    constexpr std::array<std::uint32_t, 6> kColours{0xf2b866, 0x8ec6ec, 0x86d1b3, 0xe0a9c8, 0xefe687, 0xb7aeea};
+    constexpr std::size_t kLongestLabel = 18;
+    ColourScale scale({});
+    scale.swatches_.resize(1);
+    for (std::size_t index = 0; index < std::min(names.size(), kColours.size()); ++index) {
+        const QString name = toQString(names[index]);
+        const std::string stem = name.section(".so", 0, 0).left(kLongestLabel).toStdString();
+        scale.swatches_.push_back(swatchOf({kColours[index]}, stem));
+        scale.kinds_.push_back(std::move(names[index]));
+    }
+    if (names.size() > kColours.size())
+        scale.swatches_.push_back(swatchOf({0xd3d7dd}, "other"));
+    return scale;
+}
+
+Tone ColourScale::toneOfKind(std::string_view name) const {
+    const auto kind = std::ranges::find(kinds_, name);
+    return static_cast<Tone>(kind == kinds_.end() ? 0 : kind - kinds_.begin() + 1);
 }
 
 std::vector<Swatch> ColourScale::legend() const {

@@ -22,7 +22,10 @@ public:
     explicit ColourScale(ColourRanges ranges);
     /// Blue for less and orange for more, which colour-blind people can tell apart.
     static ColourScale ofChange();
+    /// A colour for each of the first few names, and one for all the rest.
+    static ColourScale ofKinds(std::vector<std::string> names);
 
+    Tone toneOfKind(std::string_view name) const;
     Tone tone(Share share) const {
         if (!share)
             return 0;
@@ -34,13 +37,16 @@ public:
     const Swatch& swatch(Tone tone) const { return swatches_[tone]; }
     const Swatch& swatch(Share share) const { return swatches_[tone(share)]; }
     std::size_t size() const { return swatches_.size(); }
-    bool operator==(const ColourScale& other) const { return ranges_ == other.ranges_ && isChange_ == other.isChange_; }
+    bool operator==(const ColourScale& other) const {
+        return ranges_ == other.ranges_ && isChange_ == other.isChange_ && kinds_ == other.kinds_;
+    }
     /// From the least to the most, without the unknown.
     std::vector<Swatch> legend() const;
 
 private:
     ColourRanges ranges_;
     bool isChange_ = false;
+    std::vector<std::string> kinds_;
     std::vector<Swatch> swatches_;
 };
 

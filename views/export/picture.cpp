@@ -46,6 +46,8 @@ std::string totalOf(const Scene& scene) {
     caption += formatCostWithUnit(slice.total(), slice.metric());
     if (slice.scope().isMerged())
         caption += ", summed over " + slice.profile().sectionKind;
+    if (slice.hasSharesOfFocus())
+        caption += " · shares are of the focus, " + formatCostWithUnit(slice.shareBase(), slice.metric());
     return caption;
 }
 
@@ -124,8 +126,8 @@ std::optional<PictureFormat> pictureFormatOf(const QString& path) {
 }
 
 QByteArray treePicture(const TreeContent& content, const QString& title, PictureFormat format) {
-    TreeCamera camera{.em = static_cast<double>(QFontInfo(content.scene().font).pixelSize())};
-    const QSizeF cells(content.layout().columnCount(), content.layout().rowCount());
+    TreeCamera camera = TreeCamera::of(content.scene().font, content.scene().isClassic);
+    const QSizeF cells = content.layout().size();
     const QSizeF full(cells.width() * camera.pitch().width(), cells.height() * camera.pitch().height());
     camera.scale = std::min({1.0, kLongestSide / full.width(), kLongestSide / full.height(),
                              std::sqrt(kMostPixels / full.width() / full.height())});
@@ -136,10 +138,7 @@ QByteArray treePicture(const TreeContent& content, const QString& title, Picture
     const std::optional<double> pruned = content.scene().pruneBelow;
     const std::string caption =
         captionOf(content.scene()) + (pruned ? " · boxes under " + formatBound(*pruned) + " % are left out" : "");
-    Boxes boxes;
-    for (std::uint32_t column = 0; column < content.layout().columnCount() && camera.showsText(); ++column)
-        for (const auto& [node, row] : content.layout().column(column))
-            boxes.emplace_back(node, QRectF(camera.pointOf(QPointF(column, row)), camera.boxSize()));
+    const Boxes boxes = camera.showsText() ? boxesOf(content, camera, body) : Boxes();
     return framed(
         content.scene(), title, caption, body, format,
         [&](QPainter& painter) { paintTree(painter, content, camera, body, paperPalette()); }, boxes);
@@ -173,8 +172,10 @@ QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat 
         if (box.node != kNoNode)
             calls.emplace_back(
                 box.node, QRectF(kMargin + box.left, kMargin + box.depth * rowHeight, box.right - box.left, rowHeight));
+    Scene keyed = scene;
+    keyed.scale = scene.moduleScale ? scene.moduleScale : scene.scale;
     return framed(
-        scene, title, caption, body, format,
+        keyed, title, caption, body, format,
         [&](QPainter& painter) {
             painter.translate(kMargin, kMargin);
             paintFlame(painter, printed, boxes, 0, paperPalette());

@@ -44,7 +44,9 @@ int flameRowHeight(const QFont& font) {
 
 void paintFlame(QPainter& painter, const Scene& scene, std::span<const FlameBox> boxes, double scroll,
                 const QPalette& palette) {
-    const Lettering& lettering = Lettering::of(scene.font);
+    QFont italic = scene.font;
+    italic.setItalic(true);
+    const Lettering &lettering = Lettering::of(scene.font), &inlined = Lettering::of(italic);
     const CallTree& tree = scene.slice->tree();
     const double rowHeight = flameRowHeight(scene.font);
     const QColor narrowCalls = mixed(palette.base().color(), palette.text().color(), 0.16);
@@ -57,12 +59,13 @@ void paintFlame(QPainter& painter, const Scene& scene, std::span<const FlameBox>
             continue;
         }
 
-        const Swatch& swatch = scene.scale->swatch(scene.totalTone(box.node));
+        const Swatch& swatch = scene.flameScale().swatch(scene.flameTone(box.node));
         const bool isDimmed = scene.isDimmed(box.node);
         painter.fillRect(rect, isDimmed ? dimmed(swatch.colour, palette) : swatch.colour);
         if (width > lettering.height() * 2) {
             painter.setPen(isDimmed ? palette.placeholderText().color() : swatch.text);
-            paintLabel(painter, scene, lettering, box.node, rect.adjusted(4, 0, -4, 0));
+            paintLabel(painter, scene, scene.isInlined(box.node) ? inlined : lettering, box.node,
+                       rect.adjusted(4, 0, -4, 0));
         }
         if (tree.function[box.node] == scene.selection.function)
             outlines.emplace_back(rect, box.node == scene.selection.node);

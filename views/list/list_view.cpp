@@ -23,7 +23,8 @@ namespace capview {
 namespace {
 
 /// The keys of the columns that show only when they are asked for, or sorted by.
-const std::set<std::string> kHiddenAtFirst{};
+const std::set<std::string> kHiddenAtFirst{
+    "self_per_call", "self_per_call_percent", "total_per_call_percent", "first", "shortest", "p50"};
 
 } // namespace
 
@@ -34,7 +35,7 @@ ListView::ListView(SectionState& state, QWidget* parent)
     filter_->setMaximumWidth(fontMetrics().height() * 8);
     filter_->setMinimumWidth(fontMetrics().height() * 5);
     count_->setForegroundRole(QPalette::PlaceholderText);
-    legend_->setToolTip("Rows are coloured by their self cost, as a share of the program's. Click to set the ranges.");
+    legend_->setToolTip("Rows are coloured by their self cost, as a share in percent. Click to set the ranges.");
     // The count takes only the room that is left over.
     count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     byModule_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
@@ -121,6 +122,8 @@ void ListView::showSnapshot() {
     caveat_->setForegroundRole(snapshot.slice->isListEstimated() ? QPalette::BrightText : QPalette::PlaceholderText);
     caveat_->setVisible(!caveat_->text().isEmpty());
     showSelection();
+    if (snapshot.isNewSubject)
+        table_->scrollToTop();
     showCount();
 }
 

@@ -63,7 +63,7 @@ void NamedRowsTable::placeName() {
     setColumnWidth(0, room);
     // The columns that have scrolled out of view stand before the name.
     header.moveSection(header.visualIndex(0), steps);
-    header.setOffsetToSectionPosition(steps);
+    header.setOffset(header.sectionPosition(0));
     viewport()->update();
 }
 

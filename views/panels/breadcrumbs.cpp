@@ -6,6 +6,7 @@
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
+#include <QCheckBox>
 #include <QPushButton>
 #include <QScrollBar>
 
@@ -76,7 +77,7 @@ void Breadcrumbs::refresh() {
         const Cost shown = slice.costs().total[kRoot];
         auto* label = new QLabel(toQString((slice.isListEstimated() ? "An estimated " : "") +
                                            formatCostWithUnit(shown, slice.metric()) + " in view, " +
-                                           formatShare(slice.share(shown)) + " of the program"));
+                                           formatShare(shareOf(shown, slice.total())) + " of the program"));
         label->setTextFormat(Qt::PlainText);
         label->setForegroundRole(QPalette::PlaceholderText);
         row.addWidget(label);
@@ -87,6 +88,14 @@ void Breadcrumbs::refresh() {
         row.addWidget(label);
     }
     row.addStretch();
+    if (recipe.hasFocus()) {
+        auto* shares = new QCheckBox("Shares of the focus");
+        shares->setToolTip("On: shares and colours are of the focus. Off: of the whole program.");
+        shares->setChecked(!recipe.keepsProgramShares);
+        connect(shares, &QCheckBox::clicked, this,
+                [this](bool on) { state_.change([on](Recipe& edited) { edited.keepsProgramShares = !on; }); });
+        row.insertWidget(row.count() - 1, shares);
+    }
     setWidget(crumbs);
     setFixedHeight(crumbs->sizeHint().height() +
                    (horizontalScrollBar()->maximum() > 0 ? horizontalScrollBar()->sizeHint().height() : 0));

@@ -8,9 +8,9 @@ namespace {
 
 void carry(const Expansion::Flags& from, std::span<const NodeId> places, Expansion::Flags& to) {
     const auto last = from.begin() + std::min(from.size(), places.size());
-    for (auto flag = from.begin(); (flag = std::find(flag, last, 1)) != last; ++flag)
+    for (auto flag = from.begin(); (flag = std::find_if(flag, last, std::identity())) != last; ++flag)
         if (const NodeId place = places[flag - from.begin()]; place != kNoNode)
-            to[place] = true;
+            to[place] |= *flag;
 }
 
 /// The slices that lead to one, from the last transform's back.
@@ -73,7 +73,7 @@ void Expansion::moveOn(const Lineage* before, const Lineage& now) {
     Flags flags = now.isDescendant && now.boxes.empty() ? whole_ : Flags(now.shown->tree().size());
     carry(whole_, now.boxes, flags);
     carry(*shown_, now.carriedShown, flags);
-    flags[kRoot] = true;
+    flags[kRoot] |= Expanded;
     shown_ = std::make_shared<Flags>(std::move(flags));
 }
 

@@ -25,6 +25,12 @@ struct Lineage {
 class Expansion {
 public:
     using Flags = std::vector<std::uint8_t>;
+    enum Flag : std::uint8_t {
+        Expanded = 1,
+        StandsAlone = 2, ///< It shares no box with the callee that it passes its cost to.
+        ShowsCold = 4,   ///< Its cold callees have a box each.
+        WhollyOpen = Expanded | StandsAlone | ShowsCold,
+    };
 
     /// By node of the tree on show. Whoever shows it changes them in place.
     const std::shared_ptr<Flags>& shown() const { return shown_; }

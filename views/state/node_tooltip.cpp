@@ -26,10 +26,10 @@ QString costRows(const Slice& slice, NodeId node) {
     const CallTree& tree = slice.tree();
     const BoxFields box(slice, tree, node);
     const auto cost = [&](Cost value) { return formatCostWithUnit(value, slice.metric()); };
-    const auto of = [](Share share, const char* whole) { return formatShare(share) + " of " + whole; };
+    const auto of = [](Share share, const std::string& whole) { return formatShare(share) + " of " + whole; };
     QString html =
-        row("Self", {cost(box.self()), of(box.selfOfProgram(), "program"), of(box.selfOfTotal(), "its total")});
-    html += row("Total", {cost(box.total()), of(box.totalOfProgram(), "program"),
+        row("Self", {cost(box.self()), of(box.selfOfProgram(), slice.baseName()), of(box.selfOfTotal(), "its total")});
+    html += row("Total", {cost(box.total()), of(box.totalOfProgram(), slice.baseName()),
                           node == kRoot ? "" : of(box.totalOfParent(), "parent")});
     if (const auto samples = slice.isTreeEstimated() ? std::nullopt : samplesBehind(slice))
         html += row("Samples",
@@ -72,6 +72,8 @@ QString nodeTooltip(const Scene& scene, NodeId node) {
             (scene.comparison ? changeRows(*scene.comparison, node) : costRows(slice, node)) + "</table>";
     if (scene.isIncomplete(node))
         html += "<p>* Its last call had not returned when the profile was taken.</p>";
+    if (scene.isInlined(node))
+        html += "<p>Inlined: some or all of its calls were compiled into their callers.</p>";
     if (isSmallerCalls(slice.names(), function))
         html += "<p>Not a function: the sum of the calls that have no box here. Open it to see them.</p>";
     if (slice.isTreeEstimated())

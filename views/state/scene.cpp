@@ -1,5 +1,6 @@
 #include "views/state/scene.h"
 
+#include "model/analysis/modules.h"
 #include "model/base/parallel.h"
 #include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
@@ -37,6 +38,13 @@ Tone Scene::totalTone(NodeId node) const {
                            : slice->share(slice->tree().shownTotal(node, slice->metricIndex())));
 }
 
+Tone Scene::flameTone(NodeId node) const {
+    if (!moduleScale)
+        return totalTone(node);
+    const std::string_view module = slice->names().module(slice->tree().function[node]);
+    return node == kRoot || isLump(node) ? 0 : moduleScale->toneOfKind(moduleLabel(module));
+}
+
 std::vector<Tone> Scene::fillTones() const {
     constexpr std::size_t kBatch = 1 << 16;
     const CallTree& tree = slice->tree();
@@ -55,7 +63,7 @@ BoxText Scene::textOf(NodeId node) const {
         return changeTextOf(node);
     const BoxFields box(*slice, node);
     const std::string share = formatShare(box.totalOfProgram()), cost = formatBriefCost(box.total(), slice->metric());
-    return {node == kRoot ? "program" : std::string(slice->names().module(slice->tree().function[node])),
+    return {node == kRoot ? slice->baseName() : std::string(slice->names().module(slice->tree().function[node])),
             box.calls() == kUnknown ? "" : formatCount(box.calls()) + "×",
             {"self",
              {formatShare(box.selfOfTotal()), formatShare(box.selfOfProgram()),
@@ -74,7 +82,7 @@ BoxText Scene::changeTextOf(NodeId node) const {
     const std::string status = presence == Presence::New ? "new" : presence == Presence::Gone ? "gone" : "";
     const std::string growth = status.empty() ? verdict.growthText() : status;
     const bool hasCalls = before.calls() != kUnknown && after.calls() != kUnknown;
-    return {node == kRoot    ? "program"
+    return {node == kRoot    ? slice->baseName()
             : status.empty() ? std::string(slice->names().module(slice->tree().function[node]))
                              : status,
             !hasCalls ? ""

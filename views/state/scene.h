@@ -36,6 +36,8 @@ struct Scene {
     std::optional<double> pruneBelow;
     std::shared_ptr<const Matches> matches; ///< Null while there is no search.
     Selection selection;
+    bool isClassic = true;
+    std::shared_ptr<const ColourScale> moduleScale; ///< If set, it colours the flame graph.
 
     Tone frameTone(NodeId node) const;
     Tone fillTone(NodeId node) const;
@@ -44,8 +46,12 @@ struct Scene {
     /// Every node's fill, with those that a search dims as unknown.
     std::vector<Tone> fillTones() const;
 
+    const ColourScale& flameScale() const { return moduleScale ? *moduleScale : *scale; }
+    Tone flameTone(NodeId node) const;
+
     bool isDimmed(NodeId node) const { return matches && !matches->functions[slice->tree().function[node]]; }
     bool isIncomplete(NodeId node) const { return slice->tree().marks[node] & Incomplete; }
+    bool isInlined(NodeId node) const { return slice->names().has(slice->tree().function[node], Trait::Inlined); }
     BoxText textOf(NodeId node) const;
 
     /// Many small calls as one are grey, however much they cost together.

@@ -1,6 +1,8 @@
 #include "views/state/section_state.h"
 
+#include "model/analysis/modules.h"
 #include "model/query/lookup.h"
+#include "views/state/opening_node.h"
 
 namespace capview {
 namespace {
@@ -13,6 +15,13 @@ void nameComparedRanges(Recipe& recipe) {
     baseline.name = QString::fromStdString(formatRange(*baseline.range));
     baseline.ownName = own ? QString::fromStdString(formatRange(*own)) : "the whole run";
     baseline.isLater = !own || own->start < baseline.range->start;
+}
+
+std::vector<std::string> modulesBySelfCost(const Slice& slice) {
+    std::vector<std::string> names;
+    for (const ModuleCost& module : moduleCosts(slice))
+        names.emplace_back(moduleLabel(module.name));
+    return names;
 }
 
 } // namespace
@@ -36,6 +45,17 @@ void SectionState::change(const std::function<void(Recipe&)>& edit) {
 void SectionState::addTransform(Transform transform) {
     if (recipe_.transforms.empty() || recipe_.transforms.back() != transform)
         change([&](Recipe& recipe) { recipe.transforms.push_back(std::move(transform)); });
+}
+
+void SectionState::switchTransform(const Transform& transform) {
+    change([&](Recipe& recipe) {
+        if (std::erase(recipe.transforms, transform) == 0)
+            recipe.transforms.push_back(transform);
+    });
+}
+
+bool SectionState::hasTransform(const Transform& transform) const {
+    return std::ranges::count(recipe_.transforms, transform) > 0;
 }
 
 void SectionState::setRange(std::optional<TimeRange> range, RangeStep step) {
@@ -133,8 +153,10 @@ void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot) {
     expansion_.moveOn(before ? &before->lineage : nullptr, snapshot_->lineage);
     for (NodeId node : snapshot_->openingEnds)
         while (snapshot_->isNewSubject && node != kRoot)
-            (*expanded())[node = snapshot_->slice->tree().parent[node]] = true;
+            (*expanded())[node = snapshot_->slice->tree().parent[node]] |= Expansion::Expanded;
     history_.moveTo(snapshot_->slice);
+    if (const NodeId node = before ? kRoot : openingNode(*snapshot_); node != kRoot)
+        history_.select({node, snapshot_->slice->tree().function[node]}, Step::Jump);
     matches_.reset();
     makeScales();
     if (!before || !snapshot_->recipe.differsOnlyInOrder(before->recipe))
@@ -183,13 +205,16 @@ void SectionState::makeScales() {
     };
     treeScale_ = scaleOf(look_.tree);
     listScale_ = scaleOf(look_.list);
+    moduleScale_.reset();
+    if (look_.coloursFlameByModule && snapshot_ && !snapshot_->comparison)
+        moduleScale_ = std::make_shared<const ColourScale>(ColourScale::ofKinds(modulesBySelfCost(*snapshot_->slice)));
 }
 
 Scene SectionState::scene() const {
     const std::optional<double> pruneBelow = look_.prunes ? std::optional(look_.tree.ranges.above(0)) : std::nullopt;
     const bool dims = matches_ && matches_->error.isEmpty();
-    return {snapshot_->slice, snapshot_->comparison,     treeScale_, look_.tree.font, look_.fields,
-            pruneBelow,       dims ? matches_ : nullptr, selection()};
+    return {snapshot_->slice, snapshot_->comparison,     treeScale_,  look_.tree.font, look_.fields,
+            pruneBelow,       dims ? matches_ : nullptr, selection(), look_.isClassic, moduleScale_};
 }
 
 void SectionState::selectNode(NodeId node, Step step) {

@@ -23,6 +23,8 @@ struct Look {
     WindowLook tree, list; ///< The flame graph and the charts share the tree's.
     ColourFields fields;
     bool prunes = false;
+    bool isClassic = false; ///< The tree has a box of nine fields for every call.
+    bool coloursFlameByModule = false;
 };
 
 /// All that the views of one section share: what they show, how, what is selected and what is searched for.
@@ -40,6 +42,9 @@ public:
     void change(const std::function<void(Recipe&)>& edit);
 
     void addTransform(Transform transform);
+    /// Adds it, or takes it away if it is among the steps.
+    void switchTransform(const Transform& transform);
+    bool hasTransform(const Transform& transform) const;
     /// `Dragged` goes on with the last change, as no step of its own. It lets the work under way finish, so that the
     /// views keep up with a drag however fast it is.
     enum class RangeStep { New, Dragged };
@@ -70,6 +75,7 @@ public:
     void changeLook(const std::function<void(Look&)>& edit);
     Scene scene() const;
     const ColourScale& treeScale() const { return *treeScale_; }
+    const ColourScale& flameScale() const { return moduleScale_ ? *moduleScale_ : *treeScale_; }
     const ColourScale& listScale() const { return *listScale_; }
 
     using Step = SelectionHistory::Step;
@@ -125,7 +131,7 @@ private:
     LatestJob snapshotJob_, insightsJob_, preparingJob_, searchJob_;
 
     Look look_;
-    std::shared_ptr<const ColourScale> treeScale_, listScale_;
+    std::shared_ptr<const ColourScale> treeScale_, listScale_, moduleScale_;
 
     SelectionHistory history_;
     Expansion expansion_;

@@ -42,8 +42,12 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
     if (recipe.baseline) {
         const bool isOtherLater = recipe.baseline->isLater;
         const std::array sides{baselineSlice(recipe, answer.whole()), subject};
-        comparison = std::make_shared<Comparison>(
-            compare(sides[isOtherLater], sides[!isOtherLater], recipe.transforms, recipe.opened));
+        Comparison compared = compare(sides[isOtherLater], sides[!isOtherLater], recipe.transforms, recipe.opened);
+        // What is new has no cost before to be a share of.
+        if (recipe.hasSharesOfFocus() && compared.before->costs().total[kRoot] != 0)
+            for (SharedSlice* side : {&compared.before, &compared.after})
+                *side = std::make_shared<Slice>((*side)->withSharesOfFocus());
+        comparison = std::make_shared<Comparison>(std::move(compared));
         subject = comparison->sources[!isOtherLater];
         slice = comparison->after;
     }

@@ -1,5 +1,6 @@
 #include "views/tree/box_painter.h"
 
+#include "model/analysis/colour_ranges.h"
 #include "model/text/units.h"
 
 #include <QPaintEngine>
@@ -11,9 +12,9 @@
 namespace capview {
 namespace {
 
-const Lettering* letteringOf(QFont font, double pixels, QFont::Weight weight) {
-    font.setPixelSize(std::max(1, qRound(pixels)));
+const Lettering* letteringOf(QFont font, QFont::Weight weight, bool isItalic = false) {
     font.setWeight(std::max(font.weight(), weight));
+    font.setItalic(font.italic() != isItalic);
     return &Lettering::of(font);
 }
 
@@ -25,7 +26,8 @@ void drawRounded(QPainter& painter, const QRectF& box, double radius, double fra
     painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
-/// Smooth corners are slow to draw and all boxes have one size, so on a screen each pair of colours is drawn once.
+/// Smooth corners are slow to draw and boxes have few sizes, so on a screen each size and pair of colours is drawn
+/// once.
 void stampRounded(QPainter& painter, const QRectF& box, double radius, double frame, QColor frameColour, QColor fill) {
     if (painter.paintEngine()->type() != QPaintEngine::Raster) {
         drawRounded(painter, box, radius, frame, frameColour, fill);
@@ -50,8 +52,9 @@ void stampRounded(QPainter& painter, const QRectF& box, double radius, double fr
 
 } // namespace
 
-BoxPainter::BoxPainter(QPainter& painter, const Scene& scene, const TreeCamera& camera, const QPalette& palette)
-    : painter_(painter), scene_(scene), palette_(palette) {
+BoxPainter::BoxPainter(QPainter& painter, const TreeContent& content, const TreeCamera& camera, const QPalette& palette)
+    : painter_(painter), content_(content), scene_(content.scene()), camera_(camera), palette_(palette) {
+    constexpr double kLeastText = 0.77;
     const double height = camera.boxSize().height(), em = camera.em;
     if (!camera.showsText())
         detail_ = Detail::None;
@@ -62,69 +65,136 @@ BoxPainter::BoxPainter(QPainter& painter, const Scene& scene, const TreeCamera& 
     frame_ = std::clamp(std::round(height / 22), 1.0, 6.0);
     if (height >= 8)
         frame_ = std::max(frame_, 2.0);
-    radius_ = height / 16;
-    overhang_ = std::max(1.0, std::floor((camera.pitch().width() - camera.boxSize().width()) * 0.35));
+    radius_ = height / (scene_.isClassic ? 16 : 10);
+    overhang_ = std::max(1.0, std::floor(camera.gap().width() * 0.3));
     padding_ = frame_ + std::max(1.0, em * camera.scale * 0.35);
-    const double size = em * (detail_ == Detail::Full ? camera.scale : std::clamp(camera.scale * 1.7, 0.77, 0.93));
-    name_ = letteringOf(scene.font, size, detail_ == Detail::Full ? QFont::DemiBold : QFont::Normal);
-    small_ = letteringOf(scene.font, std::max(size * 0.86, em * 0.77), QFont::Normal);
+    const bool hasNineFields = scene_.isClassic && detail_ == Detail::Full;
+    const double size = !scene_.isClassic || hasNineFields ? std::max(camera.scale, kLeastText)
+                                                           : std::clamp(camera.scale * 1.7, kLeastText, 0.93);
+    const QFont::Weight weight = hasNineFields ? QFont::DemiBold : QFont::Normal;
+    name_ = letteringOf(camera.sized(scene_.font, size), weight);
+    inlinedName_ = letteringOf(camera.sized(scene_.font, size), weight, true);
+    small_ = letteringOf(camera.sized(scene_.font, std::max(size * (scene_.isClassic ? 0.86 : 0.92), kLeastText)),
+                         QFont::Normal);
 }
 
-void BoxPainter::paint(NodeId node, const QRectF& box, bool isCollapsed) {
-
-    const Tone frameTone = scene_.frameTone(node), fillTone = scene_.fillTone(node);
-    QColor frame = scene_.scale->swatch(frameTone).colour;
-    QColor fill = scene_.scale->swatch(fillTone).colour;
-    text_ = scene_.scale->swatch(fillTone).text;
-    if (scene_.isDimmed(node)) {
-        frame = dimmed(frame, palette_);
-        fill = dimmed(fill, palette_);
+void BoxPainter::paint(NodeId node, const QRectF& box) {
+    const BoxSharing& sharing = content_.layout().sharing();
+    if (sharing.roleOf(node) == BoxSharing::Role::ForCold)
+        return paintCold(node, box);
+    const BoxSharing::Run* run = sharing.runOf(node);
+    const Swatch& swatch = scene_.scale->swatch(scene_.fillTone(node));
+    const QColor frame = scene_.scale->swatch(scene_.frameTone(node)).colour;
+    const auto isDimmed = [this](NodeId call) { return scene_.isDimmed(call); };
+    if (isDimmed(node) && (!run || std::ranges::all_of(run->calls, isDimmed))) {
         text_ = palette_.placeholderText().color();
-    }
-    if (detail_ <= Detail::Name) {
-        painter_.fillRect(box, frame);
-        if (fill != frame)
-            painter_.fillRect(box.adjusted(frame_, frame_, -frame_, -frame_), fill);
+        paintBackground(box, dimmed(frame, palette_), dimmed(swatch.colour, palette_));
     } else {
-        stampRounded(painter_, box, radius_, frame_, frame, fill);
+        text_ = swatch.text;
+        paintBackground(box, frame, swatch.colour);
     }
-    if (detail_ == Detail::None) {
-        if (isCollapsed)
-            painter_.fillRect(QRectF(box.right(), std::floor(box.center().y()), overhang_, 1), palette_.text());
+    if (detail_ <= Detail::Name && content_.isCollapsed(node)) {
+        const double y = std::floor(box.bottom() - camera_.boxSize().height() / 2);
+        painter_.fillRect(QRectF(box.right(), y, overhang_, 1), palette_.text());
+    }
+    if (detail_ == Detail::None)
         return;
-    }
-    quietText_ = mixed(text_, fill, 0.2);
-    QRectF line = box.adjusted(padding_, frame_, -padding_, -frame_);
+    QRectF line = (run ? paintRun(*run, box) : box).adjusted(padding_, frame_, -padding_, -frame_);
     if (detail_ != Detail::Name)
-        line = detail_ == Detail::Full ? paintFields(node, line) : paintBrief(node, line);
-    if (isCollapsed)
-        line.setRight(std::min(line.right(), paintBadge(node, {box.right(), line.center().y()}) - 2));
-    painter_.setPen(text_);
+        line = scene_.isClassic && detail_ == Detail::Full ? paintFields(node, line) : paintBrief(node, line);
+    paintName(node, line);
+}
+
+void BoxPainter::paintBackground(const QRectF& box, QColor frame, QColor fill) {
+    fill_ = fill;
+    if (detail_ != Detail::None)
+        quietText_ = mixed(text_, fill, scene_.isClassic ? 0.2 : 0.14);
+    if (detail_ > Detail::Name)
+        return stampRounded(painter_, box, radius_, frame_, frame, fill);
+    painter_.fillRect(box, frame);
+    if (fill != frame)
+        painter_.fillRect(box.adjusted(frame_, frame_, -frame_, -frame_), fill);
+}
+
+void BoxPainter::paintCold(NodeId first, const QRectF& box) {
+    const QColor grey = mixed(palette_.base().color(), palette_.text().color(), 0.09);
+    text_ = palette_.text().color();
+    paintBackground(box, grey, grey);
+    if (box.height() < small_->height())
+        return;
+    const BoxSharing::Cold& cold = content_.layout().sharing().cold().at(first);
+    const QRectF line = box.adjusted(padding_, 0, -padding_, 0);
+    const std::string text = formatCount(cold.count) + " more under " + formatBound(content_.coldBelow()) + " %";
+    const std::string sum = scene_.comparison ? formatChange(cold.total - cold.totalBefore, scene_.slice->metric())
+                                              : formatShare(scene_.slice->share(cold.total));
+    painter_.setPen(mixed(text_, grey, 0.2));
+    small_->draw(painter_, line, Qt::AlignLeft, small_->elided(text, line.width()));
+    if (small_->width(text) + small_->width(sum) + padding_ <= line.width())
+        small_->draw(painter_, line, Qt::AlignRight, sum);
+}
+
+QRectF BoxPainter::paintRun(const BoxSharing::Run& run, const QRectF& box) {
+    const std::size_t lines = run.lineCount();
+    for (std::size_t index = 0; index + 1 < lines && detail_ > Detail::Name; ++index) {
+        QRectF line = camera_.partOf(box, index, lines).adjusted(padding_, 0, -padding_, 0);
+        line.setTop(line.bottom() - camera_.lineHeight());
+        painter_.setPen(quietText_);
+        if (index == 1 && run.leftOut() > 0) {
+            small_->draw(painter_, line, Qt::AlignLeft,
+                         "… " + formatCount(static_cast<Count>(run.leftOut())) + " more calls");
+            continue;
+        }
+        const std::string share = scene_.textOf(run.callOn(index)).share;
+        small_->draw(painter_, line, Qt::AlignRight, share);
+        paintName(run.callOn(index), line.adjusted(0, 0, -small_->width(share) - padding_, 0));
+    }
+    return box.adjusted(0, box.height() - std::round(camera_.boxSize().height()), 0, 0);
+}
+
+void BoxPainter::paintName(NodeId node, const QRectF& line) {
+    const Lettering& lettering = scene_.isInlined(node) ? *inlinedName_ : *name_;
     const std::string mark = scene_.isIncomplete(node) ? "* " : "";
-    name_->draw(painter_, line, Qt::AlignLeft,
-                mark + name_->fittedName(scene_.slice->nameOf(node), line.width() - name_->width(mark)));
+    // In a run that a search has found, the other calls are the dim ones.
+    painter_.setPen(scene_.isDimmed(node) && text_ != palette_.placeholderText().color() ? mixed(text_, fill_, 0.5)
+                                                                                         : text_);
+    const double room = line.width() - lettering.width(mark);
+    lettering.draw(painter_, line, Qt::AlignLeft,
+                   mark + content_.names().fitted(node, lettering, room, !scene_.isClassic));
 }
 
 QRectF BoxPainter::paintBrief(NodeId node, const QRectF& inside) {
     // Some fonts' lines are so tight that an underscore would touch the figures.
-    const double height = std::max(small_->height(), std::min(inside.height() / 2, name_->height() * 1.15));
-    const QRectF line(inside.left(), inside.center().y(), inside.width(), height);
+    const double height = scene_.isClassic
+                              ? std::max(small_->height(), std::min(inside.height() / 2, name_->height() * 1.15))
+                              : camera_.lineHeight();
+    const QRectF whole(inside.left(), inside.center().y(), inside.width(), height);
     const BoxText text = scene_.textOf(node);
+    const Share self = scene_.comparison ? Share() : BoxFields(*scene_.slice, node).selfOfProgram();
+    const bool showsSelf = self >= content_.coldBelow() && !content_.tree().isLeaf(node) && !scene_.isClassic;
+    const bool hasRoom = small_->width(text.share) + small_->height() * 3.5 < whole.width();
+    QRectF line = hasRoom ? paintBadge(node, whole) : whole;
     painter_.setPen(quietText_);
-    if (small_->width(text.cost) + small_->width(text.share) + 4 <= line.width())
-        small_->draw(painter_, line, Qt::AlignRight, text.cost);
-    small_->draw(painter_, line, Qt::AlignLeft, text.share);
-    return line.translated(0, -line.height());
+    // Each figure is there whole or not at all, and those that matter most come first.
+    for (const std::string& figure : {text.share, showsSelf ? "self " + formatShare(self) : "", text.cost, text.calls,
+                                      std::string(scene_.isInlined(node) ? "inlined" : "")}) {
+        const double width = small_->width(figure);
+        if (figure.empty() || width > line.width())
+            continue;
+        small_->draw(painter_, line, Qt::AlignLeft, figure);
+        line.setLeft(line.left() + width + small_->height() * 0.6);
+    }
+    return whole.translated(0, -height);
 }
 
 QRectF BoxPainter::paintFields(NodeId node, const QRectF& inside) {
     const BoxText text = scene_.textOf(node);
     const double unit = inside.height() / 4.3;
     const QRectF top(inside.left(), inside.top() + unit * 0.05, inside.width(), unit);
+    const QRectF rest = paintBadge(node, top);
     painter_.setPen(quietText_);
-    small_->draw(painter_, top, Qt::AlignRight, text.calls);
-    small_->draw(painter_, top, Qt::AlignLeft,
-                 small_->elided(text.module, top.width() - small_->width(text.calls) - 6));
+    small_->draw(painter_, rest, Qt::AlignRight, text.calls);
+    small_->draw(painter_, rest, Qt::AlignLeft,
+                 small_->elided(text.module, rest.width() - small_->width(text.calls) - 6));
     paintFigures(top.translated(0, unit * 2.2), text.upper);
     paintFigures(top.translated(0, unit * 3.2), text.lower);
     return top.translated(0, unit * 1.05);
@@ -151,15 +221,20 @@ void BoxPainter::paintFigures(const QRectF& line, const FigureLine& figures) {
         small_->draw(painter_, line, Qt::AlignLeft, figures.label);
 }
 
-double BoxPainter::paintBadge(NodeId node, QPointF edge) {
-    const std::string count = "+" + formatCount(scene_.slice->tree().end[node] - node - 1);
-    const double height = std::floor(small_->height()) - 1, width = std::ceil(small_->width(count) + height / 2);
-    const QRectF badge(edge.x() + overhang_ - width, std::round(edge.y() - height / 2), width, height);
-    stampRounded(painter_, badge, height / 2.5, 1, mixed(palette_.base().color(), palette_.text().color(), 0.3),
-                 palette_.base().color());
-    painter_.setPen(palette_.text().color());
+QRectF BoxPainter::paintBadge(NodeId node, const QRectF& line) {
+    if (!content_.isCollapsed(node))
+        return line;
+    const Count hidden = content_.tree().end[node] - node - 1;
+    const std::string count = "+" + (hidden < 1000 ? formatCount(hidden) : formatCount(hidden / 1000) + "k");
+    const double height = std::floor(std::min(small_->height() - 1, line.height()));
+    const double width = std::ceil(small_->width(count) + height / 2);
+    const QRectF badge(std::round(line.right() + padding_ / 2 - width), std::round(line.center().y() - height / 2),
+                       width, height);
+    const QColor colour = mixed(fill_, text_, 0.14);
+    stampRounded(painter_, badge, height / 2.5, 1, colour, colour);
+    painter_.setPen(text_);
     small_->draw(painter_, badge, Qt::AlignHCenter, count);
-    return badge.left();
+    return line.adjusted(0, 0, badge.left() - line.right() - 3, 0);
 }
 
 } // namespace capview

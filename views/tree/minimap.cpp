@@ -24,11 +24,11 @@ void Minimap::setCellsInView(const QRectF& cells) {
 }
 
 TreeCamera Minimap::camera() const {
-    constexpr double kMargin = 5, kWidestCell = 22, kTallestCell = 8;
+    constexpr double kMargin = 5, kWidestCell = 160, kTallestCell = 8;
     const TreeLayout& layout = content_.layout();
-    const QSizeF pitch(std::min(kWidestCell, (width() - 2 * kMargin) / layout.columnCount()),
-                       std::min(kTallestCell, (height() - 2 * kMargin) / layout.rowCount()));
-    return {.scale = 0, .leastPitch = pitch, .origin = {kMargin, kMargin}};
+    const QSizeF pitch(std::min(kWidestCell, (width() - 2 * kMargin) / layout.size().width()),
+                       std::min(kTallestCell, (height() - 2 * kMargin) / layout.size().height()));
+    return {.isClassic = content_.scene().isClassic, .scale = 0, .leastPitch = pitch, .origin = {kMargin, kMargin}};
 }
 
 void Minimap::paintEvent(QPaintEvent* /*event*/) {

@@ -28,7 +28,7 @@ double shiftInto(double from, double to, double room) {
 
 } // namespace
 
-TreeCanvas::TreeCanvas(QWidget* parent) : QAbstractScrollArea(parent), minimap_(new Minimap(content_, viewport())) {
+TreeCanvas::TreeCanvas(QWidget* parent) : QAbstractScrollArea(parent), minimap_(new Minimap(content_, this)) {
     setFrameShape(NoFrame);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     minimap_->hide();
@@ -40,29 +40,35 @@ TreeCanvas::TreeCanvas(QWidget* parent) : QAbstractScrollArea(parent), minimap_(
 QRectF TreeCanvas::boxOf(NodeId node) const {
     if (content_.isEmpty() || !content_.layout().isVisible(node))
         return {};
-    return camera_.box(content_.tree().depth[node], content_.layout().rowOf(node));
+    return camera_.box(content_.layout().cellsOf(node));
 }
 
 NodeId TreeCanvas::nodeAt(QPointF point) const {
-    const QPointF cell = camera_.cellAt(point);
-    if (content_.isEmpty() || cell.x() < 0 || cell.y() < 0 || cell.x() >= content_.layout().columnCount() ||
-        cell.y() >= content_.layout().rowCount())
+    if (content_.isEmpty())
         return kNoNode;
-    const auto column = static_cast<std::uint32_t>(cell.x());
-    if (!camera_.isDense()) {
-        const NodeId node = content_.layout().nodeAt(column, static_cast<std::uint32_t>(cell.y()));
-        return node != kNoNode && boxOf(node).contains(point) ? node : kNoNode;
-    }
-    // The picture shows the costliest of the boxes under the pointer, so that is the one meant.
-    const double reach = 2 / camera_.pitch().height();
-    const CellSpan rows = CellSpan::within(cell.y() - reach, cell.y() + reach, content_.layout().rowCount());
+    const TreeLayout& layout = content_.layout();
+    const QPointF reach(0, camera_.isDense() ? 2 : 0);
+    const QRectF cells = camera_.cellsIn({point - reach, point + reach});
+    const CellSpan columns = layout.columnsIn(cells), rows = layout.rowsIn(cells);
+    if (columns.first >= columns.last)
+        return kNoNode;
     const std::vector<Cost>& total = content_.scene().slice->costs().total;
     NodeId best = kNoNode;
-    for (const TreeLayout::Box& box : content_.layout().columnFrom(column, rows.first)) {
+    for (const TreeLayout::Box& box : layout.columnFrom(columns.first, rows.first)) {
         if (box.row >= rows.last)
             break;
-        if (best == kNoNode || total[box.node] > total[best])
-            best = box.node;
+        const QRectF rect = camera_.box(layout.cellsOf(columns.first, box));
+        if (camera_.isDense()) {
+            // The picture shows the costliest of the boxes under the pointer, so that is the one meant.
+            if (rect.bottom() >= point.y() - reach.y() && (best == kNoNode || total[box.node] > total[best]))
+                best = box.node;
+        } else if (rect.contains(point)) {
+            const BoxSharing::Run* run = layout.sharing().runOf(box.node);
+            for (std::size_t line = 0; run && line < run->lineCount(); ++line)
+                if (camera_.partOf(rect, line, run->lineCount()).contains(point))
+                    return run->callOn(line);
+            return box.node;
+        }
     }
     return best;
 }
@@ -72,20 +78,20 @@ QSizeF TreeCanvas::room() const {
 }
 
 QSizeF TreeCanvas::extent() const {
-
-    return {content_.layout().columnCount() * camera_.pitch().width(),
-            content_.layout().rowCount() * camera_.pitch().height()};
+    return {content_.layout().size().width() * camera_.pitch().width(),
+            content_.layout().size().height() * camera_.pitch().height()};
 }
 
 double TreeCanvas::fittingScale() const {
-    return std::min(room().width() / content_.layout().columnCount() / camera_.fullPitch().width(),
-                    room().height() / content_.layout().rowCount() / camera_.fullPitch().height());
+    return std::min(room().width() / content_.layout().size().width() / camera_.fullPitch().width(),
+                    room().height() / content_.layout().size().height() / camera_.fullPitch().height());
 }
 
 void TreeCanvas::setScale(double scale) {
-    const QSizeF fitting(room().width() / content_.layout().columnCount(),
-                         room().height() / content_.layout().rowCount());
+    const QSizeF fitting(room().width() / content_.layout().size().width(),
+                         room().height() / content_.layout().size().height());
     camera_.em = QFontInfo(content_.scene().font).pixelSize();
+    camera_.isClassic = content_.scene().isClassic;
     camera_.leastPitch =
         fitting.boundedTo({camera_.fullPitch().width() * 0.3, camera_.fullPitch().height() * TreeCamera::kSmallScale});
     camera_.scale =
@@ -95,8 +101,8 @@ void TreeCanvas::setScale(double scale) {
 void TreeCanvas::zoomTo(double scale, QPointF around) {
     if (content_.isEmpty())
         return;
-    const QPointF cell =
-        clamped(camera_.cellAt(around), QRectF(0, 0, content_.layout().columnCount(), content_.layout().rowCount()));
+    const QPointF cell = clamped(camera_.cellAt(around),
+                                 QRectF(0, 0, content_.layout().size().width(), content_.layout().size().height()));
     const QPointF point = camera_.pointOf(cell);
     setScale(scale);
     camera_.pin(cell, point);
@@ -111,13 +117,26 @@ void TreeCanvas::fitToWindow() {
     cameraChanged();
 }
 
-void TreeCanvas::frameColumns(std::uint32_t columns) {
-    constexpr double kLeastReadable = 0.5;
+void TreeCanvas::framePath(NodeId kept, NodeId end) {
+    const TreeLayout& layout = content_.layout();
+    const std::uint32_t keptColumn = layout.columnOf(content_.shownFor(kept));
+    const std::uint32_t endColumn = std::max(keptColumn, layout.columnOf(content_.shownFor(end)));
     setScale(1);
-    // If not half of them would fit even so, short names buy nothing.
-    const double fitting = room().width() / columns / camera_.fullPitch().width();
-    setScale(fitting < kLeastReadable / 2 ? TreeCamera::kLeastFullScale : std::clamp(fitting, kLeastReadable, 1.0));
-    camera_.origin = {kMargin, kMargin};
+    placeMinimap();
+    const double fitting =
+        (room().width() + camera_.gap().width()) / layout.leftOf(endColumn + 1) / camera_.pitch().width();
+    // Smaller text is worth it only if the whole path then fits.
+    if (fitting < 1 && fitting >= (camera_.isClassic ? TreeCamera::kLeastFullScale : 0.85))
+        setScale(fitting * 0.999);
+    const auto fit = [&](std::uint32_t first, std::uint32_t last) {
+        return camera_.box({0, 0, layout.leftOf(last + 1) - layout.leftOf(first), 1}).width() <= room().width();
+    };
+    std::uint32_t first = 0;
+    while (first < keptColumn && !fit(first, endColumn) && (first + 1 < keptColumn || !fit(first, keptColumn)))
+        ++first;
+    camera_.origin = {kMargin - layout.leftOf(first) * camera_.pitch().width(), kMargin};
+    const QRectF box = boxOf(content_.shownFor(kept));
+    camera_.origin.ry() += std::min(0.0, room().height() - box.bottom());
     cameraChanged();
 }
 
@@ -135,7 +154,7 @@ void TreeCanvas::pin(NodeId node, QPointF corner) {
 void TreeCanvas::scrollTo(NodeId node) {
     const QRectF box = boxOf(content_.shownFor(node));
     const QRectF view = viewport()->rect();
-    if (view.contains(box) && !(minimap_->isVisible() && box.intersects(minimap_->geometry())))
+    if (view.contains(box))
         return;
     // A box from far away comes to the middle, where its callers and callees show too.
     if (!view.adjusted(-box.width(), -box.height(), box.width(), box.height()).intersects(box)) {
@@ -144,9 +163,6 @@ void TreeCanvas::scrollTo(NodeId node) {
         camera_.origin +=
             {shiftInto(box.left(), box.right(), view.width()), shiftInto(box.top(), box.bottom(), view.height())};
     }
-    if (const QRectF moved = boxOf(content_.shownFor(node));
-        minimap_->isVisible() && moved.intersects(minimap_->geometry()))
-        camera_.origin.rx() += shiftInto(moved.left(), moved.right(), minimap_->x());
     cameraChanged();
 }
 
@@ -161,7 +177,7 @@ void TreeCanvas::settle() {
 }
 
 QRectF TreeCanvas::snugOrigins() const {
-    const QSizeF overhang = extent() - room();
+    const QSizeF overhang = extent() - camera_.gap() - room();
     const double bar = verticalScrollBar()->sizeHint().width();
     const auto furthest = [bar](double excess) { return kMargin - (excess > 0.5 ? excess + bar : 0); };
     return {QPointF(furthest(overhang.width()), furthest(overhang.height())), QPointF(kMargin, kMargin)};
@@ -179,7 +195,26 @@ void TreeCanvas::scrollToOrigin(QPointF origin) {
     cameraChanged();
 }
 
+void TreeCanvas::placeMinimap() {
+    constexpr int kHeightBelow = 36, kWidthBeside = 84, kLeastView = 200;
+    const double across = extent().width() / width(), down = extent().height() / height();
+    // It lies beside the picture and so covers nothing, along the side on which more is out of view.
+    const bool isShown = std::max(across, down) > 1.3 && height() >= kLeastView && width() >= 2 * kLeastView;
+    const bool isBelow = across > down;
+    const QMargins margins(0, 0, isShown && !isBelow ? kWidthBeside : 0, isShown && isBelow ? kHeightBelow : 0);
+    if (margins != viewportMargins()) {
+        const QScopedValueRollback placing(isPlacingMinimap_, true);
+        setViewportMargins(margins);
+    }
+    const QRect view = viewport()->geometry();
+    minimap_->setGeometry(isBelow ? QRect(view.left(), view.bottom() + 1, view.width(), kHeightBelow)
+                                  : QRect(view.right() + 1, view.top(), kWidthBeside, view.height()));
+    minimap_->setVisible(isShown);
+    minimap_->setCellsInView(camera_.cellsIn(viewport()->rect()));
+}
+
 void TreeCanvas::cameraChanged() {
+    placeMinimap();
     if (!verticalScrollBar()->isSliderDown() && !horizontalScrollBar()->isSliderDown()) {
         const QScopedValueRollback setting(isSettingBars_, true);
         const QRectF origins = scrollableOrigins();
@@ -196,12 +231,6 @@ void TreeCanvas::cameraChanged() {
         setBar(horizontalScrollBar(), origins.width(), room().width(), scrolled.x());
         setBar(verticalScrollBar(), origins.height(), room().height(), scrolled.y());
     }
-    const QRect view = viewport()->rect();
-    const QSize map = QSize(view.width() / 7, view.height() / 3).boundedTo({170, 190});
-    minimap_->setGeometry(QRect(QPoint(view.right() - map.width() - 8, view.bottom() - map.height() - 8), map));
-    minimap_->setVisible(map.height() > 40 &&
-                         (extent().width() > view.width() * 1.2 || extent().height() > view.height() * 1.2));
-    minimap_->setCellsInView({camera_.cellAt({0, 0}), camera_.cellAt(view.bottomRight())});
     viewport()->update();
     emit cameraMoved();
 }
@@ -264,6 +293,8 @@ void TreeCanvas::mouseReleaseEvent(QMouseEvent* /*event*/) {
 }
 
 bool TreeCanvas::viewportEvent(QEvent* event) {
+    if (isPlacingMinimap_ && event->type() == QEvent::Resize)
+        return true;
     if (const QNativeGestureEvent* pinch = pinchOf(*event))
         zoomTo(camera_.scale * (1 + pinch->value()), pinch->position());
     return QAbstractScrollArea::viewportEvent(event);

@@ -19,6 +19,7 @@ public:
 
     /// In the viewport; null if the box is hidden.
     QRectF boxOf(NodeId node) const;
+    /// In a shared box: the call on that line, or the first of those that it stands for.
     NodeId nodeAt(QPointF point) const;
 
     void zoomTo(double scale, QPointF around);
@@ -41,8 +42,8 @@ protected:
     void restore(const TreeCamera& camera);
     /// Closes any gap between the tree and the window's edges.
     void settle();
-    /// Starts again from the top left, as large as lets this many columns fit, within reason.
-    void frameColumns(std::uint32_t columns);
+    /// Starts again at full size or nearly, with as much of the way to `end` as fits in view together with `kept`.
+    void framePath(NodeId kept, NodeId end);
 
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
@@ -64,12 +65,13 @@ private:
     QRectF scrollableOrigins() const;
     void scrollToOrigin(QPointF origin);
     void cameraChanged();
+    void placeMinimap();
 
     TreeContent content_;
     TreeCamera camera_;
     Minimap* minimap_;
     std::optional<QPointF> grip_;
-    bool isPanning_ = false, isSettingBars_ = false;
+    bool isPanning_ = false, isSettingBars_ = false, isPlacingMinimap_ = false;
     QPointF originAtBarStart_;
     double pixelsPerBarStep_ = 1;
 };

@@ -12,8 +12,8 @@ struct Lane {
 };
 
 void markColumn(Lane& lane, std::span<const TreeLayout::Box> boxes, const std::vector<Tone>& tones,
-                const TreeCamera& camera) {
-    const double top = camera.origin.y(), pitch = camera.pitch().height();
+                const TreeCamera& camera, double pitch) {
+    const double top = camera.origin.y();
     const int thickness = std::max(1, static_cast<int>(camera.boxSize().height()));
     const int height = static_cast<int>(lane.marks.size());
     for (auto box = boxes.begin(); box != boxes.end();) {
@@ -34,19 +34,19 @@ void markColumn(Lane& lane, std::span<const TreeLayout::Box> boxes, const std::v
 
 QImage rasterOf(const TreeContent& content, const TreeCamera& camera, QSize size, QColor background) {
     const TreeLayout& layout = content.layout();
-    const QPointF first = camera.cellAt({0, 0}), last = camera.cellAt(QPointF(size.width(), size.height()));
-    const CellSpan columns = CellSpan::within(first.x(), last.x(), layout.columnCount());
-    const CellSpan rows = CellSpan::within(first.y(), last.y(), layout.rowCount());
+    const QRectF cells = camera.cellsIn({{}, size});
+    const CellSpan columns = layout.columnsIn(cells), rows = layout.rowsIn(cells);
 
     std::vector<Lane> lanes;
     for (std::uint32_t column = columns.first; column < columns.last; ++column) {
-        const QRectF box = camera.box(column, 0);
+        const QRectF box = camera.box(layout.cellsOf(column, layout.column(column).front()));
         const int left = std::clamp(static_cast<int>(box.left()), 0, size.width());
         const int right = std::clamp(static_cast<int>(std::max(box.right(), box.left() + 1)), left, size.width());
         if (lanes.empty() || lanes.back().left != left)
             lanes.push_back({left, right, std::vector<std::uint8_t>(size.height())});
         lanes.back().right = std::max(lanes.back().right, right);
-        markColumn(lanes.back(), layout.columnFrom(column, rows.first), content.tones(), camera);
+        markColumn(lanes.back(), layout.columnFrom(column, rows.first), content.tones(), camera,
+                   camera.pitch().height() * layout.rowHeight());
     }
 
     std::vector<QRgb> colours{background.rgb()};

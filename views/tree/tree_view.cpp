@@ -2,6 +2,7 @@
 
 #include "model/analysis/hot_paths.h"
 #include "views/state/node_tooltip.h"
+#include "views/state/opening_node.h"
 
 #include <QKeyEvent>
 #include <QScopedValueRollback>
@@ -18,9 +19,7 @@ TreeView::TreeView(SectionState& state, QWidget* parent) : TreeCanvas(parent), s
     connect(&state, &SectionState::searchChanged, this, &TreeView::showLook);
     connect(&state, &SectionState::selectionChanged, this, &TreeView::showSelection);
     connect(&state, &SectionState::aboutToHide, this, [this] {
-        const std::vector<NodeId>& path = content().markedPath();
-        state_.memory<Memory>() = {isFramed_ ? nullptr : content().scene().slice, camera(),
-                                   path.empty() ? kRoot : path.back()};
+        state_.memory<Memory>() = {isFramed_ ? nullptr : content().scene().slice, camera(), content().markedEnd()};
     });
     if (state.snapshot())
         showTree();
@@ -56,15 +55,7 @@ void TreeView::showEvent(QShowEvent* event) {
 
 void TreeView::frameOpeningPaths() {
     const std::vector<NodeId>& ends = state_.snapshot()->openingEnds;
-    const CallTree& tree = content().tree();
-    std::uint32_t deepest = 0;
-    for (const NodeId end : ends)
-        deepest = std::max(deepest, tree.depth[content().shownFor(end)]);
-    frameColumns(deepest + 1);
-    // If a path is too long even so, the place on it where most is spent matters more than its start.
-    const std::vector<NodeId> path = tree.pathTo(ends.empty() ? kRoot : ends.back());
-    const std::vector<Cost>& self = content().scene().slice->costs().self;
-    scrollTo(*std::ranges::max_element(path, {}, [&](NodeId node) { return self[node]; }));
+    framePath(openingNode(*state_.snapshot()), ends.empty() ? kRoot : ends.back());
     isFramed_ = true;
 }
 
@@ -76,8 +67,12 @@ void TreeView::resizeEvent(QResizeEvent* event) {
 }
 
 void TreeView::showLook() {
-    if (!content().isEmpty())
-        editAround(anchor(), [this](TreeContent& content) { content.setLook(state_.scene()); });
+    if (content().isEmpty())
+        return;
+    const bool isFramedAnew = isFramed_ && content().scene().isClassic != state_.look().isClassic;
+    editAround(anchor(), [this](TreeContent& content) { content.setLook(state_.scene()); });
+    if (isFramedAnew)
+        frameOpeningPaths();
 }
 
 void TreeView::showSelection() {
@@ -88,7 +83,7 @@ void TreeView::showSelection() {
     if (node == kNoNode)
         return;
     setAccessibleDescription(spokenNode(content().scene(), node));
-    if (!content().layout().isVisible(node))
+    if (!content().isNamed(node))
         editAround(content().shownFor(node), [node](TreeContent& content) { content.reveal(node); });
     if (!isClicking_)
         scrollTo(node);
@@ -99,12 +94,11 @@ NodeId TreeView::anchor() const {
     if (boxOf(selected).intersects(viewport()->rect()))
         return selected;
     const TreeLayout& layout = content().layout();
-    const QPointF first = camera().cellAt({0, 0}), last = camera().cellAt(viewport()->rect().bottomRight());
-    const CellSpan columns = CellSpan::within(first.x(), last.x(), layout.columnCount());
-    const CellSpan rows = CellSpan::within(first.y(), last.y(), layout.rowCount());
+    const QRectF cells = camera().cellsIn(viewport()->rect());
+    const CellSpan columns = layout.columnsIn(cells), rows = layout.rowsIn(cells);
     for (std::uint32_t column = columns.first; column < columns.last; ++column)
         if (const auto boxes = layout.columnFrom(column, rows.first); !boxes.empty() && boxes.front().row < rows.last)
-            return boxes.front().node;
+            return content().shownFor(boxes.front().node);
     return kRoot;
 }
 
@@ -119,6 +113,11 @@ void TreeView::editAround(NodeId kept, const std::function<void(TreeContent&)>& 
 }
 
 void TreeView::toggle(NodeId node) {
+    if (const BoxSharing::Run* run = content().layout().sharing().runOf(node);
+        run && (node != run->calls.back() || content().tree().isLeaf(node))) {
+        editAround(run->calls.front(), [node](TreeContent& content) { content.openRun(node); });
+        return;
+    }
     if (content().scene().isLump(node))
         state_.selectNode(node = content().tree().parent[node]);
     else
@@ -150,7 +149,8 @@ void TreeView::collapseAll() {
     if (content().isEmpty())
         return;
     editContent().setSubtreeExpanded(kRoot, false);
-    editContent().setExpanded(kRoot, true);
+    const BoxSharing::Run* run = content().layout().sharing().runOf(kRoot);
+    editContent().setExpanded(run ? run->calls.back() : kRoot, true);
     contentChanged();
     pin(kRoot, {TreeCamera::kMargin, TreeCamera::kMargin});
 }
@@ -171,7 +171,7 @@ void TreeView::showPathTo(NodeId end) {
     editContent().reveal(end);
     editContent().markPath(end);
     contentChanged();
-    frameColumns(content().tree().depth[content().shownFor(end)] + 1);
+    framePath(end, end);
 }
 
 void TreeView::mousePressEvent(QMouseEvent* event) {
@@ -190,11 +190,26 @@ void TreeView::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 NodeId TreeView::neighbour(NodeId node, int step) const {
-    const std::uint32_t depth = content().tree().depth[node];
-    const auto boxes = content().layout().column(depth);
-    const auto index =
-        std::ssize(boxes) - std::ssize(content().layout().columnFrom(depth, content().layout().rowOf(node)));
-    return boxes[std::clamp<std::ptrdiff_t>(index + step, 0, std::ssize(boxes) - 1)].node;
+    const TreeLayout& layout = content().layout();
+    if (const BoxSharing::Run* run = layout.sharing().runOf(node);
+        run && node != (step < 0 ? run->calls.front() : run->calls.back())) {
+        const std::size_t line = run->lineOf(node) + step;
+        return run->callOn(line == 1 && run->leftOut() > 0 ? line + step : line);
+    }
+    const std::uint32_t column = layout.columnOf(node);
+    const auto boxes = layout.column(column);
+    const auto index = std::ssize(boxes) - std::ssize(layout.columnFrom(column, layout.rowOf(node))) + step;
+    if (index < 0 || index >= std::ssize(boxes))
+        return node;
+    const BoxSharing::Run* run = layout.sharing().runOf(boxes[index].node);
+    return run && step > 0 ? run->calls.front() : boxes[index].node;
+}
+
+QString TreeView::tooltipOf(NodeId node) const {
+    if (node == kNoNode || content().isNamed(node))
+        return node == kNoNode ? QString() : nodeTooltip(content().scene(), node);
+    return content().layout().isVisible(node) ? "Calls that only pass their cost on. Click to see them."
+                                              : "The smaller callees, with their sum. Click to see them.";
 }
 
 void TreeView::keyPressEvent(QKeyEvent* event) {
@@ -238,9 +253,7 @@ bool TreeView::viewportEvent(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return TreeCanvas::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    const NodeId node = nodeAt(help->pos());
-    QToolTip::showText(help->globalPos(), node == kNoNode ? QString() : nodeTooltip(content().scene(), node),
-                       viewport());
+    QToolTip::showText(help->globalPos(), tooltipOf(nodeAt(help->pos())), viewport());
     return true;
 }
 

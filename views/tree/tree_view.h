@@ -49,6 +49,7 @@ private:
     void editAround(NodeId kept, const std::function<void(TreeContent&)>& edit);
     void toggle(NodeId node);
     NodeId neighbour(NodeId node, int step) const;
+    QString tooltipOf(NodeId node) const;
 
     SectionState& state_;
     /// Nothing has moved since the opening paths were framed, so a new size may frame them again.

@@ -36,7 +36,8 @@ bool recognises(std::string_view head) {
 /// Costs by line and instruction are most of a file, so they are read only when they are first asked for.
 class LaterSites {
 public:
-    explicit LaterSites(const Reading& reading) : file_(reading.source.path, reading.input) {}
+    explicit LaterSites(const Reading& reading)
+        : file_(reading.source.path, reading.input), keepsContexts_(reading.source.keepsContexts) {}
 
     void noteLoaded(const Profile& profile, std::vector<Formula> formulas) {
         figures_ = figuresOf(profile);
@@ -51,7 +52,7 @@ public:
         if (logs_.empty()) {
             Profile again;
             std::vector<SiteLog> logs;
-            file_.run(progress, [&](Input& input) { readText(input, again, &logs, formulas_); });
+            file_.run(progress, [&](Input& input) { readText(input, again, keepsContexts_, &logs, formulas_); });
             if (figuresOf(again) != figures_)
                 throw Error("the profile has changed since it was loaded. Load it again");
             logs_ = std::move(logs);
@@ -72,6 +73,7 @@ private:
     }
 
     SecondReading file_;
+    bool keepsContexts_;
     std::vector<std::size_t> figures_;
     std::vector<Formula> formulas_;
     std::mutex reading_;
@@ -81,7 +83,7 @@ private:
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
     const auto sites = std::make_shared<LaterSites>(reading);
-    sites->noteLoaded(profile, readText(reading.input, profile));
+    sites->noteLoaded(profile, readText(reading.input, profile, reading.source.keepsContexts));
     for (std::size_t section = 0; section < profile.sections.size(); ++section) {
         const auto readLog = [sites, section](Progress& progress) {
             return std::shared_ptr<const SiteLog>(sites, &sites->logOf(section, progress));

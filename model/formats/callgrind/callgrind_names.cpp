@@ -18,6 +18,20 @@ bool takeLevel(std::string_view& name) {
     return found;
 }
 
+/// Where the callers start in `f'2'g'h`, or the name's size. Quotes, primes and Rust's lifetimes are no such mark.
+std::size_t startOfContext(std::string_view name) {
+    constexpr auto kNone = std::string_view::npos;
+    for (std::size_t at = name.find('\'', 1); at != kNone && at + 1 < name.size(); at = name.find('\'', at + 1)) {
+        const std::string_view rest = name.substr(at + 1);
+        const bool isLevel = rest.substr(0, rest.find('\'')).find_first_not_of("0123456789") == kNone;
+        if (std::string_view("<&( :").find(name[at - 1]) != kNone)
+            continue;
+        if (!isLevel && rest.front() != ' ')
+            return at;
+    }
+    return name.size();
+}
+
 } // namespace
 
 template <typename Value, typename Make>
@@ -57,6 +71,10 @@ Names::Function Names::function(const Name& name, Place object, Place file) {
     Function unnumbered;
     Function& function = resolve(numberedFunctions_, name, unnumbered, [&](std::string_view text) {
         metUndefined_ = text.empty();
+        const std::size_t context = startOfContext(text);
+        hasMetContexts_ = hasMetContexts_ || context < text.size();
+        if (!keepsContexts_)
+            text = text.substr(0, context);
         const bool isNested = takeLevel(text);
         return Function{intern(text.empty() ? kUnknownName : text, object, file), isNested, object, file};
     });

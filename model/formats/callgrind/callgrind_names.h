@@ -21,7 +21,9 @@ public:
         Place object = kNowhere, file = kNowhere;
     };
 
-    explicit Names(FunctionTable& functions) : functions_(functions) { place({}); }
+    Names(FunctionTable& functions, bool keepsContexts) : functions_(functions), keepsContexts_(keepsContexts) {
+        place({});
+    }
 
     std::string_view textOf(Place place) const { return textOfPlace_[place]; }
 
@@ -35,6 +37,9 @@ public:
 
     /// Whether a number that stands for nothing was used since the last call. It is read as `???`.
     bool takeUndefined() { return std::exchange(metUndefined_, false); }
+
+    /// Whether any name was followed by its callers', as in `f'g'h`.
+    bool hasMetContexts() const { return hasMetContexts_; }
 
     /// Some writers leave out a callee's place even when it is not the caller's. These two note where it is sure.
     void noteDefined(FunctionId function) { note(function, Defined); }
@@ -75,7 +80,7 @@ private:
     Numbered<Place> objects_, files_;
     Numbered<Function> numberedFunctions_;
     std::vector<Knowledge> knowledge_;
-    bool metUndefined_ = false;
+    bool keepsContexts_, hasMetContexts_ = false, metUndefined_ = false;
 };
 
 } // namespace capview::callgrind

@@ -17,8 +17,8 @@ constexpr Name kUnnamed{.text = kUnknownName};
 
 class Reader {
 public:
-    Reader(Profile& profile, std::vector<SiteLog>* logs, std::span<const Formula> formulas)
-        : profile_(profile), names_(profile.functions), logs_(logs), formulas_(formulas) {}
+    Reader(Profile& profile, bool keepsContexts, std::vector<SiteLog>* logs, std::span<const Formula> formulas)
+        : profile_(profile), names_(profile.functions, keepsContexts), logs_(logs), formulas_(formulas) {}
 
     std::vector<Formula> read(Input& input) {
         LineReader lines(input);
@@ -32,6 +32,7 @@ public:
         endPart();
         addSections();
         markScripts();
+        profile_.hasContexts = names_.hasMetContexts();
         return addFormulas(profile_, header_.formulas);
     }
 
@@ -364,9 +365,9 @@ private:
 
 } // namespace
 
-std::vector<Formula> readText(Input& input, Profile& profile, std::vector<SiteLog>* logs,
+std::vector<Formula> readText(Input& input, Profile& profile, bool keepsContexts, std::vector<SiteLog>* logs,
                               std::span<const Formula> formulas) {
-    return Reader(profile, logs, formulas).read(input);
+    return Reader(profile, keepsContexts, logs, formulas).read(input);
 }
 
 } // namespace capview::callgrind

@@ -81,6 +81,9 @@ Report headed(const Slice& slice, bool isEstimated) {
         report.heading.insert(report.heading.end() - 1, "Only: " + slice.filter().text());
     for (const std::string& caveat : filterCaveats(slice))
         report.addCaveat(caveat);
+    if (slice.hasSharesOfFocus())
+        report.heading.push_back("Shares are of the focus: " + formatCostWithUnit(slice.shareBase(), metric) + ", " +
+                                 formatShare(shareOf(slice.shareBase(), slice.total())) + " of the program");
     if (isEstimated)
         report.addCaveat("Estimated: the file has callers and callees, but no whole call paths.");
 
@@ -93,6 +96,8 @@ Report headed(const Slice& slice, bool isEstimated) {
                     {"metric", Value::of(metric.name)},
                     {"unit", Value::of(metric.unit)},
                     {"total", Value::of(slice.total(), metric.decimals)},
+                    {"shares_of", Value::of(slice.baseName())},
+                    {"share_base", Value::of(slice.shareBase(), metric.decimals)},
                     {"estimated", Value::flag(isEstimated)},
                     {"metrics", jsonArray(metrics)},
                     {"sections", sectionsOf(slice)}};

@@ -168,7 +168,7 @@ private slots:
         QVERIFY(lump != kNoNode);
         QCOMPARE(window.state().scene().fillTone(lump) + window.state().scene().fillTones()[lump], 0);
         window.choose("Expand Hot Path");
-        QVERIFY(window.slice().nameOf(window.main.pane()->tree().content().markedPath().back()) != kSmallerCallsName);
+        QVERIFY(window.slice().nameOf(window.main.pane()->tree().content().markedEnd()) != kSmallerCallsName);
         window.state().selectNode(nodeOf(window.slice(), "f1_3"));
         window.choose("Focus on This Subtree");
         QVERIFY(window.says("An estimated"));
