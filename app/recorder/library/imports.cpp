@@ -101,6 +101,8 @@ private:
         const LoadedModule* callee = calleeOf(name, value);
         if (callee == &module_ || (callee && isExempt(*callee)) || !(wantsAll_ || (callee && isWantedCallee(*callee))))
             return std::nullopt;
+        if (readsClock(name) && !isNamedBy(patcher_.importers_, module_) && !(callee && isWantedCallee(*callee)))
+            return std::nullopt;
         if (callee && hasPatchedFunctions(moduleAt(callee->start())) && !looksAtCaller(name))
             return std::nullopt;
         if (type == kAddressRelocation && !(callee && isFunction(callee->definition(name))))

@@ -35,6 +35,12 @@ bool isNeverPatched(const char* name) {
     return isAmong(kReturnOddly, name) || looksAtCaller(name) || isAmong(kCompilersOwn, name);
 }
 
+bool readsClock(std::string_view name) {
+    constexpr std::array kClocks{"clock_gettime", "gettimeofday", "timespec_get", "clock", "time", "omp_get_wtime"};
+    return std::ranges::find(kClocks, name) != kClocks.end() ||
+           (name.starts_with("_ZNSt") && name.ends_with("_clock3nowEv"));
+}
+
 bool looksAtCaller(const char* name) {
     return isAmong(kLookAtCaller, name);
 }

@@ -30,4 +30,8 @@ bool isNeverPatched(const char* name);
 /// Whether it is one of those that answer according to the module that they are to return to.
 bool looksAtCaller(const char* name);
 
+/// A loop that waits by reading a clock takes no longer for its probes, so taking their time off would make it too
+/// short.
+bool readsClock(std::string_view name);
+
 } // namespace capview::recorder

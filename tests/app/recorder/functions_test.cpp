@@ -147,6 +147,10 @@ private slots:
         QVERIFY(slow.size() >= 2 && slow.last().start - slow.first().end >= 39 * 2 * kMillisecond);
     }
 
+    void takesNothingOffALoopThatWaitsForADeadline() {
+        QVERIFY(isNear(costOf(recordUnchanged({program("plain"), "spinsOften"}), "spins").p50, 12'000, 0.1));
+    }
+
     void timesAPathAgainWhenItsCallsGrowLong() {
         const Profile profile = recordUnchanged({program("plain"), "slowsDown"});
         const FunctionCost row = costOf(profile, "mostlyQuick");

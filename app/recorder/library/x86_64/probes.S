@@ -432,8 +432,10 @@ entry capThunks
         .cfi_escape 0x0f, 11, 0x77, 8, 0x80, 0, 0x3f, 0x1a, 0x3a, 0x2a, 0x33, 0x24, 0x22
         .cfi_escape 0x14, 7, 1
         // The return address is where the thunk's push reads it, at thunk + 10 + the displacement at thunk + 6:
-        // DW_CFA_expression %rip: breg16 0, const1s -16, and, dup, plus_uconst 6, deref_size 4, plus, plus_uconst 10.
-        .cfi_escape 0x10, 16, 13, 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 6, 0x94, 4, 0x22, 0x23, 10
+        // DW_CFA_expression %rip: THUNK, plus_uconst 6, deref, const1s 32, shl, const1s 32, shr, THUNK, plus,
+        // plus_uconst 10, where THUNK is breg16 0, const1s -16, and. Valgrind warns of dup and deref_size.
+        .cfi_escape 0x10, 16, 22, 0x80, 0, 0x09, 0xf0, 0x1a, 0x23, 6, 0x06, 0x09, 32, 0x24, 0x09, 32, 0x25
+        .cfi_escape 0x80, 0, 0x09, 0xf0, 0x1a, 0x22, 0x23, 10
         .set    number, 0
         .rept   CAP_THUNK_COUNT
         call    *CAP_TARGET-8(%rsp)

@@ -210,6 +210,16 @@ WHOLE void serves() {
     }
 }
 
+WHOLE void spins() {
+    for (const long end = nanoseconds(CLOCK_MONOTONIC) + 12'000; nanoseconds(CLOCK_MONOTONIC) < end;) {
+    }
+}
+
+WHOLE void spinsOften() {
+    for (int round = 0; round < 2000; ++round)
+        spins();
+}
+
 WHOLE void mostlyQuick(long number) {
     if (number >= 3 * kMany)
         rests(20);
@@ -253,6 +263,7 @@ int main(int /*count*/, char** arguments) {
                         {"spreads", spreads},
                         {"phases", phases},
                         {"serves", serves},
+                        {"spinsOften", spinsOften},
                         {"slowsDown", slowsDown},
                         {"branchesOut", branchesOut}},
                        arguments);
