@@ -146,6 +146,7 @@ private slots:
 
     void graphSelectsAndFollowsTheSelection() {
         Shown<GraphView> shown;
+        shown.state->selectNode(kRoot);
         wait(shown);
         GraphCanvas& canvas = shown.view.canvas();
         const auto boxOf = [&](const char* name) { return canvas.boxOf(rowOf(shown.slice(), name).function); };

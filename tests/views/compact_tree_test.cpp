@@ -101,7 +101,7 @@ private slots:
     void siblingsShowWhatDiffers() {
         const Tree tree("main;void std::sort<Order*>(Order*) 5\nmain;void std::sort<Item*>(Item*) 4\n"
                         "main;a::Reader::run() 3\nmain;a::Writer::run() 3\n");
-        QVERIFY(tree.says("sort …Order*&gt;(Order…") && tree.says("Reader::run") && tree.says("Writer::run"));
+        QVERIFY(tree.says("sort …Order*&gt;(Order…") && tree.says("a::Reader::run()") && tree.says("a::Writer::run()"));
         QVERIFY(Tree(capDump({"0 a:init 1 5 5\n0 b:init 1 5 5"})).says("init · b"));
         const std::vector<std::string> names{"f(int)", "f(int, int)", "f(int) const", "f(long)", "f()", "f<int>()"};
         const std::vector<std::string> distinct = distinctNames(names);

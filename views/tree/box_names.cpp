@@ -83,6 +83,10 @@ std::string BoxNames::fitted(NodeId node, const Lettering& lettering, double roo
     const std::string* distinct = distinctName(node);
     if (!distinct)
         return lettering.fittedName(name, room);
+    // A whole name tells them apart best, unless they differ only in their place.
+    if (const std::string_view whole = slice_->nameOf(node);
+        distinct->find(" · ") == std::string::npos && lettering.width(whole) <= room)
+        return std::string(whole);
     // What differs comes last, and gives way last.
     const std::string& bare = formsOf(node).bare;
     if (lettering.width(*distinct) <= room || !distinct->starts_with(bare))
