@@ -151,6 +151,23 @@ private slots:
         QVERIFY(isNear(costOf(recordUnchanged({program("plain"), "spinsOften"}), "spins").p50, 12'000, 0.1));
     }
 
+    void thinsSamplesAndKeepsTheirTime() {
+        const Workspace here;
+        here.record({program("plain"), "crowds"});
+        std::size_t samples = 0;
+        qint64 sampled = 0;
+        qint64 timed = 0;
+        const Profile profile = here.load();
+        for (const Section& thread : profile.sections) {
+            samples += thread.samples.size();
+            timed += thread.total(0);
+            for (std::size_t sample = 0; sample < thread.samples.size(); ++sample)
+                sampled += thread.samples.weights[0][sample];
+        }
+        QVERIFY2(samples < 90'000 && isNear(sampled, timed, 0.3),
+                 qPrintable(QString("%1 %2 %3").arg(samples).arg(sampled).arg(timed)));
+    }
+
     void timesAPathAgainWhenItsCallsGrowLong() {
         const Profile profile = recordUnchanged({program("plain"), "slowsDown"});
         const FunctionCost row = costOf(profile, "mostlyQuick");

@@ -210,6 +210,19 @@ WHOLE void serves() {
     }
 }
 
+WHOLE void* idles(void* /*unused*/) {
+    rests(1500);
+    return nullptr;
+}
+
+WHOLE void crowds() {
+    pthread_t threads[300];
+    for (pthread_t& thread : threads)
+        pthread_create(&thread, nullptr, idles, nullptr);
+    for (const pthread_t thread : threads)
+        pthread_join(thread, nullptr);
+}
+
 WHOLE void spins() {
     for (const long end = nanoseconds(CLOCK_MONOTONIC) + 12'000; nanoseconds(CLOCK_MONOTONIC) < end;) {
     }
@@ -263,6 +276,7 @@ int main(int /*count*/, char** arguments) {
                         {"spreads", spreads},
                         {"phases", phases},
                         {"serves", serves},
+                        {"crowds", crowds},
                         {"spinsOften", spinsOften},
                         {"slowsDown", slowsDown},
                         {"branchesOut", branchesOut}},
