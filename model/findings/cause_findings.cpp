@@ -102,6 +102,7 @@ public:
     /// The greatest first.
     std::vector<Entry> ranked() const {
         std::vector<Entry> all;
+        all.reserve(entries_.size());
         for (const auto& [function, entry] : entries_)
             all.push_back(entry);
         std::ranges::stable_sort(all, std::greater(), &Entry::cost);

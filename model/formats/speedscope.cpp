@@ -207,7 +207,7 @@ private:
         return profile_.functions.intern({}, kUnknownName);
     }
 
-    void addSection(Part part) {
+    void addSection(const Part& part) {
         const bool isEvented = !part.events.empty(), hasCalls = isEvented && !isSampler(exporter_);
         SectionBuilder section({profile_.metrics.size(), hasCalls, hasCalls});
         if (isEvented)

@@ -7,7 +7,7 @@ namespace capview::json {
 std::optional<std::string> parsedString(std::string quoted) {
     struct Handler : rapidjson::BaseReaderHandler<> {
         std::string text;
-        bool String(const char* start, rapidjson::SizeType size, bool) { // NOLINT(readability-identifier-naming)
+        bool String(const char* start, rapidjson::SizeType size, bool) { // NOLINT(bugprone-derived-*)
             text.assign(start, size);
             return true;
         }

@@ -48,7 +48,7 @@ void SecondReading::keep(std::string_view block) {
         return;
     if (copy_.pos() + block.size() > kLargestCopy)
         failure_ = "it is larger than " + QString::number(kLargestCopy >> 30) + " GiB";
-    else if (copy_.write(block.data(), std::ssize(block)) != std::ssize(block) || !copy_.flush())
+    else if (copy_.write(block.data(), static_cast<qint64>(block.size())) != std::ssize(block) || !copy_.flush())
         failure_ = copy_.errorString();
     if (!failure_.isEmpty())
         copy_.resize(0);

@@ -89,6 +89,7 @@ void translate(Profile& part, Profile& whole) {
         sites.push_back(whole.sites.intern(site));
     }
     std::vector<LabelSetId> labels;
+    labels.reserve(part.labels.size());
     for (LabelSetId id = 0; id < part.labels.size(); ++id)
         labels.push_back(whole.labels.intern(part.labels[id]));
 

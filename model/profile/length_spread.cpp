@@ -33,9 +33,11 @@ Count LengthSpread::calls() const {
 Cost LengthSpread::percentile(int percent) const {
     const double wanted = static_cast<double>(calls()) * percent / 100;
     double seen = 0;
-    for (const Bucket& bucket : buckets_)
-        if ((seen += static_cast<double>(bucket.calls)) >= wanted)
+    for (const Bucket& bucket : buckets_) {
+        seen += static_cast<double>(bucket.calls);
+        if (seen >= wanted)
             return bucket.length;
+    }
     return kUnknown;
 }
 

@@ -9,9 +9,11 @@ namespace {
 /// The last `parts` parts of a path.
 std::string_view endOf(std::string_view path, std::size_t parts) {
     std::size_t separator = path.size();
-    for (; parts > 0; --parts)
-        if (separator == 0 || (separator = path.find_last_of("/\\", separator - 1)) == std::string_view::npos)
+    for (; parts > 0; --parts) {
+        separator = path.substr(0, separator).find_last_of("/\\");
+        if (separator == std::string_view::npos)
             return path;
+    }
     return separator + 1 == path.size() ? path : path.substr(separator + 1);
 }
 

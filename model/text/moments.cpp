@@ -30,7 +30,7 @@ std::optional<std::int64_t> parseMoment(std::string_view text) {
         {"ns", 1}, {"us", 1000}, {"µs", 1000}, {"ms", 1'000'000}, {"s", 1'000'000'000}, {"min", 60'000'000'000}};
     if (text == "0")
         return 0;
-    const QRegularExpressionMatch parts = kForm.match(QString::fromUtf8(text.data(), std::ssize(text)));
+    const QRegularExpressionMatch parts = kForm.match(QString::fromUtf8(text));
     const auto unit = kUnits.find(parts.captured(3));
     if (unit == kUnits.end())
         return std::nullopt;

@@ -236,7 +236,7 @@ private:
         constexpr Count kMostInExcerpt = 50;
         const CostColumns& costs = tree.costs[listed_];
         Count rows = 0;
-        for (NodeId node = 1; node < tree.size() && !(isExcerpt && rows == kMostInExcerpt);) {
+        for (NodeId node = 1; node < tree.size() && (!isExcerpt || rows < kMostInExcerpt);) {
             const bool isListed = !isExcerpt || (std::min(costs.self[node], costs.total[node]) >= 0 &&
                                                  static_cast<double>(costs.total[node]) >= kLeastShare * total_);
             if (isListed)

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace capview {
 namespace {
@@ -101,8 +102,8 @@ private:
         emitField([&](Message& profile) {
             Message location(profile, Location);
             location.add_uint64(1, id);
-            for (auto call = calls.rbegin(); call != calls.rend(); ++call)
-                Message(location, kLine).add_uint64(1, locations_.of(*call) + 1);
+            for (const auto& call : std::views::reverse(calls))
+                Message(location, kLine).add_uint64(1, locations_.of(call) + 1);
         });
         return id;
     }

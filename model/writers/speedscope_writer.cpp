@@ -108,6 +108,7 @@ void writePieces(EventWriter events, std::span<const Piece> pieces) {
 void writeCalls(EventWriter events, const Slice& thread, const Section& section, const Sieve& sieve, Time origin) {
     const std::vector<NodeId> places = thread.placesFrom(0);
     std::vector<std::span<const Span>> levels;
+    levels.reserve(section.spans.byDepth.size());
     for (const std::vector<Span>& level : section.spans.byDepth)
         levels.push_back(sieve.spansOf(level));
     for (std::vector<Span> open; !open.empty() || !levels[0].empty();) {

@@ -101,7 +101,9 @@ private:
             finishRows();
         if (place_ == Place::Blocks)
             block_.read = thread_->readerOf(block_.name);
-        else if (place_ == Place::Preamble && !(block_.read = header_->readerOf(block_.name)))
+        else if (place_ == Place::Preamble)
+            block_.read = header_->readerOf(block_.name);
+        if (place_ == Place::Preamble && !block_.read)
             block_.read = tables_.readerOf(block_.name);
         return true;
     }

@@ -61,9 +61,8 @@ std::string_view Cells::raw() {
 
 std::string Cells::text() {
     const std::string_view cell = raw();
-    return contains(cell, "%")
-               ? QByteArray::fromPercentEncoding(QByteArray(cell.data(), std::ssize(cell))).toStdString()
-               : std::string(cell);
+    return contains(cell, "%") ? QByteArray::fromPercentEncoding(QByteArrayView(cell).toByteArray()).toStdString()
+                               : std::string(cell);
 }
 
 std::int64_t Cells::number(std::int64_t usual) {

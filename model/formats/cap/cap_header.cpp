@@ -170,8 +170,11 @@ bool Header::joinMetrics(std::size_t earlierListed) {
         while (place < earlier && !(all[place].name == metric.name && fits(place)))
             ++place;
         // Programs name time differently.
-        if (place == earlier && earlier > 0 && &metric == &listed && !fits(place = earlierListed))
-            return false;
+        if (place == earlier && earlier > 0 && &metric == &listed) {
+            place = earlierListed;
+            if (!fits(place))
+                return false;
+        }
         places.push_back(place < earlier ? place : all.size());
         if (place == earlier)
             profile_->addMetric(metric);

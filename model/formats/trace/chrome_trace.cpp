@@ -24,7 +24,8 @@ struct Id {
 
     void readFrom(JsonPlace& place) {
         place.onValue = [this](const JsonValue& value) {
-            if ((number = value.integer()) == kUnknown)
+            number = value.integer();
+            if (number == kUnknown)
                 value.copyTo(word);
         };
     }

@@ -88,6 +88,7 @@ Report headed(const Slice& slice, bool isEstimated) {
         report.addCaveat("Estimated: the file has callers and callees, but no whole call paths.");
 
     std::vector<Value> metrics;
+    metrics.reserve(profile.metrics.size());
     for (const Metric& other : profile.metrics)
         metrics.push_back(Value::of(other.name));
     report.notices = profile.notices.lines();

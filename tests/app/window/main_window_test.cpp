@@ -13,7 +13,6 @@
 #include <QSet>
 #include <QTabWidget>
 #include <QTextBrowser>
-#include <QThreadPool>
 
 using namespace capview;
 using namespace capview::test;
@@ -273,7 +272,7 @@ private slots:
                     window.state().search("a", SearchSyntax::Text);
                 QApplication::processEvents();
             }
-            QVERIFY(QThreadPool::globalInstance()->waitForDone(60'000));
+            QVERIFY(LatestJob::waitForAll(LatestJob::Unwanted::Stops, 60'000));
             QApplication::processEvents();
             window.wait();
             const Snapshot& shown = *window.state().snapshot();

@@ -45,6 +45,7 @@ QByteArray v8Profile(const std::vector<Script>& functions, const QByteArray& url
 QString pairsOf(const QByteArray& before, const QByteArray& after, Cost unit = 1) {
     const Comparison comparison = compare(*sliceOf(before), *sliceOf(after));
     std::vector<std::pair<Cost, Cost>> pairs;
+    pairs.reserve(comparison.rows.size());
     for (const FunctionChange& row : comparison.rows)
         pairs.emplace_back(row.before ? row.before->self / unit : 0, row.after ? row.after->self / unit : 0);
     std::erase(pairs, std::pair<Cost, Cost>());
