@@ -47,22 +47,4 @@ bool isNamedByAddress(std::string_view name) {
     return name.starts_with("0x") || contains(name, "+0x");
 }
 
-bool isKernelCode(const FunctionTable& names, FunctionId function) {
-    return isIn("[kernel* kernel.kallsyms vmlinux* ntoskrnl*", names.module(function)) ||
-           names.linkerName(function).ends_with("_[k]");
-}
-
-bool isUsersCode(const FunctionTable& names, FunctionId function) {
-    constexpr std::string_view kModules = "libc libc.* libc-* libm.* libm-* libstdc++* libc++* libgcc_s* libpthread*"
-                                          " libunwind* ld-* ld.so* [vdso] libjemalloc* libtcmalloc* libmimalloc*"
-                                          " libQt5* libQt6* libglib-* ntdll* kernel32* KERNEL32* msvcrt* ucrtbase*";
-    constexpr std::string_view kNames = "std::* gnu_cxx::* cxxabiv1::* cxa_* boost::* absl::* core::* alloc::*"
-                                        " hashbrown::* <alloc::* <core::* <std::* runtime.* syscall.* internal/*"
-                                        " sync.* java.* java/* System.* operatornew* operatordelete* start"
-                                        " start_main start_call_main start_thread clone clone3 syscall";
-    return function != kProgramFunction && names.hasName(function) && !names.has(function, Trait::Synthetic) &&
-           !isKernelCode(names, function) && !isIn(kModules, names.module(function)) &&
-           !KnownName(names.name(function)).isIn(kNames);
-}
-
 } // namespace capview

@@ -22,8 +22,5 @@ private:
 
 /// Whether its name is only where it lies, as in `libz.so+0x1f40`.
 bool isNamedByAddress(std::string_view name);
-bool isKernelCode(const FunctionTable& names, FunctionId function);
-/// Whether the user is likely to have written it: it has a name, and is not of a system library or a runtime.
-bool isUsersCode(const FunctionTable& names, FunctionId function);
 
 } // namespace capview

@@ -30,9 +30,11 @@ Wait FindingList::waitAround(NodeId node) const {
 }
 
 bool FindingList::isUsers(NodeId node) const {
-    std::optional<bool>& known = isUsers_[tree.function[node]];
+    const FunctionId function = tree.function[node];
+    std::optional<bool>& known = isUsers_[function];
     if (!known)
-        known = isUsersCode(slice.names(), tree.function[node]);
+        known = node != kRoot && slice.names().hasName(function) && !slice.names().has(function, Trait::Synthetic) &&
+                !system_.has(function);
     return *known;
 }
 

@@ -3,6 +3,7 @@
 #include "model/analysis/waits.h"
 #include "model/compare/sample_weights.h"
 #include "model/findings/findings.h"
+#include "model/query/own_code.h"
 
 namespace capview {
 
@@ -49,6 +50,7 @@ public:
     bool add(Finding finding);
 
 private:
+    const SystemCode system_{slice.profile()};
     bool hasIdleThreads() const { return busy < total[kRoot] - total[kRoot] / 20; }
 
     const SampleWeights weights_{slice};

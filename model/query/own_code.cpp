@@ -1,12 +1,9 @@
 #include "model/query/own_code.h"
 
-#include "model/base/parallel.h"
 #include "model/io/scan.h"
 #include "model/text/names.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 namespace capview {
 namespace {
@@ -27,8 +24,11 @@ std::string_view stemOf(std::string_view path) {
 bool isSystemModule(const ModuleFile& module, const std::set<std::string_view>& programs) {
     const std::string_view name = std::string_view(module.name).substr(module.name.rfind('/') + 1);
     // Some formats give no paths.
-    if (startsWithAny(name, {"[kernel", "[vdso]", "vmlinux", "ld-linux", "ld-2.", "ld-musl", "libc.so", "libc-2.",
-                             "libm.so", "libm-2.", "libpthread", "libstdc++", "libc++", "libgcc_s"}))
+    if (name == "libc" || startsWithAny(name, {"[vdso]",      "ld-linux",    "ld-2.",    "ld-musl",   "ld.so",
+                                               "libc.",       "libc-",       "libm.",    "libm-",     "libpthread",
+                                               "libstdc++",   "libc++",      "libgcc_s", "libunwind", "libjemalloc",
+                                               "libtcmalloc", "libmimalloc", "libQt5",   "libQt6",    "libglib-",
+                                               "ntdll",       "kernel32",    "KERNEL32", "msvcrt",    "ucrtbase"}))
         return true;
     return (contains(name, ".so") || contains(name, ".ko")) && !programs.contains(stemOf(name)) &&
            startsWithAny(module.path, {"/lib/", "/lib32/", "/lib64/", "/usr/lib/", "/usr/lib32/", "/usr/lib64/"});
@@ -40,28 +40,32 @@ bool isSystemFile(std::string_view file) {
 }
 
 bool isSystemName(std::string_view name) {
-    const Texts scopes{"std::", "__gnu_cxx::", "__cxxabiv1::", "java.", "java/", "jdk.", "jdk/", "runtime."};
+    const Texts scopes{"std::",       "__gnu_cxx::", "__cxxabiv1::", "boost::",  "absl::", "core::",   "alloc::",
+                       "hashbrown::", "<alloc::",    "<core::",      "<std::",   "java.",  "java/",    "jdk.",
+                       "jdk/",        "System.",     "runtime.",     "syscall.", "sync.",  "internal/"};
+    const Texts whole{"_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "syscall"};
     // Finding the end of a return type is slow, and most names hold none of the scopes.
-    return name == "_start" || name.ends_with("_[k]") || name.starts_with("__libc_") ||
+    return std::ranges::count(whole, name) > 0 ||
+           startsWithAny(name, {"__libc_", "__cxa_", "operator new", "operator delete"}) ||
            (std::ranges::any_of(scopes, [name](std::string_view scope) { return contains(name, scope); }) &&
             startsWithAny(withoutReturnType(name), scopes));
 }
 
 } // namespace
 
-std::vector<char> systemFunctions(const Profile& profile) {
-    const FunctionTable& names = profile.functions;
-    std::set<std::string_view> programs;
+bool isKernelCode(const FunctionTable& names, FunctionId function) {
+    return startsWithAny(names.module(function), {"[kernel", "kernel.kallsyms", "vmlinux", "ntoskrnl"}) ||
+           names.linkerName(function).ends_with("_[k]");
+}
+
+SystemCode::SystemCode(const Profile& profile) : names_(profile.functions) {
     for (const Dump& dump : profile.dumps)
-        programs.insert(stemOf(dump.program));
-    std::map<const ModuleFile*, bool> modules;
-    for (FunctionId function = 0; function < names.size(); ++function)
-        if (const auto [entry, isNew] = modules.try_emplace(&names.moduleOf(function)); isNew)
-            entry->second = isSystemModule(*entry->first, programs);
-    return flagged(names.size(), [&](FunctionId function) {
-        return modules.at(&names.moduleOf(function)) || isSystemFile(names.file(function)) ||
-               isSystemName(names.name(function));
-    });
+        programs_.insert(stemOf(dump.program));
+}
+
+bool SystemCode::has(FunctionId function) const {
+    return isKernelCode(names_, function) || isSystemModule(names_.moduleOf(function), programs_) ||
+           isSystemFile(names_.file(function)) || isSystemName(names_.name(function));
 }
 
 } // namespace capview

@@ -2,10 +2,23 @@
 
 #include "model/profile/profile.h"
 
+#include <set>
+
 namespace capview {
 
-/// For each function, whether it came with the system or the language: the kernel, installed libraries, and standard
-/// libraries, also where these were compiled into the program. A library that is named after the program is its own.
-std::vector<char> systemFunctions(const Profile& profile);
+bool isKernelCode(const FunctionTable& names, FunctionId function);
+
+/// Tells what came with the system or the language: the kernel, installed libraries, and standard libraries, also where
+/// these were compiled into the program. A library that is named after the program is its own.
+class SystemCode {
+public:
+    explicit SystemCode(const Profile& profile);
+
+    bool has(FunctionId function) const;
+
+private:
+    const FunctionTable& names_;
+    std::set<std::string_view> programs_;
+};
 
 } // namespace capview

@@ -69,7 +69,8 @@ Flags hiddenBy(const Transform& transform, const Profile& profile) {
     case Kind::FoldNamespace:
         return inNamespace(names, transform.text);
     case Kind::FoldSystemCode:
-        return systemFunctions(profile);
+        return flagged(profile.functions.size(),
+                       [system = SystemCode(profile)](FunctionId id) { return system.has(id); });
     case Kind::FoldInlined:
         return flagged(names.size(), [&](FunctionId id) { return names.has(id, Trait::Inlined); });
     default:

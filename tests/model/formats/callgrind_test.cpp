@@ -326,7 +326,7 @@ private slots:
         const QByteArray text = file.readAll();
         const QByteArrayList summary = text.mid(text.lastIndexOf("summary:")).simplified().split(' ');
         const SharedProfile profile = load(text);
-        QCOMPARE(profile->metrics.size(), 9);
+        QCOMPARE(profile->metrics[9].name, "L1m");
         for (std::size_t metric = 0; metric < 9; ++metric)
             QCOMPARE(profile->sections.front().total(metric), summary[metric + 1].toLongLong());
     }
