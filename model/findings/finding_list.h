@@ -50,10 +50,10 @@ public:
     bool add(Finding finding);
 
 private:
-    const SystemCode system_{slice.profile()};
     bool hasIdleThreads() const { return busy < total[kRoot] - total[kRoot] / 20; }
 
     const SampleWeights weights_{slice};
+    const SystemCode system_{slice.profile()};
     std::vector<bool> isExplained_;
     mutable std::vector<std::optional<bool>> isUsers_; ///< By function.
 };

@@ -3,6 +3,7 @@
 #include "model/profile/span_builder.h"
 
 #include <QString>
+#include <QStringList>
 
 #include <random>
 

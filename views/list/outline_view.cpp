@@ -56,9 +56,11 @@ void OutlineView::reopenRows() {
     const FunctionTable& names = model_.slice()->names();
     for (const std::vector<FunctionName>& path : state_.memory<Memory>()[direction_]) {
         QModelIndex index;
-        for (const FunctionName& name : path)
-            if (!(index = model_.childWith(index, name.in(names))).isValid())
+        for (const FunctionName& name : path) {
+            index = model_.childWith(index, name.in(names));
+            if (!index.isValid())
                 break;
+        }
         expand(index);
     }
 }
