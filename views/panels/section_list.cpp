@@ -53,7 +53,7 @@ public:
                              (cost() == whole() ? "" : " · " + formatShare(shareOf(cost(), whole()))));
         if (role != Qt::ToolTipRole)
             return QListWidgetItem::data(role);
-        const bool isOneProcess = about().kind != Kind::Whole && !(about().kind == Kind::Group && about().isProcess);
+        const bool isOneProcess = about().kind != Kind::Whole && (about().kind != Kind::Group || !about().isProcess);
         return "<qt>" +
                wrappableName(about().kind == Kind::Section ? profile.sections[about().sections[0]].name
                                                            : about().label) +
@@ -295,8 +295,9 @@ void SectionList::fill() {
     for (std::size_t row = 0; row < rows_.size();) {
         addItem(new Item(*this, row));
         const int deepestShown = holdsRows(row) && isOpen(row) ? rows_[row].depth + 1 : rows_[row].depth;
-        while (++row < rows_.size() && rows_[row].depth > deepestShown) {
-        }
+        ++row;
+        while (row < rows_.size() && rows_[row].depth > deepestShown)
+            ++row;
     }
     updateGeometry();
     selectScope();

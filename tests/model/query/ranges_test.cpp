@@ -90,6 +90,7 @@ SharedProfile throughSpeedscope(const Slice& slice) {
 std::vector<Path> pathsInTime(const Profile& profile, std::size_t index) {
     const Section& section = profile.sections[index];
     std::vector<Path> paths;
+    paths.reserve(section.samples.size());
     for (const StackEnd end : section.samples.stack)
         paths.push_back(pathOf(section.tree, profile.functions, end.node(section.sitePaths)));
     return paths;
