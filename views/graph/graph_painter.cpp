@@ -4,6 +4,7 @@
 #include "views/common/lettering.h"
 
 #include <QPainter>
+#include <QPalette>
 
 namespace capview {
 namespace {
