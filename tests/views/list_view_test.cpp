@@ -195,9 +195,9 @@ private slots:
     }
 
     void comparisonListsBiggestChangeFirst() {
-        List list("a;slow 30\na;added 5\na;same 1\n");
-        compareWith(*list.state, "a;slow 20\na;dropped 40\na;same 1\n");
-        QCOMPARE(cellsOf(list.rows(), 0, 2, 0, 2), "dropped|gone|-40|slow|same|+10|added|new|+5");
+        List list("a;slow 3000\na;added 500\na;same 1\n");
+        compareWith(*list.state, "a;slow 2000\na;dropped 4000\na;same 1\n");
+        QCOMPARE(cellsOf(list.rows(), 0, 2, 0, 2), "dropped|gone|-4,000|slow||+1,000|added|new|+500");
         const QColor less = paintedAt(list.view.table().viewport(), list.cell("dropped").topLeft() + QPoint(3, 3));
         const QColor more = paintedAt(list.view.table().viewport(), list.cell("slow").topLeft() + QPoint(3, 3));
         QVERIFY(less.blue() > less.red() && more.red() > more.blue());

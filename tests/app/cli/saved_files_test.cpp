@@ -21,7 +21,7 @@ QByteArray contentOf(const QString& path) {
 }
 
 QString oldDump(const QString& name) {
-    return QFINDTESTDATA("dumps") + "/1.1.0-" + name;
+    return QT_TESTCASE_SOURCEDIR "/app/cli/dumps/1.1.0-" + name;
 }
 
 QByteArray treeOf(const QString& path) {
@@ -108,7 +108,7 @@ private slots:
 
     void everyCaveatOfTheTextIsANoticeInJson() {
         const QString graph = writeFile("graph", kGraphProfile),
-                      gprof = QFINDTESTDATA("../../fuzz/seeds/report.gprof.txt");
+                      gprof = QT_TESTCASE_SOURCEDIR "/fuzz/seeds/report.gprof.txt";
         for (const QStringList& command : {QStringList{"report", graph, "--view", "tree"},
                                            {"report", graph, "--view", "modules"},
                                            {"report", gprof},
