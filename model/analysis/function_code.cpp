@@ -145,7 +145,7 @@ std::shared_ptr<CodeFinder::Opened> CodeFinder::open(const ModuleFile& module) {
         throw Error(module.path + " is newer than the profile, so it may not be the build that was profiled.");
     if (!code::canDisassemble(binary->file()))
         throw Error(module.path + " is not for x86-64, the one processor whose instructions CapView can show.");
-    return opened = std::shared_ptr<Opened>(new Opened{std::move(binary)});
+    return opened = std::make_shared<Opened>(std::move(binary));
 }
 
 FunctionCode CodeFinder::codeOf(FunctionId function, const FunctionSites& sites) {

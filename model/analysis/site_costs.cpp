@@ -95,7 +95,7 @@ private:
             const SiteId site = paths.site[path];
             const bool isHidden = tree.function[node] != function;
             const bool isInlined = site != kNoSite && slice_.profile().sites[site].isInlined;
-            if (!isHidden && !(isInlined && detail_ == SiteDetail::Instructions) && visit != kNone &&
+            if (!isHidden && (!isInlined || detail_ != SiteDetail::Instructions) && visit != kNone &&
                 sums_[visits_[visit].sum].callee == kNoFunction) {
                 const Visit caller = visits_[visit];
                 visits_.push_back({visit, sumFor(caller.site, function), caller.node});

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <set>
 
 namespace capview {
@@ -31,6 +32,15 @@ Member memberOf(const FunctionTable& names, FunctionId id) {
     } else if (parts.number != 0) {
         member.stem = parts.beforeNumber;
         member.position = member.isPlaced ? member.position : Position{0, parts.number};
+    }
+    // The recorder numbers source files of one name, in the order in which they were linked.
+    if (const std::size_t open = member.file.rfind(" ("); open != std::string_view::npos && !member.isPlaced) {
+        const char* end = member.file.data() + member.file.size();
+        std::uint32_t number = 0;
+        if (std::string_view(std::from_chars(&member.file[open + 1] + 1, end, number).ptr, end) == ")") {
+            member.file = member.file.substr(0, open);
+            member.position = {0, number};
+        }
     }
     return member;
 }

@@ -7,6 +7,7 @@
 #include <QFile>
 #include <QFileInfo>
 
+#include <array>
 #include <utility>
 
 namespace capview {
@@ -109,6 +110,7 @@ public:
     std::string_view read() override {
         const std::string_view block = ended_ ? std::string_view() : readUpToDamage();
         ended_ = block.empty();
+        noteZeros(block);
         bytes_ += block.size();
         if (std::max(bytes_, stored_.size()) > limits::kInputBytes)
             limits::refuse(limits::kInputBytes >> 30, "GiB of input");
@@ -120,6 +122,18 @@ public:
     }
 
 private:
+    /// A crash or a full disk can leave blocks of zeros in a text, where they would pass for part of a name.
+    void noteZeros(std::string_view block) {
+        static constexpr std::array<char, 256> kZeros{};
+        if (bytes_ == 0)
+            isSoundText_ = block.substr(0, kZeros.size()).find('\0') == std::string_view::npos;
+        const std::size_t start = isSoundText_ ? block.find({kZeros.data(), kZeros.size()}) : std::string_view::npos;
+        if (start != std::string_view::npos) {
+            notices_.addDamage("byte " + std::to_string(bytes_ + start) + ": zeros have replaced a part of the file");
+            isSoundText_ = false;
+        }
+    }
+
     std::string_view readUpToDamage() {
         try {
             return unpacked_ ? unpacked_->read() : stored_.read();
@@ -136,7 +150,7 @@ private:
     Notices& notices_;
     std::unique_ptr<ByteSource> unpacked_; ///< Null if the file is not packed.
     std::uint64_t bytes_ = 0;
-    bool ended_ = false;
+    bool ended_ = false, isSoundText_ = false;
 };
 
 } // namespace

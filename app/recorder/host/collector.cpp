@@ -295,7 +295,8 @@ std::vector<std::string> Collector::takeNotices() {
     if (const std::size_t count = std::exchange(leftOut_, 0))
         notices.push_back(missingProcesses(count));
     if (const std::string names = strangers_.takeNames(); !names.empty())
-        notices.push_back("Not recorded, being static, 32-bit, set-uid or cut off from the recorder: " + names + '.');
+        notices.push_back(std::string(kDamage) +
+                          "Not recorded, being static, 32-bit, set-uid or cut off from the recorder: " + names + '.');
     return notices;
 }
 

@@ -182,8 +182,7 @@ void Observer::run(const std::stop_token& stop) {
         try {
             for (const auto& [segment, watch] : watches_)
                 watch->look();
-        } catch (const std::bad_alloc&) {
-            // The next look stands for this one's time too.
+        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the next look stands for this one's time too.
         }
         lock.unlock();
         // A long run needs fewer samples, and many threads must not take more than a tenth of a processor.

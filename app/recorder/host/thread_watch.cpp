@@ -86,7 +86,8 @@ void ThreadWatch::findLongCalls(const Look& look, NodeIndex current) {
             else if (suspect.calls == 0)
                 suspect = {calls, look.now, look.now};
             Tally& tally = tallies_.try_emplace(index, Tally{calls}).first->second;
-            if (++tally.sightings >= kLeastSightings && node.credit == 0 &&
+            ++tally.sightings;
+            if (tally.sightings >= kLeastSightings && node.credit == 0 &&
                 calls - tally.callsBefore < kMostCallsPerSighting * (tally.sightings - 1))
                 node.credit = Node::kFullCredit;
         }

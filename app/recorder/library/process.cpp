@@ -35,7 +35,7 @@ std::pair<dev_t, ino_t> identityOfErrorOutput() {
 void offerThrough(const Segment& parent, const Segment& segment) {
     const int offer = segment.id() + 1;
     bool isOffered = false;
-    for (int waited = 0; waited < 10'000 && !segment->collected && !(isOffered && parent->offer != offer); ++waited) {
+    for (int waited = 0; waited < 10'000 && !segment->collected && (!isOffered || parent->offer == offer); ++waited) {
         if (int none = 0; !isOffered)
             isOffered = parent->offer.compare_exchange_strong(none, offer);
         poll(nullptr, 0, 1);
@@ -98,7 +98,7 @@ bool wasForked() {
 }
 
 bool hasCollector() {
-    return recording().collected && !(recording().keeper && kill(recording().keeper, 0) != 0 && errno == ESRCH);
+    return recording().collected && (!recording().keeper || kill(recording().keeper, 0) == 0 || errno != ESRCH);
 }
 
 std::uint64_t affordableNodes() {

@@ -110,7 +110,8 @@ Thread* Thread::create() {
         thread->record_->id = gettid();
         thread->record_->successors += 1;
         thread->record_->ended = false;
-    } else if ((thread = static_cast<Thread*>(mapZeros(sizeof(Thread))))) {
+    } else if (void* fresh = mapZeros(sizeof(Thread))) {
+        thread = static_cast<Thread*>(fresh);
         thread->notForked_ = notForkedMask();
         thread->top_ = thread->frames_ = thread->frameArrays_[0] = thread->firstFrames_.data();
         thread->frames_->stack = kBottom;
@@ -152,7 +153,8 @@ bool Thread::growFrames(std::size_t count) {
         if (const auto next = std::ranges::find(frameArrays_, nullptr);
             (used + count - 1) * sizeof(Frame) > frameRoom_ && next != frameArrays_.end()) {
             const std::size_t capacity = frameCountOf(next - frameArrays_.begin());
-            if ((*next = static_cast<Frame*>(mapZeros(capacity * sizeof(Frame))))) {
+            *next = static_cast<Frame*>(mapZeros(capacity * sizeof(Frame)));
+            if (*next) {
                 frames_ = *next;
                 limitFrames(capacity);
             }

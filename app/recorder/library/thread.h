@@ -206,8 +206,11 @@ private:
             node.credit = std::min<Ticks>(node.credit + earned, Node::kFullCredit);
         else if (spareShortCalls_ > 0)
             --spareShortCalls_;
-        else if (node.credit > 0 && (node.credit = node.credit - 1) == 0)
-            node.giveUpTimes();
+        else if (const auto credit = +node.credit; credit > 0) {
+            node.credit = credit - 1;
+            if (credit == 1)
+                node.giveUpTimes();
+        }
     }
     void noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64_t counted);
 

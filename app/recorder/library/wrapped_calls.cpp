@@ -74,7 +74,9 @@ void enter(Thread& thread, WrappedCall& call) {
 [[gnu::noinline]] Address enterCarefully(Address* returnSlot, std::uint64_t key) {
     const bool isOwn = isRecordersOwn(*returnSlot, key);
     Thread* thread = isOwn ? Thread::current() : readyThread();
-    if (!isOwn && !thread && !(thread = Thread::upToDate()))
+    if (!isOwn && !thread)
+        thread = Thread::upToDate();
+    if (!isOwn && !thread)
         Thread::countLostCall();
     if (!thread)
         return 0;
@@ -111,7 +113,9 @@ extern "C" [[gnu::flatten, gnu::used]] Address capEnterWrapped(Address* returnSl
 extern "C" [[gnu::flatten, gnu::used]] void capLeaveWrapped(Address returnSlot) {
     Thread* thread = readyThread();
     const bool isReady = thread;
-    if (!isReady && !(thread = Thread::upToDate())) [[unlikely]]
+    if (!isReady) [[unlikely]]
+        thread = Thread::upToDate();
+    if (!thread) [[unlikely]]
         return;
     const Ticks now = isReady ? readCounter() : carefulNow(*thread);
     placeOnSignalStack(*thread, returnSlot);

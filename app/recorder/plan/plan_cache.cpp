@@ -75,8 +75,8 @@ void PlanCache::store(const fs::path& path, const std::string& plan) const {
     // A file that was cut off fails its hash, so there is no need to wait for the disk.
     std::string temporary = path.string() + ".XXXXXX";
     const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
-    if (file && !(writeAll(file.get(), hashOf(plan, 0)) && writeAll(file.get(), plan) &&
-                  rename(temporary.c_str(), path.c_str()) == 0))
+    if (file && (!writeAll(file.get(), hashOf(plan, 0)) || !writeAll(file.get(), plan) ||
+                 rename(temporary.c_str(), path.c_str()) != 0))
         unlink(temporary.c_str());
     makeRoom();
 }
@@ -92,7 +92,8 @@ void PlanCache::makeRoom() const {
     std::ranges::sort(files, std::greater());
     std::uintmax_t kept = 0;
     for (const auto& [time, size, path] : files) {
-        if ((kept += size) > kMostBytes)
+        kept += size;
+        if (kept > kMostBytes)
             fs::remove(path, ignored);
     }
 }

@@ -100,7 +100,8 @@ std::string Measures::spreads(const std::vector<std::uint32_t>& rows) const {
         auto restCalls = static_cast<std::int64_t>(row.calls);
         Ticks restTime = row.total;
         const auto add = [&](Ticks length, std::int64_t calls) {
-            if ((calls = std::min(calls, restCalls)) > 0)
+            calls = std::min(calls, restCalls);
+            if (calls > 0)
                 cells.insert(cells.end(), {cell(length), to_string(calls)});
             restCalls -= calls;
             restTime -= length * calls;

@@ -6,6 +6,7 @@
 #include "app/recorder/shared/routines.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace capview::recorder {
@@ -140,8 +141,7 @@ private:
             if (index < weights.size() && times.inProgram() > 0)
                 weights[index] = kKept;
         }
-        for (auto next = order.rbegin(); next != order.rend(); ++next) {
-            const NodeIndex index = *next;
+        for (const NodeIndex index : std::views::reverse(order)) {
             const Node& node = nodes_[index];
             const NodeIndex parent = node.parent;
             if (parent >= nodes_.size() || (node.key & kLongCallsKey))
@@ -249,7 +249,8 @@ private:
                 continue;
             const auto copyByRow = [&](const auto& from, auto& to) {
                 for (auto item : from) {
-                    if ((item.node = rowOf(item.node)))
+                    item.node = rowOf(item.node);
+                    if (item.node)
                         to.push_back(item);
                 }
             };

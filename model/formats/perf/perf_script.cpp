@@ -28,7 +28,9 @@ public:
         for (std::string_view text; lines_.next(text);) {
             if (addIndentedFrame(text))
                 continue;
-            if (trimmedRight(text).empty())
+            if (sample_ && lines_.isUnterminated() && trimmedRight(text).empty())
+                profile_.notices.addDamage(lines_.number(), "the file is cut off");
+            else if (trimmedRight(text).empty())
                 finishSample();
             else if (perf::isComment(text))
                 readFact(text.substr(1));

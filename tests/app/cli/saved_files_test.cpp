@@ -88,6 +88,10 @@ private slots:
         add("said to be damaged", afterRun("Damage: the disk was full\n"));
         add("said to be incomplete", afterRun("CapView format: 2\n[Dump]\t1\nIncomplete\t1\n"));
         add("a later version", afterRun("CapView format: 3\n"));
+        const QByteArray stacks = QByteArray("main;work 5\n").repeated(400);
+        QTest::newRow("zeros in a name") << stacks << QByteArray(stacks).replace(1207, 1200, QByteArray(1200, '\0'));
+        const QByteArray sample = "app 7 1.0: 5 cycles:\n\t  10 work (/app)\n\t  20 main (/app)\n\n";
+        QTest::newRow("cut before a frame's address") << sample + sample << sample + sample.left(sample.indexOf("20"));
         const QString saved = writeFile("saved.cap", {});
         QCOMPARE(runCapview({"export", writeFile("cut", whole.left(whole.indexOf("<<<<"))), "-o", saved}).status, 0);
         add("the export of a cut file", contentOf(saved));

@@ -245,6 +245,7 @@ private slots:
         const Outcome outcome = here.record({"sh", "-c", "\"$0\" simple; env -i sleep 1; true", program("lives")});
         QVERIFY2(noticesOf(here.load()).contains("cut off from the recorder: sleep."), outcome.err);
         QVERIFY2(outcome.err.contains("cut off from the recorder: sleep."), outcome.err);
+        QVERIFY(here.load().notices.isDamaged());
     }
 
     void givesNoImpossibleFigure() {

@@ -62,6 +62,16 @@ class NamesakesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void staticsOfLikeNamedFilesAreKnownByTheirCallers() {
+        const auto recording = [](const QByteArray& first, const QByteArray& second) {
+            return capDump({"0 m:a 1 1 0\n1 m:init@" + first + " 1 1 1\n0 m:b 1 2 0\n1 m:init@" + second + " 1 2 2"},
+                           "CapView format: 2\n[Modules]\t1\n1\tm\n[Files]\t2\n1\tu.c\n2\tu.c (2)\n"
+                           "[Functions]\t2\n1\tinit\t1\n1\tinit\t2\n")
+                .replace("@", " #");
+        };
+        QCOMPARE(pairsOf(recording("1", "2"), recording("2", "1"), 1000), "1>1 2>2");
+    }
+
     void scriptFunctions_data() {
         QTest::addColumn<QByteArray>("name");
         QTest::newRow("named") << QByteArray("run");
