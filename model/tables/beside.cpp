@@ -29,6 +29,7 @@ std::optional<Beside> oneNamed(const Profile& profile, const std::string& name) 
 
 std::vector<Beside> besideChoices(const Profile& profile) {
     std::vector<std::string> names;
+    names.reserve(profile.metrics.size());
     for (const Metric& metric : profile.metrics)
         names.push_back(metric.name);
     for (const Metric& metric : profile.metrics)

@@ -94,7 +94,7 @@ DrawnGraph laidOut(GraphExcerpt excerpt, const Metric& metric, Progress& progres
     Input answer = runTool("dot", {"-Tplain", fileArgument(file.fileName())}, progress, warnings);
     LineReader lines(answer);
     for (std::string_view line; lines.next(line);)
-        readLine(QByteArray(line.data(), std::ssize(line)).split(' '), excerpt, layout);
+        readLine(QByteArrayView(line).toByteArray().split(' '), excerpt, layout);
     if (std::ranges::any_of(layout.boxes, &QRectF::isEmpty))
         throw Error("dot did not lay out the whole graph");
     return {std::move(excerpt), std::move(layout)};

@@ -102,7 +102,7 @@ public:
     Benchmark(int rounds, QStringList wanted) : rounds_(rounds), wanted_(std::move(wanted)) {
         qputenv("XDG_CACHE_HOME", folder_.filePath("cache").toLocal8Bit());
         compiler_ = run({"g++", "-print-prog-name=cc1plus"}).trimmed();
-        run({"g++", "-E", "-o", "unit.ii", PROGRAMS_FOLDER "/timed.cpp", "-std=c++20"});
+        run({"g++", "-E", "-o", "unit.ii", QString(PROGRAMS_FOLDER "/timed.cpp"), "-std=c++20"});
         run({"sh", "-c",
              "cat /usr/include/*.h /usr/include/linux/*.h >headers; for n in 1 2 3 4 5 6; do cat headers; done >text"});
     }
