@@ -90,6 +90,11 @@ SourceView::SourceView(SectionState& state, QWidget* parent)
     });
 }
 
+SourceView::~SourceView() {
+    // Focus moves as the children go, and must not call back.
+    qApp->disconnect(this);
+}
+
 bool SourceView::canShow(const Profile& profile) {
     // Menus ask at every change, and what a format says of functions it says of the first ones.
     constexpr std::size_t kMostAsked = 1000;

@@ -23,6 +23,7 @@ class SourceView : public QWidget {
     Q_OBJECT
 public:
     explicit SourceView(SectionState& state, QWidget* parent = nullptr);
+    ~SourceView() override;
 
     /// Whether any function has a file, a line or a binary, or a module that a source file may be named after.
     static bool canShow(const Profile& profile);
