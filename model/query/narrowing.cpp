@@ -1,7 +1,6 @@
 #include "model/query/narrowing.h"
 
 #include "model/base/counts.h"
-#include "model/base/large_pages.h"
 #include "model/base/progress.h"
 
 #include <array>
@@ -56,16 +55,16 @@ Tally::Tally(const Slice& whole, Filter filter, const Tally* near)
         const Sieve left = sieve_.during(between(old.start, now.start)),
                     right = sieve_.during(between(old.end, now.end));
         if (eventsIn(whole, left) + eventsIn(whole, right) < events) {
-            reserveLarge(cells_, near->cells_.size());
+            cells_.reserve(near->cells_.size());
             cells_ = near->cells_;
             add(whole, left, now.start < old.start ? 1 : -1);
             add(whole, right, now.end > old.end ? 1 : -1);
             return;
         }
     }
-    cells_ = largeColumn<Cost>(whole.tree().size() * (metrics_ + 2));
+    cells_ = std::vector<Cost>(whole.tree().size() * (metrics_ + 2));
     if (hasLengths)
-        lengths_ = largeColumn<CallLengths>(whole.tree().size());
+        lengths_ = std::vector<CallLengths>(whole.tree().size());
     add(whole, sieve_, 1);
 }
 
@@ -126,7 +125,7 @@ void Tally::addSpans(const Section& section, std::span<const NodeId> places, con
 }
 
 std::vector<Count> Tally::callsUnderWay(const Slice& whole) const {
-    std::vector<Count> calls = largeColumn<Count>(whole.tree().size());
+    std::vector<Count> calls = std::vector<Count>(whole.tree().size());
     for (std::size_t part = 0; part < whole.scope().sections.size(); ++part) {
         const std::span<const NodeId> places = whole.sectionPlaces(part);
         for (const std::vector<Span>& level : whole.profile().sections[whole.scope().sections[part]].spans.byDepth)

@@ -1,6 +1,5 @@
 #include "model/query/reshaping.h"
 
-#include "model/base/large_pages.h"
 #include "model/base/parallel.h"
 #include "model/query/tree_union.h"
 
@@ -33,7 +32,7 @@ std::vector<NodeId> recursionHosts(const CallTree& tree, const FunctionTable& na
         std::uint32_t level = 0, earlierLevel = 0;
         NodeId earlier = kRoot;
     };
-    std::vector<NodeId> hosts = largeColumn<NodeId>(tree.size()), path(std::ranges::max(tree.depth) + 1, kRoot);
+    std::vector<NodeId> hosts(tree.size()), path(std::ranges::max(tree.depth) + 1, kRoot);
     std::vector<std::uint32_t> levelOf(names.size());
     std::vector<Open> open(1);
     for (NodeId node = 1; node < tree.size(); ++node) {
@@ -56,7 +55,7 @@ std::vector<NodeId> recursionHosts(const CallTree& tree, const FunctionTable& na
 } // namespace
 
 Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::function<FocusStep(NodeId)>& stepAt) {
-    std::vector<NodeId> hosts = largeColumn(tree.size(), kNoNode);
+    std::vector<NodeId> hosts(tree.size(), kNoNode);
     hosts[kRoot] = kRoot;
     for (NodeId top = 1, steps = 0; top < tree.size(); stopIfCancelled(++steps)) {
         const FocusStep step = stepAt(top);
@@ -79,7 +78,7 @@ Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::fu
 }
 
 Reshaped folded(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden) {
-    std::vector<NodeId> hosts = largeColumn<NodeId>(tree.size());
+    std::vector<NodeId> hosts(tree.size());
     for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node))
         hosts[node] = isHidden[tree.function[node]] ? hosts[tree.parent[node]] : node;
 
@@ -107,7 +106,7 @@ Reshaped withoutRecursion(const CallTree& tree, const FunctionTable& names) {
     // self costs instead would lose a file's own totals, which need not be such sums.
     const CallTree& shape = result.tree;
     for (std::size_t metric = 0; metric < tree.costs.size(); ++metric) {
-        std::vector<Cost> change = largeColumn<Cost>(shape.size());
+        std::vector<Cost> change(shape.size());
         for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
             if (hosts[node] != node) {
                 addTo(change[result.places[tree.parent[node]]], -tree.costs[metric].total[node]);

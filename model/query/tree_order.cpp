@@ -1,6 +1,5 @@
 #include "model/query/tree_order.h"
 
-#include "model/base/large_pages.h"
 #include "model/base/parallel.h"
 
 #include <algorithm>
@@ -8,7 +7,7 @@
 namespace capview {
 
 TreeOrder::TreeOrder(const CallTree& tree, std::span<const Cost> weights)
-    : tree_(&tree), ranks_(largeColumn<NodeId>(tree.size())), nodes_(largeColumn<NodeId>(tree.size())) {
+    : tree_(&tree), ranks_(tree.size()), nodes_(tree.size()) {
     // First each node's rank after its parent's, then, parents first, its rank in the whole.
     constexpr NodeId kBatch = 1 << 14;
     parallelFor((tree.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {

@@ -1,6 +1,5 @@
 #include "model/query/tree_union.h"
 
-#include "model/base/large_pages.h"
 #include "model/base/parallel.h"
 
 #include <algorithm>
@@ -16,8 +15,7 @@ struct HostedChildren {
     std::vector<std::uint8_t> isReshaped; ///< Somewhere below the node.
 
     explicit HostedChildren(const Layer& layer)
-        : first(largeColumn<NodeId>(layer.hosts.size())), next(largeColumn<NodeId>(layer.hosts.size())),
-          isReshaped(layer.hosts.size()) {
+        : first(layer.hosts.size()), next(layer.hosts.size()), isReshaped(layer.hosts.size()) {
         for (NodeId node = layer.hosts.size(); node-- > 1; stopIfCancelled(node)) {
             const NodeId parent = layer.tree->parent[node];
             isReshaped[parent] |= isReshaped[node] || layer.hosts[node] != node;
@@ -34,13 +32,13 @@ public:
         : layers_(layers), order_(order), childWith_(functions) {
         std::size_t nodes = 0;
         for (std::uint32_t index = 0; index < layers.size(); ++index) {
-            layers[index].places = largeColumn(layers[index].tree->size(), kNoNode);
+            layers[index].places.assign(layers[index].tree->size(), kNoNode);
             hosted_.emplace_back(layers[index]);
             nodes += layers[index].tree->size();
             members_.push_back({index, kRoot});
         }
         for (std::vector<std::uint32_t>* column : {&shape_.function, &shape_.parent, &shape_.end, &shape_.depth})
-            reserveLarge(*column, nodes);
+            column->reserve(nodes);
         shape_.marks.reserve(nodes);
     }
 
@@ -152,7 +150,7 @@ private:
 /// Calls `add(sum, tree, node)` for each node of each layer.
 template <typename Value, typename Add>
 void sumInto(std::vector<Value>& column, NodeId size, std::span<const Layer> layers, Add add) {
-    column = largeColumn<Value>(size);
+    column.assign(size, {});
     for (const Layer& layer : layers)
         for (NodeId node = kRoot; node < layer.places.size(); stopIfCancelled(++node))
             if (layer.places[node] != kNoNode)

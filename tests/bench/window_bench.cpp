@@ -161,6 +161,9 @@ int main(int argc, char** argv) {
     timeTree(*window.pane());
     timeOtherViews(*window.pane());
     timeRebuilds(*window.workspace());
+    std::puts("| With the tree collapsed: | | | |");
+    window.pane()->tree().collapseAll();
+    timeRebuilds(*window.workspace());
     timeCancelling(window.pane()->state().recipe());
 
     window.closePage(0);

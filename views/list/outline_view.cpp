@@ -52,7 +52,8 @@ void OutlineView::rememberOpenRows() {
 }
 
 void OutlineView::reopenRows() {
-    scheduleDelayedItemsLayout();
+    if (!state_.memory<Memory>()[direction_].empty())
+        scheduleDelayedItemsLayout();
     const FunctionTable& names = model_.slice()->names();
     for (const std::vector<FunctionName>& path : state_.memory<Memory>()[direction_]) {
         QModelIndex index;
