@@ -1,5 +1,6 @@
 #include "model/analysis/bottom_up.h"
 
+#include "model/base/progress.h"
 #include "model/profile/outermost_calls.h"
 
 #include <tsl/robin_map.h>
@@ -11,7 +12,7 @@ namespace {
 
 std::vector<BottomUpRow::Trail> trailsOf(const CallTree& tree, FunctionId function) {
     std::vector<BottomUpRow::Trail> trails;
-    for (NodeId node = 1; node < tree.size(); ++node)
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node))
         if (tree.function[node] == function)
             trails.push_back({node, node});
     return trails;
@@ -44,7 +45,7 @@ std::vector<BottomUpRow> bottomUpRows(const Slice& slice, const Slice* before) {
     const bool isFlat = slice.profile().shape == Shape::Flat;
     std::vector<NodeId> heaviest(slice.names().size(), kNoNode);
     std::vector<bool> isCalled(slice.names().size());
-    for (NodeId node = kRoot; node < tree.size(); ++node) {
+    for (NodeId node = kRoot; node < tree.size(); stopIfCancelled(++node)) {
         NodeId& best = heaviest[tree.function[node]];
         if (best == kNoNode || total[node] > total[best])
             best = node;

@@ -1,5 +1,6 @@
 #include "model/findings/call_findings.h"
 
+#include "model/base/progress.h"
 #include "model/query/lookup.h"
 #include "model/text/units.h"
 
@@ -38,7 +39,7 @@ std::vector<Explosion> explosions(const FindingList& list) {
                       arcs.costs[list.slice.metricIndex()][arc]});
     } else {
         const CallTree& tree = list.tree;
-        for (NodeId node = 1; node < tree.calls.size(); ++node)
+        for (NodeId node = 1; node < tree.calls.size(); stopIfCancelled(++node))
             consider({tree.function[tree.parent[node]], tree.function[node], tree.calls[tree.parent[node]],
                       tree.calls[node], list.total[node], node});
     }
@@ -95,7 +96,7 @@ void findSlowCalls(FindingList& list) {
         return;
     const auto longest = [&](NodeId node) { return tree.lengths[node].longest; };
     std::vector<NodeId> slow;
-    for (NodeId node = 1; node < tree.size(); ++node) {
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
         if (!hasSlowCall(list, node) || list.waitAround(node) == Wait::Join || list.waits.isIdle(node))
             continue;
         // One slow call makes all its callers slow: the innermost that explains most of it stands for them.

@@ -1,6 +1,7 @@
 #include "model/findings/cause_findings.h"
 
 #include "model/analysis/known_functions.h"
+#include "model/base/progress.h"
 #include "model/io/scan.h"
 #include "model/query/lookup.h"
 #include "model/text/names.h"
@@ -184,7 +185,7 @@ void findCauses(FindingList& list) {
     const CallTree& tree = list.tree;
     std::array<std::vector<NodeId>, std::size(kCauses)> outermost;
     NodeId blockedUntil = 0;
-    for (NodeId node = 1; node < tree.size(); ++node) {
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
         const Wait wait = list.waits.of(tree.function[node]);
         if (wait != Wait::None && list.waits.isIdle(node)) {
             node = tree.end[node] - 1;

@@ -1,6 +1,7 @@
 #include "model/findings/change_findings.h"
 
 #include "model/analysis/hot_paths.h"
+#include "model/base/progress.h"
 #include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
 #include "model/text/names.h"
@@ -17,7 +18,7 @@ constexpr double kLeastMargins = 1.5;
 NodeId mostChangedNodeOf(const Comparison& comparison, FunctionId function) {
     const CallTree& tree = comparison.after->tree();
     NodeId best = kNoNode;
-    for (NodeId node = 1; node < tree.size(); ++node)
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node))
         if (tree.function[node] == function &&
             (best == kNoNode || sizeOfChange(comparison.selfChange(node)) > sizeOfChange(comparison.selfChange(best))))
             best = node;
@@ -89,7 +90,7 @@ NodeId endOfBiggestChange(const Comparison& comparison) {
         return end;
     // The noise of the outer calls can hide a sure change inside them.
     Cost most = 0;
-    for (NodeId node = 1; node < tree.size(); ++node) {
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
         const Cost change = sizeOfChange(comparison.selfChange(node));
         if (change > most && isCall(node) && !verdictOnNode(comparison, node, Part::Self).isSame(kLeastMargins)) {
             most = change;

@@ -1,6 +1,7 @@
 #include "model/findings/finding_list.h"
 
 #include "model/analysis/known_functions.h"
+#include "model/base/progress.h"
 #include "model/profile/probe_costs.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
@@ -103,6 +104,7 @@ bool FindingList::isMostlyProbe(NodeId node, bool bySelf) const {
 }
 
 bool FindingList::add(Finding finding) {
+    stopIfCancelled();
     const bool isOfOneCall = finding.kind == Finding::Kind::SlowCall || finding.kind == Finding::Kind::Spike;
     if (!isOfOneCall && isMostlyProbe(finding.node, finding.kind == Finding::Kind::SelfCost))
         return false;

@@ -46,7 +46,7 @@ public:
     std::vector<Spike> find() {
         std::vector<Spike> spikes;
         std::vector<NodeId> uneven;
-        for (NodeId node = 1; node < tree_.size(); ++node) {
+        for (NodeId node = 1; node < tree_.size(); stopIfCancelled(++node)) {
             if (static_cast<double>(list_.total[node]) < kLeastLength || tree_.marks[node] & TotalUnknown)
                 continue;
             if (const std::optional<Spike> spike = spikeThroughRareCall(node))

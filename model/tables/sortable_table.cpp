@@ -42,8 +42,10 @@ const std::array<std::size_t, 2>& SortableTable::extremes(std::size_t column) co
 }
 
 void SortableTable::prepare() const {
-    for (std::size_t column = 0; column < columns.size(); ++column)
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        stopIfCancelled();
         extremes(column);
+    }
     if (firstSortColumn_ >= 0)
         order(firstSortColumn_);
 }
