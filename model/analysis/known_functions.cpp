@@ -1,5 +1,6 @@
 #include "model/analysis/known_functions.h"
 
+#include "model/base/progress.h"
 #include "model/io/scan.h"
 #include "model/text/names.h"
 
@@ -33,6 +34,8 @@ bool isIn(std::string_view names, std::string_view word) {
 
 KnownName::KnownName(std::string_view readableName)
     : word_(undecorated(shorten(readableName, Shortening::NoTemplateArguments))) {
+    // Findings make one of these for every function.
+    stopIfCancelled();
     if (word_.starts_with("operator "))
         word_.erase(std::string_view("operator").size(), 1);
     if (contains(word_, " "))

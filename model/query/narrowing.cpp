@@ -125,7 +125,7 @@ void Tally::addSpans(const Section& section, std::span<const NodeId> places, con
 }
 
 std::vector<Count> Tally::callsUnderWay(const Slice& whole) const {
-    std::vector<Count> calls = std::vector<Count>(whole.tree().size());
+    std::vector<Count> calls(whole.tree().size());
     for (std::size_t part = 0; part < whole.scope().sections.size(); ++part) {
         const std::span<const NodeId> places = whole.sectionPlaces(part);
         for (const std::vector<Span>& level : whole.profile().sections[whole.scope().sections[part]].spans.byDepth)
