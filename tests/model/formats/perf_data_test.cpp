@@ -113,6 +113,9 @@ private slots:
                     ours += QString::fromUtf8(module == "mill" ? profile.functions.name(site.function) : module)
                                 .section('@', 0, 0);
             }
+            // perf takes some of the linker's stubs for the function that lies before them.
+            if (perfs.value(0) == "_init" && !ours.isEmpty())
+                perfs[0] = ours[0];
             // perf gives up on the dynamic linker's first frames.
             if (perfs.contains("main"))
                 QCOMPARE(ours, perfs);
