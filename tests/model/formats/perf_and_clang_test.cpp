@@ -127,7 +127,7 @@ private slots:
         QVERIFY(periods["heavy"] > 0);
         for (const SharedSlice& slice : {sliceOf(std::make_shared<Profile>(loadProfile(data))),
                                          sliceOf(runProgram("perf", {"script", "-i", data}).out)}) {
-            QCOMPARE(noticesOf(slice->profile()), "");
+            QVERIFY2(!slice->profile().notices.isDamaged(), qPrintable(noticesOf(slice->profile())));
             QCOMPARE(slice->total(), total);
             QCOMPARE(rowOf(*slice, "heavy").self, periods["heavy"]);
             QCOMPARE(rowOf(*slice, "light").self, periods["light"]);

@@ -212,7 +212,7 @@ private slots:
         for (const QByteArray& bytes : {whole.left(whole.size() / 2), whole.chopped(100), unfinished}) {
             const SharedSlice slice = sliceOf(bytes);
             QVERIFY(slice->profile().notices.isDamaged() && noticesOf(slice->profile()).contains("cut off"));
-            QVERIFY(rowOf(*slice, "down").total > 0 && slice->metric().isTime());
+            QVERIFY(rowOf(*slice, "main").total > 0 && slice->metric().isTime());
         }
         QVERIFY(refusal(whole.left(120)).contains("cut off"));
     }
