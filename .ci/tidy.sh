@@ -34,6 +34,7 @@ done
 echo "Checking $((${#due[@]} / 2)) of $# files"
 ((${#due[@]})) || exit 0
 
+# Compiler warnings are left to the build, which makes them errors.
 # shellcheck disable=SC2016 # The inner shell expands these.
 printf '%s\0' "${due[@]}" | xargs -0 -n 2 -P "$cores" bash -c \
-    'if said=$(clang-tidy-22 -p build --quiet "$0" 2>&1); then touch "$1"; else echo "$said"; exit 1; fi'
+    'if said=$(clang-tidy-22 -p build --quiet --extra-arg=-Wno-error "$0" 2>&1); then touch "$1"; else echo "$said"; exit 1; fi'
