@@ -12,20 +12,41 @@ packages_for() {
     done | xargs -n 1
 }
 
+# Prints those of the given packages that are not installed. Of `a|b` it takes the first that apt has.
+# Those that apt does not have are printed after a question mark.
+missing_packages() {
+    tr '|' ' ' <<<"$*" | LC_ALL=C xargs apt-cache policy 2>/dev/null | awk -v wanted="$*" '
+        /^[^ ]/ { name = substr($0, 1, length($0) - 1) }
+        $1 == "Installed:" { installed[name] = $2 != "(none)" }
+        $1 == "Candidate:" && $2 != "(none)" { offered[name] }
+        END {
+            for (each = 1; each <= split(wanted, packages, " "); each++) {
+                count = split(packages[each], names, "|")
+                for (first = 1; first <= count && !(names[first] in offered); first++);
+                if (first > count) print "?" packages[each]
+                else if (!installed[names[first]]) print names[first]
+            }
+        }'
+}
+
+# Installs what is missing under the given headings. What cannot be had is only named, as it may be there in another way.
 install_packages() {
-    local package missing=() as_root=()
-    if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
-        echo "This is not Debian 12, so nothing is installed for you. Its packages that are needed are:" >&2
-        packages_for "$@" | xargs | fold -s >&2
+    local wanted missing unknown as_root=()
+    mapfile -t wanted < <(packages_for "$@")
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here, so nothing is installed for you. These Debian packages are needed:" >&2
+        fold -s <<<"${wanted[*]}" >&2
         return
     fi
-    while read -r package; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-    done < <(packages_for "$@")
+    [[ -n $(missing_packages "${wanted[@]}") ]] || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    # One source that is out of reach fails this, though the others will do.
+    "${as_root[@]}" apt-get update -qq || true
+    mapfile -t missing < <(missing_packages "${wanted[@]}" | grep -v '^?')
+    unknown=$(missing_packages "${wanted[@]}" | sed -n 's/^?//p' | xargs)
+    [[ -z $unknown ]] || echo "This system's apt does not have $unknown; going on without." >&2
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 

@@ -122,7 +122,7 @@ private slots:
     void linesAndInliningAreThoseOfAddr2line_data() {
         QTest::addColumn<QString>("compiler");
         for (const char* compiler :
-             {"g++ -g", "g++ -gdwarf-4 -gz", "g++ -g -flto", "clang++-19 -g", "g++ -g -gsplit-dwarf"})
+             {"g++ -g", "g++ -gdwarf-4 -gz", "g++ -g -flto", "clang++ -g", "g++ -g -gsplit-dwarf"})
             QTest::newRow(compiler) << compiler;
     }
     void linesAndInliningAreThoseOfAddr2line() {

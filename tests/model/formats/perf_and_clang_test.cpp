@@ -50,8 +50,8 @@ private slots:
         const QString source = writeFile("mill.cpp", kProgram);
         program_ = source.chopped(4);
         const QStringList options{"-fno-omit-frame-pointer", "-ftime-trace", "-ftime-trace-granularity=0"};
-        QCOMPARE(runProgram("clang++-19", options + QStringList{"-c", source, "-o", program_ + ".o"}).status, 0);
-        QCOMPARE(runProgram("clang++-19", {program_ + ".o", "-o", program_}).status, 0);
+        QCOMPARE(runProgram("clang++", options + QStringList{"-c", source, "-o", program_ + ".o"}).status, 0);
+        QCOMPARE(runProgram("clang++", {program_ + ".o", "-o", program_}).status, 0);
     }
 
     void aToolGetsItsArgumentsAsTheyAreAndNoServersToAsk() {

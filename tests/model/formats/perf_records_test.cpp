@@ -156,7 +156,7 @@ private slots:
         QFETCH(QByteArray, architecture);
         QFETCH(QByteArray, code);
         const QString source = writeFile(architecture + ".s", ".fill 256\n" + code), path = source + ".so";
-        const Outcome built = runProgram("clang++-19", {"--target=" + architecture + "-linux-gnu", "-fuse-ld=mold",
+        const Outcome built = runProgram("clang++", {"--target=" + architecture + "-linux-gnu", "-fuse-ld=mold",
                                                         "-nostdlib", "-shared", source, "-o", path});
         QVERIFY2(built.status == 0, built.err);
         const auto binary = code::Binary::open(path.toStdString());

@@ -53,7 +53,7 @@ recorded(caller_hooked SOURCES caller.cpp FLAGS ${hooks} -fno-pie LINK callee_ho
 recorded(caller_of_hooked SOURCES caller.cpp LINK callee_hooked)
 
 # Clang leaves out exit hooks where GCC does not, so its builds are tests of their own.
-find_program(CAPVIEW_CLANG NAMES clang++-19 clang++)
+find_program(CAPVIEW_CLANG clang++)
 if(CAPVIEW_CLANG)
     foreach(name nesting wandering)
         foreach(level O0 O2)
