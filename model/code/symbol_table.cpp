@@ -1,5 +1,7 @@
 #include "model/code/symbol_table.h"
 
+#include "model/code/processor.h"
+
 #include <gelf.h>
 
 #include <algorithm>
@@ -41,8 +43,7 @@ void readTable(const ElfFile& file, Elf_Scn* table, const GElf_Shdr& header, std
         if (GElf_Shdr section; !name.empty() && name[0] != '$' && entry.st_shndx < SHN_LORESERVE &&
                                gelf_getshdr(elf_getscn(elf, entry.st_shndx), &section) &&
                                (section.sh_flags & SHF_EXECINSTR)) {
-            // The lowest bit says that a function is in Thumb code.
-            const Address address = entry.st_value & ~Address(file.machine() == EM_ARM);
+            const Address address = entry.st_value & ~thumbBit(file.machine());
             if (address - section.sh_addr >= section.sh_size)
                 continue;
             const bool isLocal = GELF_ST_BIND(entry.st_info) == STB_LOCAL;

@@ -10,10 +10,6 @@
 
 namespace capview::code {
 
-const Processor kAmd64{EM_X86_64, 8, 17, 7, 6, ~0ULL};
-const Processor kI386{EM_386, 4, 9, 4, 5, 0xffff'ffff};
-const Processor kArm64{EM_AARCH64, 8, 32, 31, 29, 0xffff'ffff'ffff};
-
 namespace {
 
 UnwindRule::Expression expressionOf(const Dwarf_Op* operations, std::size_t count) {
@@ -182,9 +178,8 @@ bool StackWalk::stepByFramePointer() {
 }
 
 bool StackWalk::stepOutOfStub() {
-    constexpr int kLinkRegister = 30;
-    const bool isOnStack = processor_.machine != EM_AARCH64;
-    const auto next = isOnStack ? wordAt(stackPointer()) : registers_[kLinkRegister];
+    const bool isOnStack = !processor_.linkRegister;
+    const auto next = isOnStack ? wordAt(stackPointer()) : registers_[*processor_.linkRegister];
     if (!next)
         return false;
     base_ = registers_[processor_.stackPointer] += isOnStack ? processor_.wordSize : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/code/binary.h"
+#include "model/code/processor.h"
 
 #include <array>
 
@@ -8,15 +9,6 @@ struct Dwarf;
 struct Dwarf_CFI_s;
 
 namespace capview::code {
-
-/// What unwinding needs to know of a kind of processor. Registers have their DWARF numbers.
-struct Processor {
-    unsigned machine; ///< One of the `EM_` numbers.
-    int wordSize, registerCount, stackPointer, framePointer;
-    std::uint64_t addressMask; ///< Clears the signature of a return address.
-};
-
-extern const Processor kAmd64, kI386, kArm64;
 
 /// How to get from one instruction's frame to its caller's.
 struct UnwindRule {

@@ -130,12 +130,8 @@ bool writePatches(const LoadedModule& module, const PlanView& plan, const char* 
         if (plan.patches.size() > part.size / kPageSize)
             madvise(reinterpret_cast<void*>(part.start), part.size, MADV_POPULATE_WRITE);
     }
-    for (const Patch& patch : isWritable ? plan.patches : std::span<const Patch>()) {
-        char* place = reinterpret_cast<char*>(module.bias() + patch.address);
-        const auto distance = static_cast<std::int32_t>(stubs + patch.stub - (place + Patch::kSize));
-        std::memcpy(place + 1, &distance, sizeof distance);
-        *place = static_cast<char>(patch.opcode);
-    }
+    for (const Patch& patch : isWritable ? plan.patches : std::span<const Patch>())
+        writeJump(reinterpret_cast<char*>(module.bias() + patch.address), patch.opcode, stubs + patch.stub);
     for (const LoadedModule::Pages& part : parts)
         protect(part, 0);
     return isWritable;

@@ -102,7 +102,7 @@ extern "C" {
 
 // The C library has empty hooks of these names. Its version serves programs into which this library is preloaded; ours
 // binds a library that was linked to this one, even where the C library comes first in the search order.
-asm(".symver capEnter, __cyg_profile_func_enter@GLIBC_2.2.5\n"
+asm(".symver capEnter, __cyg_profile_func_enter@" CAP_FIRST_GLIBC "\n"
     ".symver capEnter, __cyg_profile_func_enter@@CAPPROF_1\n"
-    ".symver capExit, __cyg_profile_func_exit@GLIBC_2.2.5\n"
+    ".symver capExit, __cyg_profile_func_exit@" CAP_FIRST_GLIBC "\n"
     ".symver capExit, __cyg_profile_func_exit@@CAPPROF_1");

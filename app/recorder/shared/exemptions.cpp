@@ -1,5 +1,7 @@
 #include "app/recorder/shared/exemptions.h"
 
+#include "app/recorder/shared/x86_64/code.h"
+
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -14,7 +16,7 @@ constexpr std::array kReturnOddly{"setjmp",     "_setjmp",          "sigsetjmp",
                                   "*_fcontext", "__libc_start_main"};
 
 constexpr std::array kLookAtCaller{"dlopen",    "dlmopen",   "dlsym", "dlvsym",     "dl_iterate_phdr",
-                                   "backtrace", "_Unwind_*", "unw_*", "_U*x86_64_*"};
+                                   "backtrace", "_Unwind_*", "unw_*", kUnwinderNames};
 
 /// Some have their own rules for registers.
 constexpr std::array kCompilersOwn{"mcount",         "_mcount",        "__fentry__",   "__cyg_profile_func_*",

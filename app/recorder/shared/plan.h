@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/recorder/shared/x86_64/code.h"
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,12 +14,12 @@ namespace capview::recorder {
 
 /// A jump into the stubs: at a function's entry, or in place of one that led back to there.
 struct Patch {
-    static constexpr std::size_t kSize = 5;
+    static constexpr std::size_t kSize = kJumpSize;
 
     std::uint64_t address; ///< As the linker gave it.
     std::uint32_t stub;    ///< Where in the plan's stubs.
     std::array<std::uint8_t, kSize> original;
-    std::uint8_t opcode; ///< A 32-bit distance follows it.
+    std::uint8_t opcode;
     std::array<std::uint8_t, 6> unused;
 };
 

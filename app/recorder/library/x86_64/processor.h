@@ -11,6 +11,9 @@
 
 // All that the library knows about the processor, beside the assembly.
 
+/// The version of the C library's oldest symbols, as in `exports.map`.
+#define CAP_FIRST_GLIBC "GLIBC_2.2.5"
+
 extern "C" {
 [[gnu::visibility("hidden")]] extern const char capStubs[];
 [[gnu::visibility("hidden")]] extern const char capThunks[];

@@ -15,38 +15,21 @@ namespace {
 constexpr std::uint64_t kPageBytes = 4096;
 constexpr auto kDeferredContext = static_cast<std::uint64_t>(-640);
 
-/// The DWARF number of each of perf's registers, where the two differ.
-constexpr std::int8_t kAmd64Numbers[] = {0,  3,  2,  1,  4, 5, 6,  7,  16, -1, -1, -1,
-                                         -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
-constexpr std::int8_t kI386Numbers[] = {0, 3, 1, 2, 6, 7, 5, 4, 8};
-
-struct RegisterLayout {
-    const code::Processor* processor = nullptr;
-    int instruction = 0;
-    std::span<const std::int8_t> numbers;
-};
-
-RegisterLayout layoutFor(std::string_view architecture, bool isProgram32Bit) {
+const code::Processor* processorFor(std::string_view architecture, bool isProgram32Bit) {
     static const std::string own = QSysInfo::currentCpuArchitecture().toStdString();
-    architecture = architecture.empty() ? own : architecture;
-    if (architecture == "x86_64" || architecture.ends_with("86"))
-        return isProgram32Bit ? RegisterLayout{&code::kI386, 8, kI386Numbers}
-                              : RegisterLayout{&code::kAmd64, 16, kAmd64Numbers};
-    if ((architecture == "aarch64" || architecture == "arm64") && !isProgram32Bit)
-        return {&code::kArm64, 32, {}};
-    return {};
+    return code::processorNamed(architecture.empty() ? own : architecture, isProgram32Bit);
 }
 
-code::StackWalk::Registers registersOf(const RegisterLayout& layout, std::uint64_t present, Fields values) {
+code::StackWalk::Registers registersOf(const code::Processor& processor, std::uint64_t present, Fields values) {
     code::StackWalk::Registers registers{};
     for (std::size_t index = 0; index < registers.size(); ++index) {
         if (!(present >> index & 1))
             continue;
         const std::uint64_t value = values.u64();
-        if (layout.numbers.empty())
+        if (processor.perfRegisters.empty())
             registers[index] = value;
-        else if (index < layout.numbers.size() && layout.numbers[index] >= 0)
-            registers[layout.numbers[index]] = value & layout.processor->addressMask;
+        else if (index < processor.perfRegisters.size() && processor.perfRegisters[index] >= 0)
+            registers[processor.perfRegisters[index]] = value & processor.addressMask;
     }
     return registers;
 }
@@ -132,14 +115,14 @@ void Stacks::followBranches(const Record& record, const SampleContent& content, 
 
 void Stacks::unwind(const Record& record, const SampleContent& content, Thread& thread) {
     const Process& process = *thread.process;
-    const RegisterLayout layout = layoutFor(header_.architecture, content.isProgram32Bit);
-    if (!layout.processor) {
+    const code::Processor* processor = processorFor(header_.architecture, content.isProgram32Bit);
+    if (!processor) {
         if (path_.empty())
             path_.push_back(inProgram(process, record.instruction));
         return path_.push_back(Modules::kCutOff);
     }
-    const auto registers = registersOf(layout, record.event->userRegisters, content.registers);
-    code::StackWalk walk(*layout.processor, registers, registers[layout.instruction], content.stack);
+    const auto registers = registersOf(*processor, record.event->userRegisters, content.registers);
+    code::StackWalk walk(*processor, registers, registers[processor->instructionPointer], content.stack);
     const std::uint64_t top = walk.stackPointer();
     // While the kernel starts a program, the registers are still those of the one before.
     if (!path_.empty() && !process.memory.find(walk.instruction()))
@@ -150,7 +133,7 @@ void Stacks::unwind(const Record& record, const SampleContent& content, Thread& 
         LocationId location = inProgram(process, walk.instruction() - !wasInterrupted);
         if (location == Modules::kNowhere && !wasInterrupted)
             break;
-        const code::UnwindRule* rule = modules_.ruleAt(location, *layout.processor);
+        const code::UnwindRule* rule = modules_.ruleAt(location, *processor);
         if (rule && rule->isSignalFrame)
             location = inProgram(process, walk.instruction());
         path_.push_back(location);
