@@ -3,7 +3,14 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 capview_sources(sources support)
 add_library(capview_test_support STATIC ${sources})
 target_link_libraries(capview_test_support PUBLIC capview_model Qt6::Test)
-target_compile_definitions(capview_test_support PUBLIC CAPVIEW_BINARY="$<TARGET_FILE:capview>")
+set(binary $<TARGET_FILE:capview>)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+    file(GENERATE OUTPUT capview CONTENT "#!/bin/sh\nexec ${emulator} '${binary}' \"$@\"\n"
+        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    set(binary ${CMAKE_CURRENT_BINARY_DIR}/capview)
+endif()
+target_compile_definitions(capview_test_support PUBLIC CAPVIEW_BINARY="${binary}")
 
 # Each *_test.cpp in a folder is one Qt Test program, named after the file and linked to the layer it tests.
 function(capview_tests folder library)
@@ -20,12 +27,14 @@ function(capview_tests folder library)
             target_precompile_headers(${name} REUSE_FROM ${first})
         endif()
         add_test(NAME ${name} COMMAND ${name})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS ${folder} ENVIRONMENT
             "QT_QPA_PLATFORM=offscreen;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config/${name}")
     endforeach()
 endfunction()
 
 capview_tests(model capview_model)
+get_directory_property(model_tests TESTS)
+add_custom_target(model_tests DEPENDS ${model_tests})
 capview_tests(views capview_views)
 capview_tests(app/cli capview_model)
 capview_tests(app/window capview_app)

@@ -15,7 +15,7 @@ constexpr std::array kReturnOddly{"setjmp",     "_setjmp",          "sigsetjmp",
                                   "clone",      "__clone",          "getcontext",    "setcontext",  "swapcontext",
                                   "*_fcontext", "__libc_start_main"};
 
-constexpr std::array kLookAtCaller{"dlopen",    "dlmopen",   "dlsym", "dlvsym",     "dl_iterate_phdr",
+constexpr std::array kLookAtCaller{"dlopen",    "dlmopen",   "dlsym", "dlvsym",      "dl_iterate_phdr",
                                    "backtrace", "_Unwind_*", "unw_*", kUnwinderNames};
 
 /// Some have their own rules for registers.

@@ -157,7 +157,7 @@ private slots:
         QFETCH(QByteArray, code);
         const QString source = writeFile(architecture + ".s", ".fill 256\n" + code), path = source + ".so";
         const Outcome built = runProgram("clang++", {"--target=" + architecture + "-linux-gnu", "-fuse-ld=mold",
-                                                        "-nostdlib", "-shared", source, "-o", path});
+                                                     "-nostdlib", "-shared", source, "-o", path});
         QVERIFY2(built.status == 0, built.err);
         const auto binary = code::Binary::open(path.toStdString());
         const auto& segment = *std::ranges::find_if(binary->file().segments(), &code::ElfFile::Segment::isCode);
