@@ -26,15 +26,21 @@ set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecifi
 
 if(EXISTS /etc/debian_version)
     list(APPEND CPACK_GENERATOR DEB)
+    set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/linux/bundle.cmake)
+    set(CPACK_CAPVIEW_DOCDIR ${CMAKE_INSTALL_DOCDIR})
+    cmake_path(ABSOLUTE_PATH QT6_INSTALL_PLUGINS BASE_DIRECTORY ${QT6_INSTALL_PREFIX} OUTPUT_VARIABLE CPACK_CAPVIEW_QT_PLUGINS)
+    # A file from each library that is compiled into the program.
+    set(CPACK_CAPVIEW_BUILT_IN ${LLVM_DEMANGLE_LIBRARY} ${XXHASH_INCLUDE_DIR}/xxhash.h ${PROTOZERO_INCLUDE_DIR}/protozero
+        ${RAPIDJSON_INCLUDE_DIR}/rapidjson ${nlohmann_json_DIR} ${tsl-robin-map_DIR})
 endif()
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
-# The linked libraries are found by dpkg-shlibdeps; libqt6gui6 and libqt6svg6 hold the X11, offscreen and SVG plugins.
+# The linked libraries are found by dpkg-shlibdeps, but not Qt's plugins. Those for SVG left libqt6svg6 after Debian 12.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The last three update the MIME, desktop and icon databases through their own triggers.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "qt6-qpa-plugins, fonts-dejavu-core, shared-mime-info, desktop-file-utils, hicolor-icon-theme")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-svg-plugins | libqt6svg6 (<< 6.5), fonts-dejavu-core")
+# These update the MIME, desktop and icon databases through their own triggers.
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", shared-mime-info, desktop-file-utils, hicolor-icon-theme")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, graphviz, qt6-wayland")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS linux-perf)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "linux-perf, default-jdk-headless, debuginfod")
 include(CPack)
