@@ -51,7 +51,15 @@ void installStyle() {
 void applyTheme(const QString& theme) {
     const bool followsDark = isDesktopDark() && theme != "light";
     const QPalette palette = paletteOf(followsDark || theme == "dark" ? kDark : kLight);
-    QApplication::setPalette(palette);
+    if (QApplication::platformName().startsWith("wayland")) {
+        // Qt draws window frames there, flat and in the application's colour, so a dialog would have no edge.
+        QPalette frames = palette;
+        frames.setColor(QPalette::Window, palette.color(QPalette::Mid));
+        QApplication::setPalette(frames);
+        QApplication::setPalette(palette, "QWidget");
+    } else {
+        QApplication::setPalette(palette);
+    }
     QToolTip::setPalette(palette);
 }
 
