@@ -5,7 +5,7 @@ build=$(realpath "$1")
 demo=$(realpath "$(dirname "$0")/../../resources/demo/demo.cap")
 id=$(sed -n 's/^set(CAPVIEW_APP_ID \(.*\))$/\1/p' "$(dirname "$0")/../../CMakeLists.txt")
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$scratch"' EXIT
 cd "$scratch"
 export HOME=$scratch LC_ALL=C.UTF-8
 unset XDG_CONFIG_HOME XDG_DATA_HOME XDG_CURRENT_DESKTOP
@@ -93,6 +93,58 @@ check_file_types() {
     done
 }
 
+# eventually COMMAND...: the command succeeds within a minute.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.1
+    done
+}
+
+# check_own_window PLUGIN VARIABLE=VALUE...: the tarball's window opens on that display, with no Qt but its own.
+check_own_window() {
+    env -u DISPLAY -u WAYLAND_DISPLAY -u QT_QPA_PLATFORM "${@:2}" tarball/bin/capview --demo >"$1.log" 2>&1 &
+    local window=$!
+    check "the window takes $1 from the tarball" eventually grep -q "tarball/bundle/plugins/.*/$1" /proc/$window/maps
+    check "the window on $1 draws its icon" eventually grep -q 'tarball/bundle/plugins/iconengines' /proc/$window/maps
+    check "the window on $1 takes no other Qt" is_silent sed -n '/tarball\/bundle/d; /[Qq]t6/p' /proc/$window/maps
+    [[ $1 == libqxcb ]] || check "the window has its app id" eventually grep -qF "set_app_id(\"$id\")" "$1.log"
+    check "the window on $1 stays open" kill $window
+}
+
+check_bundle() {
+    local file licences=tarball/share/doc/capview/licences
+    for file in tarball/bundle/{lib,plugins/*}/*; do
+        file=${file##*/}
+        check "$file has a licence" test -f "$licences/$(sed -n "s/^$file: \(.*\), from .*/\1/p" $licences/README)"
+    done
+
+    mkdir -m 700 run
+    XDG_RUNTIME_DIR=$scratch/run weston --backend=headless-backend.so --socket=display --no-config >/dev/null 2>&1 &
+    Xvfb -displayfd 3 3>display >/dev/null 2>&1 &
+    check "the displays start" eventually test -S run/display -a -s display
+    check_own_window libqwayland XDG_RUNTIME_DIR="$scratch/run" WAYLAND_DISPLAY=display WAYLAND_DEBUG=1
+    check_own_window libqxcb DISPLAY=":$(<display)"
+}
+
+# Both a recorded program and a tool tell their environment, and which copy they get of a library that the tarball has.
+check_nothing_inherited() {
+    local child
+    mkdir tools
+    # shellcheck disable=SC2016
+    printf '%s\n' '#!/bin/sh' '{ env; grep pcre2 /proc/self/maps; } >"$0.seen"' "exec $(command -v dot) \"\$@\"" |
+        tee tools/program >tools/dot
+    chmod +x tools/*
+    check "the tarball has grep's library" test -s tarball/bundle/lib/libpcre2-8.so.0
+    check "a program is recorded" env -i PATH=/usr/bin tarball/bin/capview record -- tools/program -V
+    check "a tool is run" env -i PATH="$scratch/tools:/usr/bin" tarball/bin/capview export --view graph -o a.svg "$demo"
+    for child in program dot; do
+        check "$child gets the system's library" grep -q ' /usr/lib/.*libpcre2' tools/$child.seen
+        check "$child inherits nothing" is_silent sed -nE '/bundle|^(LD_LIBRARY_PATH|QT_)/p' tools/$child.seen
+    done
+}
+
 cmake --install "$build" --prefix "$scratch/first" >/dev/null
 mv first "moved é"
 check_prefix "moved é"
@@ -115,6 +167,12 @@ dpkg-deb --extract packages/*.deb deb
 for prefix in tarball deb/usr; do
     check_prefix $prefix
     check "$prefix holds no database" is_silent find $prefix -name '*.cache'
+done
+check_bundle
+check_nothing_inherited
+check "the .deb brings no libraries" is_silent find deb -name 'libQt*'
+for package in graphviz qt6-wayland linux-perf jdk; do
+    check "the .deb names $package" prints "$package" dpkg-deb --field packages/*.deb Recommends Suggests
 done
 for package in libqt6gui6 libqt6svg6 fonts-dejavu-core shared-mime-info; do
     check "the .deb depends on $package" prints "$package" dpkg-deb --field packages/*.deb Depends
