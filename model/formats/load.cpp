@@ -1,6 +1,6 @@
 #include "model/formats/load.h"
 
-#include "model/base/parallel.h"
+#include "model/base/work_queue.h"
 #include "model/profile/combine.h"
 
 #include <QFile>
@@ -146,23 +146,27 @@ Profile loadProfile(const QString& path) {
 Profile loadProfiles(std::span<const Source> sources, Progress& progress) {
     if (sources.size() == 1)
         return loadProfile(sources.front(), progress);
-    // A few at a time, so that a thousand files never hold a thousand copies of their names.
-    constexpr std::size_t kBatch = 16;
     Combiner combiner;
     // Valgrind leaves an empty file beside those of the threads, and a pattern such as `callgrind.out.*` takes it too.
     std::vector<Source> filled, empty;
     std::ranges::partition_copy(sources, std::back_inserter(empty), std::back_inserter(filled), isEmptyFile);
     if (!filled.empty())
         sources = filled;
-    for (std::size_t first = 0; first < sources.size(); first += kBatch) {
-        std::vector<Profile> batch(std::min(kBatch, sources.size() - first));
-        parallelFor(batch.size(), [&](std::size_t index) {
-            Progress part(progress, 1 / static_cast<double>(sources.size()));
-            batch[index] = loadProfile(sources[first + index], part);
-            part.report(1);
-        });
-        for (std::size_t index = 0; index < batch.size(); ++index)
-            combiner.add(std::move(batch[index]), sources[first + index].path.toStdString());
+    // A few at a time, so that a thousand files never hold a thousand copies of their names.
+    std::deque<std::optional<Profile>> loaded;
+    WorkQueue loading;
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        while (index + loaded.size() < sources.size() && !loading.isFull()) {
+            const Source* source = &sources[index + loaded.size()];
+            loading.add([&, source, profile = &loaded.emplace_back()] {
+                Progress part(progress, 1 / static_cast<double>(sources.size()));
+                *profile = loadProfile(*source, part);
+                part.report(1);
+            });
+        }
+        loading.finishOldest().get();
+        combiner.add(std::move(*loaded.front()), sources[index].path.toStdString());
+        loaded.pop_front();
     }
     Profile whole = combiner.finish();
     try {

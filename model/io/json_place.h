@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/cache_line.h"
 #include "model/io/scan.h"
 
 #include <algorithm>
@@ -16,7 +17,11 @@ public:
     explicit JsonValue(Decimal number) : number_(number), isNumber_(true) {}
 
     std::optional<Decimal> number() const {
-        return isNumber_ ? Decimal{number_.digits, number_.exponent} : parseDecimal(text_);
+        // Copied by its parts, since copying the whole of what was just written stalls the processor.
+        if (isNumber_)
+            return Decimal{number_.digits, number_.exponent};
+        const std::optional<Decimal> parsed = parseDecimal(text_);
+        return parsed ? std::optional(Decimal{parsed->digits, parsed->exponent}) : std::nullopt;
     }
     /// `kUnknown` unless it is a whole number.
     std::int64_t integer() const { return isNumber_ && number_.exponent == 0 ? number_.digits : anyInteger(); }
@@ -34,7 +39,8 @@ constexpr std::string_view kItems = "[]", kAnyKey = "*";
 
 /// A place in a JSON document, with what to do there. A reader names the places it wants, and the rest is skipped.
 /// All is called on the reader's thread, in the file's order.
-class JsonPlace {
+/// All cores read the places, so these share no cache line with what the reader's thread writes.
+class alignas(kCacheLine) JsonPlace {
 public:
     std::function<void(const JsonValue&)> onValue;
     std::function<void()> onBegin;               ///< Of an object or an array.
@@ -54,12 +60,12 @@ public:
     /// Empty unless this is such an array.
     std::string_view entryKey() const { return entryKey_; }
     /// Treats a member as another place is treated, which may be one that encloses it.
-    void link(std::string_view key, JsonPlace& place) { members_.emplace_back(key, &place); }
+    void link(std::string_view key, JsonPlace& place) { members_.push_back({key, &place}); }
     const JsonPlace* find(std::string_view key) const {
         for (const auto& [name, place] : members_)
             if (name.size() == key.size() && std::equal(name.begin(), name.end(), key.begin(), std::equal_to()))
                 return place;
-        return !members_.empty() && members_.front().first == kAnyKey ? members_.front().second : nullptr;
+        return !members_.empty() && members_.front().key == kAnyKey ? members_.front().place : nullptr;
     }
 
     void into(std::string& text);
@@ -67,7 +73,12 @@ public:
     void into(std::optional<Decimal>& number);
 
 private:
-    std::vector<std::pair<std::string_view, JsonPlace*>> members_;
+    struct alignas(kCacheLine) Member {
+        std::string_view key;
+        JsonPlace* place;
+    };
+
+    std::vector<Member> members_;
     std::list<JsonPlace> owned_;
     std::string_view entryKey_;
 };

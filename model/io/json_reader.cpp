@@ -2,12 +2,11 @@
 
 #include "model/base/counts.h"
 #include "model/base/limits.h"
-#include "model/base/parallel.h"
+#include "model/base/work_queue.h"
 #include "model/io/json_run.h"
 #include "model/io/json_search.h"
 
 #include <deque>
-#include <thread>
 #include <utility>
 
 namespace capview {
@@ -28,9 +27,8 @@ public:
     }
 
     void read() {
-        const std::size_t mostJobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
         for (bool goesOn = true; goesOn; goesOn = finishOldest())
-            while (!hasEnded_ && jobs_.size() <= (nextGuess_ ? mostJobs : 0))
+            while (!hasEnded_ && (jobs_.empty() || (nextGuess_ && !parsing_.isFull())))
                 startNext();
         for (const auto& [slip, what] : {std::pair{commas_, "commas that are stray or missing are passed over"},
                                          {strings_, "strings with a flaw are read as they stand"}})
@@ -43,7 +41,6 @@ private:
     struct Job {
         std::unique_ptr<Run> run;
         std::optional<Position> guess;
-        std::future<void> parsed; ///< Last, so that it is waited for before the run goes.
     };
     struct Slip {
         Count count = 0;
@@ -51,7 +48,8 @@ private:
     };
 
     void startNext() {
-        Job job{spare_ ? std::move(spare_) : std::make_unique<Run>(), std::exchange(nextGuess_, {}), {}};
+        jobs_.push_back({spare_ ? std::move(spare_) : std::make_unique<Run>(), std::exchange(nextGuess_, {})});
+        const Job& job = jobs_.back();
         Run& run = *job.run;
         fill(run.text);
         run.root = &root_;
@@ -61,13 +59,12 @@ private:
             cutBeforeLastItem(run.text);
         if (job.guess) {
             run.position = *job.guess;
-            job.parsed = inBackground([&run] { run.parse(); });
+            parsing_.add([&run] { run.parse(); });
         }
-        jobs_.push_back(std::move(job));
     }
 
     void fill(std::string& text) {
-        constexpr std::size_t kRunBytes = 500 << 10;
+        constexpr std::size_t kRunBytes = 200 << 10;
         text = ahead_;
         ahead_.clear();
         // A long value is parsed again with each run that adds to it, so the runs grow with it.
@@ -102,13 +99,13 @@ private:
 
     /// False at the end.
     bool finishOldest() {
+        std::future<void> parsed = jobs_.front().guess ? parsing_.finishOldest() : std::future<void>();
         Job job = std::move(jobs_.front());
         jobs_.pop_front();
         Run& run = *job.run;
         if (unparsed_.empty() && job.guess == position_) {
-            job.parsed.get();
+            parsed.get();
         } else {
-            job.parsed = {};
             run.text.insert(0, unparsed_);
             run.position = position_;
             run.parse();
@@ -136,6 +133,7 @@ private:
     std::optional<Position> nextGuess_;
     std::deque<Job> jobs_;
     std::unique_ptr<Run> spare_;
+    WorkQueue parsing_;
 
     Position position_;    ///< After all that was delivered.
     std::string unparsed_; ///< From there to the oldest job.

@@ -50,6 +50,7 @@ public:
                 break;
         }
         run_.tokens.resize(tokensAtMark_);
+        run_.position.open = open_;
         run_.used = afterCommas(mark_);
         run_.lines = lineAt(run_.used);
     }
@@ -341,8 +342,8 @@ private:
 
     Run& run_;
     std::string_view text_;
-    char* copy_; ///< Of the text, for the parser, with room for brackets before it.
-    std::vector<Open>& open_;
+    char* copy_;             ///< Of the text, for the parser, with room for brackets before it.
+    std::vector<Open> open_; ///< A copy, since the run's own lies among what other cores write.
     rapidjson::Reader reader_;
     rapidjson::InsituStringStream stream_{nullptr};
     const JsonPlace* next_ = nullptr; ///< Where the next value goes; null if nowhere.

@@ -41,7 +41,7 @@ struct Flaw {
 };
 
 /// A stretch of a document, which any core can parse if it is told where it starts.
-struct Run {
+struct alignas(kCacheLine) Run {
     const JsonPlace* root = nullptr;
     std::string text;
     Position position; ///< At the start; after parsing, at `used`.

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "model/base/parallel.h"
+#include "model/base/cache_line.h"
+#include "model/base/work_queue.h"
 #include "model/io/line_reader.h"
 
-#include <algorithm>
 #include <deque>
-#include <thread>
 
 namespace capview {
 
@@ -14,29 +13,24 @@ namespace capview {
 /// before that, and `consume` after it, both on the calling thread and in the file's order. Batches are used again.
 template <typename Batch>
 void readInBatches(LineReader& lines, const auto& prepare, const auto& consume) {
-    struct Job {
-        std::unique_ptr<Batch> batch;
-        std::future<void> parsed; ///< Last, so that it is waited for before the batch goes.
-    };
-    const std::size_t mostJobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
-    std::deque<Job> jobs;
+    struct alignas(kCacheLine) Apart : Batch {};
+    std::deque<std::unique_ptr<Apart>> batches;
+    WorkQueue parsing;
     const auto finishOldest = [&] {
-        jobs.front().parsed.get();
-        std::unique_ptr<Batch> batch = std::move(jobs.front().batch);
-        jobs.pop_front();
+        parsing.finishOldest().get();
+        std::unique_ptr<Apart> batch = std::move(batches.front());
+        batches.pop_front();
         consume(*batch);
         return batch;
     };
     for (;;) {
-        std::unique_ptr<Batch> batch = jobs.size() > mostJobs ? finishOldest() : std::make_unique<Batch>();
+        std::unique_ptr<Apart> batch = parsing.isFull() ? finishOldest() : std::make_unique<Apart>();
         if (!lines.nextRun(batch->text))
             break;
         prepare(*batch);
-        Batch* const parsed = batch.get();
-        // A small file is not worth a thread.
-        jobs.push_back({std::move(batch), inBackground([parsed] { parsed->parse(); }, !jobs.empty())});
+        parsing.add([parsed = batches.emplace_back(std::move(batch)).get()] { parsed->parse(); });
     }
-    while (!jobs.empty())
+    while (!batches.empty())
         finishOldest();
 }
 

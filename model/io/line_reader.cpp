@@ -15,7 +15,7 @@ LineReader::LineReader(Input& input) : input_(&input), separator_(separatorOf(in
 LineReader::LineReader(std::string_view text) : block_(text), separator_(separatorOf(text)) {}
 
 bool LineReader::nextRun(std::string& text) {
-    constexpr std::size_t kRunBytes = 1 << 20;
+    constexpr std::size_t kRunBytes = 200 << 10;
     text.clear();
     while (input_ && text.size() + block_.size() < kRunBytes) {
         text += block_;

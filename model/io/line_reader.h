@@ -34,7 +34,8 @@ public:
         return true;
     }
 
-    /// The next lines, about a megabyte of them, with their endings. They are not counted. False at the end.
+    /// The next lines, few enough to stay in a core's cache, with their endings. They are not counted. False at the
+    /// end.
     bool nextRun(std::string& text);
 
     /// Some of the text that follows, which may be none. Valid until the next call.

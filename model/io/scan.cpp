@@ -32,7 +32,12 @@ std::optional<Decimal> parseDecimal(std::string_view text, char point) {
     constexpr Cost kLargest = std::numeric_limits<Cost>::max();
     const bool negative = skipPrefix(text, "-");
     Decimal number;
-    bool afterPoint = false, hasDigit = false, full = false;
+    // The first digits need no test for overflow.
+    constexpr std::size_t kSafeDigits = std::numeric_limits<Cost>::digits10;
+    const std::size_t whole = takeDigitsInto(number.digits, text, kSafeDigits);
+    bool afterPoint = skipPrefix(text, {&point, 1}), full = false;
+    number.exponent = -static_cast<int>(takeDigitsInto(number.digits, text, kSafeDigits - whole));
+    bool hasDigit = whole > 0 || number.exponent < 0;
     std::size_t at = 0;
     for (; at < text.size(); ++at) {
         if (const int digit = text[at] - '0'; digit >= 0 && digit <= 9) {
@@ -58,9 +63,7 @@ std::optional<Decimal> parseDecimal(std::string_view text, char point) {
             return std::nullopt;
         number.exponent += *exponent;
     }
-    if (negative)
-        number.digits = -number.digits;
-    return number;
+    return Decimal{negative ? -number.digits : number.digits, number.exponent};
 }
 
 std::optional<Decimal> parseGroupedDecimal(std::string_view text, char point) {

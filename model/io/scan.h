@@ -2,6 +2,7 @@
 
 #include "model/base/decimal.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <string_view>
@@ -88,10 +89,24 @@ inline std::string_view lastPathPart(std::string_view path) {
 /// The power of ten that turns a unit such as `milliseconds` or `ms` into nanoseconds; none if it is no time.
 std::optional<int> nanosecondExponentOf(std::string_view unit);
 
+/// Removes the digits that start the text, but no more than `most`, which must be too few to overflow `value`.
+template <typename Integer>
+std::size_t takeDigitsInto(Integer& value, std::string_view& text, std::size_t most) {
+    std::size_t count = 0;
+    for (most = std::min(most, text.size()); count < most && isDigit(text[count]); ++count)
+        value = static_cast<Integer>(value * 10 + (text[count] - '0'));
+    text.remove_prefix(count);
+    return count;
+}
+
 /// None unless the whole text is one number that fits.
 template <typename Integer = std::int64_t>
 std::optional<Integer> parseInteger(std::string_view text, int base = 10) {
     Integer value = 0;
+    // Nearly all numbers are short and plain, and `from_chars` takes twice as long over them.
+    if (std::string_view rest = text;
+        base == 10 && takeDigitsInto(value, rest, std::numeric_limits<Integer>::digits10) > 0 && rest.empty())
+        return value;
     const char* first = text.data();
     const auto [end, error] = std::from_chars(first, first + text.size(), value, base);
     return error == std::errc() && end == first + text.size() ? std::optional(value) : std::nullopt;
