@@ -36,6 +36,7 @@ void CallTree::reserve(std::size_t nodes) {
     }
     calls.reserve(calls.empty() ? 0 : nodes);
     lengths.reserve(lengths.empty() ? 0 : nodes);
+    spreads.reserve(spreads.empty() ? 0 : nodes);
 }
 
 NodeId CallTree::append(NodeId parentNode, FunctionId nodeFunction) {
@@ -74,8 +75,9 @@ void CallTree::sumTotals() {
     }
 }
 
-CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places) const {
-    std::vector<NodeId> extent(size(), 1);
+void CallTree::arrange(std::span<const NodeId> nodes, std::vector<NodeId>* places) {
+    std::vector<NodeId>& extent = end;
+    std::ranges::fill(extent, 1);
     for (NodeId node = size() - 1; node > kRoot; --node)
         extent[parent[node]] += extent[node];
 
@@ -92,32 +94,28 @@ CallTree CallTree::arranged(std::span<const NodeId> nodes, std::vector<NodeId>* 
         sources[place[node]] = node;
     }
 
-    CallTree result(columns());
-    const auto gatherShape = [&] {
-        result.parent = gathered(parent, sources);
-        result.end = gathered(extent, sources);
-        for (NodeId node = 1; node < size(); ++node) {
-            result.parent[node] = place[result.parent[node]];
-            result.end[node] += node;
-        }
-        result.function = gathered(function, sources);
-        result.depth = gathered(depth, sources);
-        result.marks = gathered(marks, sources);
-        result.calls = gathered(calls, sources);
-    };
-    const auto gatherCosts = [&] {
-        for (std::size_t metric = 0; metric < costs.size(); ++metric)
-            result.costs[metric] = {gathered(costs[metric].self, sources), gathered(costs[metric].total, sources)};
-        result.lengths = gathered(lengths, sources);
-        result.spreads = gathered(spreads, sources);
+    // Column by column, so that the tree is never held twice.
+    const bool isArranged = std::ranges::is_sorted(sources) && size() > function.capacity() / 4;
+    const auto gather = [&](auto&... columns) {
+        if (!isArranged)
+            ((columns = gathered(columns, sources)), ...);
     };
     constexpr NodeId kWorthAThread = 50'000;
-    auto shape = inBackground(gatherShape, size() >= kWorthAThread);
-    gatherCosts();
-    shape.get();
+    auto figures = inBackground(
+        [&] {
+            gather(lengths, spreads);
+            for (CostColumns& cost : costs)
+                gather(cost.self, cost.total);
+        },
+        size() >= kWorthAThread && !isArranged);
+    gather(function, parent, end, depth, marks, calls);
+    for (NodeId node = 1; node < size(); ++node) {
+        parent[node] = place[parent[node]];
+        end[node] += node;
+    }
+    figures.get();
     if (places)
         *places = std::move(place);
-    return result;
 }
 
 } // namespace capview

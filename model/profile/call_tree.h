@@ -93,10 +93,10 @@ struct CallTree {
     NodeId append(NodeId parentNode, FunctionId nodeFunction);
     /// For builders: makes every total the sum of the self costs below it. Parents must precede their children.
     void sumTotals();
-    /// For builders: the same rows in pre-order, with siblings in the order in which `nodes` lists them.
-    /// `nodes` holds every node but the root, and parents must precede their children in this tree.
+    /// For builders: puts the rows in pre-order, with siblings in the order in which `nodes` lists them.
+    /// `nodes` holds every node but the root, and parents must precede their children already.
     /// `places` gets each node's new id.
-    CallTree arranged(std::span<const NodeId> nodes, std::vector<NodeId>* places = nullptr) const;
+    void arrange(std::span<const NodeId> nodes, std::vector<NodeId>* places = nullptr);
 };
 
 /// The values of the given rows, or none of an empty column.

@@ -15,6 +15,11 @@ struct KeptMetric {
 };
 
 void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
+    const auto isAsItWas = [&](const KeptMetric& metric) {
+        return &metric == &kept[metric.index] && metric.decimals == profile.metrics[metric.index].decimals;
+    };
+    if (kept.size() == profile.metrics.size() && std::ranges::all_of(kept, isAsItWas))
+        return;
     const auto keep = [&]<typename Column>(std::vector<Column>& columns) {
         if (columns.empty())
             return;
@@ -70,17 +75,7 @@ void keepMetrics(Profile& profile, const std::vector<KeptMetric>& kept) {
 
 /// Makes the sections of `part` speak of the functions, sites and labels of `whole`, which gets those that it lacks.
 void translate(Profile& part, Profile& whole) {
-    std::vector<FunctionId> functions{kProgramFunction};
-    const ModuleFile* module = nullptr;
-    std::string_view key;
-    for (FunctionId id = 1; id < part.functions.size(); ++id) {
-        if (module != &part.functions.moduleOf(id)) {
-            module = &part.functions.moduleOf(id);
-            key = module->path.empty() ? std::string_view(module->name)
-                                       : whole.functions.addModule(module->path, module->buildId);
-        }
-        functions.push_back(whole.functions.intern(key, part.functions, id));
-    }
+    const std::vector<FunctionId> functions = whole.functions.internAll(part.functions);
     std::vector<SiteId> sites;
     for (SiteId id = 0; id < part.sites.size(); ++id) {
         Site site = part.sites[id];

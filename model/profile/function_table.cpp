@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 #include <mutex>
@@ -101,6 +102,9 @@ struct FunctionTable::Storage {
         if (isNew)
             places.push_back({&modules.use(module), text.keepOnce(file), position});
         const std::string_view name = text.keep(linkerName);
+        // Memory that is not touched yet costs nothing, and copying does.
+        if (entries.size() == entries.capacity())
+            entries.reserve(std::min(8 * entries.size(), limits::kFunctions + 1));
         entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), traitsOf(name), place->second});
     }
 };
@@ -139,6 +143,33 @@ FunctionId FunctionTable::intern(std::string_view module, const FunctionTable& o
     const FunctionId copy = intern(module, other.linkerName(function), other.file(function), other.position(function));
     storage_->entries[copy].traits |= other.storage_->entries[function].traits;
     return copy;
+}
+
+std::vector<FunctionId> FunctionTable::internAll(const FunctionTable& other) {
+    std::vector<std::string_view> modules; // By place.
+    modules.reserve(other.storage_->places.size());
+    for (const Place& place : other.storage_->places) {
+        const ModuleFile& module = *place.module;
+        modules.push_back(
+            storage_->modules.keyOf(module.path.empty() ? module.name : addModule(module.path, module.buildId)));
+    }
+    const std::vector<Entry>& entries = other.storage_->entries;
+    std::vector<FunctionId> ids(other.size(), kProgramFunction);
+    // A few at a time, so that their slots are fetched together.
+    std::array<Key, 16> keys{};
+    for (FunctionId first = 1; first < other.size(); first += keys.size()) {
+        const FunctionId last = std::min(first + keys.size(), other.size());
+        for (FunctionId id = first; id < last; ++id)
+            expect(keys[id - first] =
+                       keyOf(modules[entries[id].place], other.linkerName(id), other.file(id), other.position(id)));
+        for (FunctionId id = first; id < last; ++id) {
+            ids[id] = intern(keys[id - first], modules[entries[id].place], other.linkerName(id), other.file(id),
+                             other.position(id));
+            if (entries[id].traits != 0)
+                storage_->entries[ids[id]].traits |= entries[id].traits;
+        }
+    }
+    return ids;
 }
 
 void FunctionTable::mark(FunctionId function, Trait trait) {

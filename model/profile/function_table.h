@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace capview {
 
@@ -61,6 +62,8 @@ public:
                       Position position = {});
     /// Copies a function of another table, with its traits, into a module of this one.
     FunctionId intern(std::string_view module, const FunctionTable& other, FunctionId function);
+    /// The same for all its functions, each in its own module. Returns the id here for each id there.
+    std::vector<FunctionId> internAll(const FunctionTable& other);
     void mark(FunctionId function, Trait trait);
 
     /// `kNoFunction` if there is no such function.

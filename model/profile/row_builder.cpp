@@ -1,8 +1,16 @@
 #include "model/profile/row_builder.h"
 
+#include "model/base/limits.h"
+
+#include <algorithm>
 #include <utility>
 
 namespace capview {
+namespace {
+
+constexpr NodeId kLargeTree = 16 << 10;
+
+} // namespace
 
 void RowBuilder::closeFrom(std::uint64_t depth) {
     std::vector<Cost>& total = tree_.costs[0].total;
@@ -30,10 +38,20 @@ NodeId RowBuilder::add(const Row& row) {
     return node;
 }
 
+void RowBuilder::expect(std::size_t rows) {
+    // Room that is not used costs only addresses, but each of many trees could ask for as much.
+    if (tree_.size() >= kLargeTree && !std::exchange(hasReserved_, true))
+        tree_.reserve(std::min(tree_.size() + rows, limits::kNodes + 1));
+}
+
 CallTree RowBuilder::finish() {
     closeFrom(0);
     tree_.end[kRoot] = tree_.size();
-    return std::exchange(tree_, CallTree(tree_.columns()));
+    // A copy of a small tree has no room to spare, and leaves the grown columns for the next one.
+    CallTree tree = tree_.size() < kLargeTree ? CallTree(tree_) : std::move(tree_);
+    static const CallTree empty(kColumns);
+    tree_ = empty;
+    return tree;
 }
 
 } // namespace capview

@@ -23,6 +23,8 @@ public:
     /// Ends the rows at this depth and below, so that no later row becomes their child.
     void closeFrom(std::uint64_t depth);
     NodeId add(const Row& row);
+    /// Says how many more rows the input may hold, so that a large tree need not be copied as it grows.
+    void expect(std::size_t rows);
     CallTree finish();
 
 private:
@@ -30,8 +32,11 @@ private:
         NodeId node;
         std::uint64_t depth;
     };
-    CallTree tree_{{.calls = true, .callLengths = true}};
+    static constexpr Columns kColumns{.calls = true, .callLengths = true};
+
+    CallTree tree_{kColumns};
     std::vector<Open> open_;
+    bool hasReserved_ = false;
 };
 
 } // namespace capview

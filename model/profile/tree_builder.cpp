@@ -60,8 +60,8 @@ CallTree TreeBuilder::finish(Totals totals, std::vector<NodeId>* places) {
         rows_.sumTotals();
     std::vector<NodeId> nodes(rows_.size() - 1, 0);
     std::iota(nodes.begin(), nodes.end(), 1);
-    const CallTree unordered = std::move(rows_);
-    return unordered.arranged(nodes, places);
+    rows_.arrange(nodes, places);
+    return std::move(rows_);
 }
 
 } // namespace capview

@@ -39,6 +39,10 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
     };
     std::vector<Seen> seen(functions.size());
     std::vector<FunctionCost> rows;
+    std::size_t nodes = 0;
+    for (const CallTree* tree : trees)
+        nodes += tree->size();
+    rows.reserve(std::min(nodes, functions.size()));
     std::vector<LengthSpread> spreads;
     std::uint64_t offset = 0;
     Cost programSelf = 0;

@@ -155,7 +155,8 @@ CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::
     }
     std::vector<NodeId> nodes(rows.size() - 1);
     std::iota(nodes.begin(), nodes.end(), 1);
-    CallTree tree = rows.arranged(nodes);
+    CallTree tree = std::move(rows);
+    tree.arrange(nodes);
     while (tree.costs.size() < graph.costs.size())
         tree.costs.push_back({std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())});
     std::swap(tree.costs.front(), tree.costs[metric]);
