@@ -31,7 +31,8 @@ std::int64_t threadIdIn(std::string_view line) {
 
 class CapReader {
 public:
-    explicit CapReader(const Reading& reading) : profile_(reading.profile), lines_(reading.input), tables_(profile_) {
+    explicit CapReader(const Reading& reading)
+        : profile_(reading.profile), progress_(reading.progress), lines_(reading.input), tables_(profile_) {
         dialect_ = cap::dialectOf(reading.input.head());
         profile_.metrics = {{"time", "ns"}};
     }
@@ -60,26 +61,32 @@ private:
     void notice(std::string_view cause) { profile_.notices.addDamage(lineNumber_, cause); }
 
     void readBatch(Batch& batch) {
-        constexpr std::size_t kLinesAhead = 8;
+        constexpr std::size_t kRowsAhead = 8;
         const cap::Dialect parsedAs = batch.parser.dialect;
-        for (std::size_t index = 0; index < batch.lines.size(); ++index) {
-            if (index + kLinesAhead < batch.lines.size())
-                profile_.functions.expect(batch.lines[index + kLinesAhead].row.key);
-            Batch::Line& line = batch.lines[index];
+        std::size_t rowsRead = 0;
+        cap::Row parsedHere;
+        for (const auto& [line, isRow] : batch.lines) {
+            cap::Row* row = isRow ? &batch.rows[rowsRead++] : &parsedHere;
+            if (rowsRead + kRowsAhead < batch.rows.size())
+                profile_.functions.expect(batch.rows[rowsRead + kRowsAhead].key);
             ++lineNumber_;
-            if (block_.linesDue > 0 && readBlockLine(line.text))
+            if (block_.linesDue > 0 && readBlockLine(line))
                 continue;
-            if (inRows() && (!line.isParsed || parsedAs != dialect_)) {
+            cap::RowParser::Result parsed{isRow};
+            if (inRows() && (!isRow || parsedAs != dialect_)) {
                 batch.parser.dialect = dialect_;
-                batch.parse(line = {line.text});
+                parsed = batch.parser.parse(line, *row);
             }
-            if (line.isRow && inRows() && !(line.damage && contains(line.text, kTitle)))
-                readRow(line.row, line.damage);
-            else if (dialect_.adoptHeading(line.text))
-                readHeading(line.text);
-            else if (!startBlock(line.text))
-                readText(unquoted(line.text, scratch_));
+            if (parsed.isRow && inRows() && !(parsed.damage && contains(line, kTitle)))
+                readRow(*row, parsed.damage);
+            else if (dialect_.adoptHeading(line))
+                readHeading(line);
+            else if (!startBlock(line))
+                readText(unquoted(line, scratch_));
         }
+        // Twice the estimate, because the file has been read further than these lines.
+        if (const double fraction = progress_.fraction(); fraction > 0)
+            builder_.expect(static_cast<std::size_t>(2 * static_cast<double>(lineNumber_) * (1 / fraction - 1)));
     }
 
     bool startBlock(std::string_view line) {
@@ -320,6 +327,7 @@ private:
     }
 
     Profile& profile_;
+    const Progress& progress_;
     LineReader lines_;
     cap::Dialect dialect_;
     std::uint64_t lineNumber_ = 0;

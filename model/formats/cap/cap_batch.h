@@ -6,46 +6,45 @@
 
 namespace capview::cap {
 
-/// Lines, with those that start with a depth parsed as rows.
+/// Lines, with those that are sound rows parsed.
 struct Batch {
     struct Line {
         std::string_view text;
-        bool isParsed = false, isRow = false;
-        const char* damage = nullptr;
-        Row row;
+        bool isRow = false;
     };
 
     std::string text;
     RowParser parser;
     std::vector<Line> lines;
+    std::vector<Row> rows;
 
-    /// Leaves out what looks like a block. Whether it is one can be told only from the lines before the batch.
+    /// Leaves out what looks like a block, and so what follows a damaged row. Which of the two it is can be told only
+    /// from the lines before the batch.
     void parse() {
         lines.clear();
         parser.forgetRows();
         text = withPlainSpaces(std::move(text));
         LineReader reader(text);
+        std::size_t count = 0;
         bool isInBlock = false;
         for (std::string_view line; reader.next(line);) {
-            lines.push_back({line});
+            Line& added = lines.emplace_back();
+            added.text = line;
             isInBlock = line.starts_with('[') || (isInBlock && !line.empty());
+            if (isInBlock)
+                continue;
+            if (count == rows.size())
+                rows.emplace_back();
             try {
-                if (!isInBlock)
-                    parse(lines.back());
+                const RowParser::Result result = parser.parse(line, rows[count]);
+                isInBlock = result.damage != nullptr;
+                added.isRow = result.isRow && !isInBlock;
             } catch (const Error&) {
                 isInBlock = true;
             }
+            count += added.isRow;
         }
-    }
-
-    /// Throws an `Error` if a figure is too large.
-    void parse(Line& line) {
-        std::string_view rest = line.text;
-        const std::optional<std::uint64_t> depth = parser.takeDepth(rest);
-        line.isRow = depth.has_value();
-        line.damage = depth ? parser.parse(rest, line.row) : nullptr;
-        line.row.figures.depth = depth.value_or(0);
-        line.isParsed = true;
+        rows.resize(count);
     }
 };
 

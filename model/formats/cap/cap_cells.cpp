@@ -66,6 +66,14 @@ std::string Cells::text() {
 }
 
 std::int64_t Cells::number(std::int64_t usual) {
+    // Most cells are empty or bare digits, and end where those do.
+    std::int64_t plain = 0;
+    std::string_view after = rest_;
+    const bool isEmpty = takeDigitsInto(plain, after, std::numeric_limits<std::int64_t>::digits10) == 0;
+    if (after.empty() || skipPrefix(after, {&separator_, 1})) {
+        rest_ = after;
+        return isEmpty ? usual : plain;
+    }
     const std::string_view cell = raw();
     const std::int64_t value = cell.empty() ? usual : parseInteger(cell).value_or(kUnknown);
     return check(value != kUnknown) ? value : usual;

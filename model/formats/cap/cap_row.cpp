@@ -2,12 +2,36 @@
 
 #include "model/io/scan.h"
 
+#include <QtEndian>
+
 #include <algorithm>
+#include <bit>
 
 namespace capview::cap {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+
+/// Up to eight digits, which are found and added up in one word, without a branch.
+struct Digits {
+    static constexpr int kMost = 8;
+
+    Cost value;
+    int count;
+
+    /// Those that end at `end`, before which there must be `kMost` bytes.
+    [[gnu::always_inline]] static Digits before(const char* end) {
+        constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
+        std::uint64_t word = qFromLittleEndian<std::uint64_t>(end - kMost) ^ kOnes * '0';
+        const std::uint64_t others = (((word & kOnes * 0x7f) + kOnes * (0x80 - 10)) | word) & kOnes * 0x80;
+        const int bits = std::countl_zero(others);
+        word &= ~(~std::uint64_t{0} >> bits / 2 >> bits / 2);
+        // Neighbours are joined into pairs, fours and the whole.
+        word = word * (1 + (10 << 8)) >> 8 & 0x00ff'00ff'00ff'00ff;
+        word = word * (1 + (100 << 16)) >> 16 & 0x0000'ffff'0000'ffff;
+        return {static_cast<Cost>(word * (1 + (10'000ULL << 32)) >> 32), bits / 8};
+    }
+};
 
 /// A dump leaves the first call out of the shortest and the longest.
 CallLengths includingFirstCall(Cost first, Cost shortest, Cost longest, Count calls) {
@@ -30,22 +54,21 @@ bool Dialect::adoptHeading(std::string_view line) {
     return true;
 }
 
-std::optional<std::uint64_t> RowParser::takeDepth(std::string_view& line) const {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> RowParser::takeDepth(std::string_view& line) const {
     line = trimmedLeft(line);
     const bool quoted = skipPrefix(line, "\"");
     line = trimmedLeft(line);
-    std::uint32_t depth = 0;
-    const char* first = line.data();
-    const auto [end, error] = std::from_chars(first, first + line.size(), depth);
-    line.remove_prefix(end - first);
+    std::uint64_t depth = 0;
+    const bool hasDigits = takeDigitsInto(depth, line, std::numeric_limits<std::uint64_t>::digits10) > 0;
     if (quoted)
         skipPrefix(line = trimmedLeft(line), "\"");
-    if (error != std::errc() || (!line.empty() && !separates(line.front()) && line.front() != '*'))
+    if (!hasDigits || depth > std::numeric_limits<std::uint32_t>::max() ||
+        (!line.empty() && !separates(line.front()) && line.front() != '*'))
         return std::nullopt;
     return depth;
 }
 
-std::string_view RowParser::takeLastField(std::string_view& line) const {
+std::string_view RowParser::takeAnyField(std::string_view& line) const {
     std::size_t end = line.size();
     while (end > 0 && separates(line[end - 1]))
         --end;
@@ -84,39 +107,57 @@ std::optional<Cost> RowParser::parseTime(std::string_view text) const {
     return multiplied(number->scaled(dialect.nanosecondExponent), factor);
 }
 
-/// Takes the last field if it is digits with or without a decimal mark, as nearly all are, in one pass over it.
+/// Takes the last field if it is as the profiler writes nearly all: digits with three decimals or none, after one
+/// separator. Fields differ in length, so a loop over their bytes would mostly end in a wrong guess by the processor.
 [[gnu::always_inline]] inline std::optional<Decimal> RowParser::takePlainNumber(std::string_view& line) const {
-    constexpr std::ptrdiff_t kMostDigits = 18;
-    const char *const first = line.data(), *end = first + line.size();
-    while (end > first && separates(end[-1]))
-        --end;
-    const char* at = end;
-    std::uint64_t digits = 0, weight = 1;
-    const auto takeDigits = [&] {
-        for (; at > first && isDigit(at[-1]); weight *= 10)
-            digits += weight * static_cast<unsigned char>(*--at - '0');
-    };
-    takeDigits();
-    if (at == end || at == first)
+    constexpr std::size_t kFraction = std::string_view(".000").size();
+    const char *const first = line.data(), *at = first + line.size();
+    at -= !line.empty() && separates(line.back());
+    if (at - first <= static_cast<std::ptrdiff_t>(kFraction + Digits::kMost) || !isDigit(at[-1]))
         return std::nullopt;
-    int exponent = 0;
-    if (at[-1] == dialect.point && at[-1] != dialect.separator) {
-        exponent = static_cast<int>(at-- - end);
-        takeDigits();
+    const bool hasFraction =
+        *(at - kFraction) == dialect.point && isDigit(at[-2]) && isDigit(at[-3]) && dialect.point != dialect.separator;
+    Cost digits = 0, weight = 1;
+    if (hasFraction) {
+        digits = 100 * (at[-3] - '0') + 10 * (at[-2] - '0') + (at[-1] - '0');
+        weight = 1000;
+        at -= kFraction;
     }
-    if (at == first || !separates(at[-1]) || end - at > kMostDigits)
+    const Digits low = Digits::before(at);
+    digits += weight * low.value;
+    at -= low.count;
+    if (low.count == Digits::kMost && at - first > Digits::kMost) [[unlikely]] {
+        const Digits high = Digits::before(at);
+        if (high.count == Digits::kMost)
+            return std::nullopt;
+        digits += weight * 100'000'000 * high.value;
+        at -= high.count;
+    }
+    if (!separates(at[-1]))
         return std::nullopt;
     line = {first, at};
-    return Decimal{static_cast<Cost>(digits), exponent};
+    return Decimal{digits, hasFraction ? -3 : 0};
+}
+
+[[gnu::always_inline]] inline std::string_view RowParser::takeLastField(std::string_view& line) const {
+    const std::string_view whole = line;
+    if (takePlainNumber(line))
+        return whole.substr(line.size(), whole.size() - line.size() - separates(whole.back()));
+    // A copy, which lets the line itself stay in registers.
+    std::string_view rest = line;
+    const std::string_view field = takeAnyField(rest);
+    line = rest;
+    return field;
 }
 
 [[gnu::always_inline]] inline std::optional<Cost> RowParser::takeTime(std::string_view& line) const {
     if (const std::optional<Decimal> number = takePlainNumber(line))
         return number->scaled(dialect.nanosecondExponent);
-    return parseTime(takeLastField(line));
+    const std::string_view field = takeLastField(line);
+    return field == "n/a" ? kUnknown : parseTime(field);
 }
 
-void RowParser::parseRoutine(std::string_view routine, Row& row) {
+[[gnu::always_inline]] inline void RowParser::parseRoutine(std::string_view routine, Row& row) {
     while (!routine.empty() && separates(routine.front()))
         routine.remove_prefix(1);
     while (!routine.empty() && separates(routine.back()))
@@ -130,7 +171,7 @@ void RowParser::parseRoutine(std::string_view routine, Row& row) {
     row.name = trimmedLeft(routine.substr(colon + 1));
 }
 
-const char* RowParser::parse(std::string_view rest, Row& row) {
+[[gnu::always_inline]] inline const char* RowParser::parseFields(std::string_view rest, Row& row) {
     // A routine's name can hold any separator, so the figures are taken from the right.
     const std::optional<Cost> longest = takeTime(rest);
     const std::optional<Cost> shortest = takeTime(rest);
@@ -158,6 +199,12 @@ const char* RowParser::parse(std::string_view rest, Row& row) {
     row.figures.lengths = includingFirstCall(*first, *shortest, *longest, row.figures.calls);
     row.key = FunctionTable::keyOf(row.module, row.name);
     return nullptr;
+}
+
+RowParser::Result RowParser::parse(std::string_view line, Row& row) {
+    const std::optional<std::uint64_t> depth = takeDepth(line);
+    row.figures.depth = depth.value_or(0);
+    return {depth.has_value(), depth ? parseFields(line, row) : nullptr};
 }
 
 } // namespace capview::cap

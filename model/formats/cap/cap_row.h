@@ -32,11 +32,12 @@ class RowParser {
 public:
     Dialect dialect;
 
-    /// The depth that starts a row, even a damaged one.
-    std::optional<std::uint64_t> takeDepth(std::string_view& line) const;
-    /// Reads the rest of a row, which is valid while the line is, and until `forgetRows`. Returns the cause of any
-    /// damage.
-    const char* parse(std::string_view rest, Row& row);
+    struct Result {
+        bool isRow = false;           ///< The line starts with a depth, which even a damaged row then has.
+        const char* damage = nullptr; ///< Its cause.
+    };
+    /// The row is valid while the line is, and until `forgetRows`. Throws an `Error` if a figure is too large.
+    Result parse(std::string_view line, Row& row);
     /// None if the text is no time; `kUnknown` if it is marked as not measured.
     std::optional<Cost> parseTime(std::string_view text) const;
 
@@ -44,6 +45,9 @@ public:
 
 private:
     bool separates(char c) const { return c == ' ' || c == '\t' || c == dialect.separator; }
+    std::optional<std::uint64_t> takeDepth(std::string_view& line) const;
+    const char* parseFields(std::string_view rest, Row& row);
+    std::string_view takeAnyField(std::string_view& line) const;
     std::string_view takeLastField(std::string_view& line) const;
     std::optional<Decimal> takePlainNumber(std::string_view& line) const;
     std::optional<Cost> takeTime(std::string_view& line) const;

@@ -13,7 +13,7 @@ constexpr std::string_view kNoBreakSpace = "\u00a0", kNarrowNoBreakSpace = "\u20
 
 /// Whether a row can be read, and its time per call fits its total.
 bool makesSense(RowParser& parser, std::string_view line, Row& row) {
-    if (!parser.takeDepth(line) || parser.parse(line, row))
+    if (const RowParser::Result result = parser.parse(line, row); !result.isRow || result.damage)
         return false;
     const std::optional<Cost> perCall = parser.parseTime(row.perCall);
     if (!perCall || *perCall == kUnknown || row.figures.total == kUnknown || row.figures.calls == 0)
