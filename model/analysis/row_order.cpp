@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <span>
 
 namespace capview {
@@ -56,13 +57,29 @@ std::vector<std::uint32_t> orderByText(std::size_t rows, const std::function<std
     return rowsOf(entries);
 }
 
-std::vector<std::uint32_t> orderByValue(std::size_t rows,
-                                        const std::function<std::optional<double>(std::size_t)>& valueOf) {
-    std::vector<Keyed<double>> entries(rows);
-    for (std::uint32_t row = 0; row < rows; ++row)
-        entries[row] = {valueOf(row).value_or(-std::numeric_limits<double>::infinity()), row};
-    std::ranges::stable_sort(entries, std::greater(), &Keyed<double>::key);
-    return rowsOf(entries);
+std::vector<std::uint32_t>
+orderByValue(std::size_t rows, const std::function<std::optional<double>(std::size_t)>& valueOf, std::size_t wanted) {
+    using Entry = Keyed<double>;
+    const auto entryOf = [&](std::uint32_t row) {
+        return Entry{valueOf(row).value_or(-std::numeric_limits<double>::infinity()), row};
+    };
+    const auto all = std::views::iota(0U, static_cast<std::uint32_t>(rows));
+    constexpr std::size_t kFew = 16;
+    if (wanted > rows / kFew) {
+        std::vector<Entry> entries(rows);
+        std::ranges::transform(all, entries.begin(), entryOf);
+        std::ranges::stable_sort(entries, std::greater(), &Entry::key);
+        return rowsOf(entries);
+    }
+    std::vector<Entry> first(wanted);
+    std::ranges::partial_sort_copy(all | std::views::transform(entryOf), first, [](const Entry& a, const Entry& b) {
+        return a.key != b.key ? a.key > b.key : a.row < b.row;
+    });
+    std::vector<std::uint32_t> order = rowsOf(first), taken = order;
+    std::ranges::sort(taken);
+    order.reserve(rows);
+    std::ranges::set_difference(all, taken, std::back_inserter(order));
+    return order;
 }
 
 } // namespace capview

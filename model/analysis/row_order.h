@@ -11,8 +11,9 @@ namespace capview {
 
 /// From A, whatever the case.
 std::vector<std::uint32_t> orderByText(std::size_t rows, const std::function<std::string_view(std::size_t)>& textOf);
-/// From the greatest, with the unknown last.
+/// From the greatest, with the unknown last. Rows past the first `wanted` follow in any order.
 std::vector<std::uint32_t> orderByValue(std::size_t rows,
-                                        const std::function<std::optional<double>(std::size_t)>& valueOf);
+                                        const std::function<std::optional<double>(std::size_t)>& valueOf,
+                                        std::size_t wanted = SIZE_MAX);
 
 } // namespace capview

@@ -12,10 +12,12 @@ using namespace reports;
 
 namespace {
 
-std::vector<std::uint32_t> sortedFunctions(const Slice& slice, std::string_view key) {
+std::vector<std::uint32_t> sortedFunctions(const Slice& slice, const RowChoice& choice) {
     const std::vector<FunctionCost>& rows = slice.functions();
-    if (const Figure* figure = figureOf(key))
-        return orderByValue(rows.size(), [&](std::size_t row) { return figure->of(rows[row]); });
+    // Only where no row is passed over are the first rows all that is listed.
+    const std::size_t wanted = choice.function == kNoFunction && choice.minPercent <= 0 ? choice.top : rows.size();
+    if (const Figure* figure = figureOf(choice.sortOr("self")))
+        return orderByValue(rows.size(), [&](std::size_t row) { return figure->of(rows[row]); }, wanted);
     slice.names().demangleAll();
     return orderByText(rows.size(), [&](std::size_t row) { return slice.names().name(rows[row].function); });
 }
@@ -23,7 +25,7 @@ std::vector<std::uint32_t> sortedFunctions(const Slice& slice, std::string_view 
 } // namespace
 
 Report functionsReport(const Slice& slice, const RowChoice& choice) {
-    const auto rows = std::make_shared<std::vector<std::uint32_t>>(sortedFunctions(slice, choice.sortOr("self")));
+    const auto rows = std::make_shared<std::vector<std::uint32_t>>(sortedFunctions(slice, choice));
     const std::vector<FunctionCost>& all = slice.functions();
     if (choice.function != kNoFunction)
         std::erase_if(*rows, [&](std::uint32_t row) { return all[row].function != choice.function; });
