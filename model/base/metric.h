@@ -10,6 +10,8 @@ struct Metric {
     /// What a reader leaves `Unstated` is told from the name and the unit when loading ends.
     enum class Kind { Unstated, Elapsed, Processor, Waiting, Events, Bytes };
     enum class Method { Unstated, Counted, Timed, Sampled, Estimated };
+    /// Which memory its bytes or blocks are. `Temporary` blocks were freed before the next was allocated.
+    enum class Memory { Unstated, Allocated, InUse, Peak, Leaked, Temporary, Copied, Read, Written };
 
     std::string name;
     std::string unit;
@@ -20,8 +22,10 @@ struct Metric {
     std::optional<std::size_t> sampleCounts;
     std::string meaning; ///< For a name that does not explain itself.
     std::string outOf;   ///< The name of the metric that it is a part of, as misses are of accesses.
+    Memory memory = Memory::Unstated;
 
     bool isTime() const { return unit == "ns"; }
+    bool isMemory() const { return kind == Kind::Bytes || memory != Memory::Unstated; }
 };
 
 } // namespace capview

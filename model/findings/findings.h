@@ -20,7 +20,11 @@ struct Finding {
         Copying,
         Exceptions,
         Kernel,
-        Spike
+        Spike,
+        Memory,
+        Peak,
+        Leak,
+        Temporary
     };
 
     Kind kind = Kind::CriticalPath;
@@ -30,6 +34,8 @@ struct Finding {
     FunctionId function = kNoFunction;
     Cost cost = 0;            ///< What is at stake.
     bool isEstimated = false; ///< The sentence says so too.
+    /// The metric of `cost`, if that is not the slice's.
+    std::optional<std::size_t> metric;
 };
 
 /// A short list, with the most to gain first; empty where there is nothing to say.

@@ -23,6 +23,18 @@ Metric::Method likelyMethod(const Metric& metric) {
     return metric.isTime() ? Metric::Method::Timed : Metric::Method::Counted;
 }
 
+/// By the names of Go's, jemalloc's, Java's and Valgrind's heap profiles.
+Metric::Memory likelyMemory(const Metric& metric) {
+    const auto startsWith = [&](std::initializer_list<std::string_view> starts) {
+        return std::ranges::any_of(starts, [&](std::string_view start) { return metric.name.starts_with(start); });
+    };
+    if (metric.isTime())
+        return Metric::Memory::Unstated;
+    if (startsWith({"inuse_", "heap-live-", "heap-space", "curB"}) || metric.name == "objects" || metric.name == "space")
+        return Metric::Memory::InUse;
+    return startsWith({"alloc", "totB"}) ? Metric::Memory::Allocated : Metric::Memory::Unstated;
+}
+
 } // namespace
 
 Cost Section::total(std::size_t metric) const {
@@ -69,6 +81,8 @@ void settle(Profile& profile) {
             metric.kind = likelyKind(profile, metric);
         if (metric.method == Metric::Method::Unstated)
             metric.method = likelyMethod(metric);
+        if (metric.memory == Metric::Memory::Unstated)
+            metric.memory = likelyMemory(metric);
         if (!metric.sampleCounts && metric.unit == "samples" && metric.decimals == 0)
             metric.sampleCounts = index;
     }

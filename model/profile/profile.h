@@ -32,6 +32,7 @@ struct Dump {
     std::string time;   ///< When it was taken, as `2024-01-31 23:59:59`; empty if the file does not say.
     ProcessFacts process;
     bool isIncomplete = false; ///< Some of what the process did is missing.
+    bool isPeak = false;       ///< It stands for its series, in place of the last, because most memory was in use.
 };
 
 /// A thread of one dump, or a processor.

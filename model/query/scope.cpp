@@ -10,11 +10,11 @@ namespace {
 template <typename Wanted>
 Scope scopeOfDumps(const Profile& profile, Wanted wanted) {
     std::vector<bool> included(profile.dumps.size());
-    std::set<std::pair<std::string_view, std::string_view>> laterSeries;
-    for (std::size_t index = profile.dumps.size(); index-- > 0;) {
-        const Dump& dump = profile.dumps[index];
-        included[index] = wanted(index) && (dump.series.empty() || laterSeries.emplace(dump.run, dump.series).second);
-    }
+    std::set<std::pair<std::string_view, std::string_view>> takenSeries;
+    for (const bool isPeak : {true, false})
+        for (std::size_t index = profile.dumps.size(); index-- > 0;)
+            if (const Dump& dump = profile.dumps[index]; dump.isPeak == isPeak && wanted(index))
+                included[index] = dump.series.empty() || takenSeries.emplace(dump.run, dump.series).second;
     std::vector<bool> summarised(profile.dumps.size());
     for (const Section& section : profile.sections)
         if (section.isSummary)

@@ -16,7 +16,7 @@ struct Scope {
 Scope sectionScope(const Profile& profile, std::size_t section);
 /// "All threads" of a dump.
 Scope dumpScope(const Profile& profile, std::size_t dump);
-/// "All dumps", without those that a later one repeats.
+/// "All dumps", without those that a later one repeats, or that a peak stands for.
 Scope wholeScope(const Profile& profile);
 /// Like `wholeScope`, for the file's last run alone.
 Scope lastRunScope(const Profile& profile);

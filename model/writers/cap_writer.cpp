@@ -150,7 +150,7 @@ private:
         block.fact("Process", dump.process.id).fact("Parent", dump.process.parent);
         block.fact("Command", keepsPrivateFacts_ ? dump.process.command : "");
         block.fact("Incomplete", dump.isIncomplete ? 1 : 0).fact("Sections", profile_.sectionKind);
-        block.fact("Threads", static_cast<Count>(threads));
+        block.fact("Peak", dump.isPeak ? 1 : 0).fact("Threads", static_cast<Count>(threads));
         block.fact("Listed", numberOf(listed_)).fact("Default", numberOf(slice_.metricIndex()));
         for (const auto& [label, value] : dump.facts)
             if (keepsPrivateFacts_ || !isPrivate(dump, label, value))
@@ -163,7 +163,7 @@ private:
             const Metric::Method method = slice_.isTreeEstimated() ? Metric::Method::Estimated : metric.method;
             metrics.line().number(numberOf(index)).text(metric.name).text(metric.unit).number(metric.decimals);
             metrics.text(cap::kKinds[static_cast<int>(metric.kind)]).text(cap::kMethods[static_cast<int>(method)]);
-            metrics.number(numberOf(metric.sampleCounts));
+            metrics.number(numberOf(metric.sampleCounts)).text(cap::kMemories[static_cast<int>(metric.memory)]);
         }
         metrics.write(out_, "[Metrics]");
     }

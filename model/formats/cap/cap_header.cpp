@@ -126,8 +126,8 @@ void Header::readDumpLine(Cells& cells) {
         (key == "Parent" ? dump().process.parent : dump().process.id) = cells.number();
     } else if (key == "Listed" || key == "Default") {
         (key == "Listed" ? listed_ : default_) = cells.below(limits::kMetrics + 1) - 1;
-    } else if (key == "Incomplete") {
-        dump().isIncomplete = cells.below(2) == 1;
+    } else if (key == "Incomplete" || key == "Peak") {
+        (key == "Peak" ? dump().isPeak : dump().isIncomplete) = cells.below(2) == 1;
     } else if (key == "Threads") {
         threads = cells.below(limits::kSections + 1);
     }
@@ -147,6 +147,7 @@ void Header::readMetric(Cells& cells) {
     metric.method = static_cast<Metric::Method>(cells.oneOf(kMethods));
     if (const std::size_t counts = cells.below(limits::kMetrics + 1); counts > 0)
         metric.sampleCounts = counts - 1;
+    metric.memory = static_cast<Metric::Memory>(cells.oneOf(kMemories));
 }
 
 bool Header::joinMetrics(std::size_t earlierListed) {

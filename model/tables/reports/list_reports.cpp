@@ -106,7 +106,7 @@ Report callersReport(const Slice& slice, const RowChoice& choice) {
 Report findingsReport(const Slice& slice, const RowChoice& choice) {
     static constexpr const char* kKinds[] = {
         "critical-path", "working-path", "call-explosion", "slow-call", "join",       "sleep",  "lock",
-        "input-output",  "self-cost",    "allocation",     "copying",   "exceptions", "kernel", "spike"};
+        "input-output",  "self-cost",    "allocation",     "copying",   "exceptions", "kernel", "spike", "memory", "peak", "leak", "temporary"};
     const auto rows = std::make_shared<std::vector<Finding>>(findingsOf(slice));
     std::erase_if(*rows, [&](const Finding& finding) {
         return slice.share(finding.cost).value_or(0) < choice.minPercent ||
