@@ -347,7 +347,7 @@ void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section)
     if (section)
         showScope(sectionScope(*profile_, *section));
     SectionPane* target = &pane();
-    if (!section) {
+    if (!section && !finding.metric) {
         target->goTo(finding);
         // A spike is a moment, so the views go to that too.
         const Recipe& recipe = target->state().recipe();
@@ -356,8 +356,11 @@ void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section)
                 target->state().setRange(rangeAround(*profile_, call));
         return;
     }
+    if (finding.metric)
+        setMetric(*finding.metric);
     // The finding's node is one of that section as it first opens.
-    target->state().change([&](Recipe& recipe) { recipe = {{profile_, recipe.scope, metric_, recipe.order}}; });
+    if (section)
+        target->state().change([&](Recipe& recipe) { recipe = {{profile_, recipe.scope, metric_, recipe.order}}; });
     const auto go = [target, finding, recipe = target->state().recipe()] {
         if (target->state().snapshot()->recipe == recipe)
             target->goTo(finding);

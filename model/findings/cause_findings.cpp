@@ -177,10 +177,6 @@ void tell(FindingList& list, const Cause& cause, std::span<const NodeId> nodes) 
 } // namespace
 
 void findCauses(FindingList& list) {
-    const Metric::Kind measure = list.slice.metric().kind;
-    // In a profile of memory, everything is allocation.
-    if (measure == Metric::Kind::Bytes)
-        return;
     const std::vector<std::uint8_t> causes = causesOfFunctions(list);
     const CallTree& tree = list.tree;
     std::array<std::vector<NodeId>, std::size(kCauses)> outermost;

@@ -4,6 +4,7 @@
 #include "model/analysis/known_functions.h"
 #include "model/findings/call_findings.h"
 #include "model/findings/cause_findings.h"
+#include "model/findings/memory_findings.h"
 #include "model/findings/spike_findings.h"
 #include "model/query/lookup.h"
 #include "model/text/units.h"
@@ -54,7 +55,10 @@ void findPaths(FindingList& list) {
         // Input and output may be all work, and only the other kinds surely wait.
         const Wait wait = list.waits.of(list.tree.function[end]);
         const bool isWaiting = wait != Wait::None && wait != Wait::InputOutput;
-        list.add({isFirst ? Kind::CriticalPath : Kind::WorkingPath, isFirst ? "Critical path" : "Heaviest work",
+        const char* title = list.slice.metric().isMemory() ? "Heaviest path"
+                            : isFirst                      ? "Critical path"
+                                                           : "Heaviest work";
+        list.add({isFirst ? Kind::CriticalPath : Kind::WorkingPath, title,
                   (isFirst ? "The heaviest calls lead along " : "Apart from waiting, the heaviest calls lead along ") +
                       route(list, end) + (isWaiting ? ", which waits for " : ", which costs ") +
                       list.figure(list.total[end]),
@@ -116,6 +120,12 @@ std::pair<int, Cost> gainOf(const FindingList& list, const Finding& finding) {
 
 std::vector<Finding> findingsOf(const Slice& slice) {
     FindingList list(slice);
+    if (slice.metric().isMemory()) {
+        findMemoryUsers(list);
+        if (slice.profile().shape != Shape::Flat)
+            findPaths(list);
+        return std::move(list.found);
+    }
     findCauses(list);
     if (slice.profile().shape != Shape::Flat) {
         findWaits(list);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/io/scan.h"
 #include "model/profile/profile.h"
 
 namespace capview {
@@ -9,6 +10,12 @@ inline void addFreeFact(Facts& facts, std::string_view label, std::string_view v
     constexpr std::size_t kMostFacts = 100, kLongestFact = 500;
     if (facts.size() < kMostFacts && !value.empty() && value.size() <= kLongestFact)
         facts.emplace_back(label, value);
+}
+
+/// Names a dump after the command that was run.
+inline void describeCommand(Dump& dump, std::string_view command) {
+    dump.process.command = trimmed(command);
+    dump.program = lastPathPart(takeWord(command));
 }
 
 } // namespace capview

@@ -7,11 +7,15 @@ extern const Format kCallgrindFormat;
 extern const Format kCapFormat;
 extern const Format kChromeTraceFormat;
 extern const Format kCpuProfileFormat;
+extern const Format kDhatFormat;
 extern const Format kFoldedFormat;
 extern const Format kGmonFormat;
 extern const Format kGprofFormat;
+extern const Format kHeapProfileFormat;
+extern const Format kHeaptrackFormat;
 extern const Format kKernProfFormat;
 extern const Format kKernrateFormat;
+extern const Format kMassifFormat;
 extern const Format kPerfDataFormat;
 extern const Format kPerfScriptFormat;
 extern const Format kPprofFormat;
@@ -26,7 +30,11 @@ std::span<const Format* const> formats() {
         &kPprofFormat,
         &kSpeedscopeFormat,
         &kChromeTraceFormat,
+        &kHeapProfileFormat,
         &kCpuProfileFormat,
+        &kDhatFormat,
+        &kHeaptrackFormat,
+        &kMassifFormat,
         &kCapFormat,
         &kCallgrindFormat,
         &kCaliperFormat,

@@ -30,7 +30,8 @@ Metric::Memory likelyMemory(const Metric& metric) {
     };
     if (metric.isTime())
         return Metric::Memory::Unstated;
-    if (startsWith({"inuse_", "heap-live-", "heap-space", "curB"}) || metric.name == "objects" || metric.name == "space")
+    if (startsWith({"inuse_", "heap-live-", "heap-space", "curB"}) || metric.name == "objects" ||
+        metric.name == "space")
         return Metric::Memory::InUse;
     return startsWith({"alloc", "totB"}) ? Metric::Memory::Allocated : Metric::Memory::Unstated;
 }

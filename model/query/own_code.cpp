@@ -34,16 +34,27 @@ bool isSystemModule(const ModuleFile& module, const std::set<std::string_view>& 
            startsWithAny(module.path, {"/lib/", "/lib32/", "/lib64/", "/usr/lib/", "/usr/lib32/", "/usr/lib64/"});
 }
 
+/// Valgrind gives files without their folders. These are where the C++ library and the loader allocate.
+bool isBareSystemFile(std::string_view file) {
+    return !contains(file, "/") &&
+           (file.ends_with(".tcc") ||
+            startsWithAny(file,
+                          {"stl_", "new_allocator.h", "alloc_traits.h", "allocated_ptr.h", "basic_string.h",
+                           "hashtable.h", "hashtable_policy.h", "unordered_map.h", "unordered_set.h", "unique_ptr.h",
+                           "shared_ptr.h", "shared_ptr_base.h", "std_function.h", "char_traits.h", "dl-", "rtld.c"}));
+}
+
 bool isSystemFile(std::string_view file) {
-    return startsWithAny(file, {"/usr/include/", "/rustc/", "node:", "<frozen "}) || contains(file, "/include/c++/") ||
-           contains(file, "/lib/python") || contains(file, "/node_modules/");
+    return isBareSystemFile(file) ||
+           startsWithAny(file, {"/usr/include/", "/rustc/", "node:", "<frozen ", "<built-in>", "./elf/"}) ||
+           contains(file, "/include/c++/") || contains(file, "/lib/python") || contains(file, "/node_modules/");
 }
 
 bool isSystemName(std::string_view name) {
     const Texts scopes{"std::",       "__gnu_cxx::", "__cxxabiv1::", "boost::",  "absl::", "core::",   "alloc::",
                        "hashbrown::", "<alloc::",    "<core::",      "<std::",   "java.",  "java/",    "jdk.",
                        "jdk/",        "System.",     "runtime.",     "syscall.", "sync.",  "internal/"};
-    const Texts whole{"_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "syscall"};
+    const Texts whole{"_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "syscall", "(below main)"};
     // Finding the end of a return type is slow, and most names hold none of the scopes.
     return std::ranges::count(whole, name) > 0 ||
            startsWithAny(name, {"__libc_", "__cxa_", "operator new", "operator delete"}) ||

@@ -54,6 +54,8 @@ public:
 
     std::vector<ScopeRow> make() {
         const Scope whole = wholeScope(profile_);
+        if (std::ranges::count(profile_.dumps, true, &Dump::isPeak) == 1 && whole.sections.size() == 1)
+            return snapshots();
         if (profile_.dumps.size() > 1)
             rows_.push_back({.kind = Kind::Whole, .label = "All dumps", .sections = whole.sections});
         std::set<std::size_t> latest;
@@ -82,6 +84,13 @@ public:
     }
 
 private:
+    /// Moments of one heap, which have no sum. Each is measured against the peak.
+    std::vector<ScopeRow> snapshots() {
+        for (std::size_t index = 0; index < profile_.sections.size(); ++index)
+            addProcess(profile_.sections[index].dump, profile_.sections[index].label, 0);
+        return std::move(rows_);
+    }
+
     std::string titleOf(std::size_t index) const {
         const Dump& dump = profile_.dumps[index];
         return dump.title.starts_with(dump.program) ? dump.title : dump.program + " · " + dump.title;

@@ -86,9 +86,12 @@ Chart acrossDumps(const Slice& slice, FunctionId function, const std::string& na
         const Slice part =
             *narrowed(std::make_shared<Slice>(slice.sharedProfile(), dumpScope(profile, dump), slice.metricIndex()),
                       slice.filter());
-        if (part.scope().sections.empty())
-            continue;
         const FunctionCost* cost = part.costOf(function);
+        // A dump without any calls, as most snapshots of a heap are, does not say that the function had nothing.
+        const auto isNoCall = [&](const FunctionCost& row) { return isBookkeeping(part, row.function); };
+        if (part.scope().sections.empty() ||
+            (!cost && part.total() > 0 && std::ranges::all_of(part.functions(), isNoCall)))
+            continue;
         chart.bars.push_back(costBar(std::to_string(dump + 1) + " · " + profile.dumps[dump].title,
                                      cost ? cost->shownTotal() : 0, part.total(), slice.metric()));
         chart.bars.back().scope = part.scope();

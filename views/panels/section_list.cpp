@@ -284,7 +284,7 @@ void SectionList::setTotals(std::vector<Cost> totals) {
     for (std::size_t index = 0; index < totals_.size(); ++index)
         if (const Section& section = profile.sections[index]; section.isSummary == isSummarised[section.dump])
             addTo(dumpTotals_[section.dump], totals_[index]);
-    wholeTotal_ = rows_.empty() ? 0 : sumOf(totals_, rows_.front().sections);
+    wholeTotal_ = sumOf(totals_, wholeScope(profile).sections);
     viewport()->update();
 }
 

@@ -16,7 +16,8 @@ constexpr std::string_view kTitle = "Call Profile of", kVersionLabel = "CapView 
 /// By `Metric::Kind`, `Metric::Method` and `Metric::Memory`.
 constexpr std::array<std::string_view, 6> kKinds{"", "elapsed", "processor", "waiting", "events", "bytes"};
 constexpr std::array<std::string_view, 5> kMethods{"", "counted", "timed", "sampled", "estimated"};
-constexpr std::array<std::string_view, 9> kMemories{"", "allocated", "in use", "peak", "leaked", "temporary", "copied", "read", "written"};
+constexpr std::array<std::string_view, 9> kMemories{"",          "allocated", "in use", "peak",   "leaked",
+                                                    "temporary", "copied",    "read",   "written"};
 /// A letter for each bit of `Trait` and of `Mark`, from the lowest.
 constexpr std::string_view kTraitLetters = "suinc", kMarkLetters = "rfts";
 

@@ -42,8 +42,7 @@ void V8Parser::attachNode(JsonPlace& node) {
     node["parent"].onValue = [this](const JsonValue& value) { open_.back().node.parent = value.integer(); };
     node["hitCount"].onValue = [this](const JsonValue& value) { open_.back().node.hits = value.integer(); };
     node["children"].link(kItems, nestedNode_);
-    attachFrame(node["callFrame"]);
-    attachFrame(node);
+    attachCallFrame(node, [this]() -> V8CallFrame& { return open_.back().frame; });
 
     JsonPlace& ticks = node["positionTicks"][kItems];
     ticks.onBegin = [this] { ticks_ = {}; };
@@ -53,14 +52,6 @@ void V8Parser::attachNode(JsonPlace& node) {
         if (ticks_.line > 0 && ticks_.count > 0)
             open_.back().ticks.push_back(ticks_);
     };
-}
-
-void V8Parser::attachFrame(JsonPlace& frame) {
-    frame["functionName"].onValue = [this](const JsonValue& value) { value.copyTo(open_.back().frame.name); };
-    frame["url"].onValue = [this](const JsonValue& value) { value.copyTo(open_.back().frame.url); };
-    frame["scriptId"].onValue = [this](const JsonValue& value) { open_.back().frame.script = value.integer(); };
-    frame["lineNumber"].onValue = [this](const JsonValue& value) { open_.back().frame.line = value.integer(); };
-    frame["columnNumber"].onValue = [this](const JsonValue& value) { open_.back().frame.column = value.integer(); };
 }
 
 void V8Parser::attach(JsonPlace& place) {

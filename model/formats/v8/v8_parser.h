@@ -14,6 +14,17 @@ struct V8CallFrame {
     FunctionId intern(FunctionTable& functions) const;
 };
 
+/// Reads a node's function into what `frame` returns. The oldest layout has it in the node itself.
+void attachCallFrame(JsonPlace& node, auto frame) {
+    for (JsonPlace* place : {&node["callFrame"], &node}) {
+        (*place)["functionName"].onValue = [frame](const JsonValue& value) { value.copyTo(frame().name); };
+        (*place)["url"].onValue = [frame](const JsonValue& value) { value.copyTo(frame().url); };
+        (*place)["scriptId"].onValue = [frame](const JsonValue& value) { frame().script = value.integer(); };
+        (*place)["lineNumber"].onValue = [frame](const JsonValue& value) { frame().line = value.integer(); };
+        (*place)["columnNumber"].onValue = [frame](const JsonValue& value) { frame().column = value.integer(); };
+    }
+}
+
 /// Fills a `V8Profile` from places in a JSON document.
 class V8Parser {
 public:
@@ -37,7 +48,6 @@ private:
     };
 
     void attachNode(JsonPlace& node);
-    void attachFrame(JsonPlace& frame);
     void closeNode();
 
     FunctionTable& functions_;

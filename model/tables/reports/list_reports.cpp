@@ -105,11 +105,13 @@ Report callersReport(const Slice& slice, const RowChoice& choice) {
 
 Report findingsReport(const Slice& slice, const RowChoice& choice) {
     static constexpr const char* kKinds[] = {
-        "critical-path", "working-path", "call-explosion", "slow-call", "join",       "sleep",  "lock",
-        "input-output",  "self-cost",    "allocation",     "copying",   "exceptions", "kernel", "spike", "memory", "peak", "leak", "temporary"};
+        "critical-path", "working-path", "call-explosion", "slow-call",  "join",    "sleep",
+        "lock",          "input-output", "self-cost",      "allocation", "copying", "exceptions",
+        "kernel",        "spike",        "memory",         "peak",       "leak",    "temporary"};
     const auto rows = std::make_shared<std::vector<Finding>>(findingsOf(slice));
     std::erase_if(*rows, [&](const Finding& finding) {
-        return slice.share(finding.cost).value_or(0) < choice.minPercent ||
+        return (finding.metric ? shareOf(finding.cost, slice.totalIn(*finding.metric)) : slice.share(finding.cost))
+                       .value_or(0) < choice.minPercent ||
                (choice.function != kNoFunction && finding.function != choice.function);
     });
     Report report = headed(slice, std::ranges::any_of(*rows, &Finding::isEstimated));
@@ -126,6 +128,10 @@ Report findingsReport(const Slice& slice, const RowChoice& choice) {
         costColumn(
             {"cost"}, [rows](std::size_t row) { return (*rows)[row].cost; }, slice.metric()),
         valueColumn("estimated", [rows](std::size_t row) { return Value::flag((*rows)[row].isEstimated); })};
+    if (slice.metric().isMemory())
+        table.add(textColumn({"metric"}, [rows, &slice](std::size_t row) -> std::string_view {
+            return slice.profile().metrics[(*rows)[row].metric.value_or(slice.metricIndex())].name;
+        }));
     addNames(table, slice);
     report.printed = table.pick({"title", "text"});
     report.isProse = true;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/findings/finding_list.h"
+
+namespace capview {
+
+/// For a metric of memory: the user's functions that hold or allocate most of it. Where the profile also knows leaks or
+/// temporary allocations, those that cause most of these.
+void findMemoryUsers(FindingList& list);
+
+} // namespace capview

@@ -1,0 +1,309 @@
+#include "model/findings/findings.h"
+#include "model/formats/load.h"
+#include "model/profile/heap_builder.h"
+#include "tests/support/profiles.h"
+#include "tests/support/program.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRegularExpression>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <random>
+
+using namespace capview;
+using namespace capview::test;
+
+namespace {
+
+constexpr const char* kProgram = R"(#include <stdlib.h>
+#include <string.h>
+#include <valgrind/dhat.h>
+char* volatile kept;
+static inline __attribute__((always_inline)) void take(int size) { kept = malloc(size); }
+__attribute__((noinline)) void lose(void) { take(100000); kept = 0; }
+__attribute__((noinline)) void churn(void) { for (int i = 0; i < 2000; ++i) { kept = malloc(50); free(kept); } }
+__attribute__((noinline)) void hold(int size) { kept = malloc(size); memmove(kept + 9, kept, size / 2); free(kept); kept = 0; }
+int main(int count, char** words) { lose(); churn(); hold(500000 * count); if (getenv("AD_HOC")) DHAT_AD_HOC_EVENT(7); }
+)";
+
+QByteArray contentOf(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+QByteArray seed(const char* name) {
+    return contentOf(QString(QT_TESTCASE_SOURCEDIR "/fuzz/seeds/") + name);
+}
+
+SharedProfile loadFile(const QString& path) {
+    return std::make_shared<Profile>(loadProfile(path));
+}
+
+Slice under(const SharedProfile& profile, std::string_view name) {
+    const auto metric = std::ranges::find(profile->metrics, name, &Metric::name);
+    if (metric == profile->metrics.end())
+        throw std::runtime_error("no metric " + std::string(name));
+    return {profile, wholeScope(*profile), static_cast<std::size_t>(metric - profile->metrics.begin())};
+}
+
+/// The number that a tool printed; -1 if it did not.
+Cost printed(const QByteArray& text, const QString& pattern) {
+    const auto match = QRegularExpression(pattern).match(QString::fromUtf8(text));
+    return match.hasMatch() ? match.captured(1).remove(',').toLongLong() : -1;
+}
+
+QString findingsText(const Slice& slice) {
+    QString text;
+    for (const Finding& finding : findingsOf(slice))
+        text += QString::fromStdString(finding.title + ": " + finding.sentence + "\n");
+    return text;
+}
+
+QJsonObject reportOf(const QString& path, const QStringList& options) {
+    return QJsonDocument::fromJson(runCapview(QStringList{"report", "--format", "json", path} + options).out).object();
+}
+
+Cost selfSizeOf(const QJsonObject& node) {
+    Cost sum = node["selfSize"].toInteger();
+    for (const auto& child : node["children"].toArray())
+        sum += selfSizeOf(child.toObject());
+    return sum;
+}
+
+} // namespace
+
+class MemoryTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir folder_;
+
+    Outcome run(const QString& program, const QStringList& arguments) {
+        return runProgram(program, arguments, {}, folder_.path());
+    }
+
+private slots:
+    void initTestCase() {
+        const Outcome built =
+            run("cc", {"-O1", "-gdwarf-4", "-fno-builtin", "-o", "mill", writeFile("mill.c", kProgram)});
+        QVERIFY2(built.status == 0, built.err);
+    }
+
+    void massifOpensOnThePeakTheRightWayUp() {
+        const SharedProfile profile = load(seed("heap.massif"));
+        QCOMPARE(noticesOf(*profile), "");
+        QCOMPARE(profile->dumps.size(), 3U);
+        QCOMPARE(openingScope(*profile).name, "mill snapshot 1 (peak)");
+        const Slice heap = under(profile, "heap");
+        QCOMPARE(heap.total(), 1000);
+        QCOMPARE(under(profile, "total").total(), 1088);
+        QCOMPARE(profile->sections[0].total(0), 200);
+        QCOMPARE(rowOf(heap, "main").total, 985);
+        QCOMPARE(rowOf(heap, "grind(int)").total, 700);
+        QCOMPARE(rowOf(heap, "allocate").self, 700);
+        QCOMPARE(rowOf(heap, "(below threshold)").total, 15);
+        QCOMPARE(heap.tree().depth[nodeOf(heap, "main")], 1U);
+        QVERIFY(profile->functions.has(rowOf(heap, "allocate").function, Trait::Inlined));
+        QVERIFY(findingsText(heap).startsWith(
+            "Holds the peak: grind holds 700 B (70.0 %) at the peak, mostly through allocate."));
+    }
+
+    void massifWithoutAMarkOpensOnItsLargestTree() {
+        const SharedProfile profile =
+            load(seed("heap.massif").replace("=peak", "=detailed").replace("heap_B=200", "heap_B=2048"));
+        QCOMPARE(sliceOf(profile)->total(), 1000);
+        QVERIFY(noticesOf(*profile).contains("snapshot 0 is larger"));
+        QVERIFY(!profile->notices.isDamaged());
+    }
+
+    void peaksOutlastMergingAndExport() {
+        const QString one = writeFile("one", seed("heap.massif")), saved = folder_.filePath("saved.cap");
+        QCOMPARE(reportOf(one, {writeFile("two", seed("heap.massif"))})["total"].toInteger(), 2000);
+        QCOMPARE(runCapview({"export", "-o", saved, one}).status, 0);
+        QVERIFY(!contentOf(saved).contains("secret"));
+        QCOMPARE(loadFile(saved)->dumps.size(), 3U);
+        QCOMPARE(findingsText(*sliceOf(loadFile(saved))), findingsText(*sliceOf(loadFile(one))));
+    }
+
+    void massifAgreesWithMsPrint_data() {
+        QTest::addColumn<QString>("option");
+        for (const char* option : {"--stacks=yes", "--time-unit=B", "--pages-as-heap=yes"})
+            QTest::newRow(option) << option;
+    }
+
+    void massifAgreesWithMsPrint() {
+        QFETCH(QString, option);
+        QCOMPARE(run("valgrind", {"--tool=massif", "--massif-out-file=massif", option, "./mill"}).status, 0);
+        const QByteArray report = run("ms_print", {"massif"}).out;
+        const SharedProfile profile = loadFile(folder_.filePath("massif"));
+        QVERIFY2(!profile->notices.isDamaged(), qPrintable(noticesOf(*profile)));
+        QCOMPARE(std::ssize(profile->sections), printed(report, R"(Number of snapshots: (\d+))"));
+        QCOMPARE(static_cast<Cost>(openingScope(*profile).sections[0]), printed(report, R"((\d+) \(peak\))"));
+        for (std::size_t index = 0; index < profile->sections.size(); ++index) {
+            const QString row = QString(R"(\n *%1 +[\d,]+ +)").arg(index);
+            QCOMPARE(profile->sections[index].total(1), printed(report, row + R"(([\d,]+) )"));
+            QCOMPARE(profile->sections[index].total(0), printed(report, row + R"([\d,]+ +([\d,]+) )"));
+        }
+        if (!option.contains("pages"))
+            QCOMPARE(rowOf(*sliceOf(profile), "hold").total, 500'000);
+    }
+
+    void dhatAgreesWithItsSummary() {
+        const QByteArray summary = run("valgrind", {"--tool=dhat", "--dhat-out-file=dhat", "./mill"}).err;
+        const SharedProfile profile = loadFile(folder_.filePath("dhat"));
+        QCOMPARE(noticesOf(*profile), "");
+        for (const auto& [metric, before] : {std::pair{"bytes", "Total:"},
+                                             {"blocks", "Total:.* in"},
+                                             {"peak", "t-gmax:"},
+                                             {"peak-blocks", "t-gmax:.* in"},
+                                             {"leaked", "t-end:"},
+                                             {"leaked-blocks", "t-end:.* in"},
+                                             {"read", "Reads:"},
+                                             {"written", "Writes:"}})
+            QCOMPARE(under(profile, metric).total(), printed(summary, QString(before) + R"( +([\d,]+))"));
+        QCOMPARE(rowOf(under(profile, "blocks"), "churn").self, 2000);
+        const QJsonArray lines =
+            reportOf(folder_.filePath("dhat"), {"--view", "lines", "--function", "hold"})["lines"].toArray();
+        QCOMPARE(lines[0]["line"].toInt(), 8);
+        QCOMPARE(lines[0]["self"].toInt(), 500'000);
+    }
+
+    void dhatCountsCopiesAndEvents() {
+        const QByteArray summary =
+            run("valgrind", {"--tool=dhat", "--mode=copy", "--dhat-out-file=dhat", "./mill"}).err;
+        const Slice copied = under(loadFile(folder_.filePath("dhat")), "copied");
+        QCOMPARE(copied.total(), printed(summary, R"(Total: +([\d,]+))"));
+        QCOMPARE(rowOf(copied, "hold").self, 250'000);
+        run("env", {"AD_HOC=1", "valgrind", "--tool=dhat", "--mode=ad-hoc", "--dhat-out-file=dhat", "./mill"});
+        const Slice units = under(loadFile(folder_.filePath("dhat")), "units");
+        QCOMPARE(rowOf(units, "main").total, 7);
+        QVERIFY(!units.metric().isMemory());
+    }
+
+    void dhatOfRustNamesTheUsersFunction() {
+        const SharedProfile profile = load(seed("heap.dhat.json"));
+        QCOMPARE(profile->dumps[0].program, "mill.exe");
+        QCOMPARE(profile->functions.file(rowOf(*sliceOf(profile), "mill::grind").function), "mill/src/main.rs");
+        QVERIFY(findingsText(*sliceOf(profile)).contains("Never freed: mill::grind leaves 29.3 KiB (100 %) unfreed"));
+    }
+
+    void heaptrackAgreesWithItsReport() {
+        const QByteArray stats = run("heaptrack", {"-o", "track", "./mill"}).err;
+        const QString path = folder_.filePath(QDir(folder_.path()).entryList({"track.*"}).value(0));
+        const QByteArray report = run("heaptrack_print", {"--flamegraph-cost-type", "peak", "-F", "peak", path}).out;
+        const SharedProfile profile = loadFile(path);
+        QVERIFY2(!profile->notices.isDamaged(), qPrintable(noticesOf(*profile)));
+        QCOMPARE(under(profile, "blocks").total(), printed(report, R"(\ncalls to allocation functions: (\d+))"));
+        QCOMPARE(under(profile, "temporary").total(), printed(stats, R"(temporary allocations:\s+(\d+))"));
+        Cost peak = 0;
+        for (const QByteArray& line : contentOf(folder_.filePath("peak")).split('\n'))
+            peak += line.mid(line.lastIndexOf(' ') + 1).toLongLong();
+        QCOMPARE(under(profile, "peak").total(), peak);
+        QCOMPARE(rowOf(under(profile, "leaked"), "lose").total, 100'000);
+        QVERIFY(profile->functions.has(rowOf(under(profile, "leaked"), "take").function, Trait::Inlined));
+        const QString findings = findingsText(*sliceOf(profile));
+        for (const char* part : {"hold holds 488 KiB", "take leaves 97.7 KiB", "churn allocates 2,000 blocks"})
+            QVERIFY2(findings.contains(part), qPrintable(findings));
+    }
+
+    void heaptrackOfEveryVersion_data() {
+        const QByteArray sized = seed("heap.heaptrack");
+        const QByteArray plain = QString(sized).replace(QRegularExpression(R"(\ns \w+ )"), "\ns ").toUtf8();
+        QTest::addColumn<QByteArray>("text");
+        QTest::newRow("3") << sized;
+        QTest::newRow("2") << QByteArray(plain).replace("v 10500 3", "v 10100 2");
+        QTest::newRow("1") << QByteArray(plain).replace("v 10500 3", "v 10000 1");
+        QTest::newRow("no number") << QByteArray(plain).replace("v 10500 3", "v 10200");
+    }
+
+    void heaptrackOfEveryVersion() {
+        QFETCH(QByteArray, text);
+        const SharedProfile profile = load(text);
+        QVERIFY(!profile->notices.isDamaged());
+        QCOMPARE(under(profile, "peak").total(), 208);
+        QCOMPARE(rowOf(under(profile, "peak"), "sieve").self, 200);
+        QCOMPARE(rowOf(under(profile, "peak"), "grind").total, 200);
+        QCOMPARE(under(profile, "leaked").total(), 100);
+        QVERIFY(noticesOf(*profile).contains("leaked leaves out 16 B"));
+        QCOMPARE(under(profile, "temporary").total(), 1);
+        QCOMPARE(reportOf(writeFile("track", text), {"--metric", "bytes", "--from", "5ms"})["total"].toInt(), 24);
+    }
+
+    void rawHeaptrackSaysWhatToDo() {
+        QVERIFY(
+            refusal("v 10400 3\nx 5 /mill\nX ./mill\nm 1 -\nt 40f0 0\n+ 8 1 5000\n").contains("heaptrack_interpret"));
+    }
+
+    /// With far more steps than are kept, and against sums made the slow way.
+    void aLongRunKeepsItsFiguresInFewRows() {
+        constexpr int kStacks = 20, kEvents = 700'000;
+        std::mt19937 random(1);
+        HeapBuilder heap;
+        for (FunctionId function = 1; function <= kStacks; ++function)
+            heap.addStack(heap.section().child({}, function));
+        std::array<Cost, kStacks> inUse{}, atPeak{};
+        Cost sum = 0, peak = 0;
+        for (int event = 0; event < kEvents; ++event) {
+            const unsigned stack = random() % kStacks;
+            const Cost bytes = inUse[stack] > 0 && random() % 2 ? -Cost{stack + 1} : Cost{stack + 1};
+            heap.advanceTo(event * Time{1'000'000});
+            bytes > 0 ? heap.allocate(stack, bytes) : heap.release(stack, -bytes, false);
+            inUse[stack] += bytes;
+            sum += bytes;
+            atPeak = sum > peak ? inUse : atPeak;
+            peak = std::max(peak, sum);
+        }
+        Section section;
+        heap.finish(section);
+        QVERIFY(section.samples.size() < kEvents / 2);
+        for (NodeId node = 1; node <= kStacks; ++node) {
+            QCOMPARE(section.tree.costs[HeapBuilder::Peak].self[node], atPeak[node - 1]);
+            QCOMPARE(section.tree.costs[HeapBuilder::Leaked].self[node], inUse[node - 1]);
+        }
+    }
+
+    void heapProfileAgreesWithNode() {
+        const QString script =
+            writeFile("mill.js", "function grind() { for (let i = 0; i < 5e4; ++i) kept.push({i}); }\n"
+                                 "globalThis.kept = []; grind();");
+        QCOMPARE(run("node", {"--heap-prof", "--heap-prof-interval=4096", "--heap-prof-name=node", script}).status, 0);
+        const QJsonObject own = QJsonDocument::fromJson(contentOf(folder_.filePath("node"))).object();
+        const SharedProfile profile = loadFile(folder_.filePath("node"));
+        QCOMPARE(noticesOf(*profile), "");
+        QCOMPARE(sliceOf(profile)->total(), selfSizeOf(own["head"].toObject()));
+        const QString findings = findingsText(*sliceOf(profile));
+        QVERIFY2(findings.contains("Holds memory: grind holds about"), qPrintable(findings));
+        // Qt sorts the keys, as other tools that save it do.
+        QCOMPARE(outline(*sliceOf(QJsonDocument(own).toJson())), outline(*sliceOf(profile)));
+    }
+
+    void goHeapProfilesSpeakOfMemory() {
+        const QString source = writeFile("mill.go", R"(package main
+import ("os"; "runtime"; "runtime/pprof")
+var kept [][]byte
+func grind() { for i := 0; i < 999; i++ { kept = append(kept, make([]byte, 9999)) } }
+func main() { runtime.MemProfileRate = 1; grind(); runtime.GC(); pprof.WriteHeapProfile(os.Stdout) })");
+        const SharedProfile profile = load(run("go", {"run", source}).out);
+        QVERIFY(findingsText(under(profile, "inuse_space")).startsWith("Holds memory: main.grind holds"));
+        QVERIFY(findingsText(under(profile, "alloc_objects")).startsWith("Allocates much: main.grind allocates"));
+    }
+
+    /// Massif has no mark at its end, so a cut between its snapshots cannot be told.
+    void aCutFileIsDamaged() {
+        for (const char* name : {"heap.massif", "heap.dhat.json", "heap.heaptrack", "samples.heapprofile"}) {
+            const QByteArray whole = seed(name).trimmed();
+            QVERIFY2(!load(whole)->notices.isDamaged(), name);
+            const bool isMassif = whole.startsWith("desc:");
+            const qsizetype first = isMassif ? whole.indexOf("snapshot=2") + 1 : 12;
+            for (qsizetype size = first; size < whole.size() - (whole.startsWith("v ") ? 2 : 0); ++size)
+                QVERIFY2(!refusal(whole.left(size)).isEmpty() || load(whole.left(size))->notices.isDamaged(),
+                         whole.left(size));
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(MemoryTest)
+#include "memory_test.moc"
