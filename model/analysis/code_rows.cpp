@@ -1,9 +1,17 @@
 #include "model/analysis/code_rows.h"
 
+#include "model/analysis/site_costs.h"
+
 #include <algorithm>
 #include <filesystem>
 
 namespace capview {
+
+void CodeRows::noteBase(const Slice& slice, FunctionId function) {
+    shareBase = hasCosts ? shareBaseOfSites(slice, function) : slice.shareBase();
+    if (const std::string_view caveat = sitesCaveat(slice, function); hasCosts && !caveat.empty())
+        notices.emplace_back(caveat);
+}
 
 std::vector<std::size_t> CodeRows::hottest(std::size_t metric) const {
     std::vector<std::tuple<bool, Cost, std::size_t>> weighed;

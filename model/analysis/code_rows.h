@@ -47,7 +47,10 @@ struct CodeRows {
     std::map<std::string, QString> foundFiles; ///< Where each source file is, by its recorded path.
     bool hasCosts = false;                     ///< Whether the profile has costs at this level.
     bool lacksSource = false;
+    Cost shareBase = 0;
 
+    /// Sets `shareBase`, and adds a notice if the costs cannot follow the slice's query. `hasCosts` must be set.
+    void noteBase(const Slice& slice, FunctionId function);
     /// The rows of code that cost anything, costliest first, and the function's own before those inlined.
     std::vector<std::size_t> hottest(std::size_t metric) const;
 };

@@ -34,17 +34,19 @@ Entry entryOf(const FunctionCode::Step& step, const FunctionCode& found, FileSpe
 }
 
 /// An inlined function is a small part of its hosts.
-void keepOwnCode(Entries& entries, const FunctionCode& found, std::string_view name) {
-    const std::string spelled = code::spelledName(name);
+Entries ownEntries(const FunctionCode& found, const FunctionTable& names, FunctionId function, FileSpelling& spelling) {
+    const std::string spelled = code::spelledName(names.name(function));
     std::set<const code::SourceFunction*> own, others;
     const auto isOwn = [&](const code::SourceFrame& frame) {
         if (frame.function && !own.contains(frame.function) && !others.contains(frame.function))
             (frame.function->name.find(spelled) == std::string::npos ? others : own).insert(frame.function);
         return own.contains(frame.function);
     };
+    Entries entries;
     for (const FunctionCode::Step& step : found.steps)
-        if (!step.frames.empty() && entries[step.address].row.total.empty() && std::ranges::none_of(step.frames, isOwn))
-            entries.erase(step.address);
+        if (!names.has(function, Trait::Inlined) || step.frames.empty() || std::ranges::any_of(step.frames, isOwn))
+            entries.emplace_hint(entries.end(), step.address, entryOf(step, found, spelling));
+    return entries;
 }
 
 } // namespace
@@ -53,11 +55,11 @@ CodeRows instructionRows(const Slice& slice, FunctionId function, CodeFinder& fi
     const FunctionSites sites = sitesIn(slice, function, SiteDetail::Instructions, progress);
     const FunctionCode found = finder.codeOf(function, sites);
     FileSpelling spelling(sites);
-    Entries entries;
-    for (const FunctionCode::Step& step : found.steps)
-        entries.emplace_hint(entries.end(), step.address, entryOf(step, found, spelling));
+    Entries entries = ownEntries(found, slice.names(), function, spelling);
     const auto entryAt = [&](const CodePlace& place) -> Entry& {
         const FunctionCode::Step* step = found.at(place.address);
+        if (step && !entries.contains(step->address))
+            entries.emplace(step->address, entryOf(*step, found, spelling));
         Entry& entry = entries[step ? step->address : place.address];
         if (!step)
             entry.row.address = place.address;
@@ -87,17 +89,15 @@ CodeRows instructionRows(const Slice& slice, FunctionId function, CodeFinder& fi
             if (row.jumpTarget == 0 && entries.contains(ends.second.address))
                 row.jumpTarget = ends.second.address;
         }
-        if (!sitesCaveat(slice).empty())
-            result.notices.emplace_back(sitesCaveat(slice));
     }
-    if (slice.names().has(function, Trait::Inlined))
-        keepOwnCode(entries, found, slice.names().name(function));
+    result.noteBase(slice, function);
     if (!found.trouble.empty())
         result.notices.push_back(found.trouble);
     else if (!result.hasCosts)
         result.notices.emplace_back("The profile has no costs by instruction for this function.");
 
     Address end = 0;
+    result.rows.reserve(entries.size() + sites.calls.size());
     for (auto& [address, entry] : entries) {
         if (const Address lastEnd = std::exchange(end, entry.end); lastEnd != 0 && lastEnd != address)
             result.rows.push_back({.kind = CodeRow::Kind::Heading});

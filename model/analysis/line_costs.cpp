@@ -35,7 +35,7 @@ public:
         result_.hasCosts = std::ranges::any_of(result_.lines, [](const auto& line) { return line.first.number > 0; });
         if (!result_.hasCosts)
             result_.lines.clear();
-        else if (sitesCaveat(slice).empty())
+        else if (sitesCaveat(slice, function).empty())
             addCostWithoutLine();
         addOtherCallees();
     }
@@ -83,10 +83,14 @@ private:
             std::set<Line> counted{inner};
             for (std::size_t depth = step ? step->frames.size() : 0; depth > 1; --depth) {
                 const Line outer = spelling_.lineOf(step->frames[depth - 2].file, step->frames[depth - 2].line);
+                // GCC splits a function in two, and then often inlines the one part into the other.
+                const code::SourceFunction* inlined = step->frames[depth - 1].function;
+                if (inlined == step->frames[depth - 2].function && outer.number == inlined->line)
+                    continue;
                 if (outer.number == 0 || !counted.insert(outer).second)
                     continue;
                 addCosts(result_.lines[outer].total, costs.total);
-                Inlined& call = calls[{outer, step->frames[depth - 1].function->name}];
+                Inlined& call = calls[{outer, inlined->name}];
                 addCosts(call.total, costs.total);
                 addTo(call.lines[std::exchange(inner, outer)], costs.total[slice_.metricIndex()]);
             }

@@ -13,6 +13,19 @@ bool samplesHaveSites(const Section& section) {
     return std::ranges::any_of(section.samples.stack, [](StackEnd end) { return end.sitePath() != kNoSitePath; });
 }
 
+const Slice& wholeOf(const Slice& slice) {
+    return slice.source() ? wholeOf(*slice.source()) : slice;
+}
+
+/// Whether a graph's slice has the function just as the file does.
+bool keepsAllCalls(const Slice& slice, FunctionId function) {
+    const CallGraph& graph = slice.wholeGraph();
+    const CostColumns& costs = graph.costs[slice.metricIndex()];
+    const std::size_t row = std::ranges::find(graph.function, function) - graph.function.begin();
+    const FunctionCost* kept = slice.costOf(function);
+    return kept && row < graph.size() && kept->self == costs.self[row] && kept->total == costs.total[row];
+}
+
 /// Sums the site paths of a tree's sections. Each path that is in the function, or is called from it, is a visit.
 class SiteSums {
 public:
@@ -194,18 +207,24 @@ FunctionSites sitesIn(const Slice& slice, FunctionId function, SiteDetail detail
     return sums.finish();
 }
 
-std::string_view sitesCaveat(const Slice& slice) {
+std::string_view sitesCaveat(const Slice& slice, FunctionId function) {
     const Profile& profile = slice.profile();
-    if (profile.shape != Shape::Tree)
-        return slice.isDerived()
-                   ? "These are the costs of all calls: the file cannot say what a focus or a fold leaves."
-                   : "";
+    if (profile.shape != Shape::Tree) {
+        return !slice.isDerived() || keepsAllCalls(slice, function)
+                   ? ""
+                   : "These are the costs of all calls, as shares of the program: the file cannot say what a focus or "
+                     "a fold leaves.";
+    }
     const auto isTimeless = [&](std::size_t index) {
         return profile.sections[index].sitePaths.size() > 0 && !samplesHaveSites(profile.sections[index]);
     };
     return !slice.filter().isEmpty() && std::ranges::any_of(slice.scope().sections, isTimeless)
-               ? "These costs are not limited to the range or the labels: the file does not say when each line ran."
+               ? "These costs and shares are of the whole run: the file does not say when each line ran."
                : "";
+}
+
+Cost shareBaseOfSites(const Slice& slice, FunctionId function) {
+    return sitesCaveat(slice, function).empty() ? slice.shareBase() : wholeOf(slice).total();
 }
 
 void addCosts(std::vector<Cost>& sums, std::span<const Cost> costs) {

@@ -13,7 +13,9 @@ std::vector<FunctionId> linesOfSameFunction(const Slice& slice, FunctionId funct
 FunctionSites sitesIn(const Slice& slice, FunctionId function, SiteDetail detail, Progress& progress);
 
 /// A sentence if the costs of `sitesIn` are of more than the slice; otherwise empty.
-std::string_view sitesCaveat(const Slice& slice);
+std::string_view sitesCaveat(const Slice& slice, FunctionId function);
+/// What those costs are shares of.
+Cost shareBaseOfSites(const Slice& slice, FunctionId function);
 
 /// Adds a cost for each metric. `sums` may still be empty.
 void addCosts(std::vector<Cost>& sums, std::span<const Cost> costs);

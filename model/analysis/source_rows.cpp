@@ -23,8 +23,7 @@ public:
 
     CodeRows write() {
         result_.hasCosts = costs_.hasCosts;
-        if (costs_.hasCosts && !sitesCaveat(slice_).empty())
-            result_.notices.emplace_back(sitesCaveat(slice_));
+        result_.noteBase(slice_, function_);
         std::vector<std::string> files = filesByCost();
         const std::string own = ownFileAmong(files);
         if (!own.empty() || !files.empty())

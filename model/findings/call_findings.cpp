@@ -108,11 +108,14 @@ void findSlowCalls(FindingList& list) {
     std::ranges::stable_sort(slow, std::greater(), longest);
     for (const NodeId node : slow | std::views::take(kMostOfAKind)) {
         const bool isFirst = tree.lengths[node].first == longest(node);
+        const double usual = usualLength(list, node);
+        const std::string others = usual < 1 && list.slice.metric().isTime()
+                                       ? " were too short to time"
+                                       : " took " + formatMean(usual, list.slice.metric()) + " on average";
         list.add({Finding::Kind::SlowCall, isFirst ? "Slow first call" : "One slow call",
                   (isFirst ? "The first call of " : "One later call of ") +
                       list.namedAt(node).append(pathCaveat(list, node)) + " took " + list.figure(longest(node)) +
-                      ", where the other " + formatCount(tree.calls[node] - 1) + " took " +
-                      formatMean(usualLength(list, node), list.slice.metric()) + " on average",
+                      ", where the other " + formatCount(tree.calls[node] - 1) + others,
                   node, tree.function[node], longest(node)});
     }
 }

@@ -33,7 +33,7 @@ constexpr Cause kCauses[] = {
      " tcache_put* tc_malloc tc_free tc_new* tc_delete* tcmalloc::* je_* rjem_* mi_malloc* mi_free* mi_new*"
      " rust_alloc* rust_dealloc rust_realloc rdl_alloc rdl_dealloc rdl_realloc runtime.mallocgc* runtime.newobject"
      " PyObject_Malloc PyObject_Free PyMem_Malloc PyMem_Free HeapAlloc HeapFree HeapReAlloc RtlAllocateHeap"
-     " RtlFreeHeap "},
+     " RtlFreeHeap xmalloc xcalloc xrealloc "},
     {Kind::Copying, "Copying", "copying", 5,
      " memcpy memmove mempcpy strcpy strncpy stpcpy wmemcpy wmemmove bcopy memcpy_a* memcpy_e* memcpy_s* memcpy_chk*"
      " memmove_a* memmove_e* memmove_s* memmove_chk* mempcpy_* strcpy_a* strcpy_e* strcpy_s* std::copy std::copy_n"
@@ -135,7 +135,7 @@ std::string culpritsText(const FindingList& list, const std::vector<Shares::Entr
     return text;
 }
 
-/// How the program gets into the kernel most, if that accounts for half of it.
+/// How the program gets into the kernel most, if one or two ways account for half of it.
 std::string wayIntoKernel(const FindingList& list, std::span<const NodeId> nodes, Cost whole) {
     std::map<std::string, Cost> ways;
     for (const NodeId node : nodes) {
@@ -145,10 +145,39 @@ std::string wayIntoKernel(const FindingList& list, std::span<const NodeId> nodes
         else if (caller != kRoot && list.slice.profile().shape != Shape::Flat && list.usersCaller(node) != caller)
             ways[list.namedAt(caller)] += list.total[node];
     }
-    for (const auto& [way, cost] : ways)
-        if (cost > whole / 2)
-            return ", mostly through " + way;
-    return {};
+    std::vector<std::pair<std::string, Cost>> ranked(ways.begin(), ways.end());
+    ranked.resize(std::max<std::size_t>(ranked.size(), 2));
+    std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::string, Cost>::second);
+    const bool hasSecond = ranked[1].second > whole / 5;
+    if (ranked[0].second + (hasSecond ? ranked[1].second : 0) <= whole / 2)
+        return {};
+    return ", mostly through " + ranked[0].first + (hasSecond ? " and " + ranked[1].first : "");
+}
+
+/// Where a library does all this for one call of the user's, the call's name says little. This is the library's
+/// innermost function that nearly all of `nodes` are under, or `kNoNode`.
+NodeId funnelOf(const FindingList& list, std::span<const NodeId> nodes, NodeId heaviest, Cost whole) {
+    const CallTree& tree = list.tree;
+    const NodeId user = list.usersCaller(heaviest);
+    if (user == kNoNode)
+        return kNoNode;
+    const auto costUnder = [&](FunctionId function) {
+        Cost cost = 0;
+        for (NodeId node = 1; node < tree.size(); node = tree.function[node] == function ? tree.end[node] : node + 1)
+            if (tree.function[node] == function)
+                for (auto at = std::ranges::upper_bound(nodes, node); at != nodes.end() && *at < tree.end[node]; ++at)
+                    cost += list.total[*at];
+        return cost;
+    };
+    const Cost least = whole - whole / 5;
+    for (NodeId node = tree.parent[heaviest]; node != user; node = tree.parent[node]) {
+        stopIfCancelled();
+        const FunctionCost* row = list.slice.costOf(tree.function[node]);
+        if (row && row->total >= least && !list.isRuntime(node) && !isNamedByAddress(list.slice.nameOf(node)) &&
+            costUnder(row->function) >= least)
+            return node;
+    }
+    return kNoNode;
 }
 
 void tell(FindingList& list, const Cause& cause, std::span<const NodeId> nodes) {
@@ -164,12 +193,14 @@ void tell(FindingList& list, const Cause& cause, std::span<const NodeId> nodes) 
     const std::vector<Shares::Entry> culprits = byCulprit.ranked();
     const NodeId heaviest = std::ranges::max(nodes, {}, [&](NodeId node) { return list.total[node]; });
     const bool isLock = cause.kind == Kind::Lock;
-    const NodeId place = isLock || culprits.empty() ? heaviest : culprits.front().node;
+    const NodeId funnel = funnelOf(list, nodes, heaviest, cost);
+    const NodeId place = isLock || culprits.empty() ? heaviest : funnel != kNoNode ? funnel : culprits.front().node;
+    const std::string under = funnel == kNoNode ? "" : ". Nearly all of it is under " + list.namedAt(funnel);
     const std::string way = cause.kind == Kind::Kernel ? wayIntoKernel(list, nodes, cost)
                             : isLock                   ? ", as in " + list.namedAt(heaviest)
                                                        : "";
     if (list.add({cause.kind, isLock && list.slice.metric().kind != Metric::Kind::Elapsed ? "Locks" : cause.title,
-                  list.figure(cost) + " goes to " + cause.activity + way + culpritsText(list, culprits, cost), place,
+                  list.figure(cost) + " goes to " + cause.activity + way + culpritsText(list, culprits, cost) + under, place,
                   list.tree.function[place], cost, list.slice.isTreeEstimated()}))
         list.markExplained(nodes);
 }

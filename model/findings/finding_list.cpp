@@ -9,6 +9,16 @@
 #include <algorithm>
 
 namespace capview {
+namespace {
+
+/// `_json` for `_json.cpython-311.so`, and `python3.11` as it is.
+std::string_view withoutEndings(std::string_view module) {
+    const auto ending = std::ranges::adjacent_find(
+        module, [](char dot, char next) { return dot == '.' && (next < '0' || next > '9'); });
+    return ending == module.begin() ? module : std::string_view(module.begin(), ending);
+}
+
+} // namespace
 
 FindingList::FindingList(const Slice& subject)
     : slice(subject), isExplained_(tree.size()), isUsers_(slice.names().size()) {}
@@ -39,6 +49,12 @@ bool FindingList::isUsers(NodeId node) const {
     return *known;
 }
 
+bool FindingList::isRuntime(NodeId node) const {
+    const FunctionId function = tree.function[node];
+    return !isUsers(node) && (!slice.names().hasName(function) || slice.names().has(function, Trait::Synthetic) ||
+                              system_.isRuntime(function));
+}
+
 NodeId FindingList::usersCaller(NodeId node) const {
     // Beyond that, a caller says little about the cause.
     constexpr int kFarthest = 64;
@@ -65,11 +81,11 @@ std::string FindingList::named(FunctionId function) const {
     if (function == kProgramFunction)
         return "The program";
     const FunctionTable& names = slice.names();
-    // The module's name is the telling part of `_json.cpython-311.so+0x7ba0`.
-    if (const std::string_view name = names.name(function); name.find("+0x") != std::string_view::npos)
-        return briefName(name.substr(0, name.find_first_of(".+"))).append(name.substr(name.rfind("+0x"), 20));
+    const std::string_view name = names.name(function);
+    if (const std::size_t offset = name.rfind("+0x"); offset != std::string_view::npos)
+        return briefName(withoutEndings(name.substr(0, offset))).append(name.substr(offset, 20));
     if (names.hasName(function))
-        return briefName(names.name(function));
+        return briefName(name.substr(0, name.find(".lto_priv.")));
     return names.module(function).empty() ? "unnamed code" : "unnamed code in " + briefName(names.module(function));
 }
 

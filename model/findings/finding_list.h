@@ -31,6 +31,8 @@ public:
     /// The kind of the waiting call that the node is, or is inside.
     Wait waitAround(NodeId node) const;
     bool isUsers(NodeId node) const;
+    /// Neither the user's code nor that of a library which the user chose.
+    bool isRuntime(NodeId node) const;
     /// The nearest caller that is the user's code, with a name if any has one; `kNoNode` if there is none.
     NodeId usersCaller(NodeId node) const;
 

@@ -2,15 +2,18 @@
 
 #include "model/analysis/hot_paths.h"
 #include "model/analysis/known_functions.h"
+#include "model/analysis/site_costs.h"
 #include "model/findings/call_findings.h"
 #include "model/findings/cause_findings.h"
 #include "model/findings/memory_findings.h"
 #include "model/findings/spike_findings.h"
+#include "model/io/scan.h"
 #include "model/query/lookup.h"
 #include "model/text/units.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <ranges>
 
 namespace capview {
@@ -18,20 +21,24 @@ namespace {
 
 using Kind = Finding::Kind;
 
-/// `main (100 %) › … › read (90 %) › parse (80 %) › scan`. It starts after a runtime's start-up.
+/// `main (100 %) › … › read (90 %) › parse (80 %) › scan`. It starts after a runtime's start-up, and passes
+/// over the runtime's insides at the end.
 std::string route(const FindingList& list, NodeId end) {
     constexpr std::size_t kLastSteps = 3;
     const std::vector<NodeId> path = list.tree.pathTo(end);
     const auto own = std::ranges::find_if(path, [&](NodeId node) { return list.isUsers(node); });
     const std::size_t first = own == path.end() ? 1 : own - path.begin();
+    std::size_t inside = path.size() - 1;
+    while (own != path.end() && inside > first && list.isRuntime(path[inside - 1]))
+        --inside;
     std::string text;
     for (std::size_t step = first; step + 1 < path.size(); ++step) {
-        if (step == first || step + kLastSteps >= path.size())
+        if (step == first || (step + kLastSteps > inside && step < inside))
             text += list.namedAt(path[step]) + " (" +
                     list.shareText(list.total[path[step]] -
                                    list.waits.idleCostBetween(path[step], list.tree.end[path[step]])) +
                     ") › ";
-        else if (step == first + 1)
+        else if (step == first + 1 || step == inside)
             text += "… › ";
     }
     return text + list.namedAt(end);
@@ -78,6 +85,33 @@ std::string namedExactly(const FindingList& list, FunctionId function) {
     return list.named(function).append(" in ").append(fileNameOf(names, function));
 }
 
+/// `, most of it on line 12 of parse.c`, if that is so and the profile has it at hand.
+std::string hottestLine(const FindingList& list, const FunctionCost& row) {
+    const Slice& slice = list.slice;
+    if (slice.profile().shape != Shape::Tree || !sitesCaveat(slice, row.function).empty() ||
+        linesOfSameFunction(slice, row.function).size() > 1)
+        return {};
+    Progress progress;
+    for (const auto& [place, costs] : sitesIn(slice, row.function, SiteDetail::Lines, progress).costs)
+        if (const Cost self = costs.self[slice.metricIndex()];
+            place.line > 0 && !place.file.empty() && self > row.self / 2 && list.isSupported(row.function, self))
+            return ", most of it on line " + std::to_string(place.line) + " of " + std::string(lastPathPart(place.file));
+    return {};
+}
+
+/// The insides of a runtime cannot be changed, so this names the user's function that most of the cost is for.
+std::string mainUser(const FindingList& list, const FunctionCost& row) {
+    std::map<FunctionId, Cost> users;
+    for (NodeId node = 1; node < list.tree.size(); stopIfCancelled(++node))
+        if (const NodeId user = list.tree.function[node] == row.function ? list.usersCaller(node) : kNoNode;
+            user != kNoNode)
+            users[list.tree.function[user]] += list.slice.costs().self[node];
+    for (const auto& [user, cost] : users)
+        if (cost > row.self / 2 && !list.slice.isTreeEstimated())
+            return ", mostly for " + list.named(user);
+    return {};
+}
+
 void findSelfCosts(FindingList& list) {
     constexpr double kLeastPercent = 5;
     constexpr std::size_t kMost = 3;
@@ -95,8 +129,9 @@ void findSelfCosts(FindingList& list) {
         if (isBookkeeping(list.slice, row->function) || list.isExplained(node) || (isExplained && count > 0))
             continue;
         const std::string calls = row->calls > 1 ? ", over " + counted(row->calls, "call") : "";
+        const std::string where = node != kNoNode && list.isRuntime(node) ? mainUser(list, *row) : hottestLine(list, *row);
         list.add({Kind::SelfCost, "High self cost",
-                  namedExactly(list, row->function) + " costs " + list.figure(row->self) + " by itself" + calls, node,
+                  namedExactly(list, row->function) + " costs " + list.figure(row->self) + " by itself" + calls + where, node,
                   row->function, row->self, list.slice.isListEstimated()});
         if (++count == kMost)
             break;

@@ -234,9 +234,11 @@ std::string sentenceOf(const FindingList& list, const Spike& spike) {
     const std::string difference = spike.isCauseRare           ? (isOne ? "Only it called " : "Only they called ")
                                    : spike.cause == spike.node ? "The time went to the code of "
                                                                : "The time went to ";
+    const std::string usual =
+        spike.usual < 1 ? "most are too short to time" : formatMean(spike.usual, metric) + " is usual";
     return formatCount(spike.calls) + " of " + counted(list.tree.calls[spike.node], "call") + " of " +
            list.namedAt(spike.node) + " took " + formatMean(mean + (spike.isCauseRare ? spike.usual : 0), metric) +
-           (isOne ? "" : " on average") + ", where " + formatMean(spike.usual, metric) + " is usual. " + difference +
+           (isOne ? "" : " on average") + ", where " + usual + ". " + difference +
            list.namedAt(spike.cause);
 }
 

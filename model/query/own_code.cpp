@@ -21,15 +21,21 @@ std::string_view stemOf(std::string_view path) {
     return name.substr(0, name.find_first_of("-+._ 0123456789"));
 }
 
-bool isSystemModule(const ModuleFile& module, const std::set<std::string_view>& programs) {
-    const std::string_view name = std::string_view(module.name).substr(module.name.rfind('/') + 1);
-    // Some formats give no paths.
-    if (name == "libc" || startsWithAny(name, {"[vdso]",      "ld-linux",    "ld-2.",    "ld-musl",   "ld.so",
+std::string_view fileOf(const ModuleFile& module) {
+    return std::string_view(module.name).substr(module.name.rfind('/') + 1);
+}
+
+/// By name, since some formats give no paths.
+bool isRuntimeModule(std::string_view name) {
+    return name == "libc" || startsWithAny(name, {"[vdso]",      "ld-linux",    "ld-2.",    "ld-musl",   "ld.so",
                                                "libc.",       "libc-",       "libm.",    "libm-",     "libpthread",
                                                "libstdc++",   "libc++",      "libgcc_s", "libunwind", "libjemalloc",
                                                "libtcmalloc", "libmimalloc", "libQt5",   "libQt6",    "libglib-",
-                                               "ntdll",       "kernel32",    "KERNEL32", "msvcrt",    "ucrtbase"}))
-        return true;
+                                               "ntdll",       "kernel32",    "KERNEL32", "msvcrt",    "ucrtbase"});
+}
+
+bool isInstalledLibrary(const ModuleFile& module, const std::set<std::string_view>& programs) {
+    const std::string_view name = fileOf(module);
     return (contains(name, ".so") || contains(name, ".ko")) && !programs.contains(stemOf(name)) &&
            startsWithAny(module.path, {"/lib/", "/lib32/", "/lib64/", "/usr/lib/", "/usr/lib32/", "/usr/lib64/"});
 }
@@ -75,7 +81,11 @@ SystemCode::SystemCode(const Profile& profile) : names_(profile.functions) {
 }
 
 bool SystemCode::has(FunctionId function) const {
-    return isKernelCode(names_, function) || isSystemModule(names_.moduleOf(function), programs_) ||
+    return isInstalledLibrary(names_.moduleOf(function), programs_) || isRuntime(function);
+}
+
+bool SystemCode::isRuntime(FunctionId function) const {
+    return isKernelCode(names_, function) || isRuntimeModule(fileOf(names_.moduleOf(function))) ||
            isSystemFile(names_.file(function)) || isSystemName(names_.name(function));
 }
 

@@ -15,6 +15,8 @@ public:
     explicit SystemCode(const Profile& profile);
 
     bool has(FunctionId function) const;
+    /// The part that programs use without choosing to: all but the other installed libraries.
+    bool isRuntime(FunctionId function) const;
 
 private:
     const FunctionTable& names_;

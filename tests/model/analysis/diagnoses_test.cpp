@@ -71,6 +71,53 @@ private slots:
         QCOMPARE(sentences("main;work;" + calls + " 90\nmain;a 4\nmain;b 3\nmain;c 3\n"), QStringList{sentence});
     }
 
+    void aCauseInsideALibraryNamesWhereItArises() {
+        QByteArray samples;
+        const auto add = [&](int count, const QByteArrayList& frames) {
+            for (; count > 0; --count) {
+                samples += "nm 1 1.0: 1 cycles:\n";
+                for (const QByteArray& frame : frames)
+                    samples += "\t1 " + frame + "\n";
+                samples += "\t1 lookFor (/usr/lib/libbfd.so)\n\t1 findLine (/usr/lib/libbfd.so)\n\t1 main (/bin/nm)\n\n";
+            }
+        };
+        add(50, {"walk ([kernel.kallsyms])", "open (/lib/libc.so.6)", "fopen (/lib/libc.so.6)", "exists (/usr/lib/libbfd.so)"});
+        add(40, {"walk ([kernel.kallsyms])", "readlink (/lib/libc.so.6)"});
+        const std::vector<Finding> found = findingsOf(*sliceOf(samples));
+        QVERIFY2(found.at(0).sentence.ends_with(
+                     "the kernel, mostly through open and readlink, for main. Nearly all of it is under lookFor."),
+                 found[0].sentence.c_str());
+        QVERIFY2(found.at(1).sentence.find("lookFor (100 %) › exists (55.6 %) › … › open,") != std::string::npos,
+                 found[1].sentence.c_str());
+    }
+
+    void selfCostNamesItsLineOrWhomTheRuntimeWorksFor() {
+        QCOMPARE(sentences("main;tidy;std::sort() 70\nmain;load;std::sort() 30\n"),
+                 QStringList{"High self cost: std::sort costs 100 samples (100 %) by itself, mostly for tidy."});
+        const QByteArray profile =
+            QByteArray("{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]},{'id':2,'hitCount':100,"
+                       "'callFrame':{'functionName':'grind','url':'file:///src/mill.js','lineNumber':1},"
+                       "'positionTicks':[{'line':3,'ticks':20},{'line':7,'ticks':80}]}],'startTime':0,'endTime':100000}")
+                .replace('\'', '"');
+        QVERIFY2(sentences(profile).value(0).endsWith("by itself, most of it on line 7 of mill.js."),
+                 qPrintable(sentences(profile).join('|')));
+    }
+
+    void anAddressKeepsItsModulesVersion() {
+        for (const auto& [name, brief] : {std::pair{"python3.11+0x1f0", "python3.11+0x1f0"},
+                                          {"_json.cpython-311.so+0x7ba0", "_json+0x7ba0"},
+                                          {"libfoo++.so.6+0x10", "libfoo+++0x10"}})
+            QCOMPARE(sentences(QByteArray("main;") + name + " 99\n").value(0).section(' ', 3, 3), brief);
+    }
+
+    void callsThatTookNoTimeAreNotSaidToTakeNone() {
+        const QStringList found = sentences(capDump({"0 m:main 1 10000000 9940000\n"
+                                                     "1 m:serve 100000 60000 0 0 0 20000\n"
+                                                     "2 m:rehash 3 60000 60000 20000 20000 20000"}));
+        QCOMPARE(found.filter("slow"), QStringList{"Rare slow calls: 3 of 100,000 calls of serve took 20.0 ms on average, "
+                                                   "where most are too short to time. Only they called rehash."});
+    }
+
     void likeNamesAreNoCause() {
         for (const QByteArray name : {"Pool::free()", "freeze", "Mesh::Mesh(Shape const&)", "memcpy_test"})
             QVERIFY2(sentences("main;" + name + " 100\n").join('|').startsWith("High self cost"), name);
