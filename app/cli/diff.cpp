@@ -119,8 +119,15 @@ int diff(const Arguments& arguments) {
     Comparison comparison = view == DiffView::Functions || newOptions.hasTransforms() ? compareLists(*before, *after)
                                                                                       : compare(*before, *after);
     std::vector<Transform> transforms = newOptions.transformsAmong(comparison.after->names(), functionsOf(comparison));
+    const bool isOfFocus = newOptions.hasSharesOfFocus(transforms);
+    const auto transformed = [&, &before = before, &after = after] {
+        Comparison result = compare(before, after, transforms);
+        if (isOfFocus)
+            result.takeSharesOfFocus();
+        return result;
+    };
     if (!transforms.empty())
-        comparison = compare(before, after, transforms);
+        comparison = transformed();
     RowChoice choice = rows.choiceAmong(comparison.after->names(), functionsOf(comparison));
     // The row shows the figure that is judged.
     if (limit && rows.hasFunction() && choice.sort.empty())
@@ -128,7 +135,7 @@ int diff(const Arguments& arguments) {
 
     if (rows.hasFunction() && (view == DiffView::Tree || view == DiffView::Path)) {
         transforms.push_back(Transform::focusFunction(*comparison.after, choice.function));
-        rows.print(diffReport(*before, *after, compare(before, after, transforms), view, choice));
+        rows.print(diffReport(*before, *after, transformed(), view, choice));
     } else {
         rows.print(diffReport(*before, *after, comparison, view, choice));
     }

@@ -68,6 +68,9 @@ int exportTo(const Arguments& arguments) {
     parser.addOption(
         {"min-percent", "Leave smaller boxes out of a picture of the tree (default 1) or the graph (0).", "P"});
     parser.addOption({"against", "In a page or a picture, compare with this earlier profile.", "OLD"});
+    parser.addOption({"with-source", "Put the source text of the costliest functions into a page."});
+    parser.addOption(
+        {"source", "With --with-source, a folder to look for source files in. May be repeated.", "FOLDER"});
     addSliceOptions(parser);
     parse(parser, "export", arguments);
     const SliceOptions slices(parser);
@@ -85,6 +88,9 @@ int exportTo(const Arguments& arguments) {
         throw UsageError("-o takes a file name that ends in one of: " + extensions());
     if (parser.isSet("against") && (writer || isDot || sourcesOf(parser).size() != 1))
         throw UsageError("--against compares one profile with another, in a page or a picture");
+    const auto sourceFolders = parser.isSet("with-source") ? std::optional(parser.values("source")) : std::nullopt;
+    if (sourceFolders ? !namesPage(path) : parser.isSet("source"))
+        throw UsageError("--source needs --with-source, which is for a page: .html");
 
     const SharedProfile profile = load(sourcesOf(parser));
     if (!writer) {
@@ -102,7 +108,7 @@ int exportTo(const Arguments& arguments) {
             else if (isDot)
                 out << dotText(excerptOf(slice, centre, least), slice, *shown.scene.scale);
             else
-                writePage(out, shown.scene, shown.title);
+                writePage(out, shown.scene, shown.title, sourceFolders);
         });
         return Done;
     }

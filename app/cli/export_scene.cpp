@@ -43,6 +43,8 @@ Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, co
         transforms = options.transformsAmong(lists.after->names(), functionsOf(lists));
     }
     const auto comparison = std::make_shared<Comparison>(compare(before, after, transforms));
+    if (options.hasSharesOfFocus(transforms))
+        comparison->takeSharesOfFocus();
     return {{.slice = comparison->after,
              .comparison = comparison,
              .scale = std::make_shared<ColourScale>(ColourScale::ofChange())},

@@ -33,6 +33,10 @@ public:
     SharedSlice sliceOf(const SharedProfile& profile, const Scope& scope, std::size_t metric) const;
     /// `--focus` and `--hide` in their order, with their functions looked up among `functions`.
     std::vector<Transform> transformsAmong(const FunctionTable& names, std::span<const FunctionId> functions) const;
+    /// Whether, after these transforms, shares are of a focus.
+    bool hasSharesOfFocus(const std::vector<Transform>& transforms) const {
+        return Query{.transforms = transforms, .keepsProgramShares = keepsProgramShares_}.hasSharesOfFocus();
+    }
     bool hasTransforms() const { return !steps_.empty(); }
 
 private:

@@ -66,8 +66,12 @@ Saving graph(SectionPane& pane, const QString& extension) {
     });
 }
 
+template <bool kHasSource>
 Saving page(SectionPane& pane, const QString& /*extension*/) {
-    return saving([scene = pane.state().scene(), title = titleOf(pane)](Output& out) { writePage(out, scene, title); });
+    return saving([scene = pane.state().scene(), title = titleOf(pane),
+                   folders = kHasSource ? std::optional(pane.sourceFolders()) : std::nullopt](Output& out) {
+        writePage(out, scene, title, folders);
+    });
 }
 
 Saving list(SectionPane& pane, const QString& /*extension*/) {
@@ -75,8 +79,8 @@ Saving list(SectionPane& pane, const QString& /*extension*/) {
         if (const Comparison* comparison = snapshot->comparison.get())
             writeReport(out, diffReport(*comparison->before, *comparison->after, *comparison, DiffView::Functions, {}),
                         ReportFormat::Csv);
-        else if (snapshot->recipe.groupsByModule)
-            writeReport(out, modulesReport(*snapshot->slice), ReportFormat::Csv);
+        else if (const std::optional<Grouping> grouping = snapshot->recipe.grouping)
+            writeReport(out, modulesReport(*snapshot->slice, {.grouping = *grouping}), ReportFormat::Csv);
         else
             writeFunctionList(out, *snapshot->slice);
     });
@@ -120,12 +124,11 @@ Destination askForDestination(MainWindow& window, const Export& chosen) {
 } // namespace
 
 std::vector<Export> exportsOffered() {
-    std::vector<Export> all{{"&Tree as a Picture…", {".svg", ".png"}, tree},
-                            {"&Flame Graph as a Picture…", {".svg", ".png"}, flame},
-                            {"Call &Graph…", {".svg", ".png", ".dot"}, graph},
-                            {"&Web Page…", {".html"}, page},
-                            {"&List as CSV…", {".csv"}, list},
-                            {"Call &Path as Text…", {".txt"}, callPath, true}};
+    std::vector<Export> all{
+        {"&Tree as a Picture…", {".svg", ".png"}, tree},   {"&Flame Graph as a Picture…", {".svg", ".png"}, flame},
+        {"Call &Graph…", {".svg", ".png", ".dot"}, graph}, {"&Web Page…", {".html"}, page<false>},
+        {"Web Page with &Source…", {".html"}, page<true>}, {"&List as CSV…", {".csv"}, list},
+        {"Call &Path as Text…", {".txt"}, callPath, true}};
     for (const Writer* writer : writers()) {
         const auto prepare = [writer](SectionPane& pane, const QString&) -> Saving {
             return [writer, slice = pane.state().snapshot()->subject](const QString& path, const QStringList& inputs) {

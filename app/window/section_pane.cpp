@@ -13,6 +13,7 @@
 #include "views/list/list_view.h"
 #include "views/panels/breadcrumbs.h"
 #include "views/panels/callers_panel.h"
+#include "views/source/code_reading.h"
 #include "views/source/source_view.h"
 #include "views/tree/tree_view.h"
 
@@ -49,6 +50,7 @@ SectionPane::SectionPane(SectionState& state, Settings& settings, QWidget* paren
     bringToFront(0);
     tree_ = static_cast<TreeView*>(&view());
     offerMenuOn(&list_->table());
+    new ReadAhead(state_, *tabs_, [this] { return sourceFolders(); });
 
     auto* upper = new QWidget;
     stack(upper, {makeHeader(), new Breadcrumbs(state_), rule(), views_, rule(), makeFooter()}, 3);
@@ -97,7 +99,7 @@ void SectionPane::bringToFront(int tab) {
             });
     }
     if (auto* source = qobject_cast<SourceView*>(view))
-        source->setSettings({settings_.get().sourceFolders, settings_.get().editor});
+        source->setSettings({sourceFolders(), settings_.get().editor});
     views_->setCurrentWidget(view);
     setFocusProxy(view);
 }
@@ -192,6 +194,10 @@ void SectionPane::showLook() {
         snapshot && (viewKind().showsList ? snapshot->slice->isListEstimated() : snapshot->slice->isTreeEstimated());
     estimate_->setText(isEstimated ? "Estimated from the call graph" : "");
     emit changed();
+}
+
+QStringList SectionPane::sourceFolders() const {
+    return settings_.get().sourceFolders;
 }
 
 const ViewKind& SectionPane::viewKind() const {

@@ -36,6 +36,7 @@ public:
     QSplitter& rows() { return *rows_; }
     QSplitter& lowerColumns() { return *lowerColumns_; }
 
+    QStringList sourceFolders() const;
     const ViewKind& viewKind() const;
     /// The one in front. Each is made when first shown.
     QWidget& view() const;

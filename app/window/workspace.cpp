@@ -262,7 +262,7 @@ bool Workspace::isSidebarShown() const {
 void Workspace::setSidebarShown(bool shown) {
     if (!shown && sidebar_->isAncestorOf(window()->focusWidget()))
         pane().setFocus();
-    setSizes({shown ? fontMetrics().height() * 15 : 0, 1});
+    setSizes({shown ? fontMetrics().height() * 17 : 0, 1});
 }
 
 void Workspace::showDetails() {

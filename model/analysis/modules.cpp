@@ -2,10 +2,12 @@
 
 #include "model/base/progress.h"
 #include "model/profile/outermost_calls.h"
+#include "model/text/names.h"
 
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <set>
 
 namespace capview {
 namespace {
@@ -45,8 +47,16 @@ std::string_view moduleLabel(std::string_view module) {
     return module.empty() ? "(no module)" : module;
 }
 
-std::vector<ModuleCost> moduleCosts(const Slice& slice) {
-    return moduleCosts(slice, [&](FunctionId function) { return slice.names().module(function); });
+std::vector<ModuleCost> moduleCosts(const Slice& slice, Grouping grouping) {
+    const FunctionTable& names = slice.names();
+    std::set<std::string> scopes;
+    return moduleCosts(slice, [&](FunctionId function) -> std::string_view {
+        if (grouping != Grouping::Class)
+            return grouping == Grouping::File ? names.file(function) : names.module(function);
+        const std::string name = shorten(names.name(function), Shortening::NoTemplateArguments);
+        const std::size_t end = name.rfind("::", name.find("::operator"));
+        return *scopes.insert(name.substr(0, end == std::string::npos ? 0 : end)).first;
+    });
 }
 
 std::vector<ModuleCost> moduleCosts(const Slice& slice, const std::function<std::string_view(FunctionId)>& moduleName) {
@@ -57,7 +67,8 @@ std::vector<ModuleCost> moduleCosts(const Slice& slice, const std::function<std:
     for (const FunctionCost& row : slice.functions()) {
         const auto [place, isNew] = places.try_emplace(moduleName(row.function), modules.size());
         if (isNew)
-            modules.push_back({.name = place->first, .heaviest = row.function, .total = isFlat ? kUnknown : 0});
+            modules.push_back(
+                {.name = std::string(place->first), .heaviest = row.function, .total = isFlat ? kUnknown : 0});
         ModuleCost& module = modules[moduleOf[row.function] = place->second];
         ++module.functions;
         addOrUnknown(module.calls, row.calls);

@@ -6,8 +6,11 @@
 
 namespace capview {
 
+/// What a list may sum functions by. A class stands for any scope, such as a namespace.
+enum class Grouping { Module, File, Class };
+
 struct ModuleCost {
-    std::string_view name;             ///< Empty where the input names no module. Lasts as long as the profile.
+    std::string name;                  ///< Empty where the input names no module.
     FunctionId heaviest = kNoFunction; ///< Its function with the greatest self cost.
     std::size_t functions = 0;
     Count calls = 0; ///< Of its functions; `kUnknown` where the input has none.
@@ -23,7 +26,7 @@ bool hasModules(const FunctionTable& names);
 std::string_view moduleLabel(std::string_view module);
 
 /// Greatest self cost first.
-std::vector<ModuleCost> moduleCosts(const Slice& slice);
+std::vector<ModuleCost> moduleCosts(const Slice& slice, Grouping grouping = Grouping::Module);
 /// The same, with the functions in other modules than the table's.
 std::vector<ModuleCost> moduleCosts(const Slice& slice, const std::function<std::string_view(FunctionId)>& moduleName);
 

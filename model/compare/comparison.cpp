@@ -248,6 +248,13 @@ Count FunctionChange::callsChange() const {
     return changeOf(before ? before->calls : 0, after ? after->calls : 0);
 }
 
+void Comparison::takeSharesOfFocus() {
+    if (before->costs().total[kRoot] == 0)
+        return;
+    for (SharedSlice* side : {&before, &after, &sources[0], &sources[1]})
+        *side = std::make_shared<Slice>((*side)->withSharesOfFocus());
+}
+
 std::string_view Comparison::moduleBefore(FunctionId function) const {
     const auto moved = formerModules.find(function);
     return moved == formerModules.end() ? before->names().module(function) : moved->second;

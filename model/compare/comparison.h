@@ -40,6 +40,10 @@ struct Comparison {
 
     Presence presenceOfNode(NodeId node) const { return nodes[node]; }
 
+    /// After a focus, makes each side's shares those of its focus. What is new has no cost before to be a share of, and
+    /// keeps shares of the program.
+    void takeSharesOfFocus();
+
     /// The module that held the function before, by its later name if it was renamed.
     std::string_view moduleBefore(FunctionId function) const;
     Cost totalChange(NodeId node) const;

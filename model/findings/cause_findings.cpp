@@ -200,8 +200,8 @@ void tell(FindingList& list, const Cause& cause, std::span<const NodeId> nodes) 
                             : isLock                   ? ", as in " + list.namedAt(heaviest)
                                                        : "";
     if (list.add({cause.kind, isLock && list.slice.metric().kind != Metric::Kind::Elapsed ? "Locks" : cause.title,
-                  list.figure(cost) + " goes to " + cause.activity + way + culpritsText(list, culprits, cost) + under, place,
-                  list.tree.function[place], cost, list.slice.isTreeEstimated()}))
+                  list.figure(cost) + " goes to " + cause.activity + way + culpritsText(list, culprits, cost) + under,
+                  place, list.tree.function[place], cost, list.slice.isTreeEstimated()}))
         list.markExplained(nodes);
 }
 

@@ -95,7 +95,8 @@ std::string hottestLine(const FindingList& list, const FunctionCost& row) {
     for (const auto& [place, costs] : sitesIn(slice, row.function, SiteDetail::Lines, progress).costs)
         if (const Cost self = costs.self[slice.metricIndex()];
             place.line > 0 && !place.file.empty() && self > row.self / 2 && list.isSupported(row.function, self))
-            return ", most of it on line " + std::to_string(place.line) + " of " + std::string(lastPathPart(place.file));
+            return ", most of it on line " + std::to_string(place.line) + " of " +
+                   std::string(lastPathPart(place.file));
     return {};
 }
 
@@ -129,10 +130,11 @@ void findSelfCosts(FindingList& list) {
         if (isBookkeeping(list.slice, row->function) || list.isExplained(node) || (isExplained && count > 0))
             continue;
         const std::string calls = row->calls > 1 ? ", over " + counted(row->calls, "call") : "";
-        const std::string where = node != kNoNode && list.isRuntime(node) ? mainUser(list, *row) : hottestLine(list, *row);
+        const std::string where =
+            node != kNoNode && list.isRuntime(node) ? mainUser(list, *row) : hottestLine(list, *row);
         list.add({Kind::SelfCost, "High self cost",
-                  namedExactly(list, row->function) + " costs " + list.figure(row->self) + " by itself" + calls + where, node,
-                  row->function, row->self, list.slice.isListEstimated()});
+                  namedExactly(list, row->function) + " costs " + list.figure(row->self) + " by itself" + calls + where,
+                  node, row->function, row->self, list.slice.isListEstimated()});
         if (++count == kMost)
             break;
     }

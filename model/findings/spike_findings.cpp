@@ -238,8 +238,7 @@ std::string sentenceOf(const FindingList& list, const Spike& spike) {
         spike.usual < 1 ? "most are too short to time" : formatMean(spike.usual, metric) + " is usual";
     return formatCount(spike.calls) + " of " + counted(list.tree.calls[spike.node], "call") + " of " +
            list.namedAt(spike.node) + " took " + formatMean(mean + (spike.isCauseRare ? spike.usual : 0), metric) +
-           (isOne ? "" : " on average") + ", where " + usual + ". " + difference +
-           list.namedAt(spike.cause);
+           (isOne ? "" : " on average") + ", where " + usual + ". " + difference + list.namedAt(spike.cause);
 }
 
 } // namespace

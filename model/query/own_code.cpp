@@ -28,10 +28,10 @@ std::string_view fileOf(const ModuleFile& module) {
 /// By name, since some formats give no paths.
 bool isRuntimeModule(std::string_view name) {
     return name == "libc" || startsWithAny(name, {"[vdso]",      "ld-linux",    "ld-2.",    "ld-musl",   "ld.so",
-                                               "libc.",       "libc-",       "libm.",    "libm-",     "libpthread",
-                                               "libstdc++",   "libc++",      "libgcc_s", "libunwind", "libjemalloc",
-                                               "libtcmalloc", "libmimalloc", "libQt5",   "libQt6",    "libglib-",
-                                               "ntdll",       "kernel32",    "KERNEL32", "msvcrt",    "ucrtbase"});
+                                                  "libc.",       "libc-",       "libm.",    "libm-",     "libpthread",
+                                                  "libstdc++",   "libc++",      "libgcc_s", "libunwind", "libjemalloc",
+                                                  "libtcmalloc", "libmimalloc", "libQt5",   "libQt6",    "libglib-",
+                                                  "ntdll",       "kernel32",    "KERNEL32", "msvcrt",    "ucrtbase"});
 }
 
 bool isInstalledLibrary(const ModuleFile& module, const std::set<std::string_view>& programs) {

@@ -10,7 +10,8 @@ using Costs = std::vector<Cost> CodeRow::*;
 
 class Describer {
 public:
-    Describer(const Slice& slice, Rows rows) : slice_(slice), rows_(std::move(rows)) {}
+    Describer(const Slice& slice, Rows rows, Cost shareBase)
+        : slice_(slice), rows_(std::move(rows)), shareBase_(shareBase) {}
 
     Cells<Cost> costs(Costs which, std::size_t metric) const {
         return [rows = rows_, which, metric](std::size_t row) {
@@ -36,8 +37,9 @@ public:
         const Cells<Cost> own = costs(which, slice_.metricIndex());
         table.add(quiet(costColumn(label, own, slice_.metric())));
         table.add(quiet(shareColumn(
-            {label.key + "_percent", label.heading + " %", "As a share of the program's cost.", InWindow | InCsv},
-            [own](std::size_t row) { return known(own(row)); }, slice_.shareBase())));
+            {label.key + "_percent", label.heading + " %", "As a share of the program, or of the focus.",
+             InWindow | InCsv},
+            [own](std::size_t row) { return known(own(row)); }, shareBase_)));
         if (const std::optional<std::size_t> counts = slice_.metric().sampleCounts)
             table.add(costColumn({.key = which == &CodeRow::self ? "samples" : "total_samples", .outlets = InJson},
                                  costs(which, *counts), slice_.profile().metrics[*counts]));
@@ -70,17 +72,19 @@ public:
 private:
     const Slice& slice_;
     Rows rows_;
+    Cost shareBase_;
 };
 
 } // namespace
 
-Table tableOfCode(const Slice& slice, const Rows& rows, SiteDetail detail, std::span<const Beside> beside) {
+Table tableOfCode(const Slice& slice, const Rows& rows, Cost shareBase, SiteDetail detail,
+                  std::span<const Beside> beside) {
     const bool isSource = detail == SiteDetail::Lines;
-    const Describer describer(slice, rows);
+    const Describer describer(slice, rows, shareBase);
     Table table{isSource ? "lines" : "instructions", rows->size(),
                 [rows](std::size_t row) { return (*rows)[row].callee; },
-                [&slice, total = describer.costs(&CodeRow::total, slice.metricIndex())](std::size_t row) {
-                    return slice.share(total(row));
+                [shareBase, total = describer.costs(&CodeRow::total, slice.metricIndex())](std::size_t row) {
+                    return total(row) == kUnknown ? Share() : shareOf(total(row), shareBase);
                 }};
     describer.addPlace(table, detail);
     describer.addFigure(table, {"self", "Self", "The cost of this code alone."}, &CodeRow::self, beside);

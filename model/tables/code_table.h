@@ -7,8 +7,8 @@ namespace capview {
 
 /// A function's lines or instructions. The slice must outlive the table. In the window a further metric has one column,
 /// with a line's self cost and a call's total.
-Table tableOfCode(const Slice& slice, const std::shared_ptr<const std::vector<CodeRow>>& rows, SiteDetail detail,
-                  std::span<const Beside> beside);
+Table tableOfCode(const Slice& slice, const std::shared_ptr<const std::vector<CodeRow>>& rows, Cost shareBase,
+                  SiteDetail detail, std::span<const Beside> beside);
 
 /// `(inlined)`, `(1,200 calls)` and the like, to follow a callee's name; may be empty.
 std::string remarkOnCall(const CodeRow& call);

@@ -109,11 +109,15 @@ Table tableOfNodes(const Slice& slice, std::size_t rows, const Cells<NodeId>& no
     return table;
 }
 
-Table tableOfModules(const Slice& slice, std::vector<ModuleCost> modules) {
+Table tableOfModules(const Slice& slice, std::vector<ModuleCost> modules, Grouping grouping) {
     const auto all = std::make_shared<const std::vector<ModuleCost>>(std::move(modules));
     Table table{"modules", all->size(), [all](std::size_t row) { return (*all)[row].heaviest; },
                 [all, &slice](std::size_t row) { return slice.share((*all)[row].self); }};
-    table.add(moduleColumn([all](std::size_t row) { return (*all)[row].name; }));
+    const auto name = [all](std::size_t row) -> std::string_view { return (*all)[row].name; };
+    table.add(grouping == Grouping::Module
+                  ? moduleColumn(name)
+                  : textColumn(grouping == Grouping::File ? ColumnLabel{"file", "File"} : ColumnLabel{"class", "Class"},
+                               [name](std::size_t row) { return name(row).empty() ? "(none)" : name(row); }));
     table.add(costColumn({"functions", "Functions", "How many of its functions the list has."},
                          [all](std::size_t row) { return static_cast<Count>((*all)[row].functions); }));
     addFigures(

@@ -12,7 +12,7 @@ namespace capview {
 Table tableOfFunctions(const Slice& slice, std::size_t rows, const Cells<std::size_t>& row,
                        std::span<const Beside> beside = {});
 Table tableOfNodes(const Slice& slice, std::size_t rows, const Cells<NodeId>& node);
-Table tableOfModules(const Slice& slice, std::vector<ModuleCost> modules);
+Table tableOfModules(const Slice& slice, std::vector<ModuleCost> modules, Grouping grouping);
 Table tableOfEdges(const Slice& slice, std::vector<FunctionCost> edges);
 
 FunctionCost costsOf(const ModuleCost& module);

@@ -32,8 +32,8 @@ SharedTable functionList(const SharedSlice& slice, std::span<const Beside> besid
     return listOf(tableOfFunctions(*slice, slice->functions().size(), std::identity(), beside), "self", slice);
 }
 
-SharedTable moduleList(const SharedSlice& slice) {
-    Table table = tableOfModules(*slice, moduleCosts(*slice));
+SharedTable moduleList(const SharedSlice& slice, Grouping grouping) {
+    Table table = tableOfModules(*slice, moduleCosts(*slice, grouping), grouping);
     table.columns.front().key = "name";
     const std::string total = slice->isTreeEstimated() ? "Estimated total" : "Total";
     table.reword("calls", "Calls", "Of all its functions.");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/callers.h"
+#include "model/analysis/modules.h"
 #include "model/compare/comparison.h"
 #include "model/tables/beside.h"
 #include "model/tables/sortable_table.h"
@@ -10,7 +11,7 @@ namespace capview {
 
 /// `beside` are further metrics to show.
 SharedTable functionList(const SharedSlice& slice, std::span<const Beside> beside = {});
-SharedTable moduleList(const SharedSlice& slice);
+SharedTable moduleList(const SharedSlice& slice, Grouping grouping = Grouping::Module);
 /// Its change columns have the keys of their figures, so that a sort carries over from the other lists.
 SharedTable changeList(const std::shared_ptr<const Comparison>& comparison);
 SharedTable edgeList(const SharedSlice& slice, const std::vector<Edge>& edges, std::string heading);

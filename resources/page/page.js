@@ -138,6 +138,24 @@ function addTable({title, columns, rows, footer}) {
     tables.push(showRows);
 }
 
+function addSource({name, notices, rows}, index) {
+    const source = add(byId("sources"), "details", {open: index === 0});
+    add(source, "summary", {textContent: name});
+    add(source, "p", {className: "note", textContent: notices.join(" "), hidden: notices.length === 0});
+    const table = add(source, "table");
+    const addRow = (tag, texts, className) => {
+        const line = add(table, "tr", {className});
+        return texts.map((textContent, at) => add(line, tag, {className: at < 4 ? "number" : "", textContent}));
+    };
+    addRow("th", ["Line", "Self", "Total", "Total %", "Source"], "");
+    for (const {texts, isCode, colours} of rows) {
+        const cells = addRow("td", texts, isCode ? "code" : "note");
+        if (colours) {
+            paint(cells[2], colours);
+        }
+    }
+}
+
 function addFinding({title, text, name}) {
     const finding = add(byId("findings"), "button", {className: "finding"});
     add(finding, "strong", {textContent: title});
@@ -160,5 +178,10 @@ byId("search").oninput = () => {
 };
 data.flame.legend.forEach((colours) => paint(add(byId("legend"), "span", {textContent: colours.label}), colours));
 data.findings.forEach(addFinding);
+byId("sources").hidden = !data.sources;
+data.sources?.forEach(addSource);
+if (data.sources?.length === 0) {
+    add(byId("sources"), "p", {className: "note", textContent: "No source file was found."});
+}
 data.tables.forEach(addTable);
 search(null);

@@ -10,6 +10,8 @@ add_executable(window_bench window_bench.cpp)
 target_link_libraries(window_bench PRIVATE capview_app)
 add_executable(time_bench time_bench.cpp)
 target_link_libraries(time_bench PRIVATE capview_app)
+add_executable(source_bench source_bench.cpp)
+target_link_libraries(source_bench PRIVATE capview_app)
 
 # One program, to be sampled and to be recorded. Only run.sh builds it.
 foreach(variant plain hooked)

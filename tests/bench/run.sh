@@ -4,6 +4,7 @@
 #     tests/bench/run.sh [ROW...]     every row if none is named; --list names them
 #
 # BUILD is the build folder (build), and RUNS the number of runs of which the quickest counts (5).
+# DEBUG_CAPVIEW is a large build with debug data, for the row debug-data (build-sanitize/bin/capview).
 # Inputs are kept in $BUILD/bench-inputs, about 3 GB; delete that folder to have them made again.
 set -euo pipefail
 export LC_ALL=C DEBUGINFOD_URLS=''
@@ -17,7 +18,7 @@ inputs=$build/bench-inputs
 flamegraph=$(command -v flamegraph.pl || echo /usr/share/perl5/Devel/NYTProf/flamegraph.pl)
 rows=(callgrind-clang callgrind-cycle callgrind-small folded perf-script pprof trace cap
     cap-recorded perf-recorded folded-unsorted folded-templates folded-gzip cap-deep cap-wide cap-threads cap-tenth
-    thousand-files perf-data-cpp perf-data-make perf-data-python perf-data-1gb)
+    thousand-files perf-data-cpp perf-data-make perf-data-python perf-data-1gb debug-data)
 
 has() { command -v "$1" >/dev/null; }
 
@@ -52,6 +53,12 @@ make_input() {
     perf-data-python)
         sample "$2" 500 timeout 10 /usr/bin/python3 -m timeit -n 1000000 -s 'import ast, inspect' \
             'ast.dump(ast.parse(inspect.getsource(inspect)))'
+        ;;
+    debug-data)
+        "$generate" callgrind-cycle >"$scratch/cycle" &&
+            "$capview" record --sample -o "$scratch/debug.cap" -- \
+                "${DEBUG_CAPVIEW:-$here/../../build-sanitize/bin/capview}" report "$scratch/cycle" &&
+            mv "$scratch/debug.cap" "$2"
         ;;
     pprof) "$generate" pprof | gzip >"$2" ;;
     folded-gzip) "$generate" folded-unsorted | gzip >"$2" ;;
@@ -195,7 +202,7 @@ scratch=$(mktemp -d)
 servers=()
 trap '((${#servers[@]} == 0)) || kill "${servers[@]}"; rm -rf "$scratch"' EXIT
 cmake --build "$build" --target capview bench_generate bench_workload_plain bench_workload_hooked bench_workload_debug \
-    bench_self_costs window_bench time_bench >&2
+    bench_self_costs window_bench time_bench source_bench >&2
 mkdir -p "$inputs"
 
 echo '| Input | Size | Run as | Time | Rate | Memory | Peer | Its time | Its memory | Times as fast | Share of memory |'
@@ -218,3 +225,10 @@ if [[ " ${rows[*]} " == *" cap "* ]]; then
         QT_QPA_PLATFORM=offscreen "$programs/time_bench" "$events" 2>>"$scratch/log"
     done
 fi
+
+for row in "${rows[@]}"; do
+    if [[ ($row == callgrind-clang || $row == debug-data) && -e $inputs/$row ]]; then
+        printf '\nThe Source tab: %s\n\n' "$row"
+        QT_QPA_PLATFORM=offscreen "$programs/source_bench" "$inputs/$row" 2>>"$scratch/log"
+    fi
+done

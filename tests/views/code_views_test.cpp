@@ -5,6 +5,8 @@
 #include "tests/support/window_fixture.h"
 #include "views/graph/graph_view.h"
 #include "views/list/list_view.h"
+#include "views/panels/details_panel.h"
+#include "views/source/code_reading.h"
 #include "views/source/source_view.h"
 
 #include <QClipboard>
@@ -106,6 +108,42 @@ private slots:
         QCOMPARE(cellOf(lines, lines.currentIndex().row() - 1, "D1mr/Dr"), "25.0 %");
     }
 
+    void aGraphsLinesSayWhenTheyCannotFollowAFocus() {
+        Shown<SourceView> shown(callgrindOf(writeFile("loop.c", kSource)) +
+                                "fn=other\n1 10\ncfn=leaf\ncalls=100 2\n1 700\nfn=leaf\n3 700\n");
+        const auto focusOn = [&](const char* name) {
+            shown.state->addTransform(Transform::focusFunction(shown.slice(), rowOf(shown.slice(), name).function));
+            wait(shown);
+        };
+        focusOn("main");
+        select(shown, "leaf");
+        const CodePane& lines = *named<CodePane>(shown.view, "Source lines");
+        QVERIFY(lines.shown().code.notices.at(0).starts_with("These are the costs of all calls"));
+        QCOMPARE(cellOf(lines, lines.currentIndex().row(), "Self %"), "81.8 %");
+        select(shown, "main");
+        QCOMPARE(lines.shown().code.notices.size(), 0U);
+        QCOMPARE(cellOf(lines, lines.currentIndex().row(), "Total %"), "69.9 %");
+    }
+
+    void pointingAtTheTabsReadsTheLinesAhead() {
+        const QString path = writeFile("ahead.callgrind", callgrindOf("loop.c"));
+        const auto profile = std::make_shared<const Profile>(loadProfile(path));
+        Shown<SourceView> shown;
+        shown.view.hide();
+        shown.state->change([&](Recipe& recipe) { recipe = {{profile, wholeScope(*profile)}}; });
+        settle(*shown.state);
+        QWidget tabs;
+        const ReadAhead ahead(*shown.state, tabs, [] { return QStringList(); });
+        QEnterEvent enter({}, {}, {});
+        QApplication::sendEvent(&tabs, &enter);
+        LatestJob::waitForAll(LatestJob::Unwanted::Stops);
+        // Reading the file now would fail.
+        writeFile("ahead.callgrind", {});
+        shown.view.show();
+        select(shown, "leaf");
+        QVERIFY(named<CodePane>(shown.view, "Source lines")->shown().code.hasCosts);
+    }
+
     void theEditorGetsThePathAsOneWord() {
         const QString path = writeFile("two words.c", kSource), told = writeFile("told", {});
         const QString script = writeFile("editor.sh", "printf '%s|' \"$@\" > '" + told.toUtf8() + "'");
@@ -130,6 +168,8 @@ private slots:
         QCOMPARE(lines.current()->line.number, 6U);
         QTest::keyClick(&instructions, Qt::Key_Return);
         QCOMPARE(lines.current()->line.number, 7U);
+        QTest::keyClick(&instructions, Qt::Key_Backspace);
+        QCOMPARE(lines.current()->line.number, 6U);
     }
 
     void theDemoEndsOnTheLineToChange() {
@@ -171,6 +211,27 @@ private slots:
         Shown<GraphView> shown;
         wait(shown);
         QVERIFY(shown.view.canvas().message().contains("graphviz"));
+    }
+
+    void theListSumsByFileAndByClass() {
+        Shown<ListView> shown("events: Ir\nfl=a.cpp\nfn=geo::Mesh<int>::cut(std::string)\n1 50\nfn=main\n1 5\n"
+                              "fl=b.cpp\nfn=geo::Mesh<long>::operator<(geo::Dot)\n1 30\n");
+        choose(shown.view.table(), "Source File");
+        settle(*shown.state);
+        QCOMPARE(cellOf(shown.view.table(), 0, "File") + cellOf(shown.view.table(), 0, "Self"), "a.cpp55");
+        choose(shown.view.table(), "Class");
+        settle(*shown.state);
+        QCOMPARE(cellOf(shown.view.table(), 0, "Class") + cellOf(shown.view.table(), 0, "Self"), "geo::Mesh80");
+    }
+
+    void detailsHaveEveryMetricOfTheSelection() {
+        Shown<ListView> shown(callgrindOf("loop.c"));
+        shown.state->selectFunction(rowOf(shown.slice(), "main").function);
+        DetailsPanel details;
+        details.show();
+        details.present(*shown.state);
+        QVERIFY2(details.toPlainText().simplified().contains("Ir 302 1,002 Dr 10 210 D1mr 1 51"),
+                 qPrintable(details.toPlainText()));
     }
 
     void theListsHeaderChoosesItsColumns() {

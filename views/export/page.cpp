@@ -3,6 +3,9 @@
 #include "model/compare/noise.h"
 #include "model/findings/change_findings.h"
 #include "model/io/quoting.h"
+#include "model/io/scan.h"
+#include "model/query/own_code.h"
+#include "model/tables/code_table.h"
 #include "model/tables/reports/reports.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
@@ -24,7 +27,7 @@ using Json = nlohmann::json;
 
 /// A browser stays quick with so many.
 constexpr std::size_t kMostBoxes = 30'000, kMostRows = 5'000;
-constexpr std::size_t kMostBesideChanges = 3;
+constexpr std::size_t kMostBesideChanges = 3, kMostSources = 10;
 
 std::string resource(const QString& name) {
     QFile file(":/resources/page/" + name);
@@ -117,7 +120,67 @@ Json flameOf(const Scene& scene) {
                            (isCut ? "Only the " + formatCount(kMostBoxes) + " widest boxes are in this page." : "")}};
 }
 
-Json contentOf(const Scene& scene, const QString& title) {
+/// The functions that findings name, then the user's that cost most by themselves.
+std::vector<FunctionId> functionsToQuote(const Slice& slice, const std::vector<Finding>& findings) {
+    std::vector<FunctionId> chosen;
+    const auto add = [&](FunctionId function) {
+        if (function != kNoFunction && function != kProgramFunction && std::ranges::count(chosen, function) == 0)
+            chosen.push_back(function);
+    };
+    for (const Finding& finding : findings)
+        add(finding.function);
+    std::vector<FunctionCost> rows = slice.functions();
+    std::ranges::stable_sort(rows, std::greater(), &FunctionCost::self);
+    const SystemCode system(slice.profile());
+    for (const FunctionCost& row : rows)
+        if (chosen.size() < 2 * kMostSources && row.self > 0 && !system.has(row.function))
+            add(row.function);
+    return chosen;
+}
+
+Json rowOfSource(const CodeRow& row, const Slice& slice, Cost shareBase) {
+    const auto costOf = [&](const std::vector<Cost>& costs) {
+        return costs.empty() || costs[slice.metricIndex()] == kUnknown ? 0 : costs[slice.metricIndex()];
+    };
+    const auto textOf = [&](Cost cost) { return cost == 0 ? "" : formatCost(cost, slice.metric()); };
+    const Cost total = costOf(row.total);
+    const std::string text = row.kind == CodeRow::Kind::Code   ? row.text
+                             : row.kind == CodeRow::Kind::Call ? "→ " + briefName(row.text) + " " + remarkOnCall(row)
+                             : row.text.empty()                ? "…"
+                             : row.line.file.empty()           ? row.text
+                                                               : std::string(lastPathPart(row.line.file));
+    const bool isCode = row.kind == CodeRow::Kind::Code;
+    static const ColourScale scale(presets().front().ranges);
+    return {{"texts",
+             {isCode && row.line.number > 0 ? std::to_string(row.line.number) : "", textOf(costOf(row.self)),
+              textOf(total), total == 0 ? "" : formatShare(shareOf(total, shareBase)), printable(text)}},
+            {"isCode", isCode},
+            {"colours", total == 0 ? Json() : coloursOf(scale.swatch(shareOf(total, shareBase)))}};
+}
+
+Json sourcesOf(const Slice& slice, const std::vector<Finding>& findings, const QStringList& folders) {
+    CodeFinder finder(slice.sharedProfile(), folders);
+    Progress progress;
+    Json sources = Json::array();
+    for (const FunctionId function : functionsToQuote(slice, findings)) {
+        const CodeRows code = sourceRows(slice, function, finder, progress);
+        if (code.foundFiles.empty() || code.rows.empty())
+            continue;
+        Json rows = Json::array(), notices = Json::array();
+        for (const CodeRow& row : code.rows)
+            rows.push_back(rowOfSource(row, slice, code.shareBase));
+        for (const std::string& notice : code.notices)
+            notices.push_back(printable(notice));
+        sources.push_back({{"name", printable(slice.nameOfFunction(function))},
+                           {"notices", std::move(notices)},
+                           {"rows", std::move(rows)}});
+        if (sources.size() == kMostSources)
+            break;
+    }
+    return sources;
+}
+
+Json contentOf(const Scene& scene, const QString& title, const std::optional<QStringList>& sourceFolders) {
     const Comparison* comparison = scene.comparison.get();
     const Slice& subject = comparison ? *comparison->sources[1] : *scene.slice;
     Report report = functionsReport(subject, {.top = kMostRows});
@@ -143,16 +206,18 @@ Json contentOf(const Scene& scene, const QString& title) {
             {"noFindings", findings.empty() ? whyNoFindings(subject) : ""},
             {"findings", std::move(findings)},
             {"flame", flameOf(scene)},
+            {"sources", sourceFolders ? sourcesOf(subject, own, *sourceFolders) : Json()},
             {"tables", std::move(tables)}};
 }
 
 } // namespace
 
-void writePage(Output& out, const Scene& scene, const QString& title) {
+void writePage(Output& out, const Scene& scene, const QString& title, const std::optional<QStringList>& sourceFolders) {
     const std::string script = resource("page.js");
     const QByteArray hash = QCryptographicHash::hash(script, QCryptographicHash::Sha256).toBase64();
     // Without a `<`, no name can end the element that holds the data.
-    const QByteArray data = QByteArray::fromStdString(contentOf(scene, title).dump()).replace('<', "\\u003c");
+    const QByteArray data =
+        QByteArray::fromStdString(contentOf(scene, title, sourceFolders).dump()).replace('<', "\\u003c");
     out << QString::fromStdString(resource("page.html"))
                .arg(hash, QString::fromStdString(resource("page.css")), data, QString::fromStdString(script))
                .toStdString();

@@ -12,7 +12,7 @@ class ColourScale;
 /// In pixels at full size, for a font of `kEm` pixels.
 struct GraphLayout {
     static constexpr double kEm = 13, kMargin = 14;
-    static constexpr QSizeF kBox{172, 42};
+    static constexpr QSizeF kBox{196, 42};
 
     struct Arc {
         QPainterPath path; ///< From the caller, to where the arrow's head starts.

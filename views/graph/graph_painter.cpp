@@ -1,5 +1,6 @@
 #include "views/graph/graph_painter.h"
 
+#include "model/compare/noise.h"
 #include "model/text/units.h"
 #include "views/common/lettering.h"
 
@@ -10,47 +11,64 @@ namespace capview {
 namespace {
 
 /// Null if the text would be too small to read.
-const Lettering* letteringOf(QFont font, double pixels, QFont::Weight weight = QFont::Normal) {
+const Lettering* letteringOf(QFont font, double pixels, bool isItalic = false) {
     constexpr double kLeastReadable = 6.5;
     font.setPixelSize(std::max(1, qRound(pixels)));
-    font.setWeight(weight);
+    font.setItalic(font.italic() != isItalic);
     return pixels < kLeastReadable ? nullptr : &Lettering::of(font);
+}
+
+struct BoxLook {
+    Share frame, fill;
+    std::vector<std::string> figures; ///< Those that matter most come first.
+};
+
+BoxLook lookOf(const FunctionCost& costs, const Scene& scene) {
+    const Slice& slice = *scene.slice;
+    const std::string cost = formatBriefCost(costs.shownTotal(), slice.metric());
+    if (scene.comparison) {
+        const Verdict verdict = verdictOnFunction(*scene.comparison, costs.function, Part::Total);
+        const Share change = scene.comparison->before->share(verdict.sureChange());
+        return {change, change, {formatChange(verdict.change(), slice.metric()), verdict.growthText(), "now " + cost}};
+    }
+    const Share total = slice.share(costs.shownTotal()), self = slice.share(costs.shownSelf());
+    const bool showsSelf = self >= 1 && self != total;
+    return {total,
+            scene.fields.parentRelative ? self : total,
+            {formatShare(total), showsSelf ? "self " + formatShare(self) : "", cost}};
 }
 
 void paintBox(QPainter& painter, const FunctionCost& costs, const QRectF& box, const Scene& scene,
               const QPalette& palette) {
     const Slice& slice = *scene.slice;
     const double scale = box.height() / GraphLayout::kBox.height(), em = GraphLayout::kEm * scale;
-    Share frame = slice.share(costs.shownTotal());
-    Share fill = scene.fields.parentRelative ? slice.share(costs.shownSelf()) : frame;
-    std::string total = formatShare(frame), detail = "self " + formatShare(slice.share(costs.shownSelf()));
-    if (scene.comparison) {
-        const FunctionCost* before = scene.comparison->before->costOf(costs.function);
-        const Cost change = difference(costs.total, before ? before->total : 0);
-        frame = fill = scene.comparison->before->share(change);
-        total = formatChange(change, slice.metric());
-        detail = "now " + formatBriefCost(costs.shownTotal(), slice.metric());
-    }
+    const auto [frame, fill, figures] = lookOf(costs, scene);
     const bool isDimmed = scene.matches && !scene.matches->functions[costs.function];
     const auto colourOf = [&](Share share) {
         return isDimmed ? dimmed(scene.scale->swatch(share).colour, palette) : scene.scale->swatch(share).colour;
     };
     painter.setPen(QPen(colourOf(frame), 2 * scale));
     painter.setBrush(colourOf(fill));
-    painter.drawRoundedRect(box.adjusted(scale, scale, -scale, -scale), 3 * scale, 3 * scale);
+    painter.drawRoundedRect(box.adjusted(scale, scale, -scale, -scale), box.height() / 10, box.height() / 10);
 
-    painter.setPen(isDimmed ? palette.placeholderText().color() : scene.scale->swatch(fill).text);
+    const QColor text = isDimmed ? palette.placeholderText().color() : scene.scale->swatch(fill).text;
     QRectF line = box.adjusted(6 * scale, 3 * scale, -6 * scale, -3 * scale);
-    const Lettering* small = letteringOf(scene.font, em * 0.88);
+    const Lettering* small = letteringOf(scene.font, em * 0.92);
     if (small) {
-        const QRectF lower = line.adjusted(0, line.height() / 2, 0, 0);
-        small->draw(painter, lower, Qt::AlignLeft, total);
-        if (small->width(total + detail) + em < lower.width())
-            small->draw(painter, lower, Qt::AlignRight, detail);
+        QRectF lower = line.adjusted(0, line.height() / 2, 0, 0);
+        painter.setPen(mixed(text, colourOf(fill), 0.14));
+        for (const std::string& figure : figures) {
+            if (figure.empty() || small->width(figure) > lower.width())
+                continue;
+            small->draw(painter, lower, Qt::AlignLeft, figure);
+            lower.setLeft(lower.left() + small->width(figure) + small->height() * 0.6);
+        }
         line.setBottom(lower.top());
     }
+    painter.setPen(text);
     // Without the figures, the name has room to stay larger.
-    if (const Lettering* name = letteringOf(scene.font, small ? em : std::min(em * 1.9, 10.0), QFont::DemiBold))
+    if (const Lettering* name = letteringOf(scene.font, small ? em : std::min(em * 1.9, 10.0),
+                                            slice.names().has(costs.function, Trait::Inlined)))
         name->draw(painter, line, Qt::AlignLeft, name->fittedName(slice.nameOfFunction(costs.function), line.width()));
 }
 

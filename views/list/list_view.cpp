@@ -26,6 +26,9 @@ namespace {
 const std::set<std::string> kHiddenAtFirst{
     "self_per_call", "self_per_call_percent", "total_per_call_percent", "first", "shortest", "p50"};
 
+/// By `Grouping`.
+constexpr const char* kGroups[] = {"module", "file", "class"};
+
 } // namespace
 
 ListView::ListView(SectionState& state, QWidget* parent)
@@ -54,7 +57,7 @@ ListView::ListView(SectionState& state, QWidget* parent)
     connect(&state, &SectionState::lookChanged, this, [this] { legend_->setScale(state_.listScale()); });
     connect(legend_, &Legend::clicked, this, &ListView::rangesRequested);
     connect(byModule_, &QCheckBox::clicked, this,
-            [this](bool on) { state_.change([on](Recipe& recipe) { recipe.groupsByModule = on; }); });
+            [this](bool on) { groupBy(on ? std::optional(Grouping::Module) : std::nullopt); });
     connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
         table_->rows().setFilter(text);
         showSelection();
@@ -109,12 +112,13 @@ void ListView::keyPressEvent(QKeyEvent* event) {
 
 void ListView::showSnapshot() {
     const Snapshot& snapshot = *state_.snapshot();
-    const bool isByModule = snapshot.recipe.groupsByModule && !snapshot.comparison;
-    table_->delegate().setRowsAreFunctions(!isByModule);
+    const bool isGrouped = snapshot.recipe.grouping && !snapshot.comparison;
+    table_->delegate().setRowsAreFunctions(!isGrouped);
     table_->setTable(snapshot.listing);
     hideColumns();
-    byModule_->setChecked(isByModule);
-    byModule_->setVisible(!snapshot.comparison && hasModules(snapshot.recipe.profile->functions));
+    byModule_->setChecked(isGrouped);
+    byModule_->setText(QString("By ") + kGroups[static_cast<int>(snapshot.recipe.grouping.value_or(Grouping::Module))]);
+    byModule_->setVisible(isGrouped || (!snapshot.comparison && hasModules(snapshot.recipe.profile->functions)));
     legend_->setScale(state_.listScale());
     legend_->setEnabled(!snapshot.comparison);
     caveat_->setText(snapshot.slice->isListEstimated() ? "Estimated from the call graph"
@@ -127,7 +131,23 @@ void ListView::showSnapshot() {
     showCount();
 }
 
+void ListView::groupBy(std::optional<Grouping> grouping) {
+    state_.change([&](Recipe& recipe) { recipe.grouping = grouping; });
+}
+
 void ListView::offerColumns(QMenu& menu) {
+    if (!state_.recipe().baseline) {
+        QMenu* groups = menu.addMenu("Group By");
+        for (const auto& [text, grouping] :
+             {std::pair{"Module", Grouping::Module}, {"Source File", Grouping::File}, {"Class", Grouping::Class}}) {
+            QAction* action = groups->addAction(text, this, [this, grouping = grouping](bool on) {
+                groupBy(on ? std::optional(grouping) : std::nullopt);
+            });
+            action->setCheckable(true);
+            action->setChecked(state_.recipe().grouping == grouping);
+        }
+        menu.addSeparator();
+    }
     const std::vector<Column>& columns = table_->rows().table().columns;
     for (int index = 1; index < std::ssize(columns); ++index) {
         // Further metrics have entries of their own.
@@ -160,8 +180,11 @@ void ListView::showCount() {
     const std::size_t all = table_->rows().table().rows;
     const auto shown = static_cast<std::size_t>(table_->rows().rowCount());
 
-    const std::string text = (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
-                             counted(static_cast<Count>(all), byModule_->isChecked() ? "module" : "function");
+    const std::string text =
+        (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
+        counted(static_cast<Count>(all), !byModule_->isChecked()                                  ? "function"
+                                         : state_.snapshot()->recipe.grouping == Grouping::Module ? "module"
+                                                                                                  : "group");
     count_->setText(toQString(text));
     table_->setEmptyText(all ? "No name holds this text. Clear the filter to see all."
                              : "There are no functions here. Choose another thread, or open another file.");

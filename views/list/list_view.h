@@ -57,6 +57,7 @@ private:
     void selectCurrentRow();
     void showCount();
     void followHeading();
+    void groupBy(std::optional<Grouping> grouping);
     void offerColumns(QMenu& menu);
     void hideColumns();
 

@@ -52,7 +52,7 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
         const ColourScale& scale = colours_ == Colours::OfTree ? state_.treeScale() : state_.listScale();
         const Swatch& swatch = scale.swatch(share.isValid() ? Share(share.toDouble()) : Share());
         // A gap inside the outline, which would else be lost against a colour as light or as dark as itself.
-        painter->fillRect(isSelected ? option.rect.adjusted(3, 3, 0, -3) : option.rect.adjusted(0, 0, 0, -1),
+        painter->fillRect(isSelected ? option.rect.adjusted(3, 2, 0, -2) : option.rect.adjusted(0, 0, 0, -1),
                           isDimmed ? dimmed(swatch.colour, palette) : swatch.colour);
         if (!isDimmed)
             painter->setPen(swatch.text);

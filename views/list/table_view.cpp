@@ -75,8 +75,9 @@ int TableView::widthFor(int column) const {
         measure(row);
     if (table.rows > 0)
         std::ranges::for_each(table.extremes(column), measure);
+    const bool isCrowded = model_.columnCount() - horizontalHeader()->hiddenSectionCount() > 6;
     if (!cells.figure && column > 0)
-        widest = std::min(widest, lettering.height() * 6.5);
+        widest = std::min(widest, lettering.height() * (isCrowded ? 6.5 : 10));
     constexpr double kSortMark = 7;
     return static_cast<int>(std::max(widest + 2, lettering.width(cells.heading) + kSortMark)) + 2 * kCellPadding;
 }

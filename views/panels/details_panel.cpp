@@ -21,6 +21,27 @@ Facts functionFacts(const Slice& slice, const std::optional<Slice>& samples, Fun
     return facts;
 }
 
+/// A file's own figures for the function in each of its metrics; empty if it has no graph or only one metric.
+QString metricsTable(const Slice& slice, FunctionId function) {
+    const std::vector<Metric>& metrics = slice.profile().metrics;
+    const CallGraph* graph = slice.isListEstimated() ? nullptr : slice.graph();
+    const FunctionCost* shown = slice.costOf(function);
+    if (!graph || !shown || metrics.size() < 2)
+        return {};
+    const std::size_t row = std::ranges::find(graph->function, function) - graph->function.begin();
+    if (row == graph->size())
+        return {};
+    QString html = "<table width='100%'><tr><td></td><th align='right'>Self</th><th align='right'>Total</th></tr>";
+    for (std::size_t metric = 0; metric < metrics.size(); ++metric) {
+        html += "<tr><td>" + escaped(metrics[metric].name) + "</td>";
+        for (const Cost cost : {shown->shownSelf() == kUnknown ? kUnknown : graph->costs[metric].self[row],
+                                shown->shownTotal() == kUnknown ? kUnknown : graph->costs[metric].total[row]})
+            html += "<td align='right'>" + escaped(formatBriefCost(cost, metrics[metric])) + "</td>";
+        html += "</tr>";
+    }
+    return html + "</table>";
+}
+
 Facts runFacts(const Slice& slice) {
     const Profile& profile = slice.profile();
     const std::optional<Slice> samples = samplesBehind(slice);
@@ -68,7 +89,8 @@ void DetailsPanel::present(const SectionState& state) {
         return clear();
     const FunctionId function = state.selection().function;
     const bool hasFunction = function != kNoFunction && function != kProgramFunction;
-    setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, samples_, function)) + "<p></p>"
+    setHtml((hasFunction ? html("Selected function", functionFacts(*snapshot->slice, samples_, function)) +
+                               metricsTable(*snapshot->slice, function) + "<p></p>"
                          : "") +
             html("Run", runFacts(*snapshot->answer.whole())));
 }

@@ -30,12 +30,17 @@ int wrap(QTextLayout& layout, int width) {
     return qRound(height);
 }
 
+/// A long name may break after its scope.
+QString sentenceOf(const QModelIndex& index) {
+    return index.data(Qt::AccessibleDescriptionRole).toString().replace("::", "::\u200b");
+}
+
 class FindingDelegate : public QStyledItemDelegate {
 public:
     explicit FindingDelegate(QListView* list) : QStyledItemDelegate(list), list_(list) {}
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        QTextLayout sentence(index.data(Qt::AccessibleDescriptionRole).toString(), option.font);
+        QTextLayout sentence(sentenceOf(index), option.font);
         return {0, option.fontMetrics.height() + wrap(sentence, textWidth()) + 2 * kDown};
     }
 
@@ -48,7 +53,7 @@ public:
         painter->setPen(palette.text().color());
         painter->drawText(room, Qt::TextSingleLine,
                           painter->fontMetrics().elidedText(index.data().toString(), Qt::ElideRight, room.width()));
-        QTextLayout sentence(index.data(Qt::AccessibleDescriptionRole).toString(), option.font);
+        QTextLayout sentence(sentenceOf(index), option.font);
         wrap(sentence, textWidth());
         painter->setPen(mixed(palette.text().color(), palette.placeholderText().color(), 0.7));
         sentence.draw(painter, room.topLeft() + QPoint(0, option.fontMetrics.height()));

@@ -9,7 +9,7 @@ namespace capview {
 ShownCode::ShownCode(SharedSlice shown, CodeRows rows, SiteDetail level, std::span<const Beside> beside)
     : slice(std::move(shown)), code(std::move(rows)), detail(level), hottest(code.hottest(slice->metricIndex())),
       arrows(code.rows) {
-    table = tableOfCode(*slice, {std::shared_ptr<void>(), &code.rows}, detail, beside);
+    table = tableOfCode(*slice, {std::shared_ptr<void>(), &code.rows}, code.shareBase, detail, beside);
     const bool isSource = detail == SiteDetail::Lines;
     const bool hasCalls = std::ranges::any_of(code.rows, [](const CodeRow& row) { return row.self != row.total; });
     std::vector<std::string> keys{isSource ? "line" : "address"};
@@ -83,7 +83,8 @@ QString CodeModel::tooltipOf(const CodeRow& row) const {
         lines += wrappableName(row.line.file + ":" + std::to_string(row.line.number));
     for (const auto& [label, costs] : {std::pair{"Self: ", &row.self}, {"Total: ", &row.total}})
         if (const Cost cost = costs->empty() ? kUnknown : (*costs)[slice.metricIndex()]; cost != kUnknown)
-            lines += label + escaped(formatCostWithUnit(cost, slice.metric()) + ", " + formatShare(slice.share(cost)));
+            lines += label + escaped(formatCostWithUnit(cost, slice.metric()) + ", " +
+                                     formatShare(shareOf(cost, shown_->code.shareBase)));
     if (const std::string remark = remarkOn(row); !remark.empty())
         lines += escaped(remark);
     if (row.kind == CodeRow::Kind::Call)

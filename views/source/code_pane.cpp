@@ -56,7 +56,7 @@ public:
 
 private:
     void paintSwatch(QPainter& painter, const QRect& cell, Cost cost) const {
-        const Swatch& swatch = pane_.costScale_.swatch(pane_.shown().slice->share(cost));
+        const Swatch& swatch = pane_.costScale_.swatch(shareOf(cost, pane_.shown().code.shareBase));
         painter.fillRect(cell.adjusted(1, 0, -1, -1), swatch.colour);
         painter.setPen(swatch.text);
     }
@@ -124,6 +124,7 @@ CodePane::CodePane(SectionState& state, const QString& name) : state_(state), co
 void CodePane::showCode(std::shared_ptr<const ShownCode> shown, const QString& emptyText) {
     emptyText_ = emptyText;
     linked_.clear();
+    jumpedFrom_.clear();
     clearSpans();
     model_.show(std::move(shown));
     for (int row = 0; row < model_.rowCount(); ++row)
@@ -168,6 +169,20 @@ void CodePane::goTo(int row) {
     reveal(row);
     selectionModel()->setCurrentIndex(model_.index(row, 0),
                                       QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+}
+
+void CodePane::jumpTo(int row) {
+    if (row >= 0)
+        jumpedFrom_.push_back(currentIndex().row());
+    goTo(row);
+}
+
+bool CodePane::jumpBack() {
+    if (jumpedFrom_.empty())
+        return false;
+    goTo(jumpedFrom_.back());
+    jumpedFrom_.pop_back();
+    return true;
 }
 
 void CodePane::stepByCost(int direction) {
@@ -243,7 +258,7 @@ void CodePane::paintEvent(QPaintEvent* event) {
     painter.setPen(QPen(palette().text(), hasFocus() ? 2 : 1, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     for (const QItemSelectionRange& range : selectionModel()->selection())
         painter.drawRect(hasFocus(), topOf(range.top()) - 1, viewport()->width() - 1 - hasFocus(),
-                         range.height() * height);
+                         range.height() * height + 1 + hasFocus());
     const int right = columnViewportPosition(model_.columnCount() - 1) + shown().arrows.width() + kCellPadding - 3;
     shown().arrows.paint(
         painter, right, first, first + viewport()->height() / height + 1, currentIndex().row(),

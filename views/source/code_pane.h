@@ -23,6 +23,9 @@ public:
     /// Null if there is none.
     const CodeRow* current() const;
     void goTo(int row);
+    /// The same, as a step that `jumpBack` takes back. That returns false if there was none in this code.
+    void jumpTo(int row);
+    bool jumpBack();
     /// To the next cheaper row or, with -1, the next costlier; going round.
     void stepByCost(int direction);
     /// To the next row that holds the text, in any case. `firstStep` is 0 to stay on the current one if that does.
@@ -56,6 +59,7 @@ private:
     QFont codeFont_;
     QString emptyText_, sought_;
     std::vector<bool> linked_;
+    std::vector<int> jumpedFrom_;
 };
 
 } // namespace capview

@@ -23,9 +23,10 @@ QString askForEditor(QWidget* parent, const QString& present) {
     return isChosen ? command.trimmed() : QString();
 }
 
-QStringList editorWords(const QString& command, const QString& file, unsigned line) {
+bool startEditor(const QString& command, const QString& file, unsigned line) {
     QStringList words = QProcess::splitCommand(command.contains("{file}") ? command : command + " {file}");
-    return words.replaceInStrings("{line}", QString::number(std::max(line, 1U))).replaceInStrings("{file}", file);
+    words.replaceInStrings("{line}", QString::number(std::max(line, 1U))).replaceInStrings("{file}", file);
+    return !words.isEmpty() && QProcess::startDetached(words.front(), words.mid(1));
 }
 
 } // namespace capview

@@ -10,7 +10,7 @@ namespace capview {
 /// Offers the editors that are installed. Empty if the user cancels.
 QString askForEditor(QWidget* parent, const QString& present);
 
-/// The program and its arguments. The command is split before the path goes in, and no shell sees either.
-QStringList editorWords(const QString& command, const QString& file, unsigned line);
+/// False if that failed. The command is split before the path goes in, and no shell sees either.
+bool startEditor(const QString& command, const QString& file, unsigned line);
 
 } // namespace capview

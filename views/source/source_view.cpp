@@ -4,6 +4,7 @@
 #include "model/text/names.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
+#include "views/source/code_reading.h"
 #include "views/source/editor.h"
 
 #include <QApplication>
@@ -11,7 +12,6 @@
 #include <QFileDialog>
 #include <QKeyEvent>
 #include <QLineEdit>
-#include <QProcess>
 #include <QScopedValueRollback>
 #include <QSplitter>
 #include <QTimer>
@@ -19,33 +19,6 @@
 
 namespace capview {
 namespace {
-
-/// The sides of a comparison share a table of functions, which has no sites.
-SharedSlice ownSliceOf(const Snapshot& snapshot) {
-    return snapshot.comparison ? applied(snapshot.answer.slice(), snapshot.recipe.transforms) : snapshot.slice;
-}
-
-FunctionId translated(FunctionId function, const FunctionTable& from, const FunctionTable& to) {
-    if (&from == &to)
-        return function;
-    FunctionId found = FunctionName::of(from, function).in(to);
-    for (FunctionId id = 1; found == kNoFunction && id < to.size(); ++id)
-        if (to.linkerName(id) == from.linkerName(function))
-            found = id;
-    return found;
-}
-
-/// Without a selection, the function that costs most by itself.
-FunctionId functionToShow(const Slice& slice, FunctionId selected) {
-    if (selected != kNoFunction && selected != kProgramFunction)
-        return selected;
-    const FunctionCost* heaviest = nullptr;
-    for (const FunctionCost& row : slice.functions())
-        if ((!heaviest || row.self > heaviest->self) && row.function != kProgramFunction &&
-            !isBookkeeping(slice, row.function))
-            heaviest = &row;
-    return heaviest ? heaviest->function : kNoFunction;
-}
 
 int rowOfLine(const CodePane& pane, const CodeRow::Line& line) {
     const auto found = std::ranges::find_if(
@@ -101,8 +74,7 @@ bool SourceView::canShow(const Profile& profile) {
     for (FunctionId function = 1; function < std::min(profile.functions.size(), kMostAsked); ++function)
         if (!profile.functions.file(function).empty() || !profile.functions.module(function).empty())
             return true;
-    return profile.sites.size() > 0 ||
-           std::ranges::any_of(profile.sections, [](const Section& section) { return bool(section.graphSites); });
+    return hasSites(profile);
 }
 
 QWidget* SourceView::makeHeader() {
@@ -131,6 +103,10 @@ void SourceView::addActions() {
         return action;
     };
     add("&Go to the Callee or Target", {}, [this] { enter(*active_); });
+    add("Go &Back", {"Backspace"}, [this] {
+        if (!active_->jumpBack() && state_.canGo(-1))
+            state_.go(-1);
+    });
     add("Next &Hottest", {"H"}, [this] { active_->stepByCost(1); });
     add("&Previous Hottest", {"Shift+H"}, [this] { active_->stepByCost(-1); });
     add("&Find in the Code", {"/"}, [this] {
@@ -179,49 +155,31 @@ void SourceView::refresh() {
     const std::shared_ptr<const Snapshot>& snapshot = state_.snapshot();
     if (!isVisible() || !snapshot)
         return;
-    FunctionId function = functionToShow(*snapshot->slice, state_.selection().function);
+    const FunctionId function = functionToShow(state_);
     if (snapshot == snapshot_.lock() && function == function_)
         return;
     snapshot_ = snapshot;
     function_ = function;
-    Memory& memory = state_.memory<Memory>();
-    if (!memory.finder || memory.finder->profile() != snapshot->recipe.profile || memory.folders != settings_.folders)
-        memory.finder = std::make_shared<CodeFinder>(snapshot->recipe.profile, memory.folders = settings_.folders);
-
     const std::string_view name = function == kNoFunction ? "" : snapshot->slice->nameOfFunction(function);
     title_->setText(toQString(briefName(name)));
     name_ = function == kNoFunction ? "" : qualifiedName(snapshot->slice->names(), function);
-    function = function == kNoFunction
-                   ? function
-                   : translated(function, snapshot->slice->names(), snapshot->recipe.profile->functions);
-    load(*lines_, linesJob_, function);
-    load(*instructions_, instructionsJob_, function);
+    load(*lines_, linesJob_, SiteDetail::Lines);
+    load(*instructions_, instructionsJob_, SiteDetail::Instructions);
 }
 
-void SourceView::load(CodePane& pane, LatestJob& job, FunctionId function) {
+void SourceView::load(CodePane& pane, LatestJob& job, SiteDetail detail) {
     const auto clear = [this, &pane](const QString& text) {
         pane.showCode(std::make_shared<ShownCode>(), text);
         showNotices();
     };
-    if (function == kNoFunction) {
+    const CodeReading read = codeReading(state_, settings_.folders, function_, detail);
+    if (!read) {
         job.cancel();
         return clear("Select a function that this profile has, to see its code.");
     }
-    const SiteDetail detail = &pane == lines_ ? SiteDetail::Lines : SiteDetail::Instructions;
-    job.start(
-        [this, &pane, detail, function, snapshot = state_.snapshot(),
-         finder = state_.memory<Memory>().finder](Progress& progress) {
-            const SharedSlice slice = ownSliceOf(*snapshot);
-            CodeRows rows =
-                (detail == SiteDetail::Lines ? sourceRows : instructionRows)(*slice, function, *finder, progress);
-            if (snapshot->comparison && detail == SiteDetail::Lines && !rows.rows.empty())
-                rows.notices.push_back("These are the costs of " + snapshot->recipe.baseline->ownName.toStdString() +
-                                       " alone, and their colours show cost, not change.");
-            const auto shown = std::make_shared<const ShownCode>(slice, std::move(rows), detail,
-                                                                 besideNamed(*slice, snapshot->recipe.beside));
-            return [this, &pane, shown] { present(pane, shown); };
-        },
-        [clear](const QString& message) { clear(capitalised(message)); });
+    job.start([this, &pane,
+               read](Progress& progress) { return [this, &pane, shown = read(progress)] { present(pane, shown); }; },
+              [clear](const QString& message) { clear(capitalised(message)); });
     // Most answers come at once, and an empty pane before each would flicker.
     constexpr int kPatienceMs = 150;
     QTimer::singleShot(kPatienceMs, this, [this, &job, clear, name = name_] {
@@ -309,12 +267,12 @@ void SourceView::enter(CodePane& pane) {
     if (!pane.current() || isBusy())
         return;
     if (const int target = pane.shown().arrows.targetOf(static_cast<int>(row)); target >= 0)
-        return pane.goTo(target);
+        return pane.jumpTo(target);
     const bool hasCalls = pane.current()->kind == CodeRow::Kind::Code && row + 1 < pane.rows().size();
     const CodeRow& call = pane.rows()[row + hasCalls];
     const Slice& slice = *state_.snapshot()->slice;
     if (call.callee == kNoFunction)
-        return pane.goTo(rowOfLine(pane, call.inlinedCode));
+        return pane.jumpTo(rowOfLine(pane, call.inlinedCode));
     const FunctionId callee = translated(call.callee, pane.shown().slice->names(), slice.names());
     if (!slice.costOf(callee))
         return;
@@ -358,12 +316,11 @@ void SourceView::openInEditor() {
     const QString editor = settings_.editor.isEmpty() ? askForEditor(this, {}) : settings_.editor;
     if (editor.isEmpty())
         return;
-    const QStringList words = editorWords(editor, path, line);
-    const bool hasStarted = QProcess::startDetached(words.front(), words.mid(1));
+    const bool hasStarted = startEditor(editor, path, line);
     if (const QString kept = hasStarted ? editor : QString(); kept != settings_.editor)
         changeSettings([&](SourceSettings& settings) { settings.editor = kept; });
     if (!hasStarted)
-        emit state_.failed("The editor " + words.front() + " could not be started.");
+        emit state_.failed("The editor could not be started: " + editor);
 }
 
 } // namespace capview

@@ -40,8 +40,6 @@ protected:
 
 private:
     struct Memory {
-        std::shared_ptr<CodeFinder> finder;
-        QStringList folders; ///< That the finder was given.
         std::optional<bool> showsInstructions;
     };
 
@@ -49,7 +47,7 @@ private:
     void addActions();
     void changeSettings(const std::function<void(SourceSettings&)>& edit);
     void refresh();
-    void load(CodePane& pane, LatestJob& job, FunctionId function);
+    void load(CodePane& pane, LatestJob& job, SiteDetail detail);
     void present(CodePane& pane, std::shared_ptr<const ShownCode> shown);
     void showNotices();
     void link(CodePane& from);

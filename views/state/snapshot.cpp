@@ -43,10 +43,8 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
         const bool isOtherLater = recipe.baseline->isLater;
         const std::array sides{baselineSlice(recipe, answer.whole()), subject};
         Comparison compared = compare(sides[isOtherLater], sides[!isOtherLater], recipe.transforms, recipe.opened);
-        // What is new has no cost before to be a share of.
-        if (recipe.hasSharesOfFocus() && compared.before->costs().total[kRoot] != 0)
-            for (SharedSlice* side : {&compared.before, &compared.after})
-                *side = std::make_shared<Slice>((*side)->withSharesOfFocus());
+        if (recipe.hasSharesOfFocus())
+            compared.takeSharesOfFocus();
         comparison = std::make_shared<Comparison>(std::move(compared));
         subject = comparison->sources[!isOtherLater];
         slice = comparison->after;
@@ -56,9 +54,9 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
         if (previous && recipe.differsOnlyInOrder(previous->recipe) && !comparison)
             listing = previous->listing;
         else
-            listing = comparison              ? changeList(comparison)
-                      : recipe.groupsByModule ? moduleList(slice)
-                                              : functionList(slice, besideNamed(*slice, recipe.beside));
+            listing = comparison        ? changeList(comparison)
+                      : recipe.grouping ? moduleList(slice, *recipe.grouping)
+                                        : functionList(slice, besideNamed(*slice, recipe.beside));
         listing->prepare();
     });
     slice->order();

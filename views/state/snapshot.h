@@ -27,8 +27,8 @@ struct Baseline {
 /// What a section's windows are asked to show.
 struct Recipe : Query {
     std::optional<Baseline> baseline;
-    bool groupsByModule = false;
-    std::vector<std::string> beside; ///< Further metrics to show, by name.
+    std::optional<Grouping> grouping; ///< Of the list.
+    std::vector<std::string> beside;  ///< Further metrics to show, by name.
 
     bool differsOnlyInOrder(Recipe other) const;
     bool operator==(const Recipe&) const = default;

@@ -13,7 +13,12 @@ namespace {
 /// The function whose address the dynamic linker puts into each of these slots.
 void nameSlots(const Binary& binary, std::map<Address, std::string_view>& targets) {
     Elf* elf = binary.file().handle();
-    for (Elf_Scn* table = nullptr; (table = elf_nextscn(elf, table));) {
+    std::size_t sections = 0;
+    elf_getshdrnum(elf, &sections);
+    const auto isUnnamed = [](const auto& slot) { return slot.second.empty(); };
+    // The stubs' own table comes last, after one that may have millions of entries.
+    while (sections-- > 1 && std::ranges::any_of(targets, isUnnamed)) {
+        Elf_Scn* table = elf_getscn(elf, sections);
         GElf_Shdr header, symbolsHeader;
         if (!gelf_getshdr(table, &header) || header.sh_type != SHT_RELA)
             continue;
@@ -21,7 +26,8 @@ void nameSlots(const Binary& binary, std::map<Address, std::string_view>& target
         Elf_Data* data = elf_getdata(table, nullptr);
         GElf_Rela entry;
         for (int index = 0; gelf_getrela(data, index, &entry); ++index) {
-            const auto slot = targets.find(entry.r_offset);
+            const auto slot =
+                GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE ? targets.end() : targets.find(entry.r_offset);
             if (slot == targets.end())
                 continue;
             if (GElf_Sym symbol; GELF_R_TYPE(entry.r_info) == R_X86_64_IRELATIVE) {

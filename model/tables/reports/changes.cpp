@@ -82,7 +82,7 @@ private:
             const double size = std::max<double>(change.size(figure_), 0);
             if (kept.size() >= choice_.top || (choice_.cumulative && 100 * listed >= *choice_.cumulative * whole))
                 break;
-            if (100 * size >= choice_.minPercent * std::abs(comparison_.before->total())) {
+            if (100 * size >= choice_.minPercent * std::abs(comparison_.before->shareBase())) {
                 kept.push_back(change);
                 listed += size;
             }
@@ -155,8 +155,9 @@ private:
             listed = chosenNodes(tree, sizes, comparison_.before->total(), choice_);
         } else {
             for (const NodeId node : criticalPath(*comparison_.after, sizes.total))
-                listed[node] = tree.depth[node] <= choice_.top &&
-                               100. * sizes.total[node] >= choice_.minPercent * std::abs(comparison_.before->total());
+                listed[node] =
+                    tree.depth[node] <= choice_.top &&
+                    100. * sizes.total[node] >= choice_.minPercent * std::abs(comparison_.before->shareBase());
         }
         Changes changes;
         for (const TreeRow row : inPreOrder(comparison_.after->order(), listed, [&](NodeId a, NodeId b) {

@@ -95,7 +95,7 @@ Report codeReport(const Slice& slice, const RowChoice& choice, SiteDetail detail
         if (CodeRow& row = rows->emplace_back(*entry.code); !all->hasCosts)
             row.self = row.total = std::vector(slice.profile().metrics.size(), kUnknown);
 
-    Table& table = report.table = tableOfCode(slice, rows, detail, choice.beside);
+    Table& table = report.table = tableOfCode(slice, rows, all->shareBase, detail, choice.beside);
     table.add(valueColumn(
         "callees", [all, entries, &slice](std::size_t row) { return calleesOf((*entries)[row], slice); }, InJson));
     if (std::ranges::any_of(*rows, [](const CodeRow& row) { return row.taken != kUnknown; })) {

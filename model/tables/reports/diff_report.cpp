@@ -24,6 +24,11 @@ Value intervalValue(const Verdict& verdict, int decimals) {
                           : Value();
 }
 
+std::string changeLine(const std::string& label, const Verdict& verdict, const Metric& metric) {
+    return label + formatChange(verdict.change(), metric) + " (" + verdict.growthText() + ")" +
+           (verdict.margin ? ", 95 % interval " + verdict.intervalText(metric) : "");
+}
+
 Report diffHeading(const Slice& before, const Slice& after, const Comparison& comparison, bool isEstimated) {
     const Metric& metric = comparison.after->metric();
     const Verdict whole = verdictOnTotal(comparison);
@@ -36,16 +41,21 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
                     {"interval", intervalValue(whole, metric.decimals)},
                     {"estimated", Value::flag(isEstimated)}};
     for (const Side& side : kSides) {
-        const Slice& slice = &side == kSides ? before : after;
+        const SharedSlice& source = comparison.sources[&side - kSides];
+        const Slice& slice = source && source->hasSharesOfFocus() ? *source : &side == kSides ? before : after;
         Report own = headed(slice, isEstimated && slice.isTreeEstimated());
         addTotalsCaveat(own, slice);
         if (const auto runs = static_cast<Count>(comparison.scatters[&side - kSides]->runs()); runs > 1) {
             const Cost mean = &side == kSides ? whole.before : whole.after;
             own.heading = {slice.scope().name, "Total " + metric.name + ": " + formatCostWithUnit(mean, metric) +
                                                    ", the mean of " + counted(runs, "run")};
+            const Slice& compared = &side == kSides ? *comparison.before : *comparison.after;
+            if (compared.hasSharesOfFocus())
+                own.heading.push_back(focusLine(compared));
             own.heading.insert(own.heading.end(), own.caveats.begin(), own.caveats.end());
-            std::ranges::find(own.facts, "total", &Members::value_type::first)->second =
-                Value::of(mean, metric.decimals);
+            for (const auto& [key, cost] : {std::pair{"total", mean}, {"share_base", compared.shareBase()}})
+                std::ranges::find(own.facts, key, &Members::value_type::first)->second =
+                    Value::of(cost, metric.decimals);
             own.facts.emplace_back("runs", Value::of(runs));
         }
         for (const std::string& line : own.heading)
@@ -55,8 +65,11 @@ Report diffHeading(const Slice& before, const Slice& after, const Comparison& co
                 (report.*lines).push_back(side.label + ": " + line);
         report.facts.emplace_back(side.key, jsonObject(own.factsAndNotices()));
     }
-    report.heading.push_back("Change: " + formatChange(whole.change(), metric) + " (" + whole.growthText() + ")" +
-                             (whole.margin ? ", 95 % interval " + whole.intervalText(metric) : ""));
+    report.heading.push_back(changeLine("Change: ", whole, metric));
+    if (comparison.after->hasSharesOfFocus()) {
+        const Verdict focus = verdictOnNode(comparison, kRoot, Part::Total);
+        report.heading.push_back(changeLine("Change of the focus: ", focus, metric));
+    }
     return report;
 }
 

@@ -48,7 +48,7 @@ void writeFunctionList(Output& out, const Slice& slice) {
 }
 
 Report modulesReport(const Slice& slice, const RowChoice& choice) {
-    std::vector<ModuleCost> rows = moduleCosts(slice);
+    std::vector<ModuleCost> rows = moduleCosts(slice, choice.grouping);
     if (choice.function != kNoFunction)
         std::erase_if(rows,
                       [&](const ModuleCost& module) { return module.name != slice.names().module(choice.function); });
@@ -63,7 +63,7 @@ Report modulesReport(const Slice& slice, const RowChoice& choice) {
         report.facts.emplace_back("totals", Value::of("estimated"));
     }
     report.footer = keepChosen(rows, slice, choice, "module", [](const ModuleCost& module) { return costsOf(module); });
-    report.table = tableOfModules(slice, std::move(rows));
+    report.table = tableOfModules(slice, std::move(rows), choice.grouping);
     report.printed =
         report.table.pick({"self", "self_percent", "total", "total_percent", "calls", "functions", "module"});
     return report;

@@ -65,6 +65,11 @@ std::string fitted(std::string_view name, std::size_t room) {
     return shortenUntil(name, [&](const std::string& text) { return text.size() <= room; });
 }
 
+std::string focusLine(const Slice& slice) {
+    return "Shares are of the focus: " + formatCostWithUnit(slice.shareBase(), slice.metric()) + ", " +
+           formatShare(shareOf(slice.shareBase(), slice.total())) + " of the program";
+}
+
 Report headed(const Slice& slice, bool isEstimated) {
     constexpr const char* kShapes[] = {"tree", "graph", "flat"};
     const Profile& profile = slice.profile();
@@ -82,8 +87,7 @@ Report headed(const Slice& slice, bool isEstimated) {
     for (const std::string& caveat : filterCaveats(slice))
         report.addCaveat(caveat);
     if (slice.hasSharesOfFocus())
-        report.heading.push_back("Shares are of the focus: " + formatCostWithUnit(slice.shareBase(), metric) + ", " +
-                                 formatShare(shareOf(slice.shareBase(), slice.total())) + " of the program");
+        report.heading.push_back(focusLine(slice));
     if (isEstimated)
         report.addCaveat("Estimated: the file has callers and callees, but no whole call paths.");
 

@@ -14,6 +14,8 @@ std::string fitted(std::string_view name, std::size_t room);
 
 /// A report without rows, that says what the slice is made of, and whether the rows to come are estimates.
 Report headed(const Slice& slice, bool isEstimated);
+/// The line of a heading that names the focus as the base of shares.
+std::string focusLine(const Slice& slice);
 
 /// Says in the heading and the facts how far the totals of the list and of the arcs can be trusted.
 void addTotalsCaveat(Report& report, const Slice& slice);

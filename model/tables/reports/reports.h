@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/modules.h"
 #include "model/compare/comparison.h"
 #include "model/tables/beside.h"
 #include "model/tables/reports/report.h"
@@ -19,6 +20,7 @@ struct RowChoice {
     FunctionId function = kNoFunction;
     std::vector<Beside> beside; ///< Further metrics for a report of functions, lines or instructions.
     QStringList sourceFolders;
+    Grouping grouping = Grouping::Module; ///< For a report of modules.
 
     std::string_view sortOr(std::string_view usual) const { return sort.empty() ? usual : sort; }
 };

@@ -27,9 +27,10 @@ QByteArray exported(const QString& name, const QStringList& arguments) {
     return outcome.status == 0 && file.open(QIODevice::ReadOnly) ? file.readAll() : "failed: " + outcome.err;
 }
 
-/// Opens two pages in frames, uses them, and prints what it sees.
+/// Opens three pages in frames, uses them, and prints what it sees.
 constexpr const char* kUser = R"html(<!DOCTYPE html><meta charset="utf-8">
 <iframe src="plain.html" width="1200" height="800"></iframe><iframe src="against.html" width="1200"></iframe>
+<iframe src="source.html"></iframe>
 <script>
 onload = () => {
     let page = frames[0].document;
@@ -50,6 +51,8 @@ onload = () => {
     page = frames[1].document;
     seen.changes = texts("section:first-child > table tr:nth-child(-n+2) td");
     seen.changeFinding = texts(".finding:nth-child(2) span");
+    page = frames[2].document;
+    seen.source = texts("#sources summary, #sources .code:nth-child(4) td");
     document.body.textContent = "@" + encodeURIComponent(JSON.stringify(seen)) + "@";
 };
 </script>)html";
@@ -69,14 +72,18 @@ class PageTest : public QObject {
     Q_OBJECT
 
     const QString old_ = writeFile("old.folded", profileWith(200)), new_ = writeFile("new.folded", profileWith(500));
+    const QString lines_ = writeFile(
+        "lines.callgrind", "# callgrind format\nevents: Ir\nfl=" +
+                               writeFile("mill.c", "int grind(void) {\n    turn(\"</script><b>\");\n}\n").toUtf8() +
+                               "\nfn=grind\n2 90\n");
 
 private slots:
     void thePageWorksInABrowser() {
         const QString chromium = QStandardPaths::findExecutable("chromium");
-        if (chromium.isEmpty())
-            QSKIP("Chromium is not installed");
+        QVERIFY2(!chromium.isEmpty(), "Chromium is not installed");
         QVERIFY(exported("plain.html", {new_}).startsWith("<!DOCTYPE html>"));
         QVERIFY(exported("against.html", {new_, "--against", old_}).startsWith("<!DOCTYPE html>"));
+        QVERIFY(exported("source.html", {lines_, "--with-source"}).startsWith("<!DOCTYPE html>"));
         const QString user = writeFile("user.html", kUser);
         QStringList arguments = QString("--headless --disable-gpu --disable-quic --no-first-run --disable-sync "
                                         "--disable-background-networking --disable-component-update "
@@ -103,6 +110,20 @@ private slots:
         QVERIFY2(seen["changes"].toString().startsWith("+300|±52|+150 %|200|500|scan|0|±"), seen.toJson());
         QVERIFY(seen["changes"].toString().contains("|same|"));
         QCOMPARE(seen["changeFinding"].toString(), "scan went from 200 samples to 500 samples.");
+        QCOMPARE(seen["source"].toString(), "grind|2|90|90|100 %|    turn(\"</script><b>\");");
+    }
+
+    void sourceTextIsThereOnlyWhenAskedFor() {
+        const QByteArray page = exported("bare.html", {lines_});
+        QVERIFY(page.contains("grind") && !page.contains("int grind(void)"));
+        QVERIFY(exported("bare.svg", {lines_, "--with-source"}).startsWith("failed"));
+    }
+
+    void aComparedFocusIsTheBaseOfShares() {
+        const QStringList arguments{new_, "--against", old_, "--focus", "parse"};
+        QVERIFY(exported("base.html", arguments).contains("Shares are of the focus: 800 samples"));
+        QVERIFY(
+            !exported("base.html", arguments + QStringList{"--program-shares"}).contains("Shares are of the focus"));
     }
 
     void exportsFollowTheQuery() {

@@ -78,10 +78,12 @@ private slots:
                 samples += "nm 1 1.0: 1 cycles:\n";
                 for (const QByteArray& frame : frames)
                     samples += "\t1 " + frame + "\n";
-                samples += "\t1 lookFor (/usr/lib/libbfd.so)\n\t1 findLine (/usr/lib/libbfd.so)\n\t1 main (/bin/nm)\n\n";
+                samples +=
+                    "\t1 lookFor (/usr/lib/libbfd.so)\n\t1 findLine (/usr/lib/libbfd.so)\n\t1 main (/bin/nm)\n\n";
             }
         };
-        add(50, {"walk ([kernel.kallsyms])", "open (/lib/libc.so.6)", "fopen (/lib/libc.so.6)", "exists (/usr/lib/libbfd.so)"});
+        add(50, {"walk ([kernel.kallsyms])", "open (/lib/libc.so.6)", "fopen (/lib/libc.so.6)",
+                 "exists (/usr/lib/libbfd.so)"});
         add(40, {"walk ([kernel.kallsyms])", "readlink (/lib/libc.so.6)"});
         const std::vector<Finding> found = findingsOf(*sliceOf(samples));
         QVERIFY2(found.at(0).sentence.ends_with(
@@ -95,9 +97,10 @@ private slots:
         QCOMPARE(sentences("main;tidy;std::sort() 70\nmain;load;std::sort() 30\n"),
                  QStringList{"High self cost: std::sort costs 100 samples (100 %) by itself, mostly for tidy."});
         const QByteArray profile =
-            QByteArray("{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]},{'id':2,'hitCount':100,"
-                       "'callFrame':{'functionName':'grind','url':'file:///src/mill.js','lineNumber':1},"
-                       "'positionTicks':[{'line':3,'ticks':20},{'line':7,'ticks':80}]}],'startTime':0,'endTime':100000}")
+            QByteArray(
+                "{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]},{'id':2,'hitCount':100,"
+                "'callFrame':{'functionName':'grind','url':'file:///src/mill.js','lineNumber':1},"
+                "'positionTicks':[{'line':3,'ticks':20},{'line':7,'ticks':80}]}],'startTime':0,'endTime':100000}")
                 .replace('\'', '"');
         QVERIFY2(sentences(profile).value(0).endsWith("by itself, most of it on line 7 of mill.js."),
                  qPrintable(sentences(profile).join('|')));
@@ -114,8 +117,9 @@ private slots:
         const QStringList found = sentences(capDump({"0 m:main 1 10000000 9940000\n"
                                                      "1 m:serve 100000 60000 0 0 0 20000\n"
                                                      "2 m:rehash 3 60000 60000 20000 20000 20000"}));
-        QCOMPARE(found.filter("slow"), QStringList{"Rare slow calls: 3 of 100,000 calls of serve took 20.0 ms on average, "
-                                                   "where most are too short to time. Only they called rehash."});
+        QCOMPARE(found.filter("slow"),
+                 QStringList{"Rare slow calls: 3 of 100,000 calls of serve took 20.0 ms on average, "
+                             "where most are too short to time. Only they called rehash."});
     }
 
     void likeNamesAreNoCause() {

@@ -155,6 +155,26 @@ private slots:
         QCOMPARE(gate(20, "text").err, "");
     }
 
+    void sharesAreOfTheFocusInReportsAndComparisons() {
+        const QString before = writeFile("old.folded", sampled(60, 940)),
+                      after = writeFile("new.folded", sampled(150, 940));
+        const auto jsonOf = [](const QStringList& words) {
+            return QJsonDocument::fromJson(runCapview(words + QStringList{"--format", "json"}).out).object();
+        };
+        const auto baseOf = [](const QJsonValue& part) {
+            return part["shares_of"].toString() + " " + QString::number(part["share_base"].toInt());
+        };
+        QCOMPARE(baseOf(jsonOf({"report", before})), "program 1000");
+        QCOMPARE(baseOf(jsonOf({"report", before, "--focus", "parse"})), "focus 60");
+        QCOMPARE(baseOf(jsonOf({"report", before, "--focus", "parse", "--program-shares"})), "program 1000");
+        const QStringList diff{"diff", before, after, "--focus", "parse"};
+        QCOMPARE(baseOf(jsonOf(diff).value("old")) + ", " + baseOf(jsonOf(diff).value("new")), "focus 60, focus 150");
+        QCOMPARE(baseOf(jsonOf(diff + QStringList{"--program-shares"}).value("new")), "program 1090");
+        QVERIFY(runCapview(diff).out.contains("Change of the focus: +90 (+150 %)"));
+        const QString runs = writeFile("runs.cap", repeated({900, 1100}));
+        QCOMPARE(baseOf(jsonOf({"diff", runs, runs, "--focus", "parse"}).value("old")), "focus 1000000");
+    }
+
     void otherTemplateArgumentsAreTheSameFunction() {
         QCOMPARE(pairsOf("main;int sum<int>(int*) 1\n", "main;long sum<long>(long*) 2\n"), "1>2");
         QCOMPARE(pairsOf("main;Map<int, Pear>::find() 1\nmain;Map<int, Fig>::find() 2\nmain;Map<int, Nut>::find() 3\n",
