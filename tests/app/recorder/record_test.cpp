@@ -300,7 +300,8 @@ private slots:
         const Outcome outcome = here.run({"CAP_INI=my.ini", kPreload, program(name), "simple"});
         QCOMPARE(outcome.out, "done\n");
         const QString tree = here.has(name + ".end") ? shape(here.load(name + ".end")) : "";
-        QTEST(tree.mid(std::max<qsizetype>(0, tree.indexOf("setvbuf"))), "tree");
+        // The C++ library makes calls of its own before `main`, and since GCC 13 flushes its streams after it.
+        QTEST(QString(tree).remove(QRegularExpression(R"(^.*?(?=setvbuf)| fflush\*\d+$)")), "tree");
         QStringList lines;
         for (const auto& match : QRegularExpression("capprof: my.ini:(\\d+): \\w").globalMatch(outcome.err))
             lines += match.captured(1);
