@@ -94,21 +94,26 @@ void CallTree::arrange(std::span<const NodeId> nodes, std::vector<NodeId>* place
         sources[place[node]] = node;
     }
 
-    // Column by column, so that the tree is never held twice.
-    const bool isArranged = std::ranges::is_sorted(sources) && size() > function.capacity() / 4;
-    const auto gather = [&](auto&... columns) {
-        if (!isArranged)
-            ((columns = gathered(columns, sources)), ...);
+    // Rows are swapped where they lie, since new memory is dear. One that has been swapped away is followed.
+    for (NodeId node = 1; node < size(); stopIfCancelled(++node))
+        while (sources[node] < node)
+            sources[node] = sources[sources[node]];
+    constexpr NodeId kLarge = 50'000;
+    const auto permute = [&](auto& column) {
+        for (NodeId node = 1; node < column.size(); stopIfCancelled(++node))
+            std::swap(column[node], column[sources[node]]);
+        if (column.size() < std::max<std::size_t>(kLarge, column.capacity() / 4))
+            column.shrink_to_fit();
     };
-    constexpr NodeId kWorthAThread = 50'000;
+    const auto permuteAll = [&](auto&... columns) { (permute(columns), ...); };
     auto figures = inBackground(
         [&] {
-            gather(lengths, spreads);
+            permuteAll(lengths, spreads);
             for (CostColumns& cost : costs)
-                gather(cost.self, cost.total);
+                permuteAll(cost.self, cost.total);
         },
-        size() >= kWorthAThread && !isArranged);
-    gather(function, parent, end, depth, marks, calls);
+        size() >= kLarge);
+    permuteAll(function, parent, end, depth, marks, calls);
     for (NodeId node = 1; node < size(); ++node) {
         parent[node] = place[parent[node]];
         end[node] += node;

@@ -1,6 +1,7 @@
 #include "model/profile/function_table.h"
 
 #include "model/base/limits.h"
+#include "model/base/pages.h"
 #include "model/base/parallel.h"
 #include "model/profile/id_index.h"
 #include "model/profile/id_map.h"
@@ -90,6 +91,7 @@ struct FunctionTable::Storage {
     TextStore text;
     ModuleTable modules;
     std::vector<Entry> entries;
+    RoomAhead room;
     IdIndex<Key, KeyHash, limits::kFunctions> ids;
     static_assert(decltype(ids)::kAbsent == kNoFunction);
     std::vector<Place> places;
@@ -105,6 +107,7 @@ struct FunctionTable::Storage {
         // Memory that is not touched yet costs nothing, and copying does.
         if (entries.size() == entries.capacity())
             entries.reserve(std::min(8 * entries.size(), limits::kFunctions + 1));
+        room.keep(entries.size(), entries);
         entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), traitsOf(name), place->second});
     }
 };

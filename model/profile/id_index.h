@@ -25,9 +25,7 @@ public:
     /// The key must be new.
     void add(const Key& key, std::uint32_t id) {
         if (++count_ > slots_.size() / 2 && slots_.size() < kMostSlots)
-            for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::min(2 * slots_.size(), kMostSlots))))
-                if (slot.id != kAbsent)
-                    slots_[placeOf(slot.key)] = slot;
+            grow();
         slots_[placeOf(key)] = {key, id};
     }
 
@@ -49,6 +47,28 @@ private:
         while (slots_[place].key != key && slots_[place].id != kAbsent)
             place = place + 1 == slots_.size() ? 0 : place + 1;
         return place;
+    }
+
+    /// Where the slots lie, since new memory is dear. Homes only move up, so the keys are moved from the top down.
+    void grow() {
+        constexpr std::size_t kLarge = 16 << 10;
+        const std::size_t old = slots_.size(), size = std::min(2 * old, kMostSlots);
+        if (size > slots_.capacity() && size >= kLarge)
+            slots_.reserve(std::min(8 * size, kMostSlots));
+        slots_.resize(size);
+        std::vector<Slot> late; // Those whose search would pass over keys that have not moved yet.
+        for (std::size_t from = old; from-- > 0;) {
+            if (slots_[from].id == kAbsent)
+                continue;
+            const Slot slot = std::exchange(slots_[from], {});
+            const std::size_t home = homeOf(slot.key);
+            if (const std::size_t place = placeOf(slot.key); from <= home && home <= place)
+                slots_[place] = slot;
+            else
+                late.push_back(slot);
+        }
+        for (const Slot& slot : late)
+            slots_[placeOf(slot.key)] = slot;
     }
 
     std::vector<Slot> slots_ = std::vector<Slot>(kFirstSlots);

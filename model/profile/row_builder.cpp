@@ -28,6 +28,8 @@ NodeId RowBuilder::add(const Row& row) {
     closeFrom(row.depth);
     const NodeId node = tree_.append(open_.empty() ? kRoot : open_.back().node, row.function);
     open_.push_back({node, row.depth});
+    room_.keep(node, tree_.function, tree_.parent, tree_.end, tree_.depth, tree_.costs[0].self, tree_.costs[0].total,
+               tree_.calls, tree_.lengths);
     const Cost self = row.self == kUnknown ? 0 : row.self;
     tree_.costs[0].self[node] = self;
     tree_.costs[0].total[node] = row.total == kUnknown ? self : row.total;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/pages.h"
 #include "model/profile/call_tree.h"
 
 namespace capview {
@@ -37,6 +38,7 @@ private:
     CallTree tree_{kColumns};
     std::vector<Open> open_;
     bool hasReserved_ = false;
+    RoomAhead room_;
 };
 
 } // namespace capview

@@ -119,6 +119,15 @@ void SectionBuilder::addSpan(const Span& span, std::size_t metric) {
     spans_.metric = metric;
 }
 
+void SectionBuilder::expectSpans(std::span<const std::size_t> counts) {
+    spans_.byDepth.resize(std::max(spans_.byDepth.size(), counts.size()));
+    for (std::size_t level = 0; level < counts.size(); ++level)
+        spans_.byDepth[level].reserve(counts[level]);
+    // Room that the tree does not use is never touched, and is given back at the end.
+    constexpr std::size_t kMostNodes = 4 << 20;
+    tree_.rows().reserve(std::min(std::reduce(counts.begin(), counts.end(), std::size_t{1}), kMostNodes));
+}
+
 void SectionBuilder::shift(std::size_t metric, int exponent) {
     shiftAll(tree_.rows().costs[metric].self, exponent);
     if (metric < sitePaths_.self.size())

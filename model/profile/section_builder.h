@@ -42,6 +42,8 @@ public:
     void addSiteCost(SitePathId sitePath, std::size_t metric, Cost cost);
     /// Notes when a call ran. Its cost is the caller's to add.
     void addSpan(const Span& span, std::size_t metric);
+    /// Makes room for this many spans at each depth, and for their nodes.
+    void expectSpans(std::span<const std::size_t> counts);
 
     /// Multiplies a metric's costs so far by `10^exponent`.
     void shift(std::size_t metric, int exponent);

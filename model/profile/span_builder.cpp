@@ -1,5 +1,9 @@
 #include "model/profile/span_builder.h"
 
+#include "model/base/limits.h"
+#include "model/base/pages.h"
+#include "model/base/progress.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -14,6 +18,11 @@ std::uint32_t hashOf(std::string_view name) {
 }
 
 } // namespace
+
+void EventBuilder::expect(std::span<const std::size_t> counts) {
+    if (keepsSpans_)
+        section_.expectSpans(counts);
+}
 
 void EventBuilder::enter(FunctionId function, Cost time) {
     const SectionBuilder::Call caller = open_.empty() ? SectionBuilder::Call() : open_.back().path;
@@ -45,6 +54,9 @@ void EventBuilder::leave(Cost time, bool incomplete) {
 
 void SpanBuilder::addSpan(FunctionId function, Time start, Cost length) {
     addTo(length, start);
+    // Memory that is not touched yet costs nothing, and copying does.
+    if (constexpr std::size_t kLarge = 8 << 10; spans_.size() == spans_.capacity() && spans_.size() >= kLarge)
+        spans_.reserve(8 * spans_.size());
     spans_.push_back({start, length, function});
 }
 
@@ -230,34 +242,55 @@ private:
     bool isCrossed_ = false;
 };
 
+Count SpanBuilder::nest(std::span<const Span> pairs, std::span<const Span> spans, const auto& enter,
+                        const auto& leave) {
+    std::vector<Span> open;
+    Count overlapping = 0;
+    Cost now = kUnknown;
+    const auto close = [&] {
+        leave(now = open.back().end, open.back().incomplete != 0);
+        open.pop_back();
+    };
+    for (auto pair = pairs.begin(), whole = spans.begin(); pair != pairs.end() || whole != spans.end();) {
+        const bool takeWhole = pair == pairs.end() || (whole != spans.end() && whole->startsBefore(*pair));
+        const Span& given = takeWhole ? *whole++ : *pair++;
+        stopIfCancelled(takeWhole ? whole - spans.begin() : pair - pairs.begin());
+        while (!open.empty() && !open.back().encloses(given))
+            close();
+        // A thread does one thing at a time, so what overlaps is cut and no moment counts twice.
+        now = std::max(now, given.start);
+        const Time end = std::max(now, open.empty() ? given.end : std::min(given.end, open.back().end));
+        overlapping += difference(given.end, given.start) - difference(end, now) > kRoundingNanoseconds;
+        open.emplace_back(given).end = end;
+        enter(takeWhole ? std::span(spans.begin(), whole) : std::span(pairs.begin(), pair), now, open.size());
+    }
+    while (!open.empty())
+        close();
+    return overlapping;
+}
+
 SpanBuilder::Flaws SpanBuilder::finish(EventBuilder events) {
     Flaws flaws;
     std::vector<Span> spans = std::move(spans_);
     sortSpans(spans);
     const Time last = spans.empty() ? kUnknown : std::ranges::max(spans, {}, &Span::end).end;
     const std::vector<Span> pairs = Pairing(std::move(edges_), flaws).spans(last);
-    std::vector<Span> open;
-    Cost now = kUnknown;
-    const auto leave = [&] {
-        events.leave(now = open.back().end, open.back().incomplete);
-        open.pop_back();
+    // Counting first takes less time than copying the spans and the tree as they grow.
+    std::vector<std::size_t> counts;
+    const auto count = [&](std::span<const Span>, Time, std::size_t depth) {
+        limits::checkDepth(depth);
+        counts.resize(std::max(counts.size(), depth));
+        ++counts[depth - 1];
     };
-    for (auto pair = pairs.begin(), whole = spans.cbegin(); pair != pairs.end() || whole != spans.cend();) {
-        const bool takeWhole = pair == pairs.end() || (whole != spans.cend() && whole->startsBefore(*pair));
-        const Span& given = takeWhole ? *whole++ : *pair++;
-        while (!open.empty() && !open.back().encloses(given))
-            leave();
-        // A thread does one thing at a time, so what overlaps is cut and no moment counts twice.
-        Span span = given;
-        span.start = now = std::max(now, given.start);
-        span.end = std::max(now, open.empty() ? given.end : std::min(given.end, open.back().end));
-        flaws.overlapping +=
-            difference(given.end, given.start) - difference(span.end, span.start) > kRoundingNanoseconds;
-        events.enter(span.function, span.start);
-        open.push_back(span);
-    }
-    while (!open.empty())
-        leave();
+    flaws.overlapping = nest(pairs, spans, count, [](Time, bool) {});
+    events.expect(counts);
+    const auto enter = [&](std::span<const Span> used, Time start, std::size_t) {
+        events.enter(used.back().function, start);
+        // The section keeps the spans too, so ours go as they are used.
+        if (constexpr std::size_t kStep = 16 << 10; used.size() % kStep == 0)
+            discard(std::as_bytes(used.last(kStep)));
+    };
+    nest(pairs, spans, enter, [&](Time end, bool incomplete) { events.leave(end, incomplete); });
     return flaws;
 }
 

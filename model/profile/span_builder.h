@@ -14,6 +14,8 @@ public:
     /// For an input that gives the line of each call: `enter` is given ids of these sites in place of functions.
     void enterSitesOf(const SiteTable& sites) { sites_ = &sites; }
 
+    /// Says how many calls will come at each depth.
+    void expect(std::span<const std::size_t> counts);
     void enter(FunctionId function, Cost time);
     /// Ends the innermost call.
     void leave(Cost time, bool incomplete = false);
@@ -72,6 +74,9 @@ private:
     class Pairing;
 
     static void sortSpans(std::vector<Span>& spans);
+    /// Goes through the calls of both lists, which are sorted, and returns how many had to be cut. `enter` is given
+    /// a call's list up to that call, its start and its depth.
+    static Count nest(std::span<const Span> pairs, std::span<const Span> spans, const auto& enter, const auto& leave);
 
     std::vector<Span> spans_;
     std::vector<Edge> edges_;

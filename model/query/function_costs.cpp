@@ -1,5 +1,6 @@
 #include "model/query/function_costs.h"
 
+#include "model/base/pages.h"
 #include "model/base/progress.h"
 #include "model/profile/outermost_calls.h"
 
@@ -43,6 +44,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
     for (const CallTree* tree : trees)
         nodes += tree->size();
     rows.reserve(std::min(nodes, functions.size()));
+    RoomAhead room;
     std::vector<LengthSpread> spreads;
     std::uint64_t offset = 0;
     Cost programSelf = 0;
@@ -55,6 +57,7 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
             if (state.row == ~0U) {
                 state = {static_cast<std::uint32_t>(rows.size())};
                 rows.push_back({.function = function});
+                room.keep(rows.size(), rows);
             }
             FunctionCost& row = rows[state.row];
             row.marks |= tree->marks[node];

@@ -1,3 +1,4 @@
+#include "model/analysis/row_order.h"
 #include "model/query/transforms.h"
 #include "model/tables/lists.h"
 #include "model/tables/reports/reports.h"
@@ -69,6 +70,18 @@ private slots:
         QCOMPARE(json["functions"][1]["samples"].toInt(), 1);
         QCOMPARE(json["functions"][1]["total_samples"].toInt(), 5);
         QVERIFY(jsonOf(functionsReport(*sliceOf(profile)))["samples"].isUndefined());
+    }
+
+    void theFirstRowsAreThoseOfTheWholeOrder() {
+        const auto valueOf = [](std::size_t row) {
+            return row % 7 == 0 ? std::nullopt : std::optional<double>(row * 37 % 41);
+        };
+        const std::vector<std::uint32_t> whole = orderByValue(1000, valueOf);
+        for (const std::ptrdiff_t wanted : {0, 1, 5, 60}) {
+            const std::vector<std::uint32_t> order = orderByValue(1000, valueOf, wanted);
+            QVERIFY(std::equal(whole.begin(), whole.begin() + wanted, order.begin()));
+            QVERIFY(std::ranges::is_permutation(order, whole));
+        }
     }
 
     void metricsStandSideBySideEverywhere() {

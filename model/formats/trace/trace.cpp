@@ -5,7 +5,6 @@
 #include "model/io/scan.h"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #ifdef __GLIBC__
@@ -202,8 +201,7 @@ private:
         std::ranges::replace_if(rows.calls, [&](Count calls) { return calls == 0 || !part.hasCalls; }, kUnknown);
         if (!part.hasCalls)
             std::ranges::fill(rows.lengths, CallLengths());
-        // This holds the tree twice, and uses two cores itself. What other cores have freed is of no use to this one.
-        const std::scoped_lock lock(finishing_);
+        // What other cores have freed is of no use to this one.
         if (rows.size() > kLargeTree)
             returnFreedMemory();
         section.finish(profile_.sections[index]);
@@ -233,7 +231,6 @@ private:
     Profile& profile_;
     std::vector<Part> parts_; ///< One for each section.
     std::size_t lanes_ = 0, timeMetric_ = 0, tableMetric_ = 0, asyncMetric_ = 0;
-    std::mutex finishing_;
     bool hasCalls_ = false;
     AsyncSpans::Flaws asyncFlaws_;
     Count repeatedSamples_ = 0;

@@ -1,5 +1,6 @@
 // Seeded runs of a made-up program go through each builder, and must give the figures kept while they ran.
 
+#include "model/base/work_queue.h"
 #include "model/formats/load.h"
 #include "model/profile/span_builder.h"
 #include "model/profile/stack_builder.h"
@@ -219,6 +220,56 @@ private slots:
                                        functions.intern("", "mf"),     functions.intern("m", "f")};
         QCOMPARE(ids.size(), 5U);
         QCOMPARE(functions.find("m", "g"), kNoFunction);
+    }
+
+    void anIndexKeepsEveryKeyAsItGrows() {
+        // Keys that crowd together at both ends of the table have to pass each other when they move.
+        struct Crowded {
+            std::size_t operator()(std::uint32_t key) const { return key % 64 == 0 ? key % 128 - 1 : Scramble()(key); }
+        };
+        IdIndex<std::uint32_t, Crowded, 100'000> index;
+        for (std::uint32_t key = 1; key <= 20'000; ++key) {
+            QCOMPARE(index.find(key), index.kAbsent);
+            index.add(key, 7 * key);
+            QCOMPARE(index.find(key / 2 + 1), 7 * (key / 2 + 1));
+        }
+        for (std::uint32_t key = 1; key <= 20'000; ++key)
+            QCOMPARE(index.find(key), 7 * key);
+    }
+
+    void aLongThreadKeepsEverySpan() {
+        constexpr Time kCalls = 60'000;
+        SpanBuilder spans;
+        spans.addSpan(1, 0, 10 * kCalls);
+        for (Time call = 0; call < kCalls; ++call) {
+            spans.addBegin(2 + call, 10 * call);
+            spans.addEnd(10 * call + 9);
+            spans.addSpan(2 + call % 3, 10 * call + 1, 5);
+        }
+        SectionBuilder builder({.calls = true, .callLengths = true});
+        QCOMPARE(spans.finish({builder, 0}).overlapping, 0);
+        Section section;
+        builder.finish(section);
+        QCOMPARE(section.tree.costs[0].self[1], kCalls);
+        for (Time call = 0; call < kCalls; ++call) {
+            const auto node = static_cast<NodeId>(2 + 2 * call);
+            QVERIFY((section.spans.byDepth.at(1).at(call) == Span{10 * call, 10 * call + 9, node}));
+            QVERIFY((section.spans.byDepth.at(2).at(call) == Span{10 * call + 1, 10 * call + 6, node + 1}));
+        }
+    }
+
+    void queuedWorkComesBackInOrderWithItsErrors() {
+        std::vector<int> squares(200);
+        WorkQueue queue;
+        for (int added = 0, finished = 0; finished < 190; ++finished) {
+            for (; added < std::ssize(squares) && !queue.isFull(); ++added)
+                queue.add([&squares, added] { squares[added] = added == 50 ? throw Error("fifty") : added * added; });
+            std::future<void> result = queue.finishOldest();
+            if (finished == 50)
+                QVERIFY_THROWS_EXCEPTION(Error, result.get());
+            else
+                QCOMPARE(squares[finished], finished * finished);
+        }
     }
 
     void aScaleGivesUpDecimalsBeforeItOverflows() {

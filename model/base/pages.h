@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <future>
+#include <span>
+#include <vector>
+
+/// Hints about the pages of large columns. They save time or memory, and change no result.
+namespace capview {
+
+/// Gives back the pages that lie wholly within these bytes, which must never be read again.
+void discard(std::span<const std::byte> bytes);
+
+/// The system hands out a page of memory when it is first touched, which takes longer than filling it. For columns that
+/// one thread fills, this has another core ask for the pages that come next.
+class RoomAhead {
+public:
+    /// Call it for each new row.
+    template <typename... Values>
+    void keep(std::size_t rows, const std::vector<Values>&... columns) {
+        if (rows % kStep == 0 && rows > kStep) [[unlikely]]
+            ask({stepAfterNext(columns, rows)...});
+    }
+
+private:
+    static constexpr std::size_t kStep = 32 << 10;
+
+    template <typename Value>
+    static std::span<const std::byte> stepAfterNext(const std::vector<Value>& column, std::size_t rows) {
+        const auto at = [&](std::size_t row) { return column.data() + std::min(row, column.capacity()); };
+        return std::as_bytes(std::span(at(rows + kStep), at(rows + 2 * kStep)));
+    }
+    void ask(std::vector<std::span<const std::byte>> ranges);
+
+    std::future<void> asked_;
+};
+
+} // namespace capview
