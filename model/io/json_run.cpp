@@ -1,6 +1,7 @@
 #include "model/io/json_run.h"
 
 #include "model/base/limits.h"
+#include "model/io/digits.h"
 #include "model/io/json_search.h"
 #include "model/io/json_string.h"
 
@@ -28,7 +29,7 @@ constexpr std::size_t kLookAhead = 1 << 20;
 class Parser {
 public:
     explicit Parser(Run& run) : run_(run), text_(run.text), open_(run.position.open) {
-        const std::size_t room = std::string_view(R"({"":)").size() * (open_.size() + 1);
+        const std::size_t room = std::string_view(R"({"":)").size() * (open_.size() + 1) + Digits::kMost;
         run.scratch.assign(room, ' ').append(text_);
         copy_ = run.scratch.data() + room;
         if (const auto list = std::ranges::find_if(open_, &Open::hasEntries); list != open_.end())
@@ -73,6 +74,10 @@ public:
         markItem(start);
         if (!next_ || !next_->onValue)
             return true;
+        if (const Digits digits = Digits::before(start + size); std::cmp_equal(digits.count, size)) {
+            add(Token::Number, next_, digits.value);
+            return true;
+        }
         const std::optional<Decimal> number = parseDecimal({start, size});
         if (!number) {
             addDamage(start - copy_, "a value is not a number");
@@ -162,7 +167,10 @@ private:
             return false;
         if (next_ && next_->onBegin)
             add(Token::Begin, next_);
-        open_.push_back({next_, isArray && next_ ? next_->find(kItems) : nullptr, isArray});
+        Open& opened = open_.emplace_back();
+        opened.place = next_;
+        opened.items = isArray && next_ ? next_->find(kItems) : nullptr;
+        opened.isArray = isArray;
         if (list_ == npos && open_.back().hasEntries())
             list_ = open_.size() - 1;
         next_ = open_.back().items;
@@ -184,6 +192,8 @@ private:
         return true;
     }
 
+    [[gnu::flatten]] rapidjson::ParseResult parseStream() { return reader_.Parse<kOptions>(stream_, *this); }
+
     rapidjson::ParseResult parseFromMark() {
         run_.tokens.resize(tokensAtMark_);
         // The parser changes the text that it reads.
@@ -203,7 +213,7 @@ private:
             mark_ = afterCommas(mark_);
         stream_ = rapidjson::InsituStringStream(copy_ + mark_ - brackets.size());
         brackets.copy(stream_.src_, brackets.size());
-        const rapidjson::ParseResult result = reader_.Parse<kOptions>(stream_, *this);
+        const rapidjson::ParseResult result = parseStream();
         stop_ = stream_.src_ - copy_;
         return result;
     }
@@ -327,7 +337,7 @@ private:
         return ": " + cause;
     }
 
-    void addDamage(std::size_t at, std::string what) {
+    [[gnu::noinline]] void addDamage(std::size_t at, std::string what) {
         run_.flaws.push_back({Flaw::Damage, lineAt(at), std::move(what)});
     }
 
@@ -342,7 +352,7 @@ private:
 
     Run& run_;
     std::string_view text_;
-    char* copy_;             ///< Of the text, for the parser, with room for brackets before it.
+    char* copy_;             ///< Of the text, for the parser, with room for brackets and `Digits` before it.
     std::vector<Open> open_; ///< A copy, since the run's own lies among what other cores write.
     rapidjson::Reader reader_;
     rapidjson::InsituStringStream stream_{nullptr};
@@ -357,7 +367,8 @@ private:
 } // namespace
 
 void Run::parse() {
-    tokens.clear();
+    reclaim(tokens);
+    std::ranges::fill(strings, 0);
     strings.clear();
     flaws.clear();
     isStopped = false;

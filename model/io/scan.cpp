@@ -28,7 +28,7 @@ std::optional<int> nanosecondExponentOf(std::string_view unit) {
     return std::nullopt;
 }
 
-std::optional<Decimal> parseDecimal(std::string_view text, char point) {
+[[gnu::flatten]] std::optional<Decimal> parseDecimal(std::string_view text, char point) {
     constexpr Cost kLargest = std::numeric_limits<Cost>::max();
     const bool negative = skipPrefix(text, "-");
     Decimal number;

@@ -1,5 +1,6 @@
 #include "model/formats/callgrind/callgrind_batch.h"
 
+#include "model/base/cache_line.h"
 #include "model/base/limits.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
@@ -52,8 +53,8 @@ Cost parseCost(std::string_view word) {
 }
 
 void Batch::parse() {
-    lines_.clear();
-    figures_.clear();
+    reclaim(lines_);
+    reclaim(figures_);
     lineCount_ = 0;
     currentPositions_ = positions;
     mayJoinCosts_ = false;

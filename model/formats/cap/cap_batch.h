@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/cache_line.h"
 #include "model/base/error.h"
 #include "model/formats/cap/cap_spelling.h"
 #include "model/io/line_reader.h"
@@ -21,7 +22,8 @@ struct Batch {
     /// Leaves out what looks like a block, and so what follows a damaged row. Which of the two it is can be told only
     /// from the lines before the batch.
     void parse() {
-        lines.clear();
+        reclaim(lines);
+        reclaim(rows);
         parser.forgetRows();
         text = withPlainSpaces(std::move(text));
         LineReader reader(text);

@@ -1,37 +1,16 @@
 #include "model/formats/cap/cap_row.h"
 
+#include "model/io/digits.h"
 #include "model/io/scan.h"
 
-#include <QtEndian>
-
 #include <algorithm>
-#include <bit>
 
 namespace capview::cap {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-/// Up to eight digits, which are found and added up in one word, without a branch.
-struct Digits {
-    static constexpr int kMost = 8;
-
-    Cost value;
-    int count;
-
-    /// Those that end at `end`, before which there must be `kMost` bytes.
-    [[gnu::always_inline]] static Digits before(const char* end) {
-        constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
-        std::uint64_t word = qFromLittleEndian<std::uint64_t>(end - kMost) ^ kOnes * '0';
-        const std::uint64_t others = (((word & kOnes * 0x7f) + kOnes * (0x80 - 10)) | word) & kOnes * 0x80;
-        const int bits = std::countl_zero(others);
-        word &= ~(~std::uint64_t{0} >> bits / 2 >> bits / 2);
-        // Neighbours are joined into pairs, fours and the whole.
-        word = word * (1 + (10 << 8)) >> 8 & 0x00ff'00ff'00ff'00ff;
-        word = word * (1 + (100 << 16)) >> 16 & 0x0000'ffff'0000'ffff;
-        return {static_cast<Cost>(word * (1 + (10'000ULL << 32)) >> 32), bits / 8};
-    }
-};
+/// In place of an empty `optional`, which GCC would pass through memory at every field.
+constexpr Cost kNoTime = -1;
 
 /// A dump leaves the first call out of the shortest and the longest.
 CallLengths includingFirstCall(Cost first, Cost shortest, Cost longest, Count calls) {
@@ -68,25 +47,21 @@ bool Dialect::adoptHeading(std::string_view line) {
     return depth;
 }
 
-std::string_view RowParser::takeAnyField(std::string_view& line) const {
+[[gnu::noinline]] RowParser::Field RowParser::lastField(std::string_view line) const {
     std::size_t end = line.size();
     while (end > 0 && separates(line[end - 1]))
         --end;
     if (end > 1 && line[end - 1] == '"') [[unlikely]] {
         const std::size_t open = std::min(line.rfind('"', end - 2), end - 2);
-        const std::string_view field = trimmed(line.substr(open + 1, end - open - 2));
-        line = line.substr(0, open);
-        return field;
+        return {trimmed(line.substr(open + 1, end - open - 2)), open};
     }
     std::size_t start = end;
     while (start > 0 && !separates(line[start - 1]))
         --start;
-    const std::string_view field = line.substr(start, end - start);
-    line = line.substr(0, start);
-    return field;
+    return {line.substr(start, end - start), start};
 }
 
-std::optional<Cost> RowParser::parseTime(std::string_view text) const {
+[[gnu::noinline]] std::optional<Cost> RowParser::parseTime(std::string_view text) const {
     if (text.empty())
         return std::nullopt;
     Cost factor = 1;
@@ -135,26 +110,28 @@ std::optional<Cost> RowParser::parseTime(std::string_view text) const {
     }
     if (!separates(at[-1]))
         return std::nullopt;
-    line = {first, at};
+    line.remove_suffix(first + line.size() - at);
     return Decimal{digits, hasFraction ? -3 : 0};
 }
 
-[[gnu::always_inline]] inline std::string_view RowParser::takeLastField(std::string_view& line) const {
-    const std::string_view whole = line;
-    if (takePlainNumber(line))
-        return whole.substr(line.size(), whole.size() - line.size() - separates(whole.back()));
-    // A copy, which lets the line itself stay in registers.
-    std::string_view rest = line;
-    const std::string_view field = takeAnyField(rest);
-    line = rest;
-    return field;
+[[gnu::always_inline]] inline std::string_view RowParser::takeAnyField(std::string_view& line) const {
+    const Field field = lastField({line.data(), line.size()});
+    line.remove_suffix(line.size() - field.start);
+    return field.text;
 }
 
-[[gnu::always_inline]] inline std::optional<Cost> RowParser::takeTime(std::string_view& line) const {
+[[gnu::always_inline]] inline std::string_view RowParser::takeLastField(std::string_view& line) const {
+    const char* const end = line.data() + line.size();
+    if (takePlainNumber(line))
+        return {line.data() + line.size(), end - separates(end[-1])};
+    return takeAnyField(line);
+}
+
+[[gnu::always_inline]] inline Cost RowParser::takeTime(std::string_view& line) const {
     if (const std::optional<Decimal> number = takePlainNumber(line))
         return number->scaled(dialect.nanosecondExponent);
-    const std::string_view field = takeLastField(line);
-    return field == "n/a" ? kUnknown : parseTime(field);
+    const std::string_view field = takeAnyField(line);
+    return field == "n/a" ? kUnknown : parseTime(field).value_or(kNoTime);
 }
 
 [[gnu::always_inline]] inline void RowParser::parseRoutine(std::string_view routine, Row& row) {
@@ -173,16 +150,16 @@ std::optional<Cost> RowParser::parseTime(std::string_view text) const {
 
 [[gnu::always_inline]] inline const char* RowParser::parseFields(std::string_view rest, Row& row) {
     // A routine's name can hold any separator, so the figures are taken from the right.
-    const std::optional<Cost> longest = takeTime(rest);
-    const std::optional<Cost> shortest = takeTime(rest);
-    const std::optional<Cost> first = takeTime(rest);
+    const Cost longest = takeTime(rest);
+    const Cost shortest = takeTime(rest);
+    const Cost first = takeTime(rest);
     takeLastField(rest);
-    const std::optional<Cost> self = takeTime(rest);
+    const Cost self = takeTime(rest);
     row.perCall = takeLastField(rest);
-    const std::optional<Cost> total = takeTime(rest);
+    const Cost total = takeTime(rest);
     std::optional<Decimal> calls = takePlainNumber(rest);
     if (!calls)
-        calls = parseGroupedDecimal(takeLastField(rest), dialect.point);
+        calls = parseGroupedDecimal(takeAnyField(rest), dialect.point);
     parseRoutine(rest, row);
     if (row.name.empty() && (row.module == kUnknownName || row.module.empty()))
         return "the row has too few fields";
@@ -191,17 +168,17 @@ std::optional<Cost> RowParser::parseTime(std::string_view text) const {
 
     if (!calls || calls->digits < 0)
         return "the row has too few fields, or its calls are not a number";
-    if (!total || !self || !first || !shortest || !longest)
+    if (total == kNoTime || self == kNoTime || first == kNoTime || shortest == kNoTime || longest == kNoTime)
         return "a time in the row is not a number";
     row.figures.calls = calls->scaled(0);
-    row.figures.total = *total;
-    row.figures.self = *self;
-    row.figures.lengths = includingFirstCall(*first, *shortest, *longest, row.figures.calls);
+    row.figures.total = total;
+    row.figures.self = self;
+    row.figures.lengths = includingFirstCall(first, shortest, longest, row.figures.calls);
     row.key = FunctionTable::keyOf(row.module, row.name);
     return nullptr;
 }
 
-RowParser::Result RowParser::parse(std::string_view line, Row& row) {
+[[gnu::flatten]] RowParser::Result RowParser::parse(std::string_view line, Row& row) {
     const std::optional<std::uint64_t> depth = takeDepth(line);
     row.figures.depth = depth.value_or(0);
     return {depth.has_value(), depth ? parseFields(line, row) : nullptr};

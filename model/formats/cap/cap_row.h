@@ -44,13 +44,19 @@ public:
     void forgetRows() { unquoted_.clear(); }
 
 private:
+    struct Field {
+        std::string_view text;
+        std::size_t start; ///< Within its line, and before any quote.
+    };
+
     bool separates(char c) const { return c == ' ' || c == '\t' || c == dialect.separator; }
     std::optional<std::uint64_t> takeDepth(std::string_view& line) const;
     const char* parseFields(std::string_view rest, Row& row);
+    Field lastField(std::string_view line) const;
     std::string_view takeAnyField(std::string_view& line) const;
     std::string_view takeLastField(std::string_view& line) const;
     std::optional<Decimal> takePlainNumber(std::string_view& line) const;
-    std::optional<Cost> takeTime(std::string_view& line) const;
+    Cost takeTime(std::string_view& line) const;
     void parseRoutine(std::string_view routine, Row& row);
 
     std::deque<std::string> unquoted_;

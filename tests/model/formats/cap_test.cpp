@@ -3,6 +3,8 @@
 #include <QRegularExpression>
 #include <QTest>
 
+#include <random>
+
 using namespace capview;
 using namespace capview::test;
 
@@ -244,6 +246,30 @@ private slots:
         QVERIFY(profile->notices.isDamaged());
         QCOMPARE(profile->sections.at(0).total(0), 1000);
         QCOMPARE(profile->sections.at(0).total(1), 0);
+    }
+
+    void figuresOfEveryLengthAreReadExactly() {
+        constexpr NodeId kRows = 70'000;
+        std::mt19937_64 random(1);
+        std::vector<Cost> costs{0};
+        QByteArray rows;
+        for (NodeId row = 0; row < kRows; ++row) {
+            // Few have 15 digits or more, so that the sum fits.
+            const auto whole = static_cast<Cost>(random() % shifted(1, row < 3 ? 15 : static_cast<int>(row % 12)));
+            const QByteArray decimals = QByteArray::number(1000 + random() % 1000).mid(1, row % 5);
+            costs.push_back(whole * 1000 + decimals.leftJustified(3, '0').toInt());
+            const QByteArray time = '\t' + QByteArray::number(whole) + (decimals.isEmpty() ? "" : ".") + decimals;
+            rows += "0\tm:f" + QByteArray::number(row) + '\t' + QByteArray::number(row + 1) + time.repeated(7) + '\n';
+        }
+        const SharedProfile profile = load(dumpOf(rows));
+        const CallTree& tree = profile->sections.at(0).tree;
+        QCOMPARE(noticesOf(*profile), "");
+        QVERIFY(tree.costs[0].self == costs);
+        for (NodeId node = 1; node <= kRows; ++node) {
+            QCOMPARE(tree.calls[node], node);
+            QCOMPARE(tree.lengths[node].longest, costs[node]);
+            QCOMPARE(profile->functions.linkerName(tree.function[node]), "f" + std::to_string(node - 1));
+        }
     }
 
     void timesPast64BitsAreRefused() {
