@@ -1,5 +1,8 @@
 #include "model/formats/v8/v8_profile.h"
 
+#include "model/base/prefetch.h"
+#include "model/base/progress.h"
+
 #include <algorithm>
 
 namespace capview {
@@ -11,25 +14,30 @@ public:
     SampleAdder(const V8Profile& v8, SectionBuilder& section, std::size_t metric, Profile& profile)
         : section_(section), profile_(profile), metric_(metric),
           counts_(profile.metrics[metric].sampleCounts.value_or(metric)) {
-        frames_.reserve(v8.nodes.size());
+        frames_.resize(v8.nodes.size() + 1);
         for (const V8Profile::Node& node : v8.nodes)
-            frames_[node.id] = {node.parent, node.function};
+            (isSmall(node.id) ? frames_[node.id] : otherFrames_[node.id]) = {node.parent, node.function};
         for (const auto& [child, parent] : v8.parentOfChild)
-            if (const auto found = frames_.find(child); found != frames_.end())
-                found.value().parent = parent;
+            if (Frame* frame = frameOf(child))
+                frame->parent = parent;
+    }
+
+    /// Makes an `add` that follows soon quicker.
+    void expect(const V8Profile::Sample& sample) const {
+        if (isSmall(sample.node))
+            prefetch(&frames_[sample.node]);
     }
 
     void add(const V8Profile::Sample& sample) {
-        auto frame = frames_.find(sample.node);
-        const bool isPlaced = frame != frames_.end() && frame->second.node != kNoNode;
-        SectionBuilder::Call call{isPlaced ? frame->second.node : find(sample.node)};
+        Frame* const frame = frameOf(sample.node);
+        SectionBuilder::Call call{frame && frame->node != kNoNode ? frame->node : find(sample.node)};
         if (call.node == kRoot) {
             call = section_.child({}, profile_.functions.intern({}, kNoStackName));
-        } else if (frame != frames_.end() && sample.line > 0) {
+        } else if (frame && sample.line > 0) {
             call = atLine(call.node, sample.line);
-        } else if (frame != frames_.end()) {
-            addTo(frame.value().weight, sample.weight);
-            ++frame.value().samples;
+        } else if (frame) {
+            addTo(frame->weight, sample.weight);
+            ++frame->samples;
         }
         section_.addSample(call, {sample.time});
         section_.addCost(metric_, sample.weight);
@@ -39,10 +47,10 @@ public:
 
     /// V8 counts a node's lines apart from its samples, so the lines share the node's cost in proportion.
     void shareAmongLines(std::span<const V8Profile::Ticks> ticks) {
-        const auto found = frames_.find(ticks.front().node);
-        if (found == frames_.end() || found->second.samples == 0)
+        const Frame* found = frameOf(ticks.front().node);
+        if (!found || found->samples == 0)
             return;
-        const Frame& frame = found->second;
+        const Frame& frame = *found;
         double all = 0, before = 0;
         for (const V8Profile::Ticks& line : ticks)
             all += static_cast<double>(line.count);
@@ -67,14 +75,24 @@ public:
 
 private:
     struct Frame {
-        std::int64_t parent;
-        FunctionId function;
+        std::int64_t parent = kUnknown;
+        FunctionId function = kNoFunction;
         NodeId node = kNoNode;
         // Of its samples that have no line.
         Cost weight = 0;
         std::uint32_t samples = 0;
         bool isVisited = false;
     };
+
+    bool isSmall(std::int64_t id) const { return id >= 0 && id < std::ssize(frames_); }
+
+    /// Null if there is none.
+    Frame* frameOf(std::int64_t id) {
+        if (isSmall(id))
+            return frames_[id].function == kNoFunction ? nullptr : &frames_[id];
+        const auto found = otherFrames_.find(id);
+        return found == otherFrames_.end() ? nullptr : &found.value();
+    }
 
     SectionBuilder::Call atLine(NodeId node, std::int64_t line) {
         const CallTree& rows = section_.tree().rows();
@@ -88,16 +106,16 @@ private:
         TreeBuilder& tree = section_.tree();
         NodeId node = kNoNode;
         while (node == kNoNode) {
-            const auto found = frames_.find(id);
-            if (found == frames_.end() || (found->second.isVisited && found->second.node == kNoNode)) {
+            Frame* const frame = frameOf(id);
+            if (!frame || (frame->isVisited && frame->node == kNoNode)) {
                 ++lost_;
                 node = tree.child(kRoot, profile_.functions.intern({}, kUnknownName));
-            } else if (found->second.isVisited) {
-                node = found->second.node;
+            } else if (frame->isVisited) {
+                node = frame->node;
             } else {
-                found.value().isVisited = true;
-                unplaced_.push_back(&found.value());
-                id = found->second.parent;
+                frame->isVisited = true;
+                unplaced_.push_back(frame);
+                id = frame->parent;
                 node = id == kUnknown ? kRoot : kNoNode;
             }
         }
@@ -111,7 +129,8 @@ private:
     SectionBuilder& section_;
     Profile& profile_;
     std::size_t metric_, counts_;
-    IdMap<std::int64_t, Frame> frames_;
+    std::vector<Frame> frames_; ///< By id, since writers mostly count their nodes from 1.
+    IdMap<std::int64_t, Frame> otherFrames_;
     std::vector<Frame*> unplaced_;
     Count lost_ = 0;
 };
@@ -171,8 +190,11 @@ std::vector<V8Profile::Sample> V8Profile::countedSamples() const {
 void V8Profile::addTo(SectionBuilder& section, std::span<const Sample> chosen, std::size_t metric,
                       Profile& profile) const {
     SampleAdder adder(*this, section, metric, profile);
-    for (const Sample& sample : chosen)
-        adder.add(sample);
+    constexpr std::size_t kSamplesAhead = 16;
+    for (std::size_t index = 0; index < chosen.size(); stopIfCancelled(++index)) {
+        adder.expect(chosen[std::min(index + kSamplesAhead, chosen.size() - 1)]);
+        adder.add(chosen[index]);
+    }
     for (auto first = ticks.begin(), last = first; first != ticks.end(); first = last) {
         last = std::find_if(first, ticks.end(), [&](const Ticks& next) { return next.node != first->node; });
         adder.shareAmongLines({first, last});
