@@ -219,6 +219,10 @@ void Menus::addListOptions(QMenu* menu) {
             [sort](SectionPane& pane) { return pane.list().canSort(sort); },
             [sort](SectionPane& pane) { return pane.list().sort() == sort; }));
     }
+    connect(menu, &QMenu::aboutToShow, this, [this, byCost = sorts->actions().front()] {
+        const bool isMemory = window_.pane() && sliceOf(*window_.pane()).metric().isMemory();
+        byCost->setText(isMemory ? "Sort by &Memory" : "Sort by Ti&me");
+    });
     addForPane(
         menu, "&Include Children", {"Ctrl+I"},
         [](SectionPane& pane) { pane.list().setIncludesChildren(!pane.list().includesChildren()); }, hasCallees,

@@ -16,13 +16,18 @@ QWidget* make(SectionState& state) {
     return new View(state, kArguments...);
 }
 
+/// Allocations say nothing of how long a call took.
+bool hasCallsInTime(const Profile& profile) {
+    return hasTimes(profile) && !std::ranges::all_of(profile.metrics, &Metric::isMemory);
+}
+
 constexpr ViewKind kKinds[] = {
     {"&Tree", "Ctrl+1", make<TreeView>},
     {"Fla&me", "Ctrl+2", make<FlameView>},
     {"Bottom-&up", "Ctrl+3", make<OutlineView, CallTreeModel::Direction::BottomUp>},
     {"Out&line", "Ctrl+4", make<OutlineView, CallTreeModel::Direction::TopDown>},
     {"Cha&rts", "Ctrl+5", make<ChartsView>, nullptr, true},
-    {"Time", "Ctrl+8", make<TimeView>, hasTimes},
+    {"Time", "Ctrl+8", make<TimeView>, hasCallsInTime},
     {"&Graph", "Ctrl+Shift+G", make<GraphView>, GraphView::canShow, true},
     {"Source", "Ctrl+9", make<SourceView>, SourceView::canShow, true},
 };

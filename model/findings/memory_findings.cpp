@@ -48,7 +48,10 @@ bool isAllocator(const FunctionTable& names, FunctionId function) {
     const std::string_view name = names.name(function);
     if (names.has(function, Trait::Script))
         return false;
-    return contains(name, " as alloc::") ||
+    // Rust's `<T as core::clone::Clone>::clone` is the library's, since its type is of no crate.
+    const bool isOfPlainType = name.starts_with('<') && name.find(" as ") < name.find("::");
+    return (isOfPlainType && (contains(name, " as core::") || contains(name, " as std::"))) ||
+           contains(name, " as alloc::") || contains(name, "::GlobalAlloc>") ||
            KnownName(name).isIn(
                " malloc calloc realloc reallocarray posix_memalign aligned_alloc memalign strdup strndup mmap mmap64"
                " sbrk brk sysmalloc* int_malloc xmalloc xcalloc xrealloc xstrdup xmemdup g_malloc* g_realloc*"

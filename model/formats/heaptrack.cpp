@@ -10,10 +10,20 @@
 
 #include <QRegularExpression>
 
+#include <array>
+
 namespace capview {
 namespace {
 
 constexpr std::uint64_t kNoNumber = ~std::uint64_t{0};
+
+/// The value of each hexadecimal digit, and -1 for other bytes.
+constexpr std::array<std::int8_t, 256> kDigits = [] {
+    std::array<std::int8_t, 256> values{};
+    for (std::size_t byte = 0; byte < values.size(); ++byte)
+        values[byte] = static_cast<std::int8_t>(std::string_view("0123456789abcdef").find(static_cast<char>(byte)));
+    return values;
+}();
 
 /// `kNoNumber`, which is no index of anything, unless the text starts with one.
 std::uint64_t takeNumber(std::string_view& text) {
@@ -29,9 +39,9 @@ public:
                             blocksMetric("temporary", Metric::Memory::Temporary,
                                          "Allocations that were freed before the next was made")};
         profile_.dumps.emplace_back();
-        for (std::string_view line; lines_.next(line);)
-            if (!line.empty() && !readLine(line[0], line.substr(1)))
-                profile_.notices.addDamage(lines_.number(), "a line that makes no sense here is left out");
+        profile_.sectionKind = "processes";
+        for (std::string run; lines_.nextRun(run);)
+            readRun(run);
         if (!hasEnd_)
             profile_.notices.addDamage("the file is cut off, so what had not been freed by then counts as leaked");
         describe(heap_.finish(profile_.addSection({}, {})));
@@ -65,10 +75,35 @@ private:
         HeapBuilder::StackId stack;
     };
 
+    void readRun(const std::string& run) {
+        const char separator = separatorOf(run);
+        for (const char *at = run.c_str(), *end = at + run.size(); at < end;) {
+            ++line_;
+            bool isSound = true;
+            // Nearly all lines are like `+ 1f`. The zero that ends the string stops this at the latest.
+            const char* digits = at + ((at[0] == '+' || at[0] == '-') && at[1] == ' ' ? 2 : 0);
+            const char* after = digits;
+            std::uint64_t index = 0;
+            for (; kDigits[static_cast<unsigned char>(*after)] >= 0; ++after)
+                index = index << 4 | kDigits[static_cast<unsigned char>(*after)];
+            if (digits > at && *after == separator && after > digits && after - digits < 16) [[likely]] {
+                isSound = readEvent(at[0] == '+', index);
+            } else {
+                after = std::find(at, end, separator);
+                const std::string_view line = withoutCarriageReturns({at, after});
+                isSound = line.empty() || readLine(line[0], line.substr(1));
+            }
+            if (!isSound) [[unlikely]]
+                profile_.notices.addDamage(line_, "a line that makes no sense here is left out");
+            at = after + 1;
+        }
+    }
+
     bool readLine(char letter, std::string_view text) {
-        if (letter == '+' || letter == '-') [[likely]]
-            return readEvent(letter == '+', takeNumber(text));
         switch (letter) {
+        case '+':
+        case '-':
+            return readEvent(letter == '+', takeNumber(text));
         case 's':
             return readText(text);
         case 'i':
@@ -105,7 +140,7 @@ private:
         }
     }
 
-    bool readEvent(bool isAllocation, std::uint64_t index) {
+    [[gnu::always_inline]] bool readEvent(bool isAllocation, std::uint64_t index) {
         if (index >= kinds_.size() || (!isAllocation && kinds_[index].inUse == 0))
             return false;
         Kind& kind = kinds_[index];
@@ -255,7 +290,7 @@ private:
     /// At first, what heaptrack's own reports pass over: the memory that glibc and GLib keep to the end.
     QRegularExpression suppressed_{"__nss_module_allocate|__gconv_read_conf|__new_exitfn|tzset_internal|"
                                    "dl_open_worker|g_main_context_new|g_thread_self"};
-    std::uint64_t version_ = 1, lastAllocated_ = kNoNumber;
+    std::uint64_t line_ = 0, version_ = 1, lastAllocated_ = kNoNumber;
     Cost end_ = 0, residentPages_ = 0, pageBytes_ = 0;
     bool hasEnd_ = false;
 };

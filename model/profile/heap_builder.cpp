@@ -67,11 +67,11 @@ Cost HeapBuilder::finish(Section& section) {
         const Cost towardsPeak = row.time < peakStep ? row.growth : row.time == peakStep ? stack.atPeak : 0;
         stack.atPeak -= towardsPeak;
         section_.addSample(calls_[row.stack], {row.time});
-        section_.addCost(Peak, towardsPeak);
-        section_.addCost(Leaked, stack.mayLeak ? 0 : row.growth);
-        section_.addCost(Bytes, row.sums.bytes);
-        section_.addCost(Blocks, row.sums.blocks);
-        section_.addCost(Temporary, row.sums.temporary);
+        const Cost costs[ColumnCount] = {towardsPeak, stack.mayLeak ? 0 : row.growth, row.sums.bytes, row.sums.blocks,
+                                         row.sums.temporary};
+        for (std::size_t column = 0; column < ColumnCount; ++column)
+            if (costs[column] != 0)
+                section_.addCost(column, costs[column]);
     }
     rows_ = std::vector<Row>();
     section_.finish(section);

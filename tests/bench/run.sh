@@ -18,7 +18,8 @@ inputs=$build/bench-inputs
 flamegraph=$(command -v flamegraph.pl || echo /usr/share/perl5/Devel/NYTProf/flamegraph.pl)
 rows=(callgrind-clang callgrind-cycle callgrind-small folded perf-script pprof trace cap
     cap-recorded perf-recorded folded-unsorted folded-templates folded-gzip cap-deep cap-wide cap-threads cap-tenth
-    thousand-files perf-data-cpp perf-data-make perf-data-python perf-data-1gb debug-data)
+    thousand-files perf-data-cpp perf-data-make perf-data-python perf-data-1gb debug-data
+    heaptrack-python heaptrack-compiler massif dhat heapprofile)
 
 has() { command -v "$1" >/dev/null; }
 
@@ -26,6 +27,14 @@ has() { command -v "$1" >/dev/null; }
 sample() {
     perf record --no-buildid-cache --no-bpf-event -e cpu-clock --call-graph dwarf -m 8M -o "$1" -F "$2" -- "${@:3}" ||
         (($? == 124))
+}
+
+# Runs GCC's compiler on a little C++, under the command that is given.
+compile_under() {
+    "$@" "$(g++ -print-prog-name=cc1plus)" -quiet -imultiarch "$(g++ -print-multiarch)" -D_GNU_SOURCE -o /dev/null \
+        <<<'#include <map>
+            #include <string>
+            int count(std::map<std::string, int>& counts) { return ++counts["word"]; }'
 }
 
 # Writes a row's input to the given path. Fails if a tool that it takes is missing or not allowed.
@@ -59,6 +68,17 @@ make_input() {
             "$capview" record --sample -o "$scratch/debug.cap" -- \
                 "${DEBUG_CAPVIEW:-$here/../../build-sanitize/bin/capview}" report "$scratch/cycle" &&
             mv "$scratch/debug.cap" "$2"
+        ;;
+    heaptrack-python)
+        PYTHONMALLOC=malloc heaptrack -o "$2" /usr/bin/python3 -m timeit -n 20 -r 1 -s 'import ast, inspect' \
+            'ast.dump(ast.parse(inspect.getsource(inspect)))' && mv "$2.zst" "$2"
+        ;;
+    heaptrack-compiler) compile_under heaptrack -o "$2" && mv "$2.zst" "$2" ;;
+    massif) compile_under valgrind --tool=massif --threshold=0.01 --massif-out-file="$2" ;;
+    dhat) compile_under valgrind --tool=dhat --num-callers=50 --dhat-out-file="$2" ;;
+    heapprofile)
+        node --heap-prof --heap-prof-interval=16 --heap-prof-dir="${2%/*}" --heap-prof-name="${2##*/}" \
+            -e 'require("module").builtinModules.forEach(name => require(name))'
         ;;
     pprof) "$generate" pprof | gzip >"$2" ;;
     folded-gzip) "$generate" folded-unsorted | gzip >"$2" ;;
@@ -169,6 +189,12 @@ run_row() {
         peer=flamegraph.pl theirs=$(quickest to_exit perl "$flamegraph" "$input") || true
     elif [[ $1 == pprof ]] && has go; then
         peer='pprof -top' theirs=$(quickest to_exit go tool pprof -top -symbolize=none "$input") || true
+    elif [[ $1 == massif ]]; then
+        peer=ms_print theirs=$(quickest to_exit ms_print "$input") || true
+    elif [[ $1 == heaptrack-* ]]; then
+        # It tells the packing by the name.
+        ln -sf "$input" "$scratch/heaptrack.zst"
+        peer=heaptrack_print theirs=$(quickest to_exit heaptrack_print "$scratch/heaptrack.zst") || true
     elif [[ $1 == perf-data-* ]]; then
         agreement "$1" >>"$scratch/agreement"
         peer='perf report --no-inline' theirs=$(quickest to_exit perf report --stdio --no-inline -i "$input") || true

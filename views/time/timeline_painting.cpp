@@ -142,8 +142,9 @@ void Timeline::paintFoot(QPainter& painter) const {
         lettering.draw(painter, room.adjusted(12, 0, 0, 0), Qt::AlignLeft, shown);
         room.setLeft(room.left() + lettering.width(shown) + 24);
     };
-    explain(shades.running, "running");
-    explain(shades.waiting, "waiting");
+    const bool isMemory = profile_->metrics[profile_->defaultMetric].isMemory();
+    explain(shades.running, isMemory ? "allocating" : "running");
+    explain(shades.waiting, isMemory ? "not allocating" : "waiting");
     if (!markedName_.empty())
         explain(shades.marked, "in " + markedName_);
     const std::optional<Baseline>& baseline = state_->recipe().baseline;

@@ -16,7 +16,8 @@ enum Column : std::size_t { Heap, Total };
 
 struct Snapshot {
     std::string number;
-    Cost time = 0, heap = 0, extra = 0, stacks = 0;
+    Decimal time;
+    Cost heap = 0, extra = 0, stacks = 0;
     Cost belowThreshold = 0, total = 0;
     bool hasTreeLine = false, isDetailed = false, isMarked = false;
 };
@@ -82,8 +83,12 @@ private:
             isRootDue_ = snapshot.isDetailed;
             return (snapshot.isDetailed || text == "empty") && !std::exchange(snapshot.hasTreeLine, true);
         }
-        for (const auto& [key, figure] : {std::pair{"time=", &snapshot.time},
-                                          {"mem_heap_B=", &snapshot.heap},
+        if (skipPrefix(text, "time=")) {
+            const std::optional<Decimal> time = parseDecimal(text);
+            snapshot.time = time.value_or(Decimal());
+            return time.has_value();
+        }
+        for (const auto& [key, figure] : {std::pair{"mem_heap_B=", &snapshot.heap},
                                           {"mem_heap_extra_B=", &snapshot.extra},
                                           {"mem_stacks_B=", &snapshot.stacks}})
             if (skipPrefix(text, key)) {
@@ -102,7 +107,7 @@ private:
         text = trimmedLeft(text);
         if (callers < 0 || bytes < 0 || (open_.empty() && !std::exchange(isRootDue_, false)))
             return false;
-        const bool isSum = text.starts_with("in ") && contains(text, "below massif's threshold");
+        const bool isSum = text.starts_with("in ") && contains(text, " threshold (");
         if (lines_.isUnterminated() && !text.ends_with(')') && !text.ends_with("???") && !text.ends_with("etc."))
             return false;
         if (open_.empty()) {
@@ -171,16 +176,21 @@ private:
 
         Dump& dump = profile_.dumps.emplace_back(common_);
         const Metric& bytes = profile_.metrics[Heap];
-        const Metric clock{.unit = timeUnit_ == "ms" ? "ns" : timeUnit_ == "B" ? "bytes" : "instructions"};
-        const std::string when = formatCostWithUnit(shifted(snapshot.time, clock.isTime() ? 6 : 0), clock);
+        const std::optional<int> exponent = nanosecondExponentOf(timeUnit_);
+        const Metric clock{.unit = exponent           ? "ns"
+                                   : timeUnit_ == "B" ? "bytes"
+                                   : timeUnit_ == "i" ? "instructions"
+                                                      : timeUnit_};
+        const std::string when = formatCostWithUnit(snapshot.time.scaled(exponent.value_or(0)), clock);
         dump.title = "Snapshot " + snapshot.number;
-        dump.facts = {{"After", timeUnit_ == "B" ? when + " allocated and freed" : when},
-                      {"Heap", formatCost(snapshot.heap, bytes)},
+        dump.facts = {{"Heap", formatCost(snapshot.heap, bytes)},
                       {"Allocator overhead", formatCost(snapshot.extra, bytes)}};
+        if (!timeUnit_.empty())
+            dump.facts.emplace_back("After", timeUnit_ == "B" ? when + " allocated and freed" : when);
         if (snapshot.stacks > 0)
             dump.facts.emplace_back("Stacks", formatCost(snapshot.stacks, bytes));
         section_->finish(profile_.addSection(dump.program + " snapshot " + snapshot.number,
-                                             dump.title + (snapshot.isDetailed ? "" : ", no details")));
+                                             snapshot.number + (snapshot.isDetailed ? "" : ", no details")));
         section_.reset();
     }
 
@@ -208,7 +218,7 @@ private:
         if (const Share share = shareOf(peak->belowThreshold, peak->heap); share >= 5)
             profile_.notices.add(formatShare(share) +
                                  " of the peak is under (below threshold), where massif left out the outer calls, so "
-                                 "totals may be too low. Run it with --threshold=0 to get them");
+                                 "totals may be too low. Run it with a lower --threshold to get them");
     }
 
     Profile& profile_;
@@ -225,12 +235,9 @@ private:
 
 bool recognises(std::string_view head) {
     LineReader lines(head);
-    bool hasCommand = false;
-    for (std::string_view line; lines.next(line) && lines.number() < 20;) {
-        if (hasCommand && trimmedLeft(line).starts_with("time_unit:"))
+    for (std::string_view line; lines.next(line) && lines.number() < 30;)
+        if (trimmedLeft(line).starts_with("time_unit: ") || trimmedLeft(line).starts_with("mem_heap_B="))
             return true;
-        hasCommand = hasCommand || trimmedLeft(line).starts_with("cmd:");
-    }
     return false;
 }
 

@@ -119,6 +119,14 @@ private slots:
         QVERIFY(!profile->notices.isDamaged());
     }
 
+    /// As `heaptrack_print --print-massif` writes it.
+    void massifWithoutAHeaderAndInSeconds() {
+        const QByteArray whole = seed("heap.massif").replace("time=5", "time=0.014");
+        const SharedProfile profile = load(whole.mid(whole.indexOf('#')));
+        QCOMPARE(noticesOf(*profile), "");
+        QCOMPARE(sliceOf(profile)->total(), 1000);
+    }
+
     void peaksOutlastMergingAndExport() {
         const QString one = writeFile("one", seed("heap.massif")), saved = folder_.filePath("saved.cap");
         QCOMPARE(reportOf(one, {writeFile("two", seed("heap.massif"))})["total"].toInteger(), 2000);
