@@ -192,8 +192,6 @@ private slots:
     void patchesWhateverTheLinker() {
         QFETCH(QString, linker);
         QFETCH(QString, flags);
-        if (QStandardPaths::findExecutable("ld." + linker).isEmpty())
-            QSKIP("this linker is not installed");
         const Workspace here;
         here.write("half.c", "double half(double x) { return x / 2; }\nint next(int n) { return n + 1; }\n");
         here.write("main.c", "double half(double); int next(int);\nint main(void) { return next(next(half(10))); }\n");
