@@ -59,7 +59,8 @@ private:
             section_.emplace(Columns{.metrics = profile_.metrics.size()});
             return true;
         }
-        return section_ ? readFigure(text) : readHeader(text);
+        // heaptrack writes the header among the snapshots.
+        return readHeader(text) || (section_ && readFigure(text));
     }
 
     bool readHeader(std::string_view text) {
@@ -189,8 +190,9 @@ private:
             dump.facts.emplace_back("After", timeUnit_ == "B" ? when + " allocated and freed" : when);
         if (snapshot.stacks > 0)
             dump.facts.emplace_back("Stacks", formatCost(snapshot.stacks, bytes));
-        section_->finish(profile_.addSection(dump.program + " snapshot " + snapshot.number,
-                                             snapshot.number + (snapshot.isDetailed ? "" : ", no details")));
+        section_->finish(
+            profile_.addSection(dump.program.empty() ? dump.title : dump.program + " snapshot " + snapshot.number,
+                                snapshot.number + (snapshot.isDetailed ? "" : ", no details")));
         section_.reset();
     }
 

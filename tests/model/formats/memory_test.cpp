@@ -120,9 +120,9 @@ private slots:
     }
 
     /// As `heaptrack_print --print-massif` writes it.
-    void massifWithoutAHeaderAndInSeconds() {
+    void massifWithALateHeaderAndFractionsOfTime() {
         const QByteArray whole = seed("heap.massif").replace("time=5", "time=0.014");
-        const SharedProfile profile = load(whole.mid(whole.indexOf('#')));
+        const SharedProfile profile = load(whole.mid(whole.indexOf('#')) + whole.left(whole.indexOf('#')));
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(sliceOf(profile)->total(), 1000);
     }
