@@ -32,7 +32,8 @@ int wrap(QTextLayout& layout, int width) {
 
 /// A long name may break after its scope.
 QString sentenceOf(const QModelIndex& index) {
-    return index.data(Qt::AccessibleDescriptionRole).toString().replace("::", "::\u200b");
+    static const QRegularExpression scope(R"((?<=\w{12})::|::(?=\w{16}))");
+    return index.data(Qt::AccessibleDescriptionRole).toString().replace(scope, "::\u200b");
 }
 
 class FindingDelegate : public QStyledItemDelegate {
