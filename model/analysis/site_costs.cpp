@@ -13,8 +13,8 @@ bool samplesHaveSites(const Section& section) {
     return std::ranges::any_of(section.samples.stack, [](StackEnd end) { return end.sitePath() != kNoSitePath; });
 }
 
-const Slice& wholeOf(const Slice& slice) {
-    return slice.source() ? wholeOf(*slice.source()) : slice;
+Cost unnarrowedTotal(const Slice& slice) {
+    return slice.source() ? unnarrowedTotal(*slice.source()) : slice.total();
 }
 
 /// Whether a graph's slice has the function just as the file does.
@@ -224,7 +224,7 @@ std::string_view sitesCaveat(const Slice& slice, FunctionId function) {
 }
 
 Cost shareBaseOfSites(const Slice& slice, FunctionId function) {
-    return sitesCaveat(slice, function).empty() ? slice.shareBase() : wholeOf(slice).total();
+    return sitesCaveat(slice, function).empty() ? slice.shareBase() : unnarrowedTotal(slice);
 }
 
 void addCosts(std::vector<Cost>& sums, std::span<const Cost> costs) {

@@ -129,11 +129,12 @@ void findSelfCosts(FindingList& list) {
         });
         if (isBookkeeping(list.slice, row->function) || list.isExplained(node) || (isExplained && count > 0))
             continue;
-        const std::string calls = row->calls > 1 ? ", over " + counted(row->calls, "call") : "";
+        std::string calls = row->calls > 1 ? ", over " + counted(row->calls, "call") : "";
         const std::string where =
             node != kNoNode && list.isRuntime(node) ? mainUser(list, *row) : hottestLine(list, *row);
         list.add({Kind::SelfCost, "High self cost",
-                  namedExactly(list, row->function) + " costs " + list.figure(row->self) + " by itself" + calls + where,
+                  namedExactly(list, row->function) + " costs " + list.figure(row->self) + " by itself" +
+                      calls.append(where),
                   node, row->function, row->self, list.slice.isListEstimated()});
         if (++count == kMost)
             break;

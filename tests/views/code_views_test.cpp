@@ -213,6 +213,15 @@ private slots:
         QVERIFY(shown.view.canvas().message().contains("graphviz"));
     }
 
+    void aProfileWithOtherNamesOpensAsANewOneDoes() {
+        Shown<ListView> shown("main;parse 90\n");
+        QCOMPARE(shown.selected(), "parse");
+        const SharedProfile other = load("main;parse'main 90\n");
+        shown.state->change([&](Recipe& recipe) { recipe = {{other, wholeScope(*other)}}; });
+        settle(*shown.state);
+        QCOMPARE(shown.selected(), "parse'main");
+    }
+
     void theListSumsByFileAndByClass() {
         Shown<ListView> shown("events: Ir\nfl=a.cpp\nfn=geo::Mesh<int>::cut(std::string)\n1 50\nfn=main\n1 5\n"
                               "fl=b.cpp\nfn=geo::Mesh<long>::operator<(geo::Dot)\n1 30\n");

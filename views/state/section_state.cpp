@@ -151,11 +151,15 @@ void SectionState::rebuild() {
 void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot) {
     const std::shared_ptr<const Snapshot> before = std::exchange(snapshot_, std::move(snapshot));
     expansion_.moveOn(before ? &before->lineage : nullptr, snapshot_->lineage);
-    for (NodeId node : snapshot_->openingEnds)
-        while (snapshot_->isNewSubject && node != kRoot)
-            (*expanded())[node = snapshot_->slice->tree().parent[node]] |= Expansion::Expanded;
+    const bool hadSelection = selection().function != kNoFunction;
     history_.moveTo(snapshot_->slice);
-    if (const NodeId node = before ? kRoot : openingNode(*snapshot_); node != kRoot)
+    // A file that is read anew, as with caller contexts, may have none of the old names.
+    const bool startsOver = !before || (before->recipe.profile != snapshot_->recipe.profile && hadSelection &&
+                                        selection().function == kNoFunction);
+    for (NodeId node : snapshot_->openingEnds)
+        while ((snapshot_->isNewSubject || startsOver) && node != kRoot)
+            (*expanded())[node = snapshot_->slice->tree().parent[node]] |= Expansion::Expanded;
+    if (const NodeId node = startsOver ? openingNode(*snapshot_) : kRoot; node != kRoot)
         history_.select({node, snapshot_->slice->tree().function[node]}, Step::Jump);
     matches_.reset();
     makeScales();
