@@ -29,6 +29,7 @@ int runCommand(const cli::Command& command, char* programName, const cli::Argume
 
 void printHelp() {
     std::puts("Usage: capview [FILE...]         Open profiles in the window.\n"
+              "       capview --unit UNIT FILE  Open folded stacks whose counts are us, bytes or the like.\n"
               "       capview --demo            Open the built-in demo.\n"
               "       capview COMMAND [--help]  Run a command, which needs no display.\n"
               "       capview --version\n\nCommands:");
@@ -45,12 +46,14 @@ bool looksLikeCommand(const QString& word) {
 int runWithoutCommand(int argc, char** argv) {
     QCommandLineParser parser;
     parser.addOptions({QCommandLineOption(QStringList{"h", "help"}), QCommandLineOption(QStringList{"v", "version"}),
-                       QCommandLineOption("demo"), QCommandLineOption("compare")});
+                       QCommandLineOption("demo"), QCommandLineOption("compare"),
+                       QCommandLineOption("unit", "", "UNIT")});
     QStringList words;
     for (const char* word : std::span(argv, argc))
         words += QString::fromLocal8Bit(word);
     const bool isUnderstood = parser.parse(words);
-    const Launch launch{parser.positionalArguments(), parser.isSet("demo"), parser.isSet("compare")};
+    const Launch launch{parser.positionalArguments(), parser.isSet("demo"), parser.isSet("compare"),
+                        parser.value("unit")};
     if (!isUnderstood || (launch.compares && launch.files.size() != 2))
         throw cli::UsageError(isUnderstood ? "--compare takes two files" : parser.errorText());
     if (looksLikeCommand(launch.files.value(0)))

@@ -36,7 +36,8 @@ Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, co
                 titleOf(*whole, query.transforms)};
     }
     const QString old = parser.value("against");
-    const auto [before, after] = sidesOf(load(capview::sourcesOf({old})), options, profile, options);
+    const Source oldSource{.path = old, .unit = parser.value("unit").toStdString()};
+    const auto [before, after] = sidesOf(load({&oldSource, 1}), options, profile, options);
     std::vector<Transform> transforms;
     if (options.hasTransforms()) {
         const Comparison lists = compareLists(*before, *after);

@@ -139,6 +139,7 @@ void addSliceOptions(QCommandLineParser& parser) {
                        {"my-code", "Hide the system's libraries and the standard library in that way."},
                        {"fold-inlined", "Hide inlined functions in that way."},
                        {"program-shares", "After --focus, keep shares of the whole program."},
+                       {"unit", "What the counts of folded stacks or stack counts are, such as us or bytes.", "UNIT"},
                        {"contexts", "Keep callgrind's caller contexts apart, as f'g'h."}});
 }
 
@@ -295,8 +296,10 @@ std::vector<Source> sourcesOf(const QCommandLineParser& parser) {
     if (paths.count("-") > 1)
         throw UsageError("standard input can be read only once");
     std::vector<Source> sources = capview::sourcesOf(paths);
-    for (Source& source : sources)
+    for (Source& source : sources) {
         source.keepsContexts = parser.isSet("contexts");
+        source.unit = parser.value("unit").toStdString();
+    }
     return sources;
 }
 

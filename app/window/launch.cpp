@@ -23,9 +23,10 @@ int runWindow(char* programName, const Launch& launch) {
         MainWindow window(settings);
         if (launch.showsDemo)
             window.openDemo();
-        window.open(launch.compares ? launch.files.mid(1) : launch.files);
+        const std::string unit = launch.unit.toStdString();
+        window.open(launch.compares ? launch.files.mid(1) : launch.files, unit);
         if (launch.compares)
-            window.page()->compareWith(Source{QFileInfo(launch.files.front()).absoluteFilePath()},
+            window.page()->compareWith(Source{.path = QFileInfo(launch.files.front()).absoluteFilePath(), .unit = unit},
                                        DocumentPage::Earlier::Other);
         window.show();
         QApplication::exec();

@@ -10,6 +10,7 @@ struct Launch {
     bool showsDemo = false;
     /// The files are the "before" and the "after" of a comparison.
     bool compares = false;
+    QString unit; ///< Of the counts in files that name none.
 };
 
 /// Shows the window until it is closed, and returns the exit status.

@@ -116,9 +116,10 @@ QString MainWindow::folder() const {
                                                    : QDir::currentPath();
 }
 
-void MainWindow::open(const QStringList& paths) {
+void MainWindow::open(const QStringList& paths, const std::string& unit) {
     std::vector<std::vector<Source>> documents;
     for (Source source : sourcesOf(paths)) {
+        source.unit = unit;
         if (source.path != "-")
             source.path = QFileInfo(source.path).absoluteFilePath();
         // The runs of one executable are summed, as gprof does.

@@ -25,7 +25,7 @@ public:
     ~MainWindow() override;
 
     /// Each file in a tab of its own. One that is open already comes to the front.
-    void open(const QStringList& paths);
+    void open(const QStringList& paths, const std::string& unit = {});
     DocumentPage& openMerged(std::vector<Source> sources);
     /// Takes it over, and brings it to the front.
     DocumentPage& addPage(DocumentPage* added);

@@ -12,6 +12,7 @@ struct Source {
     QString path;
     QString executable;         ///< The program that wrote it, for formats that hold only addresses. May be empty.
     bool keepsContexts = false; ///< Whether a function that is listed for each chain of callers stays that many.
+    std::string unit;           ///< Of the counts, for formats that name none. May be empty.
 
     bool operator==(const Source&) const = default;
 };

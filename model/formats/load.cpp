@@ -1,6 +1,7 @@
 #include "model/formats/load.h"
 
 #include "model/base/work_queue.h"
+#include "model/formats/foreign.h"
 #include "model/profile/combine.h"
 
 #include <QFile>
@@ -26,6 +27,9 @@ const Format& formatOf(const Input& input) {
         throw Error("the file is empty");
     std::string titles;
     for (const Format* format : formats()) {
+        // The last has no signature, and might take another profiler's report for its own.
+        if (format == formats().back())
+            refuseForeignFile(input.head());
         if (format->recognises(input.head()))
             return *format;
         titles.append(titles.empty() ? "" : ", ").append(format->title);
@@ -122,6 +126,7 @@ Profile loadProfile(const Source& source, Progress& progress) {
     const bool isStandardInput = source.path == "-";
     const std::string shownPath = isStandardInput ? "standard input" : source.path.toStdString();
     try {
+        refuseForeignFolder(source.path);
         Profile profile;
         Input input(source.path, progress, profile.notices);
         const Format& format = formatOf(input);

@@ -191,7 +191,55 @@ void trace(std::ostream& out, std::size_t size, unsigned seed) {
     out << "\n]}\n";
 }
 
+void bpftrace(std::ostream& out, std::size_t size, unsigned seed) {
+    MadeUpProgram program(20'000, Names::Plain, seed);
+    for (std::size_t entry = 0; entry < size; ++entry) {
+        out << "@[\n";
+        const MadeUpProgram::Stack stack = program.stack();
+        for (const std::uint32_t function : std::views::reverse(stack))
+            out << "    " << program.name(function) << '+' << program.below(900) << '\n';
+        out << ", shop" << program.below(8) << "]: " << 1 + program.below(50) << '\n';
+    }
+}
+
+void firefox(std::ostream& out, std::size_t size, unsigned seed) {
+    constexpr std::size_t kThreads = 4;
+    MadeUpProgram program(20'000, Names::Plain, seed);
+    const auto column = [&](const char* before, std::size_t rows, const auto& cell) {
+        out << before << '[';
+        for (std::size_t row = 0; row < rows; ++row)
+            out << (row ? "," : "") << cell(row);
+        out << ']';
+    };
+    const auto same = [](std::size_t row) { return row; };
+    out << R"({"meta":{"preprocessedProfileVersion":55,"interval":1,"sampleUnits":{"threadCPUDelta":"µs"}},"threads":[)";
+    for (std::size_t thread = 0; thread < kThreads; ++thread) {
+        const Tree tree = bushyTree(size / kThreads / 4, program);
+        std::vector<std::string> callers{"null"};
+        out << (thread ? "," : "") << R"({"name":"shop","pid":"1","tid":)" << thread + 1;
+        column(R"(,"stringArray":)", program.size(), [&](std::size_t row) { return '"' + program.name(row) + '"'; });
+        column(R"(,"funcTable":{"name":)", program.size(), same);
+        column(R"(},"frameTable":{"func":)", program.size(), same);
+        column(R"(},"stackTable":{"frame":)", tree.depth.size(),
+               [&](std::size_t) { return program.below(program.size()); });
+        column(R"(,"prefix":)", tree.depth.size(), [&](std::size_t row) {
+            callers.resize(tree.depth[row] + 1);
+            callers.push_back(std::to_string(row));
+            return callers[tree.depth[row]];
+        });
+        column(R"(},"samples":{"stack":)", size / kThreads,
+               [&](std::size_t) { return program.below(tree.depth.size()); });
+        column(R"(,"timeDeltas":)", size / kThreads,
+               [&](std::size_t) { return "1.00" + std::to_string(program.below(9999)); });
+        column(R"(,"threadCPUDelta":)", size / kThreads, [&](std::size_t) { return program.below(1000); });
+        out << "}}";
+    }
+    out << "]}\n";
+}
+
 constexpr NamedInput kInputs[] = {
+    {"bpftrace", "a map of bpftrace: stacks", 160'000, bpftrace},
+    {"firefox", "a processed Firefox profile of 4 threads: samples", 2'000'000, firefox},
     {"callgrind-cycle", "callgrind, mostly one cycle: functions", 100'000, writeCallgrindCycle},
     {"cap", "a CAP dump: nodes, of up to 100,000 functions", 2'000'000, cap},
     {"cap-deep", "a CAP dump: nested calls", 1'000'000, capDeep},

@@ -19,7 +19,7 @@ flamegraph=$(command -v flamegraph.pl || echo /usr/share/perl5/Devel/NYTProf/fla
 rows=(callgrind-clang callgrind-cycle callgrind-small folded perf-script pprof trace cap
     cap-recorded perf-recorded folded-unsorted folded-templates folded-gzip cap-deep cap-wide cap-threads cap-tenth
     thousand-files perf-data-cpp perf-data-make perf-data-python perf-data-1gb debug-data
-    heaptrack-python heaptrack-compiler massif dhat heapprofile)
+    heaptrack-python heaptrack-compiler massif dhat heapprofile pstats pstats-small jfr firefox bpftrace)
 
 has() { command -v "$1" >/dev/null; }
 
@@ -79,6 +79,18 @@ make_input() {
     heapprofile)
         node --heap-prof --heap-prof-interval=16 --heap-prof-dir="${2%/*}" --heap-prof-name="${2##*/}" \
             -e 'require("module").builtinModules.forEach(name => require(name))'
+        ;;
+    pstats)
+        awk 'BEGIN {
+            for (f = 0; f < 100000; f++)
+                printf "def f%d(n): return n and f%d(n - 1) + f%d(n - 1) + len(str(n))\n", f, f * 7 % 1e5, (f * 13 + 1) % 1e5
+            print "for f in range(100000): globals()[f\"f{f}\"](1)"
+        }' >"$scratch/many.py" && /usr/bin/python3 -m cProfile -o "$2" "$scratch/many.py"
+        ;;
+    pstats-small) /usr/bin/python3 -m cProfile -o "$2" -m pydoc asyncio ;;
+    jfr)
+        jdeps -J-XX:StartFlightRecording="filename=$2,settings=profile,jdk.ExecutionSample#period=1ms" -verbose \
+            --add-modules ALL-SYSTEM
         ;;
     pprof) "$generate" pprof | gzip >"$2" ;;
     folded-gzip) "$generate" folded-unsorted | gzip >"$2" ;;
@@ -195,6 +207,12 @@ run_row() {
         # It tells the packing by the name.
         ln -sf "$input" "$scratch/heaptrack.zst"
         peer=heaptrack_print theirs=$(quickest to_exit heaptrack_print "$scratch/heaptrack.zst") || true
+    elif [[ $1 == pstats* ]]; then
+        peer=pstats theirs=$(quickest to_exit /usr/bin/python3 -c \
+            'import pstats, sys; pstats.Stats(sys.argv[1]).sort_stats("tottime").print_stats(5)' "$input") || true
+    elif [[ $1 == jfr ]]; then
+        ln -sf "$input" "$scratch/input.jfr"
+        peer='jfr print' theirs=$(quickest to_exit jfr print --stack-depth 64 "$scratch/input.jfr") || true
     elif [[ $1 == perf-data-* ]]; then
         agreement "$1" >>"$scratch/agreement"
         peer='perf report --no-inline' theirs=$(quickest to_exit perf report --stdio --no-inline -i "$input") || true

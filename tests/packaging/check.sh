@@ -85,7 +85,8 @@ check_file_types() {
     file_has_type other.json application/json '{}'
 
     check "a dump opens in CapView" prints "^Default.*: $id.desktop" gio mime $dump
-    for type in application/x-{kcachegrind,profile,perf-data,pprof,heaptrack,valgrind-massif,profile+json} text/x-folded-stacks; do
+    for type in application/x-{kcachegrind,profile,perf-data,pprof,heaptrack,valgrind-massif,profile+json} \
+        application/x-{pstats,java-flight-recording} text/x-folded-stacks; do
         check "CapView is offered for $type" prints "^\s+$id.desktop" gio mime "$type"
     done
     for type in application/x-kcachegrind application/json application/x-profile+json; do

@@ -1,5 +1,6 @@
 // Folded stacks: `outer;inner 12` on each line. A differential file has two counts, before and after.
 
+#include "model/formats/count_unit.h"
 #include "model/formats/facts.h"
 #include "model/formats/folded/folded_line.h"
 #include "model/formats/folded/folded_survey.h"
@@ -100,14 +101,17 @@ Metric metricOf(std::string_view head) {
 
 void read(const Reading& reading) {
     constexpr int kMicroseconds = 3;
+    const std::string& given = reading.source.unit;
+    const CountUnit unit =
+        given.empty() ? CountUnit{metricOf(reading.input.head()), kMicroseconds} : countUnitOf(given);
     Profile& profile = reading.profile;
     const std::size_t counts = isDifferential(reading.input.head(), profile.notices) ? 2 : 1;
-    if (counts == 2)
-        profile.metrics = {{"before", "samples"}, {"after", "samples"}};
-    else
-        profile.metrics = {metricOf(reading.input.head())};
+    profile.metrics.assign(counts, unit.metric);
+    if (counts == 2) {
+        profile.metrics[0].name = "before";
+        profile.metrics[1].name = "after";
+    }
     profile.defaultMetric = counts - 1;
-    const bool isTime = profile.metrics[0].isTime();
 
     profile.addSection({}, {});
     Facts& facts = profile.dumps.back().facts;
@@ -132,7 +136,7 @@ void read(const Reading& reading) {
         }
         builder.addStack(0, splitter.split(trimmedRight(line)));
         for (std::size_t metric = 0; metric < counts; ++metric)
-            builder.addCost(metric, isTime ? Decimal{values[metric]->scaled(kMicroseconds)} : *values[metric]);
+            builder.addCost(metric, unit.costOf(*values[metric]));
     }
     builder.finish();
     addSitePathsOfTree(profile.sections.front(), profile.sites);

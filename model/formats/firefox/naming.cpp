@@ -1,0 +1,260 @@
+#include "model/formats/firefox/naming.h"
+
+#include "model/base/parallel.h"
+#include "model/code/binary.h"
+#include "model/code/debug_info.h"
+#include "model/code/listed_names.h"
+#include "model/io/json_reader.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <set>
+
+namespace capview::firefox {
+namespace {
+
+using code::Address;
+using SymbolNames = std::map<Address, std::string>;
+
+/// The 16 bytes that identify a build, in small hexadecimal digits, as Breakpad orders them.
+std::string debugIdOf(std::string_view text) {
+    return QByteArray::fromHex(QByteArrayView(text).toByteArray().replace('-', "").left(32)).toHex().toStdString();
+}
+
+/// Breakpad reads the start of a build id as three little-endian numbers.
+std::string debugIdOfBuild(const std::string& buildId) {
+    QByteArray bytes = QByteArray::fromHex(QByteArray::fromStdString(buildId)).leftJustified(16, 0, true);
+    for (const auto& [first, last] : {std::pair{0, 4}, {4, 6}, {6, 8}})
+        std::reverse(bytes.begin() + first, bytes.begin() + last);
+    return bytes.toHex().toStdString();
+}
+
+/// Empty for the ids of other systems.
+std::string buildIdOf(const Library& library) {
+    const bool isHex = library.codeId.find_first_not_of("0123456789abcdef") == std::string::npos;
+    return isHex && debugIdOfBuild(library.codeId) == debugIdOf(library.breakpadId) ? library.codeId : "";
+}
+
+const std::string& pathOf(const Library& library) {
+    return library.path.empty() ? library.name : library.path;
+}
+
+/// The names in the file that `samply record --unstable-presymbolicate` writes beside a profile, by debug id. Its lines
+/// and inlined calls are left out, because it has those of only one address in each function.
+std::map<std::string, SymbolNames> symbolsBeside(const Reading& reading) {
+    const QString stem = QString(reading.source.path).remove(QRegularExpression(R"((\.json)?(\.(gz|zst|xz|bz2))?$)"));
+    const QString path = stem + (QFileInfo(stem + ".syms.json").isFile() ? "" : ".json") + ".syms.json";
+    if (!QFileInfo(path).isFile())
+        return {};
+    struct Listed {
+        std::string id;
+        std::vector<std::int64_t> symbols, addressesAndSymbols;
+    };
+    std::vector<std::string> strings;
+    std::vector<Listed> lists;
+    JsonPlace root;
+    root["string_table"][kItems].onValue = [&](const JsonValue& value) { value.copyTo(strings.emplace_back()); };
+    JsonPlace& library = root["data"][kItems];
+    library.onBegin = [&] { lists.emplace_back(); };
+    library["debug_id"].onValue = [&](const JsonValue& value) { value.copyTo(lists.back().id); };
+    library["symbol_table"][kItems]["symbol"].onValue = [&](const JsonValue& value) {
+        lists.back().symbols.push_back(value.integer());
+    };
+    library["known_addresses"][kItems][kItems].onValue = [&](const JsonValue& value) {
+        lists.back().addressesAndSymbols.push_back(value.integer());
+    };
+    Notices notices;
+    Progress progress(reading.progress, 0);
+    Input input(path, progress, notices);
+    readJson(input, root, notices);
+    reading.profile.notices.addAll(notices, QFileInfo(path).fileName().toStdString());
+
+    std::map<std::string, SymbolNames> names;
+    for (const auto& [id, symbols, pairs] : lists) {
+        SymbolNames& ofLibrary = names[debugIdOf(id)];
+        for (std::size_t at = 0; at + 1 < pairs.size(); at += 2)
+            if (const std::size_t symbol = pairs[at + 1];
+                symbol < symbols.size() && std::size_t(symbols[symbol]) < strings.size())
+                ofLibrary[pairs[at]] = strings[symbols[symbol]];
+    }
+    return names;
+}
+
+/// One build of a library, which many processes may list.
+struct Build {
+    const Library* library = nullptr;
+    std::string_view module;
+    std::vector<Address> addresses; ///< The bare ones, from its base.
+
+    std::unique_ptr<code::Binary> binary;
+    Address base = 0;
+    std::unique_ptr<code::DebugInfo> debugInfo;
+    std::vector<code::SourceFrames> frames;
+    std::vector<code::ListedName> stubs;
+    const SymbolNames* listed = nullptr;
+
+    void lookUp() {
+        std::ranges::sort(addresses);
+        addresses.erase(std::ranges::unique(addresses).begin(), addresses.end());
+        if (addresses.empty() || library->breakpadId.empty())
+            return;
+        binary = code::Binary::open(pathOf(*library), buildIdOf(*library));
+        if (binary && (binary->file().buildId().empty() || binary->file().segments().empty() ||
+                       debugIdOfBuild(binary->file().buildId()) != debugIdOf(library->breakpadId)))
+            binary.reset();
+        if (!binary)
+            return;
+        base = binary->file().segments().front().address;
+        std::vector<Address> inFile = addresses;
+        for (Address& address : inFile)
+            address += base;
+        debugInfo = std::make_unique<code::DebugInfo>(binary->debugFile());
+        frames = debugInfo->framesAt(inFile);
+        stubs = code::stubNames(*binary, inFile);
+        binary->symbols();
+    }
+};
+
+class Namer {
+public:
+    explicit Namer(const Reading& reading)
+        : reading_(reading), functions_(reading.profile.functions), sites_(reading.profile.sites) {}
+
+    std::vector<NamedFrames> name(std::span<const FrameTable> tables) {
+        for (const FrameTable& table : tables)
+            for (std::size_t row = 0; row < table.size(); ++row)
+                if (const Frame frame = table[row]; frame.address)
+                    buildOf(*frame.library).addresses.push_back(*frame.address);
+        lookUpAddresses();
+        std::vector<NamedFrames> named(tables.size());
+        for (std::size_t index = 0; index < tables.size(); ++index) {
+            for (std::size_t row = 0; row < tables[index].size(); ++row) {
+                stopIfCancelled(row);
+                if (const Frame frame = tables[index][row]; frame.address)
+                    addAddress(buildOf(*frame.library), *frame.address, named[index]);
+                else if (!frame.name.empty())
+                    addNamed(frame, named[index]);
+                named[index].starts.push_back(named[index].calls.size());
+            }
+        }
+        noticeMissing();
+        return named;
+    }
+
+private:
+    Build& buildOf(const Library& library) {
+        const auto [found, isNew] = buildOfLibrary_.try_emplace(&library);
+        if (isNew) {
+            Build& build = *(found->second = &builds_[{pathOf(library), library.breakpadId}]);
+            build.library = &library;
+            build.module = pathOf(library).empty() ? "" : functions_.addModule(pathOf(library), buildIdOf(library));
+        }
+        return *found->second;
+    }
+
+    void lookUpAddresses() {
+        if (builds_.empty())
+            return;
+        listed_ = symbolsBeside(reading_);
+        std::vector<Build*> all;
+        for (auto& [key, build] : builds_) {
+            if (const auto listed = listed_.find(debugIdOf(build.library->breakpadId)); listed != listed_.end())
+                build.listed = &listed->second;
+            all.push_back(&build);
+        }
+        parallelFor(all.size(), [&](std::size_t index) { all[index]->lookUp(); });
+    }
+
+    void addNamed(const Frame& frame, NamedFrames& named) {
+        const std::string_view path = frame.isScript && !frame.file.empty() ? frame.file : frame.module;
+        const std::string_view module = frame.library  ? buildOf(*frame.library).module
+                                        : path.empty() ? path
+                                                       : functions_.addModule(path);
+        const FunctionId function =
+            functions_.intern(module, frame.name, frame.file, frame.file.empty() ? Position() : frame.position);
+        if (frame.isScript)
+            functions_.mark(function, Trait::Script);
+        if (frame.isInlined)
+            functions_.mark(function, Trait::Inlined);
+        if (frame.name == "(root)")
+            functions_.mark(function, Trait::Synthetic);
+        const bool hasSite = frame.line != 0 && !frame.file.empty();
+        named.calls.push_back(
+            {function, hasSite ? sites_.intern({function, sites_.internFile(frame.file), frame.line, frame.isInlined})
+                               : kNoSite});
+    }
+
+    void addAddress(const Build& build, Address address, NamedFrames& named) {
+        const std::size_t index = std::ranges::lower_bound(build.addresses, address) - build.addresses.begin();
+        const auto frames = build.frames.empty() ? std::span<const code::SourceFrame>() : build.frames[index];
+        FunctionId function = functionAt(build, index, frames.empty() ? nullptr : frames.front().function);
+        if (!build.binary)
+            return named.calls.push_back({function, kNoSite});
+        for (std::size_t depth = 0; depth < std::max<std::size_t>(frames.size(), 1); ++depth) {
+            const code::SourceFrame frame = frames.empty() ? code::SourceFrame() : frames[depth];
+            if (depth > 0) {
+                const code::SourceFunction& source = *frame.function;
+                function = functions_.intern(build.module, source.name.empty() ? kNoSymbolName : source.name,
+                                             source.file, {source.line});
+                functions_.mark(function, Trait::Inlined);
+            }
+            named.calls.push_back({function, sites_.intern({function, sites_.internFile(frame.file), frame.line,
+                                                            depth > 0, build.base + address})});
+        }
+    }
+
+    FunctionId functionAt(const Build& build, std::size_t index, const code::SourceFunction* source) {
+        const Address offset = build.addresses[index], address = build.base + offset;
+        const code::Symbol* symbol = build.binary ? build.binary->symbols().at(address) : nullptr;
+        if (!build.stubs.empty() && !build.stubs[index].name.empty())
+            return functions_.intern(build.module, build.stubs[index].name);
+        if (source && !source->name.empty() && (!symbol || !source->file.empty()))
+            return functions_.intern(build.module, symbol ? symbol->name : source->name, source->file, {source->line});
+        if (symbol)
+            return functions_.intern(build.module, symbol->name, symbol->file);
+        if (build.listed && build.listed->contains(offset))
+            return functions_.intern(build.module, build.listed->at(offset));
+        const std::string_view file = lastPathPart(pathOf(*build.library));
+        if (!build.binary && !build.listed)
+            missing_.insert(file);
+        // Without a symbol, the unwind tables still tell where a function starts.
+        const code::UnwindRange* range = build.binary ? build.binary->unwindRangeAt(address) : nullptr;
+        return functions_.intern(
+            build.module, std::string(file) + "+0x" +
+                              QByteArray::number(qulonglong{range ? range->address : address}, 16).toStdString());
+    }
+
+    void noticeMissing() {
+        constexpr std::size_t kMostNamed = 5;
+        missing_.erase("[vdso]");
+        std::string list;
+        std::size_t count = 0;
+        for (const std::string_view file : missing_)
+            if (++count <= kMostNamed)
+                list.append(list.empty() ? "" : ", ").append(file);
+        if (count > kMostNamed)
+            list += " and " + std::to_string(count - kMostNamed) + " more";
+        if (count > 0)
+            reading_.profile.notices.add("no symbols for code in " + list +
+                                         ": the file that ran is missing or has been rebuilt. "
+                                         "Save the profile from the Firefox Profiler, which adds the names");
+    }
+
+    const Reading& reading_;
+    FunctionTable& functions_;
+    SiteTable& sites_;
+    std::map<std::pair<std::string_view, std::string_view>, Build> builds_; ///< By path and id.
+    std::map<const Library*, Build*> buildOfLibrary_;
+    std::map<std::string, SymbolNames> listed_;
+    std::set<std::string_view> missing_;
+};
+
+} // namespace
+
+std::vector<NamedFrames> nameFrames(std::span<const FrameTable> tables, const Reading& reading) {
+    return Namer(reading).name(tables);
+}
+
+} // namespace capview::firefox
