@@ -78,11 +78,11 @@ private:
 
     /// Stores the members of an object in those of whatever `owner` gives at the time.
     template <typename Getter, typename Owner>
-    static void attach(JsonPlace& place, Getter owner, std::string Owner::* member) {
+    static void attach(JsonPlace& place, const Getter& owner, std::string Owner::* member) {
         place.onValue = [=](const JsonValue& value) { value.copyTo(owner().*member); };
     }
     template <typename Getter, typename Owner>
-    static void attach(JsonPlace& place, Getter owner, double Owner::* member) {
+    static void attach(JsonPlace& place, const Getter& owner, double Owner::* member) {
         place.onValue = [=](const JsonValue& value) { owner().*member = value.number() ? numberOf(value) : 0; };
     }
 
@@ -168,7 +168,7 @@ private:
 
     /// A processed table has an array for each column. A raw one has rows, and a schema that may come after them.
     template <typename Getter, typename Owner = std::remove_reference_t<std::invoke_result_t<Getter>>>
-    void attachTable(JsonPlace& table, Getter owner, std::type_identity_t<Columns (*)(Owner&)> columnsOf) {
+    void attachTable(JsonPlace& table, const Getter& owner, std::type_identity_t<Columns (*)(Owner&)> columnsOf) {
         constexpr std::size_t kMostColumns = 32;
         table.onBegin = [=, this] {
             takeRows();

@@ -45,7 +45,7 @@ const std::string& pathOf(const Library& library) {
 /// and inlined calls are left out, because it has those of only one address in each function.
 std::map<std::string, SymbolNames> symbolsBeside(const Reading& reading) {
     const QString stem = QString(reading.source.path).remove(QRegularExpression(R"((\.json)?(\.(gz|zst|xz|bz2))?$)"));
-    const QString path = stem + (QFileInfo(stem + ".syms.json").isFile() ? "" : ".json") + ".syms.json";
+    const QString path = stem + (QFileInfo(stem + ".json.syms.json").isFile() ? ".json" : "") + ".syms.json";
     if (!QFileInfo(path).isFile())
         return {};
     struct Listed {

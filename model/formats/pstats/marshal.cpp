@@ -24,7 +24,7 @@ Value numberOf(double number) {
 }
 
 Value rangeOf(Kind kind, std::size_t start, std::size_t size) {
-    Value value{kind, static_cast<std::uint32_t>(size)};
+    Value value{kind, false, static_cast<std::uint32_t>(size)};
     value.start = start;
     return value;
 }
@@ -50,7 +50,7 @@ std::string_view Marshal::text(const Value& value) const {
 
 std::span<const Value> Marshal::items(const Value& value, Kind kind) const {
     require(value.kind == kind);
-    return std::span(items_).subspan(value.start, value.size);
+    return std::span(value.isKept ? keptItems_ : items_).subspan(value.start, value.size);
 }
 
 std::string_view Marshal::take(std::size_t size) {
@@ -71,9 +71,9 @@ Value Marshal::read(int depth) {
     // A container gets its number before its items do.
     const std::size_t index = flagged_.size();
     flagged_.emplace_back();
+    ++openKept_;
     const Value value = readOfType(static_cast<char>(type ^ kIsReferredTo), depth);
-    if (value.kind >= Kind::Tuple)
-        itemsReferredTo_ = items_.size();
+    --openKept_;
     return flagged_[index] = value;
 }
 
@@ -138,9 +138,11 @@ Value Marshal::readItems(Kind kind, std::size_t most, int depth) {
             break;
         open_.push_back(item);
     }
-    const Value value = rangeOf(kind, items_.size(), open_.size() - first);
+    std::vector<Value>& items = openKept_ > 0 ? keptItems_ : items_;
+    Value value = rangeOf(kind, items.size(), open_.size() - first);
+    value.isKept = openKept_ > 0;
     require(kind == Kind::Tuple ? value.size == most : value.size % 2 == 0);
-    items_.insert(items_.end(), open_.end() - value.size, open_.end());
+    items.insert(items.end(), open_.end() - value.size, open_.end());
     open_.resize(first);
     return value;
 }

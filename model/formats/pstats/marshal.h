@@ -14,6 +14,7 @@ public:
         enum class Kind : std::uint8_t { Nothing, End, Number, Text, Tuple, Dictionary };
 
         Kind kind = Kind::Nothing;
+        bool isKept = false;    ///< Later values may refer to it, so its `start` is its own for good.
         std::uint32_t size = 0; ///< In bytes or items. A dictionary's keys and values take turns.
         union {
             double number = 0;
@@ -29,7 +30,7 @@ public:
     /// The next key or value, or the `End`.
     Value next() { return read(0); }
     /// Frees the values so far, unless later ones may refer to them.
-    void forget() { items_.resize(itemsReferredTo_); }
+    void forget() { items_.clear(); }
     std::size_t position() const { return position_; }
 
     // Each of these is a `Flaw` for a value of another kind.
@@ -49,8 +50,9 @@ private:
     Number take();
 
     std::string_view bytes_;
-    std::size_t position_ = 1, itemsReferredTo_ = 0;
-    std::vector<Value> items_, open_;
+    std::size_t position_ = 1;
+    int openKept_ = 0; ///< How many of the values being read are kept.
+    std::vector<Value> items_, keptItems_, open_;
     std::vector<Value> flagged_, interned_; ///< What references lead to, since Python 3.4 and in Python 2.
 };
 

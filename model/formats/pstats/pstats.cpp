@@ -11,6 +11,8 @@
 #include <QFileInfo>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace capview {
 namespace {
@@ -58,14 +60,32 @@ public:
     }
 
 private:
+    struct Arc {
+        GraphRow caller = 0, callee = 0;
+        Count calls = 0;
+        Cost cost = 0;
+    };
+    static constexpr GraphRow kNoRow = ~GraphRow{0};
+
     std::span<const Value> tuple(const Value& value, std::size_t size) const {
         if (value.size != size)
             throw Marshal::Flaw();
         return marshal_.items(value, Kind::Tuple);
     }
 
+    /// Most files refer back to a function's key, which saves looking up its name.
     GraphRow rowOf(const Value& key) {
         const std::span<const Value> parts = tuple(key, 3);
+        if (!key.isKept)
+            return lookUp(parts);
+        const std::size_t index = key.start / parts.size();
+        rowOfKey_.resize(std::max(rowOfKey_.size(), index + 1), kNoRow);
+        if (rowOfKey_[index] == kNoRow)
+            rowOfKey_[index] = lookUp(parts);
+        return rowOfKey_[index];
+    }
+
+    GraphRow lookUp(std::span<const Value> parts) {
         const std::string_view file = marshal_.text(parts[0]), name = marshal_.text(parts[2]);
         FunctionTable& functions = profile_.functions;
         if (file == "~" || file.empty())
@@ -95,27 +115,43 @@ private:
             profile_.details[builder_.rows().function[row]].facts = {
                 {"Primitive calls", formatCount(primitive)}, {"Recursive calls", formatCount(calls - primitive)}};
         for (std::size_t index = 0; index < callers.size(); index += 2)
-            addArc(builder_.arc(rowOf(callers[index]), row), callers[index + 1], total, calls);
+            arcs_.push_back(weighed({rowOf(callers[index]), row}, callers[index + 1], total, calls));
     }
 
     /// The module `profile` gives only the number of calls from each caller.
-    void addArc(ArcId arc, const Value& figures, Cost calleeTotal, Count calleeCalls) {
-        Cost& cost = builder_.rows().arcs.costs[0][arc];
+    Arc weighed(Arc arc, const Value& figures, Cost calleeTotal, Count calleeCalls) {
         if (figures.kind == Kind::Number) {
             isSharedByCalls_ = true;
-            const Count calls = countOf(figures);
-            builder_.addArcCalls(arc, calls);
+            const Count calls = arc.calls = countOf(figures);
             const double share =
                 static_cast<double>(calls) / static_cast<double>(std::max({calleeCalls, calls, Count{1}}));
-            addTo(cost, roundedCost(static_cast<double>(calleeTotal) * share));
+            arc.cost = roundedCost(static_cast<double>(calleeTotal) * share);
         } else {
-            builder_.addArcCalls(arc, primitiveAndAllCalls(tuple(figures, 4)).second);
-            addTo(cost, nanosecondsOf(tuple(figures, 4)[3]));
+            arc.calls = primitiveAndAllCalls(tuple(figures, 4)).second;
+            arc.cost = nanosecondsOf(tuple(figures, 4)[3]);
+        }
+        return arc;
+    }
+
+    /// The file lists them by callee, and the builder is much quicker if they come by caller.
+    void addArcs() {
+        std::vector<std::uint32_t> places(builder_.rows().size() + 1);
+        for (const Arc& arc : arcs_)
+            ++places[arc.caller + 1];
+        std::partial_sum(places.begin(), places.end(), places.begin());
+        std::vector<Arc> sorted(arcs_.size());
+        for (const Arc& arc : std::exchange(arcs_, {}))
+            sorted[places[arc.caller]++] = arc;
+        for (const Arc& arc : sorted) {
+            const ArcId id = builder_.arc(arc.caller, arc.callee);
+            builder_.addArcCalls(id, arc.calls);
+            addTo(builder_.rows().arcs.costs[0][id], arc.cost);
         }
     }
 
     void finish() {
         using enum GraphBuilder::Totals;
+        addArcs();
         profile_.metrics = {{.name = "time", .unit = "ns"}};
         CallGraph& graph = profile_.addSection({}, {}).graph =
             builder_.finish(isSharedByCalls_ ? Estimated : RecursionOnce);
@@ -139,6 +175,8 @@ private:
     Profile& profile_;
     GraphBuilder builder_{{.calls = true}};
     tsl::robin_map<std::string_view, std::string_view> modules_; ///< By file.
+    std::vector<GraphRow> rowOfKey_;
+    std::vector<Arc> arcs_;
     std::size_t entries_ = 0;
     bool isSharedByCalls_ = false, isSampled_ = false;
 };

@@ -276,7 +276,7 @@ private slots:
         const QByteArray json = runProgram("jfr", {"print", "--json", "--stack-depth", "1", path}).out;
         std::map<QString, Cost> counts;
         Cost allocated = 0, inGrind = 0, cut = 0, waited = 0;
-        for (const QJsonValue& event : QJsonDocument::fromJson(json)["recording"]["events"].toArray()) {
+        for (const QJsonValue event : QJsonDocument::fromJson(json)["recording"]["events"].toArray()) {
             ++counts[event["type"].toString()];
             const QJsonValue values = event["values"];
             const Cost bytes = values["tlabSize"].toInteger();
