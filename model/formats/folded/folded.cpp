@@ -34,22 +34,42 @@ public:
         for (std::size_t start = startOf(ends_.size()); start < stack.size(); start = ends_.back() + 1) {
             ends_.push_back(endOfFrame(stack, start));
             const std::string_view name = trimmed(stack.substr(start, ends_.back() - start));
-            addFrame(name.empty() ? kUnknownName : name);
+            expectFrame(name.empty() ? kUnknownName : name);
         }
+        for (const Frame& frame : frames_)
+            addFrame(frame);
+        frames_.clear();
         previous_ = stack;
         return path_;
     }
 
 private:
+    struct Frame {
+        std::string_view name;
+        std::optional<SourceLine> place;
+        FunctionTable::Key key;
+
+        std::string_view file() const { return place ? place->file : ""; }
+    };
+
     std::size_t startOf(std::size_t frame) const { return frame == 0 ? 0 : ends_[frame - 1] + 1; }
 
+    /// The lookups of a stack's frames wait for memory together.
+    void expectFrame(std::string_view name) {
+        Frame& frame = frames_.emplace_back();
+        frame.name = name;
+        if (hasLines_)
+            frame.place = pythonLineOf(name);
+        profile_.functions.expect(frame.key = FunctionTable::keyOf("", name, frame.file()));
+    }
+
     /// A frame keeps its line in its name, because nothing else tells the methods of two classes apart.
-    void addFrame(std::string_view name) {
-        const std::optional<SourceLine> place = hasLines_ ? pythonLineOf(name) : std::nullopt;
+    void addFrame(const Frame& frame) {
         const std::size_t known = profile_.functions.size();
-        const FunctionId function = path_.emplace_back(profile_.functions.intern("", name, place ? place->file : ""));
-        if (place && function >= known)
-            profile_.sites.intern({function, profile_.sites.internFile(place->file), place->line});
+        const FunctionId function =
+            path_.emplace_back(profile_.functions.intern(frame.key, "", frame.name, frame.file()));
+        if (frame.place && function >= known)
+            profile_.sites.intern({function, profile_.sites.internFile(frame.file()), frame.place->line});
     }
 
     std::size_t sharedLength(std::string_view stack) const {
@@ -67,6 +87,7 @@ private:
     bool hasLines_;
     std::string previous_;
     std::vector<std::size_t> ends_;
+    std::vector<Frame> frames_; ///< Those that are not in the path yet.
     std::vector<FunctionId> path_;
 };
 

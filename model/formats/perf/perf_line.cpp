@@ -238,15 +238,18 @@ std::optional<Frame> parseFrame(std::string_view line) {
     std::size_t digits = 0;
     while (digits < line.size() && isHexDigit(line[digits]))
         ++digits;
+    // Filled where it lies, since copying a frame that was just written stalls the processor.
+    std::optional<Frame> frame;
     if (digits == 0 || digits > 16 || (digits < line.size() && !isBlank(line[digits])))
-        return std::nullopt;
-    Frame frame{line.substr(0, digits), line.substr(digits)};
-    if (const std::size_t open = line.ends_with(')') ? openingBracket(frame.symbol) : npos;
-        open != npos && isBlank(frame.symbol[open - 1])) {
-        frame.path = withoutOffset(frame.symbol.substr(open + 1, frame.symbol.size() - open - 2));
-        frame.symbol = frame.symbol.substr(0, open);
+        return frame;
+    frame.emplace().address = line.substr(0, digits);
+    line.remove_prefix(digits);
+    if (const std::size_t open = line.ends_with(')') ? openingBracket(line) : npos;
+        open != npos && isBlank(line[open - 1])) {
+        frame->path = withoutOffset(line.substr(open + 1, line.size() - open - 2));
+        line = line.substr(0, open);
     }
-    frame.symbol = withoutOffset(trimmed(frame.symbol));
+    frame->symbol = withoutOffset(trimmed(line));
     return frame;
 }
 
