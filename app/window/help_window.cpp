@@ -87,9 +87,10 @@ QString titleOf(const QString& page) {
 
 /// In the order in which a newcomer needs them.
 QStringList allPages() {
-    QStringList pages{"tour.md",           "viewing.md",    "time.md",         "source.md",     "memory.md",
-                      "ranges.md",         "recording.md",  "patching.md",     "sampling.md",   "formats.md",
-                      "formats-graphs.md", "cap-format.md", "command-line.md", "installing.md", "performance.md"};
+    QStringList pages{"tour.md",       "viewing.md",      "findings.md",   "time.md",           "source.md",
+                      "comparing.md",  "memory.md",       "exporting.md",  "ranges.md",         "recording.md",
+                      "patching.md",   "sampling.md",     "formats.md",    "formats-graphs.md", "formats-languages.md",
+                      "cap-format.md", "command-line.md", "installing.md", "performance.md"};
     pages += QDir(":/docs").entryList({"*.md"});
     pages.removeDuplicates();
     return pages;
