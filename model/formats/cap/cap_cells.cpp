@@ -49,7 +49,7 @@ bool Cells::skip(std::string_view cell) {
     return isNext;
 }
 
-std::string_view Cells::raw() {
+[[gnu::noinline]] std::string_view Cells::raw() {
     // No text holds a quote, so these are a spreadsheet's.
     const std::size_t close = rest_.starts_with('"') ? rest_.find('"', 1) : std::string_view::npos;
     const bool isQuoted = close != std::string_view::npos;
@@ -65,13 +65,13 @@ std::string Cells::text() {
                                : std::string(cell);
 }
 
-std::int64_t Cells::number(std::int64_t usual) {
+[[gnu::flatten]] std::int64_t Cells::number(std::int64_t usual) {
     // Most cells are empty or bare digits, and end where those do.
     std::int64_t plain = 0;
     std::string_view after = rest_;
     const bool isEmpty = takeDigitsInto(plain, after, std::numeric_limits<std::int64_t>::digits10) == 0;
     if (after.empty() || skipPrefix(after, {&separator_, 1})) {
-        rest_ = after;
+        rest_.remove_prefix(rest_.size() - after.size());
         return isEmpty ? usual : plain;
     }
     const std::string_view cell = raw();
