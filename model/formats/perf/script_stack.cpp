@@ -8,14 +8,32 @@
 #include <utility>
 
 namespace capview::perf {
+namespace {
+
+std::string_view moduleOf(const Frame& frame) {
+    return frame.path == "[unknown]" ? "" : frame.path;
+}
+
+std::string_view nameOf(const Frame& frame) {
+    return frame.symbol.empty() ? kNoSymbolName : frame.symbol;
+}
+
+FunctionId intern(FunctionTable& functions, const FunctionTable::Key& key, std::string_view module,
+                  std::string_view name) {
+    const std::size_t before = functions.size();
+    const FunctionId function = functions.intern(key, module, name);
+    if (function >= before && !module.empty())
+        functions.addModule(module);
+    return function;
+}
+
+} // namespace
 
 ScriptStack::Call ScriptStack::callAt(const Frame& frame, bool isInlined) {
+    lookUpWaiting();
     FunctionTable& functions = profile_.functions;
-    const std::string_view path = frame.path == "[unknown]" ? "" : frame.path;
-    const std::size_t before = functions.size();
-    const FunctionId function = functions.intern(path, frame.symbol.empty() ? kNoSymbolName : frame.symbol);
-    if (function >= before && !path.empty())
-        functions.addModule(path);
+    const std::string_view module = moduleOf(frame), name = nameOf(frame);
+    const FunctionId function = intern(functions, FunctionTable::keyOf(module, name), module, name);
     if (isInlined)
         functions.mark(function, Trait::Inlined);
     if (!keepsSites_)
@@ -30,6 +48,30 @@ void ScriptStack::push(Call call) {
     if (keepsSites_)
         sites_.push_back(call.site);
     hasFailed_ = false;
+}
+
+/// The lookups of a stack's frames then wait for memory together.
+void ScriptStack::pushWaiting(const Frame& frame) {
+    const std::string_view module = moduleOf(frame), name = nameOf(frame);
+    Waiting& waiting = waiting_.emplace_back();
+    profile_.functions.expect(waiting.key = FunctionTable::keyOf(module, name));
+    waiting.depth = path_.size();
+    waiting.moduleSize = module.size();
+    waiting.nameSize = name.size();
+    waitingText_.append(module).append(name);
+    push({kNoFunction, kNoSite});
+    if (constexpr std::size_t kMostBytes = 4096; waitingText_.size() > kMostBytes)
+        lookUpWaiting();
+}
+
+void ScriptStack::lookUpWaiting() {
+    std::string_view text = waitingText_;
+    for (const auto& [key, depth, moduleSize, nameSize] : waiting_) {
+        path_[depth] = intern(profile_.functions, key, text.substr(0, moduleSize), text.substr(moduleSize, nameSize));
+        text.remove_prefix(moduleSize + nameSize);
+    }
+    waiting_.clear();
+    waitingText_.clear();
 }
 
 bool ScriptStack::addKnown(std::string_view line) {
@@ -51,10 +93,16 @@ void ScriptStack::add(const Frame& frame, std::string_view line) {
         inlinedAt_ = frame.address;
         return;
     }
+    const bool hasFailed = frame.address == "ffffffffffffffff";
+    if (!keepsSites_) {
+        pushWaiting(frame);
+        hasFailed_ = hasFailed;
+        return;
+    }
     const Call call = callAt(frame);
     push(call);
-    hasFailed_ = frame.address == "ffffffffffffffff";
-    if (keepsSites_ && !frame.path.empty() && !hasFailed_ && !line.empty())
+    hasFailed_ = hasFailed;
+    if (!frame.path.empty() && !hasFailed_ && !line.empty())
         newCallers_ += known_.emplace(FunctionTable::keyOf({}, line), call).second && path_.size() > 1;
 }
 
@@ -109,6 +157,7 @@ void ScriptStack::markIfCut() {
 
 void ScriptStack::moveTo(StackBuilder& stacks, std::size_t section, Moment moment) {
     addInlined({});
+    lookUpWaiting();
     markIfCut();
     std::ranges::reverse(path_);
     std::ranges::reverse(sites_);

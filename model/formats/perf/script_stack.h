@@ -32,12 +32,19 @@ private:
     struct Inlined {
         std::string symbol, place;
     };
+    /// A frame of the path whose function is still to be looked up.
+    struct Waiting {
+        FunctionTable::Key key;
+        std::size_t depth, moduleSize, nameSize;
+    };
     struct KeyHash {
         std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
     };
 
     Call callAt(const Frame& frame, bool isInlined = false);
     void push(Call call);
+    void pushWaiting(const Frame& frame);
+    void lookUpWaiting();
     void addInlined(std::string_view path);
     void placeLastFrame(std::string_view place);
     void markIfCut();
@@ -50,6 +57,8 @@ private:
 
     std::vector<FunctionId> path_;
     std::vector<SiteId> sites_;
+    std::vector<Waiting> waiting_;
+    std::string waitingText_;
     std::vector<Inlined> inlined_; ///< They wait for the frame that names their module.
     std::string inlinedAt_;
     std::size_t inlinedFrames_ = 0;
