@@ -45,7 +45,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/CapView)
 install(TARGETS capprof capprof_instrument EXPORT CapView)
 install(FILES include/capview/cap.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/capview)
 install(EXPORT CapView NAMESPACE CapView:: FILE CapViewConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(CapViewConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# The package is only the library, whose interface does not change with the viewer's major version.
+write_basic_package_version_file(CapViewConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CapViewConfigVersion.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
