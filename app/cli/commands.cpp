@@ -14,7 +14,7 @@ std::span<const Command> commands() {
     static const std::vector<Command> all{
         {"report", "Print a profile's functions, tree, callers or findings", report},
         {"diff", "Compare two profiles", diff},
-        {"export", "Save a profile in another format, or as a picture", exportTo, exportsPicture},
+        {"export", "Save a profile as a web page, a picture or another format", exportTo, exportsPicture},
 #ifdef CAPVIEW_RECORDER
         {"record", "Run a program and record its profile", record},
         {"control", "Stop, restart or dump the recording of running programs", control},
