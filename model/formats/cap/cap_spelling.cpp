@@ -1,5 +1,6 @@
 #include "model/formats/cap/cap_spelling.h"
 
+#include "model/base/error.h"
 #include "model/io/line_reader.h"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 constexpr std::string_view kNoBreakSpace = "\u00a0", kNarrowNoBreakSpace = "\u202f";
 
 /// Whether a row can be read, and its time per call fits its total.
-bool makesSense(RowParser& parser, std::string_view line, Row& row) {
+bool makesSense(RowParser& parser, std::string_view line, Row& row) try {
     if (const RowParser::Result result = parser.parse(line, row); !result.isRow || result.damage)
         return false;
     const std::optional<Cost> perCall = parser.parseTime(row.perCall);
@@ -20,6 +21,9 @@ bool makesSense(RowParser& parser, std::string_view line, Row& row) {
         return perCall.has_value();
     const double mean = static_cast<double>(row.figures.total) / static_cast<double>(row.figures.calls);
     return std::abs(mean - static_cast<double>(*perCall)) <= mean / 100 + 1000;
+} catch (const Error&) {
+    // The unit is not known yet, so a figure that is too large as a time may still be a sound count.
+    return false;
 }
 
 /// Whether a space stands as in `12 345`.

@@ -49,6 +49,11 @@ class CapTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void readsCountsThatWouldBeTooLargeAsTimes() {
+        const QByteArray dump = capDump({"0 m:a 1 9300000000000000 9300000000000000"}, "Unit: cycles\nDecimals: 0\n");
+        QCOMPARE(sliceOf(dump)->total(), 9'300'000'000'000'000);
+    }
+
     void everySpellingGivesTheSameTree_data() {
         const QByteArray cells = replaced(kDump, " *\t *", "\t").replace("\r", "");
         QTest::addColumn<QByteArray>("dump");
