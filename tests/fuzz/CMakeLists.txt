@@ -1,5 +1,5 @@
 # The target is built and tested in every build; only CAPVIEW_FUZZ links it to libFuzzer.
-add_library(capview_fuzz_target OBJECT target.cpp)
+add_library(capview_fuzz_target OBJECT target.cpp uses.cpp)
 target_link_libraries(capview_fuzz_target PUBLIC capview_test_support $<TARGET_NAME_IF_EXISTS:capview_recorder>)
 target_compile_definitions(capview_fuzz_target INTERFACE SEEDS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 capview_tests(. capview_fuzz_target)

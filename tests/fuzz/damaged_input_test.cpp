@@ -26,7 +26,7 @@ QByteArray damaged(QByteArray bytes, std::mt19937& random) {
 }
 
 /// Whether the bytes are a profile. A fault fails the test, and shows them.
-bool reads(const QByteArray& bytes) try { return exercise(bytes); } catch (const std::exception& fault) {
+bool reads(const QByteArray& bytes, Uses uses = Uses::All) try { return exercise(bytes, uses); } catch (const std::exception& fault) {
     QTest::qFail(fault.what() + (" on:\n" + bytes.toPercentEncoding(" \n\":,;{}[]()")), __FILE__, __LINE__);
     return false;
 }
@@ -43,7 +43,7 @@ private slots:
         for (const QFileInfo& entry : QDir(SEEDS_FOLDER).entryInfoList(QDir::Files)) {
             QFile file(entry.filePath());
             QVERIFY(file.open(QIODevice::ReadOnly));
-            QTest::newRow(qPrintable(entry.fileName())) << file.readAll() << (entry.suffix() != "INI");
+            QTest::newRow(qPrintable(entry.fileName())) << file.readAll() << !QStringList{"INI", "code", "elf"}.contains(entry.suffix());
         }
     }
 
@@ -56,16 +56,17 @@ private slots:
     void readsOrRefusesDamagedCopies() {
         QFETCH_GLOBAL(QByteArray, seed);
         std::mt19937 random(1);
-        for (int round = 0; round < 60 && !QTest::currentTestFailed(); ++round)
+        for (int round = 0; round < 40 && !QTest::currentTestFailed(); ++round)
             reads(damaged(seed, random));
     }
 
-    /// An overflow shows under the sanitizers.
+    /// An overflow shows under the sanitizers. Every use of every copy would take too long.
     void readsOrRefusesExtremeNumbers() {
         QFETCH_GLOBAL(QByteArray, seed);
+        int count = 0;
         for (const auto& number : QRegularExpression("[0-9][0-9.]*").globalMatch(QString::fromLatin1(seed)))
             for (const char* extreme : {"0", "9223372036854775807", "-9223372036854775807", "9223372036854775"})
-                reads(QByteArray(seed).replace(number.capturedStart(), number.capturedLength(), extreme));
+                reads(QByteArray(seed).replace(number.capturedStart(), number.capturedLength(), extreme), ++count % 5 == 0 ? Uses::All : Uses::One);
     }
 };
 

@@ -1,16 +1,15 @@
 #include "tests/fuzz/target.h"
 
 #include "model/base/error.h"
-#include "model/query/transforms.h"
-#include "model/tables/reports/reports.h"
-#include "model/writers/writers.h"
+#include "model/code/disassembly.h"
+#include "model/formats/jfr/jfr.h"
+#include "model/formats/load.h"
+#include "tests/fuzz/uses.h"
 #include "tests/support/profiles.h"
 #ifdef CAPVIEW_RECORDER
 #include "app/recorder/plan/planner.h"
 #include "app/recorder/shared/settings.h"
 #endif
-
-#include <nlohmann/json.hpp>
 
 namespace capview::test {
 namespace {
@@ -20,70 +19,53 @@ void allowingRefusal(const std::function<void()>& work) try { work(); } catch (c
     return;
 }
 
-void write(const Report& report) {
-    const auto textIn = [&](ReportFormat format) {
-        return textOf([&](Output& out) { writeReport(out, report, format, 80); });
+/// What `jfr print` gives as JSON, and then as text. Other bytes are a file.
+SharedProfile profileOf(const QByteArray& bytes) {
+    const qsizetype text = bytes.indexOf("\njdk.");
+    if (!bytes.startsWith("{\"recording\"") || text < 0)
+        return load(bytes);
+    Progress progress;
+    const auto printing = [&](const QString& path) {
+        return [&, path](Notices& notices) { return Input(path, progress, notices); };
     };
-    if (!nlohmann::json::accept(textIn(ReportFormat::Json)))
-        throw std::logic_error("a report is not JSON");
-    if (textIn(ReportFormat::Text).find('\x1b') != std::string::npos)
-        throw std::logic_error("a report could steer the terminal");
-    textIn(ReportFormat::Csv);
-}
-
-const RowChoice kFewRows{.top = 8};
-
-using Use = std::function<void(const SharedProfile&, const SharedSlice&)>;
-
-void compareWithOpening(const SharedProfile& profile, const SharedSlice& slice) {
-    const Slice opening(profile, openingScope(*profile), profile->metrics.size() - 1);
-    write(diffReport(opening, *slice, compare(opening, *slice), DiffView::Functions, kFewRows));
-}
-
-void followAFunction(const SharedProfile&, const SharedSlice& slice) {
-    if (slice->functions().empty())
-        return;
-    RowChoice choice = kFewRows;
-    choice.function = slice->functions().front().function;
-    write(callersReport(*slice, choice));
-    const std::array changes{Transform::collapseRecursion(), Transform::hideFunction(*slice, choice.function)};
-    applied(slice, changes)->functions();
-}
-
-std::vector<Use> everyUse() {
-    std::vector<Use> uses{compareWithOpening, followAFunction};
-    for (const auto report : {functionsReport, modulesReport, treeReport, pathReport, findingsReport})
-        uses.emplace_back(
-            [report](const SharedProfile&, const SharedSlice& slice) { write(report(*slice, kFewRows)); });
-    for (const Writer* writer : writers())
-        uses.emplace_back([writer](const SharedProfile&, const SharedSlice& slice) {
-            textOf([&](Output& out) { writer->write(out, *slice); });
-        });
-    return uses;
+    auto profile = std::make_shared<Profile>();
+    jfr::readPrinted(printing(writeFile("json", bytes.left(text))), printing(writeFile("text", bytes.mid(text))),
+                     *profile);
+    complete(*profile, "sample");
+    return profile;
 }
 
 #ifdef CAPVIEW_RECORDER
-/// Plans the patches of the bytes as an ELF file, or else of their start as code that is also its own data.
+void plan(const recorder::ModuleCode& module) {
+    if (!recorder::PlanView::of(recorder::makePlan(module)))
+        throw std::logic_error("a plan cannot be read");
+}
+
+/// Plans the patches of an ELF file, or of bytes that start with a `nop`, as code that is also its own data.
 void planPatches(const std::string& bytes) {
     using recorder::ModuleCode;
     if (auto file = code::ElfFile::fromBytes(bytes)) {
-        recorder::makePlan(recorder::readModuleCode(code::Binary(std::move(file))));
-        return;
+        const code::Binary binary(std::move(file));
+        const ModuleCode module = recorder::readModuleCode(binary);
+        plan(module);
+        if (!module.routines.empty())
+            code::disassemble(binary.file(), module.routines[0].address,
+                              module.routines[0].address + module.routines[0].size);
+    } else if (bytes.starts_with('\x90')) {
+        const std::string_view start = std::string_view(bytes).substr(0, 512);
+        ModuleCode module{.code = {{0, start}}, .data = {{start.size(), start}}};
+        for (std::size_t at = 0, size = 1; at + size <= start.size(); at += size, size = 1 + (start[at - 1] & 31))
+            module.routines.push_back({at, size, static_cast<ModuleCode::Routine::Kind>(start[at] & 1)});
+        plan(module);
     }
-    const std::string_view start = std::string_view(bytes).substr(0, 512);
-    ModuleCode module{.code = {{0, start}}, .data = {{start.size(), start}}};
-    for (std::size_t at = 0, size = 1; at + size <= start.size(); at += size, size = 1 + (start[at - 1] & 31))
-        module.routines.push_back({at, size, static_cast<ModuleCode::Routine::Kind>(start[at] & 1)});
-    if (!recorder::PlanView::of(recorder::makePlan(module)))
-        throw std::logic_error("a plan cannot be read");
 }
 #endif
 
 } // namespace
 
 bool exercise(const QByteArray& bytes, Uses wanted) {
-    static const std::vector<Use> uses = everyUse();
-    // With nothing on the search path, the readers do not find gprof.
+    const std::span<const Use> uses = everyUse();
+    // With nothing on the search path, the readers do not find gprof or jfr.
     qputenv("PATH", "/dev/null");
 #ifdef CAPVIEW_RECORDER
     recorder::matches(recorder::parseSettings(bytes.toStdString(), "CAP.INI").imports, "libz.so.1");
@@ -91,11 +73,12 @@ bool exercise(const QByteArray& bytes, Uses wanted) {
 #endif
     SharedProfile profile;
     allowingRefusal([&] {
-        profile = load(bytes);
-        const SharedSlice slice = sliceOf(profile);
+        profile = profileOf(bytes);
+        const std::size_t metric = (profile->defaultMetric + bytes.size() / uses.size()) % profile->metrics.size();
+        const auto slice = std::make_shared<const Slice>(profile, wholeScope(*profile), metric);
         for (std::size_t index = 0; index < uses.size(); ++index)
             if (wanted == Uses::All || index == bytes.size() % uses.size())
-                allowingRefusal([&] { uses[index](profile, slice); });
+                allowingRefusal([&] { uses[index](slice); });
     });
     return profile != nullptr;
 }

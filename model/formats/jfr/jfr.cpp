@@ -1,6 +1,8 @@
 // Java Flight Recorder files, through the JDK's `jfr print`. Its text rounds figures and times, and its JSON takes
 // fifty times the room for a stack. So it runs twice at once: the JSON gives the events, and the text their stacks.
 
+#include "model/formats/jfr/jfr.h"
+
 #include "model/base/parallel.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
@@ -204,20 +206,29 @@ void read(const Reading& reading) {
     for (const EventType& type : eventTypes())
         types += QString::fromUtf8(type.name);
 
+    const auto printing = [&](const QStringList& options) {
+        return [&, options](Notices& notices) {
+            return runTool("jfr", QStringList{"print"} + options + QStringList{path}, reading.progress, notices);
+        };
+    };
+    const QString all = types.join(',') + ',' + QString::fromUtf8(kOtherEvents);
+    readPrinted(printing({"--json", "--stack-depth", "0", "--events", all}),
+                printing({"--stack-depth", "1000000", "--events", types.join(',')}), profile);
+}
+
+bool recognises(std::string_view head) {
+    return head.starts_with(std::string_view("FLR\0\0", 5));
+}
+
+} // namespace
+
+void jfr::readPrinted(const Printing& json, const Printing& text, Profile& profile) {
     Recording events;
     Stacks stacks(profile);
     Notices repeated; // Both runs complain of the same things.
     parallelFor(2, [&](std::size_t run) {
-        if (run == 0) {
-            const QString wanted = types.join(',') + ',' + QString::fromUtf8(kOtherEvents);
-            Input json = runTool("jfr", {"print", "--json", "--stack-depth", "0", "--events", wanted, path},
-                                 reading.progress, events.notices);
-            readEvents(json, events);
-        } else {
-            Input text = runTool("jfr", {"print", "--stack-depth", "1000000", "--events", types.join(','), path},
-                                 reading.progress, repeated);
-            stacks.read(text);
-        }
+        Input input = run == 0 ? json(events.notices) : text(repeated);
+        run == 0 ? readEvents(input, events) : stacks.read(input);
     });
     profile.notices.addAll(repeated.isDamaged() && !events.notices.isDamaged() ? repeated : events.notices,
                            "jfr print");
@@ -226,12 +237,6 @@ void read(const Reading& reading) {
     addSections(events, profile);
     addSamples(events, stacks, metrics, profile);
 }
-
-bool recognises(std::string_view head) {
-    return head.starts_with(std::string_view("FLR\0\0", 5));
-}
-
-} // namespace
 
 extern const Format kJfrFormat{"jfr", "Java Flight Recorder", recognises, read};
 

@@ -2,6 +2,7 @@
 
 #include "tests/support/graphs.h"
 #include "tests/support/profiles.h"
+#include "tests/support/seeds.h"
 
 #include <QTest>
 
@@ -10,201 +11,12 @@ using namespace capview::test;
 
 namespace {
 
-constexpr char kKernProf[] = R"(Symbols loaded: 80400000  kernel.exe
-*** Could not load symbols: F7400000  disk.sys
-delaying for 60 seconds... report on values with 10 hits
-end of delay
-Processor 0: 600 Total hits
-Processor 1: 400 Total hits
-1000 Total hits
-
-PROCESSOR 0
-
-      500 83.33           kernel.exe --Total Hits-- 
-      100 16.67   250           kernel.exe Idle 0x080401000 40 4
-0x00000000:    60    40
-      300 50.00   750           kernel.exe Idle 0x080401000 40 4
-0x00000000:   200     0   100     0     0
-       50  8.33    25           kernel.exe POOL::operator new 0x080402000 200 3
-
-       90 15.00            User Mode --Total Hits-- (NO SYMBOLS)
-
-PROCESSOR 1
-
-      400 100.00           kernel.exe --Total Hits-- 
-      400 100.00  1000           kernel.exe Idle 0x080401000 40 4
-0x00000010:   399     1
-        0  0.00     0           kernel.exe Unused 0x080403000 8 4
-
-Context Switch Information
-    Switch to idle                 3
-
-    Total context switches      1234
-)";
-
-constexpr char kKernrate[] = R"(Total Profile Time = 2000 msec
-Results for User Mode Process SHOP.EXE (PID = 44)
-Time   10 hits, 25000 events per hit --------
- Module                                Hits       msec  %Total  Events/Sec
-SHOP                                    10       2000   100 %      125000
-
-Results for Kernel Mode:
------------------------------
-Time   100 hits, 25000 events per hit --------
- Module                                Hits       msec  %Total  Events/Sec
-KERNEL                                  70       2000    70 %      875000
-DISK                                    20       2000    20 %      250000
-
-DcacheMisses   8 hits, 1000 events per hit --------
- Module                                Hits       msec  %Total  Events/Sec
-DISK                                     8       2000   100 %        4000
-
------ Zoomed module kernel.exe (Bucket size = 16 bytes, Rounding Down) --------
-Time   72 hits, 25000 events per hit --------
- Module                                Hits       msec  %Total  Events/Sec
-POOL::operator new                      60       2000    83 %      750000
-
------ Zoomed module kernel.exe (Bucket size = 16 bytes, Rounding Up) --------
-Time   72 hits, 25000 events per hit --------
- Module                                Hits       msec  %Total  Events/Sec
-POOL::operator new                      58       2000    80 %      725000
-================================= END OF RUN ==================================
-)";
-
-constexpr char kFprof[] = R"(==========
-HP Caliper 5.5.0 Report Summary for Flat Profile
-==========
-Processor Information
-Processor	speed:	1600 MHz
-Metrics Summed for Entire Run
-----------
-Event Name U..K TH Count
-----------
-CPU_CYCLES x___ 0 5000
-----------
-Process Summary
-----------
-% Total Cumulat
-IP % of IP
-Samples Total Samples Process
-----------
-80.00 80.00 200 shop (pid: 12)
-20.00 100.00 50 cc (4 instances)
-----------
-[Minimum process entries: 5, percent cutoff: 2.00, cumulative percent cutoff: 100.00]
-==========
-Flat Profile Report for shop
-==========
-Process ID: 12 (started by Caliper)
-Load Modules Included
-----------
-*kernel gateway* 0xe000 0xe100 [pseudo-load-module]
-----------
-Thread Summary
-----------
-75.00 75.00 150 1@main
-25.00 100.00 50 2@worker
-----------
-Load Module Summary (All Threads)
-----------
-90.00 90.00 180 shop
-5.00 95.00 10 *kernel gateway*
-----------
-Function Summary (All Threads)
-----------
-60.00 60.00 120 shop::Cart::add(int, char *) cart.C
-10.00 70.00 20 shop::very_long_na...
-5.00 75.00 10 shop::very_long_na...
-1.00 76.00 2 { STUB }->libc.so.1::rand
-----------
-Function Details (All Threads)
-----------
-60.00 [shop::Cart::add(int, char *), 0x40a0, cart.C]
-120 ~7 Function Totals
-------
-[/src/cart.C]
-(100) ~9 *> if (a > b)
-100 ~9,0x0290:0 M nop.m 0
-:1 M nop.m 0
-~10 > n++;
-(20) ~9 *> if (a > b)
-----------
-Function Summary (Thread 1@main)
-----------
-60.00 60.00 120 shop::Cart::add(int, char *) cart.C
-----------
-)";
-
-constexpr char kScgprof[] = R"(==========
-HP Caliper A.4.3 Report Summary for Sampled Call Graph
-==========
-Sampled Call Graph Report for shop
-==========
-Branch Sampling Specification
-Number of samples: 9000
-IP Sampling Specification
-Number of samples: 200
-Function Summary
-----------
-% Total Cumulat Secs Msecs
-IP % of IP in Call per
-Samples Total Samples Func Count Call Function File
-----------
-50.00 50.00 100 0.03 40 0.75 shop::parse_the_wh... parse.c
-40.00 90.00 80 0.02 shop::main
-----------
-Hot Call Paths
-----------
-0 50.0 shop::parse_the_whole_order [3]
-shop::main [2]
-----------
-Call Graph
-----------
-[1] 100.0 0.00 *ROOT* [1]
-100.00 1/1 100 shop::main [2]
-----------
-100.00 1/1 100 *ROOT* [1]
-[2] 100.0 40.00 1 shop::main [2]
-60.00 30/30 100 shop::parse_the_whole_order <cycle 1> [3]
-----------
-[5] 60.0 100.00 30+20 <cycle 1> [5]
-83.33 40 shop::parse_the_whole_order <cycle 1> [3]
-----------
-100.00 30/30 100 shop::main [2]
-[3] 50.0 100.00 40 shop::parse_the_whole_order <cycle 1> [3]
-0.00 - shop::item <cycle 1> [4]
-----------
-[4] 10.0 100.00 - shop::item <cycle 1> [4]
-0.00 10 shop::parse_the_whole_order <cycle 1> [3]
-----------
-Function Indexes
-----------
-2 main 4 item
-----------
-Diagnostic Messages
-----------
-+ Note: one
-and two
-----------
-)";
-
-constexpr char kCstackPaths[] = R"(Hot Call Paths (Thread 7@main)
-----------
---% Total Hits In Only--
-----------
-0 60.0 0.0 60.0 libc.so.1::wait { mutex@lock } [2]
-shop::main [1]
-----------
-1 25.5 25.5 0.0 shop::main [1]
-----------
-)";
-
-constexpr char kCstackGraph[] = R"(Call Graph
-----------
-[1] 100.0 25.00 shop::main [1]
-75.00 libc.so::sleep [2]
-----------
-)";
+const QByteArray kKernProf = seedFile("report.kernprof.txt");
+const QByteArray kKernrate = seedFile("report.kernrate.txt");
+const QByteArray kFprof = seedFile("fprof.caliper.txt");
+const QByteArray kScgprof = seedFile("scgprof.caliper.txt");
+const QByteArray kCstackPaths = seedFile("paths.caliper.txt");
+const QByteArray kCstackGraph = seedFile("graph.caliper.txt");
 
 } // namespace
 
@@ -334,7 +146,7 @@ private slots:
     }
 
     void spacingFromWebPagesMakesNoDifference() {
-        for (const char* text : {kKernProf, kKernrate, kFprof, kScgprof})
+        for (const QByteArray& text : {kKernProf, kKernrate, kFprof, kScgprof})
             QCOMPARE(listing(*sliceOf(QByteArray(text).replace(" ", "\u00a0").replace("\n", "\n\n"))),
                      listing(*sliceOf(text)));
     }
@@ -355,7 +167,7 @@ private slots:
 
     void survivesCutsAndMutations() {
         unsigned seed = 0;
-        for (const char* text : {kKernProf, kKernrate, kFprof, kScgprof})
+        for (const QByteArray& text : {kKernProf, kKernrate, kFprof, kScgprof})
             QCOMPARE(faultUnderDamage(text, ++seed), "");
         QCOMPARE(faultUnderDamage(QByteArray("HP Caliper 5 Report Summary for Call Stack\n") + kCstackPaths, 5), "");
     }
