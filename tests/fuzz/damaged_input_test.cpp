@@ -26,7 +26,9 @@ QByteArray damaged(QByteArray bytes, std::mt19937& random) {
 }
 
 /// Whether the bytes are a profile. A fault fails the test, and shows them.
-bool reads(const QByteArray& bytes, Uses uses = Uses::All) try { return exercise(bytes, uses); } catch (const std::exception& fault) {
+bool reads(const QByteArray& bytes, Uses uses = Uses::All) try {
+    return exercise(bytes, uses);
+} catch (const std::exception& fault) {
     QTest::qFail(fault.what() + (" on:\n" + bytes.toPercentEncoding(" \n\":,;{}[]()")), __FILE__, __LINE__);
     return false;
 }
@@ -43,7 +45,8 @@ private slots:
         for (const QFileInfo& entry : QDir(SEEDS_FOLDER).entryInfoList(QDir::Files)) {
             QFile file(entry.filePath());
             QVERIFY(file.open(QIODevice::ReadOnly));
-            QTest::newRow(qPrintable(entry.fileName())) << file.readAll() << !QStringList{"INI", "code", "elf"}.contains(entry.suffix());
+            QTest::newRow(qPrintable(entry.fileName()))
+                << file.readAll() << !QStringList{"INI", "code", "elf"}.contains(entry.suffix());
         }
     }
 
@@ -66,7 +69,8 @@ private slots:
         int count = 0;
         for (const auto& number : QRegularExpression("[0-9][0-9.]*").globalMatch(QString::fromLatin1(seed)))
             for (const char* extreme : {"0", "9223372036854775807", "-9223372036854775807", "9223372036854775"})
-                reads(QByteArray(seed).replace(number.capturedStart(), number.capturedLength(), extreme), ++count % 5 == 0 ? Uses::All : Uses::One);
+                reads(QByteArray(seed).replace(number.capturedStart(), number.capturedLength(), extreme),
+                      ++count % 5 == 0 ? Uses::All : Uses::One);
     }
 };
 
