@@ -5,7 +5,6 @@
 #include "tests/support/profiles.h"
 
 #include <QElapsedTimer>
-#include <QStandardPaths>
 #include <QTest>
 
 #include <sys/stat.h>
