@@ -63,13 +63,13 @@ Document::Stamps Document::stampsOnDisk() const {
 void Document::load(const std::vector<std::vector<Source>>& others) {
     job_.start(
         [this, sources = sources_, others, stamps = stampsOnDisk()](Progress& progress) {
-            const auto profile = std::make_shared<const Profile>(loadProfiles(sources, progress));
+            const auto profile = makeLarge<Profile>(loadProfiles(sources, progress));
             OtherFiles files;
             QStringList troubles;
             for (const std::vector<Source>& other : others) {
                 try {
                     if (areOnDisk(other))
-                        files.emplace_back(other, std::make_shared<const Profile>(loadProfiles(other, progress)));
+                        files.emplace_back(other, makeLarge<Profile>(loadProfiles(other, progress)));
                 } catch (const Error& error) {
                     files.emplace_back(other, nullptr);
                     troubles += error.what();

@@ -40,23 +40,13 @@ void sumTrails(const Slice& slice, BottomUpRow& row) {
 } // namespace
 
 std::vector<BottomUpRow> bottomUpRows(const Slice& slice, const Slice* before) {
-    const CallTree& tree = slice.tree();
-    const std::vector<Cost>& total = slice.costs().total;
     const bool isFlat = slice.profile().shape == Shape::Flat;
-    std::vector<NodeId> heaviest(slice.names().size(), kNoNode);
-    std::vector<bool> isCalled(slice.names().size());
-    for (NodeId node = kRoot; node < tree.size(); stopIfCancelled(++node)) {
-        NodeId& best = heaviest[tree.function[node]];
-        if (best == kNoNode || total[node] > total[best])
-            best = node;
-        if (tree.depth[node] > 1 && !isFlat)
-            isCalled[tree.function[node]] = true;
-    }
     std::vector<BottomUpRow> rows;
     rows.reserve(slice.names().size());
     const auto add = [&](const FunctionCost& cost) {
-        rows.push_back({cost.function, cost.calls, cost.shownSelf(), isFlat ? kUnknown : cost.shownTotal(),
-                        heaviest[cost.function], isCalled[cost.function]});
+        const auto [heaviest, isCalled] = slice.nodesOf(cost.function);
+        rows.push_back({cost.function, cost.calls, cost.shownSelf(), isFlat ? kUnknown : cost.shownTotal(), heaviest,
+                        isCalled && !isFlat});
     };
     std::ranges::for_each(slice.functions(), add);
     const Count noCalls = slice.hasCalls() ? 0 : kUnknown;

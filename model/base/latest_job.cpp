@@ -1,6 +1,7 @@
 #include "model/base/latest_job.h"
 
 #include <QCoreApplication>
+#include <QThread>
 
 #include <array>
 #include <condition_variable>
@@ -68,6 +69,14 @@ private:
 };
 
 } // namespace
+
+void runOffGuiThread(std::function<void()> work) {
+    if (const QCoreApplication* application = QCoreApplication::instance();
+        application && application->thread() == QThread::currentThread())
+        Workers::workers().start(LatestJob::Unwanted::Stops, std::move(work));
+    else
+        work();
+}
 
 QString messageOf(const std::exception& failure) {
     return dynamic_cast<const std::bad_alloc*>(&failure) ? "There is not enough memory." : failure.what();

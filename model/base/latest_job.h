@@ -41,6 +41,16 @@ private:
     std::shared_ptr<Progress> progress_;
 };
 
+/// Runs `work` now or, on the GUI thread, on another.
+void runOffGuiThread(std::function<void()> work);
+
+/// Like `make_shared`, for something so large that giving its memory back would stall the window.
+template <typename Large, typename... Arguments>
+std::shared_ptr<const Large> makeLarge(Arguments&&... arguments) {
+    return {new Large(std::forward<Arguments>(arguments)...),
+            [](const Large* large) { runOffGuiThread([large] { delete large; }); }};
+}
+
 /// What to tell the user of a failure.
 QString messageOf(const std::exception& failure);
 

@@ -9,13 +9,7 @@
 namespace capview {
 
 NodeId heaviestNode(const Slice& slice, FunctionId function) {
-    const CallTree& tree = slice.tree();
-    const std::vector<Cost>& total = slice.costs().total;
-    NodeId heaviest = kNoNode;
-    for (NodeId node = kRoot; node < tree.size(); ++node)
-        if (tree.function[node] == function && (heaviest == kNoNode || total[node] > total[heaviest]))
-            heaviest = node;
-    return heaviest;
+    return function == kNoFunction ? kNoNode : slice.nodesOf(function).heaviest;
 }
 
 bool isBookkeeping(const Slice& slice, FunctionId function) {

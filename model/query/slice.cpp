@@ -244,6 +244,24 @@ const FunctionCost* Slice::costOf(FunctionId function) const {
                                                                                 : nullptr;
 }
 
+const Slice::FunctionNodes& Slice::nodesOf(FunctionId function) const {
+    return figures_->nodes.get([this] {
+        const CallTree& calls = tree();
+        const std::vector<Cost>& total = costs().total;
+        std::vector<FunctionNodes> all(names().size());
+        std::vector<Cost> greatest(all.size());
+        for (NodeId node = kRoot; node < calls.size(); stopIfCancelled(++node)) {
+            FunctionNodes& nodes = all[calls.function[node]];
+            if (Cost& most = greatest[calls.function[node]]; nodes.heaviest == kNoNode || total[node] > most) {
+                nodes.heaviest = node;
+                most = total[node];
+            }
+            nodes.isCalled |= calls.depth[node] > 1;
+        }
+        return all;
+    })[function];
+}
+
 std::string_view Slice::nameOf(NodeId node) const {
     return nameOfFunction(node == kRoot ? kProgramFunction : tree().function[node]);
 }

@@ -111,6 +111,12 @@ public:
     /// Null if the function is not in the list.
     const FunctionCost* costOf(FunctionId function) const;
 
+    struct FunctionNodes {
+        NodeId heaviest = kNoNode; ///< The first of those with the greatest total.
+        bool isCalled = false;     ///< By a function, and not only as an outermost call.
+    };
+    const FunctionNodes& nodesOf(FunctionId function) const;
+
     /// The function's readable name, or the program's for the root.
     std::string_view nameOf(NodeId node) const;
     /// The same for a function, of which the root has `kProgramFunction`.
@@ -136,6 +142,7 @@ private:
     /// What stays the same in every order.
     struct Figures {
         Lazy<List> list;
+        Lazy<std::vector<FunctionNodes>> nodes;
         Lazy<TreeOrder> byCost, byCall;
     };
 

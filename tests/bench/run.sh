@@ -263,7 +263,7 @@ fi
 # What each action in the window takes, on the largest tree.
 if [[ " ${rows[*]} " == *" cap "* ]]; then
     echo
-    QT_QPA_PLATFORM=offscreen "$programs/window_bench" "$inputs/cap" 2>>"$scratch/log"
+    QT_QPA_PLATFORM=offscreen "$programs/window_bench" "$inputs/cap" expanded 2>>"$scratch/log"
     for events in samples spans lanes; do
         printf '\nTen million events: %s\n\n' "$events"
         QT_QPA_PLATFORM=offscreen "$programs/time_bench" "$events" 2>>"$scratch/log"

@@ -30,7 +30,7 @@ std::vector<FunctionCost> functionsToSelect(const Slice& slice) {
 } // namespace
 
 int main(int argc, char** argv) {
-    const QApplication application(argc, argv);
+    const TimedApplication application(argc, argv);
     if (argc != 2) {
         std::fputs("Usage: source_bench FILE\n", stderr);
         return 2;

@@ -103,7 +103,7 @@ void timeDrags(Workspace& workspace) {
 } // namespace
 
 int main(int argc, char** argv) {
-    const QApplication application(argc, argv);
+    const TimedApplication application(argc, argv);
     if (argc != 2) {
         std::fputs("Usage: time_bench samples|spans|lanes|FILE\n", stderr);
         return 2;

@@ -1,4 +1,4 @@
-// Times the window at 1920x1080 on a profile, with all of its tree expanded. Usage: window_bench FILE
+// Times the window at 1920x1080 on a profile, with its tree as it opens or all expanded.
 
 #include "app/window/main_window.h"
 #include "app/window/settings.h"
@@ -46,10 +46,11 @@ void centreFullestColumn(TreeView& tree) {
                   tree.width() / 2);
 }
 
-void timeTree(SectionPane& pane) {
+void timeTree(SectionPane& pane, bool expands) {
     TreeView& tree = pane.tree();
     SectionState& state = pane.state();
-    tree.expandAll();
+    if (expands)
+        measure("Expand all, for the first time", kEditMs, 1, [&](int) { tree.expandAll(); });
     for (const double scale : {1.0, 0.5, 0.25, 0.15, 0.06, 0.01, 1e-3}) {
         tree.zoomTo(scale, {0, 0});
         centreFullestColumn(tree);
@@ -60,11 +61,11 @@ void timeTree(SectionPane& pane) {
     const double least = tree.camera().scale;
     measure("Tree: zoom from all to full boxes", kFrameMs, 61,
             [&](int round) { tree.zoomTo(least * std::pow(1 / least, round / 60.0), {800, 300}); });
-    measure("Collapse all, then expand all", kEditMs, 9, [&](int round) {
-        tree.collapseAll();
-        if (round > 0)
+    if (expands)
+        measure("Collapse all, then expand all", kEditMs, 9, [&](int) {
+            tree.collapseAll();
             tree.expandAll();
-    });
+        });
     measure("Recolour", kEditMs, 10,
             [&](int) { state.changeLook([](Look& look) { look.fields.parentRelative ^= true; }); });
     measure("Prune on, then off", kEditMs, 9, [&](int) {
@@ -139,9 +140,10 @@ void timeCancelling(const Recipe& shown) {
 } // namespace
 
 int main(int argc, char** argv) {
-    const QApplication application(argc, argv);
-    if (argc != 2) {
-        std::fputs("Usage: window_bench FILE\n", stderr);
+    const TimedApplication application(argc, argv);
+    const bool expands = argc == 3 && std::string_view(argv[2]) == "expanded";
+    if (argc != 2 && !expands) {
+        std::fputs("Usage: window_bench FILE [expanded]\n", stderr);
         return 2;
     }
     installStyle();
@@ -158,15 +160,15 @@ int main(int argc, char** argv) {
     });
     waitUntil([&] { return window.pane()->state().insights(); });
 
-    timeTree(*window.pane());
+    timeTree(*window.pane(), expands);
     timeOtherViews(*window.pane());
-    timeRebuilds(*window.workspace());
-    std::puts("| With the tree collapsed: | | | |");
-    window.pane()->tree().collapseAll();
     timeRebuilds(*window.workspace());
     timeCancelling(window.pane()->state().recipe());
 
-    window.closePage(0);
+    measure("Close", kEditMs, 1, [&](int) {
+        window.closePage(0);
+        QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    });
     window.openMerged({{argv[1]}, {argv[1]}});
     waitUntil([&] { return window.pane() && window.pane()->state().insights(); });
     LatestJob::waitForAll(LatestJob::Unwanted::Stops);

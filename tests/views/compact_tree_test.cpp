@@ -162,6 +162,21 @@ private slots:
         }
     }
 
+    void boxesGetTheirFillsAsTheyComeIntoView() {
+        std::string stacks;
+        for (int call = 0; call < 60'000; ++call)
+            stacks += "top" + std::to_string(call / 6000) + ";f" + std::to_string(call) + " " +
+                      std::to_string(call % 6000 == 5999 ? 100'000 : 1) + "\n";
+        const Tree tree(QByteArray::fromStdString(stacks));
+        TreeContent content;
+        content.setTree(tree.state->scene());
+        for (const NodeId top : content.tree().children(kRoot)) {
+            content.setSubtreeExpanded(top, true);
+            for (const TreeLayout::Box& box : content.layout().column(2))
+                QCOMPARE(content.tones()[box.node], content.scene().fillTone(box.node));
+        }
+    }
+
     void coloursFollowTheBaseOfShares() {
         Tree tree;
         tree.state->addTransform(

@@ -20,11 +20,11 @@ void paintLabel(QPainter& painter, const Scene& scene, const Lettering& letterin
 
 } // namespace
 
-std::vector<Cost> flameWidths(const Scene& scene) {
+std::shared_ptr<const std::vector<Cost>> flameWidths(const Scene& scene) {
     const CallTree& tree = scene.slice->tree();
     const CostColumns& after = scene.slice->costs();
     if (!scene.comparison)
-        return after.total;
+        return {scene.slice, &after.total};
     const CostColumns& before = scene.comparison->before->costs();
     std::vector<Cost> widths(tree.size());
     // Huge costs are halved, so that the sum of both sides cannot overflow.
@@ -35,7 +35,7 @@ std::vector<Cost> flameWidths(const Scene& scene) {
         if (node != kRoot)
             widths[tree.parent[node]] += widths[node];
     }
-    return widths;
+    return std::make_shared<std::vector<Cost>>(std::move(widths));
 }
 
 int flameRowHeight(const QFont& font) {

@@ -8,7 +8,7 @@
 namespace capview {
 
 /// How wide each node is. In a comparison that is the greater of its two costs, so that what is gone still shows.
-std::vector<Cost> flameWidths(const Scene& scene);
+std::shared_ptr<const std::vector<Cost>> flameWidths(const Scene& scene);
 
 int flameRowHeight(const QFont& font);
 

@@ -37,7 +37,7 @@ void FlameView::refresh() {
     // Asleep, it must not keep the profile from before a reload alive.
     if (!isVisible() && scene_.slice && scene_.slice != state_.snapshot()->slice) {
         scene_ = {};
-        widths_.clear();
+        widths_.reset();
     }
     if (!isVisible() || !state_.snapshot())
         return;
@@ -67,14 +67,14 @@ void FlameView::showSelection() {
               top = static_cast<int>(scene_.slice->tree().depth[node]) * rowHeight;
     verticalScrollBar()->setValue(
         std::min(top, std::max(verticalScrollBar()->value(), top + rowHeight * 2 - viewport()->height())));
-    if (const auto width = static_cast<double>(widths_[node]); width > 0 && boxOf(node).width() < 4) {
+    if (const auto width = static_cast<double>((*widths_)[node]); width > 0 && boxOf(node).width() < 4) {
         const double stretch = std::min(width_, width * viewport()->width() / 60);
-        setStretch(flameStart(scene_.slice->order(), widths_, node) + (width - stretch) / 2, stretch);
+        setStretch(flameStart(scene_.slice->order(), *widths_, node) + (width - stretch) / 2, stretch);
     }
 }
 
 double FlameView::wholeWidth() const {
-    return std::max(1.0, static_cast<double>(widths_[kRoot]));
+    return std::max(1.0, static_cast<double>((*widths_)[kRoot]));
 }
 
 void FlameView::setStretch(double from, double width) {
@@ -100,7 +100,7 @@ void FlameView::scrollContentsBy(int dx, int /*dy*/) {
 }
 
 void FlameView::zoomAround(double factor, double x) {
-    if (widths_.empty())
+    if (!widths_)
         return;
     const double along = x / viewport()->width(), kept = from_ + width_ * along;
     setStretch(from_, width_ / factor);
@@ -108,15 +108,15 @@ void FlameView::zoomAround(double factor, double x) {
 }
 
 void FlameView::zoomToNode(NodeId node) {
-    if (!widths_.empty())
-        setStretch(flameStart(scene_.slice->order(), widths_, node), static_cast<double>(widths_[node]));
+    if (widths_)
+        setStretch(flameStart(scene_.slice->order(), *widths_, node), static_cast<double>((*widths_)[node]));
 }
 
 std::vector<FlameBox> FlameView::boxes() const {
-    if (widths_.empty())
+    if (!widths_)
         return {};
     const int rowHeight = flameRowHeight(scene_.font), top = verticalScrollBar()->value();
-    return flameBoxes(scene_.slice->order(), widths_,
+    return flameBoxes(scene_.slice->order(), *widths_,
                       {from_, from_ + width_, static_cast<double>(viewport()->width()),
                        static_cast<std::uint32_t>(top / rowHeight),
                        static_cast<std::uint32_t>((top + viewport()->height()) / rowHeight)});
@@ -140,9 +140,9 @@ QRectF FlameView::boxOf(NodeId node) const {
 
 void FlameView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(viewport());
-    if (!widths_.empty() && widths_[kRoot] > 0) {
+    if (widths_ && (*widths_)[kRoot] > 0) {
         paintFlame(painter, scene_, boxes(), verticalScrollBar()->value(), palette());
-    } else if (!widths_.empty()) {
+    } else if (widths_) {
         painter.setPen(palette().placeholderText().color());
         painter.drawText(viewport()->rect(), Qt::AlignCenter,
                          "There is no cost to draw. Choose another thread or metric.");
@@ -166,7 +166,7 @@ void FlameView::wheelEvent(QWheelEvent* event) {
     const QPoint step = event->modifiers() & Qt::ShiftModifier ? event->angleDelta().transposed() : event->angleDelta();
     if (event->modifiers() & Qt::ControlModifier)
         zoomAround(std::pow(1.3, step.y() / 120.0), event->position().x());
-    else if (std::abs(step.x()) > std::abs(step.y()) && !widths_.empty())
+    else if (std::abs(step.x()) > std::abs(step.y()) && widths_)
         setStretch(from_ - step.x() * width_ / viewport()->width(), width_);
     else
         QAbstractScrollArea::wheelEvent(event);
@@ -192,7 +192,7 @@ void FlameView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void FlameView::mouseMoveEvent(QMouseEvent* event) {
-    if (widths_.empty() || !(event->buttons() & (Qt::LeftButton | Qt::MiddleButton)))
+    if (!widths_ || !(event->buttons() & (Qt::LeftButton | Qt::MiddleButton)))
         return;
     if (!isPanning_ && (event->position() - grip_).manhattanLength() < QApplication::startDragDistance())
         return;
@@ -227,7 +227,7 @@ NodeId FlameView::sibling(NodeId node, int step) const {
 }
 
 void FlameView::keyPressEvent(QKeyEvent* event) {
-    if (widths_.empty())
+    if (!widths_)
         return;
     const CallTree& tree = scene_.slice->tree();
     const NodeId node = state_.selection().node == kNoNode ? kRoot : state_.selection().node;

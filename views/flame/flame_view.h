@@ -54,7 +54,7 @@ private:
 
     SectionState& state_;
     Scene scene_;
-    std::vector<Cost> widths_;
+    std::shared_ptr<const std::vector<Cost>> widths_;
     std::uint32_t depth_ = 0;
     double from_ = 0, width_ = 1;
     QPointF grip_;

@@ -57,24 +57,21 @@ Lineage::Lineage(SharedSlice wholeSlice, SharedSlice shownSlice, const Lineage* 
 }
 
 void Expansion::moveOn(const Lineage* before, const Lineage& now) {
-    if (before && before->isDescendant) {
-        if (before->boxes.empty())
-            whole_ = *shown_;
-        for (NodeId node = kRoot; node < before->boxes.size(); ++node)
-            if (before->boxes[node] != kNoNode)
-                whole_[node] = (*shown_)[before->boxes[node]];
-    }
-    const Flags earlier = now.hasSameWhole ? Flags() : std::exchange(whole_, {});
-    if (now.isDescendant) {
-        whole_.resize(now.whole->tree().size());
-        carry(earlier, now.carriedWhole, whole_);
+    for (NodeId node = kRoot; before && node < before->boxes.size(); ++node)
+        if (const NodeId box = before->boxes[node]; box != kNoNode && (*whole_)[node] != (*shown_)[box])
+            (*whole_)[node] = (*shown_)[box];
+    if (const std::size_t size = now.isDescendant ? now.whole->tree().size() : 0;
+        !now.hasSameWhole || whole_->size() < size) {
+        const std::shared_ptr<Flags> earlier = std::exchange(whole_, std::make_shared<Flags>(size));
+        carry(*earlier, now.carriedWhole, *whole_);
     }
 
-    Flags flags = now.isDescendant && now.boxes.empty() ? whole_ : Flags(now.shown->tree().size());
-    carry(whole_, now.boxes, flags);
-    carry(*shown_, now.carriedShown, flags);
-    flags[kRoot] |= Expanded;
-    shown_ = std::make_shared<Flags>(std::move(flags));
+    const bool showsWhole = now.isDescendant && now.boxes.empty();
+    const std::shared_ptr<Flags> earlier =
+        std::exchange(shown_, showsWhole ? whole_ : std::make_shared<Flags>(now.shown->tree().size()));
+    carry(*whole_, now.boxes, *shown_);
+    carry(*earlier, now.carriedShown, *shown_);
+    (*shown_)[kRoot] |= Expanded;
 }
 
 } // namespace capview

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/zeroed.h"
 #include "model/query/slice.h"
 
 namespace capview {
@@ -24,7 +25,7 @@ struct Lineage {
 /// Which boxes are expanded. That is remembered for the whole tree, so it outlasts any focus or fold.
 class Expansion {
 public:
-    using Flags = std::vector<std::uint8_t>;
+    using Flags = Zeroed<std::uint8_t>;
     enum Flag : std::uint8_t {
         Expanded = 1,
         StandsAlone = 2, ///< It shares no box with the callee that it passes its cost to.
@@ -39,7 +40,7 @@ public:
 
 private:
     std::shared_ptr<Flags> shown_ = std::make_shared<Flags>();
-    Flags whole_;
+    std::shared_ptr<Flags> whole_ = shown_; ///< The same as `shown_` while the whole tree is on show.
 };
 
 } // namespace capview

@@ -1,7 +1,6 @@
 #include "views/state/scene.h"
 
 #include "model/analysis/modules.h"
-#include "model/base/parallel.h"
 #include "model/compare/noise.h"
 #include "model/query/graph_trees.h"
 #include "model/text/units.h"
@@ -45,17 +44,14 @@ Tone Scene::flameTone(NodeId node) const {
     return node == kRoot || isLump(node) ? 0 : moduleScale->toneOfKind(moduleLabel(module));
 }
 
-std::vector<Tone> Scene::fillTones() const {
-    constexpr std::size_t kBatch = 1 << 16;
+void Scene::fillTones(NodeId first, std::span<Tone> tones) const {
     const CallTree& tree = slice->tree();
     const FunctionId lump = slice->names().find({}, kSmallerCallsName);
-    std::vector<Tone> tones(tree.size());
-    parallelFor((tones.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
-        for (NodeId node = batch * kBatch; node < std::min(tones.size(), (batch + 1) * kBatch); ++node)
-            if (tree.function[node] != lump && (!matches || matches->functions[tree.function[node]]))
-                tones[node] = fillTone(tree, node);
-    });
-    return tones;
+    for (NodeId node = first; Tone & tone : tones) {
+        const FunctionId function = tree.function[node];
+        tone = function != lump && (!matches || matches->functions[function]) ? fillTone(tree, node) : 0;
+        ++node;
+    }
 }
 
 BoxText Scene::textOf(NodeId node) const {

@@ -43,8 +43,8 @@ struct Scene {
     Tone fillTone(NodeId node) const;
     /// By the total's share of program time, whatever `fields` say.
     Tone totalTone(NodeId node) const;
-    /// Every node's fill, with those that a search dims as unknown.
-    std::vector<Tone> fillTones() const;
+    /// The fills of the nodes from `first` on, with those that a search dims as unknown.
+    void fillTones(NodeId first, std::span<Tone> tones) const;
 
     const ColourScale& flameScale() const { return moduleScale ? *moduleScale : *scale; }
     Tone flameTone(NodeId node) const;

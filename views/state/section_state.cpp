@@ -131,7 +131,7 @@ bool SectionState::openSmallerCalls(NodeId node) {
 void SectionState::rebuild() {
     snapshotJob_.start(
         [this, recipe = recipe_, previous = snapshot_](Progress&) {
-            return [this, snapshot = std::make_shared<const Snapshot>(recipe, previous.get())] { adopt(snapshot); };
+            return [this, snapshot = makeLarge<Snapshot>(recipe, previous.get())] { adopt(snapshot); };
         },
         [this](const QString& message) {
             const bool isNewProfile = !snapshot_ || snapshot_->recipe.profile != recipe_.profile;
@@ -183,9 +183,10 @@ void SectionState::startFollowingJobs() {
             };
         },
         tell);
-    // What a first search or a sort by name would otherwise wait for.
+    // What a first selection, search or sort by name would otherwise wait for.
     preparingJob_.start(
         [slice = snapshot_->slice, listing = snapshot_->listing](Progress&) {
+            slice->nodesOf(kProgramFunction);
             slice->names().demangleAll();
             for (std::size_t column = 0; column < listing->columns.size(); ++column)
                 if (listing->columns[column].name)

@@ -10,10 +10,11 @@ std::size_t BoxSharing::Run::lineOf(NodeId call) const {
 }
 
 void BoxSharing::rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                         const std::vector<std::uint8_t>& pruned) {
+                         std::span<const NodeId> pruned) {
     const CallTree& tree = scene.slice->tree();
-    roles_.assign(tree.size(), Role::Own);
-    std::ranges::transform(pruned, roles_.begin(), [](bool isPruned) { return isPruned ? Role::Hidden : Role::Own; });
+    roles_ = Zeroed<Role>(tree.size());
+    for (const NodeId node : pruned)
+        roles_[node] = Role::Hidden;
     runs_.clear();
     cold_.clear();
     for (const auto& [node, heir, hasWarmCallee] : warm.calls) {

@@ -34,9 +34,9 @@ public:
         Cost total = 0, totalBefore = 0; ///< They differ only in a comparison.
     };
 
-    /// `pruned` is by node, and may be empty.
+    /// The `pruned` calls are hidden, with all below them.
     void rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                 const std::vector<std::uint8_t>& pruned);
+                 std::span<const NodeId> pruned);
 
     Role roleOf(NodeId node) const { return roles_[node]; }
     /// Null unless the call is in a run.
@@ -48,7 +48,7 @@ public:
 private:
     void shareCold(const Scene& scene, const WarmCalls& warm, NodeId caller);
 
-    std::vector<Role> roles_;
+    Zeroed<Role> roles_;
     std::vector<Run> runs_; ///< In pre-order.
     std::map<NodeId, Cold> cold_;
 };

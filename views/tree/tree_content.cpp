@@ -11,15 +11,17 @@ void TreeContent::setTree(const Scene& scene, std::shared_ptr<Expansion::Flags> 
     (*expanded_)[kRoot] |= Expansion::Expanded;
     markedEnd_ = kRoot;
     names_ = BoxNames(scene.slice);
-    tones_.clear();
+    tones_.forget();
     findWarmCalls();
     prune();
 }
 
 void TreeContent::setLook(const Scene& scene) {
     const bool prunesAlike = scene.pruneBelow == scene_.pruneBelow;
-    if (*scene.scale != *scene_.scale || scene.fields != scene_.fields || scene.matches != scene_.matches)
-        tones_.clear();
+    if (*scene.scale != *scene_.scale || scene.fields != scene_.fields || scene.matches != scene_.matches) {
+        tones_.forget();
+        areTonesKnown_ = false;
+    }
     const bool isLaidOutAlike = scene.isClassic == scene_.isClassic;
     areColumnsFitted_ = areColumnsFitted_ && scene.font == scene_.font;
     scene_ = scene;
@@ -36,21 +38,28 @@ void TreeContent::findWarmCalls() {
 
 void TreeContent::prune() {
     isLaidOut_ = false;
-    pruned_.assign(scene_.pruneBelow ? tree_->size() : 0, false);
+    pruned_.clear();
+    if (!scene_.pruneBelow)
+        return;
     const Slice& slice = *scene_.slice;
     const Slice* before = scene_.comparison ? scene_.comparison->before.get() : nullptr;
-    for (NodeId node = 1; node < pruned_.size(); node = pruned_[node] ? tree_->end[node] : node + 1) {
-        const auto isSmall = [&](Share share) { return share && *share < *scene_.pruneBelow; };
+    const auto isSmall = [&](const Slice& side, NodeId node) {
+        const Share share = side.share(side.tree().shownTotal(node, side.metricIndex()));
+        return share && *share < *scene_.pruneBelow;
+    };
+    for (NodeId node = 1; node < tree_->size();) {
         // What was big before a change stays in view.
-        pruned_[node] = isSmall(slice.share(tree_->shownTotal(node, slice.metricIndex()))) &&
-                        (!before || isSmall(before->share(before->tree().shownTotal(node, before->metricIndex()))));
+        if (isSmall(slice, node) && (!before || isSmall(*before, node)))
+            pruned_.push_back(std::exchange(node, tree_->end[node]));
+        else
+            ++node;
     }
 }
 
 const TreeLayout& TreeContent::layout() const {
     if (!std::exchange(isLaidOut_, true)) {
         layout_.rebuild(scene_, warm_, *expanded_, pruned_);
-        areColumnsFitted_ = false;
+        areColumnsFitted_ = areTonesKnown_ = false;
     }
     if (!std::exchange(areColumnsFitted_, true))
         fitColumns();
@@ -79,9 +88,10 @@ const std::vector<NodeId>& TreeContent::markedBoxes() const {
     return markedBoxes_;
 }
 
-const std::vector<Tone>& TreeContent::tones() const {
-    if (tones_.empty())
-        tones_ = scene_.fillTones();
+const BoxTones& TreeContent::tones() const {
+    const TreeLayout& shown = layout();
+    if (!std::exchange(areTonesKnown_, true))
+        tones_.cover(scene_, shown);
     return tones_;
 }
 

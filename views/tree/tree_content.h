@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/tree/box_names.h"
+#include "views/tree/box_tones.h"
 #include "views/tree/tree_layout.h"
 
 namespace capview {
@@ -20,8 +21,7 @@ public:
     const BoxNames& names() const { return names_; }
     /// In percent.
     double coldBelow() const { return warm_.coldBelow; }
-    /// Each node's fill, with those that a search dims as unknown.
-    const std::vector<Tone>& tones() const;
+    const BoxTones& tones() const;
 
     bool isCollapsed(NodeId node) const;
     /// Collapsing also lets the calls below share boxes again.
@@ -52,15 +52,15 @@ private:
     Scene scene_;
     const CallTree* tree_ = nullptr;
     std::shared_ptr<Expansion::Flags> expanded_;
-    std::vector<std::uint8_t> pruned_;
+    std::vector<NodeId> pruned_;
     WarmCalls warm_;
     BoxNames names_;
     NodeId markedEnd_ = kRoot;
 
     mutable TreeLayout layout_;
-    mutable bool isLaidOut_ = false, areColumnsFitted_ = false;
+    mutable bool isLaidOut_ = false, areColumnsFitted_ = false, areTonesKnown_ = false;
     mutable std::vector<NodeId> markedBoxes_;
-    mutable std::vector<Tone> tones_;
+    mutable BoxTones tones_;
 };
 
 } // namespace capview

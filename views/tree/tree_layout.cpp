@@ -14,21 +14,25 @@ constexpr std::uint32_t kCompactRows = 3;
 } // namespace
 
 void TreeLayout::rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                         const std::vector<std::uint8_t>& pruned) {
+                         std::span<const NodeId> pruned) {
     const CallTree& tree = *(tree_ = &scene.slice->tree());
-    const TreeOrder& order = scene.slice->order();
+    const TreeOrder& order = *(order_ = &scene.slice->order());
     sharing_.rebuild(scene, warm, flags, pruned);
     rowsPerCell_ = scene.isClassic ? 1 : kCompactRows;
     // The columns keep their memory, so that expanding one box of millions allocates nothing.
     for (std::vector<Box>& boxes : columns_)
         boxes.clear();
-    rows_.assign(tree.size(), kNoRow);
-    freeRows_.clear();
 
-    std::vector<NodeId> chain;
+    // A chain's row is known only at its end, so its boxes hold its number until all are placed. That needs no branch
+    // at the end of a chain, which the processor could not foresee.
+    struct Lowest {
+        std::uint32_t chain = 0, rows = 0;
+    };
+    std::vector<Lowest> lowest; // By column.
+    Zeroed<std::uint32_t> rowOfChain(tree.size() + 1);
     std::vector<std::uint32_t> columnAtDepth(1);
-    std::uint32_t firstColumn = 0;
-    for (NodeId rank = 0; rank < tree.size();) {
+    std::uint32_t chain = 0, nextColumn = ~0U;
+    for (NodeId rank = 0, size = tree.size(); rank < size;) {
         const NodeId node = order.nodeAt(rank);
         const Role role = sharing_.roleOf(node);
         const bool isOpen =
@@ -42,19 +46,23 @@ void TreeLayout::rebuild(const Scene& scene, const WarmCalls& warm, const Expans
         columnAtDepth[depth + 1] = column + (role != Role::InRun);
         if (role == Role::InRun)
             continue;
-        if (column != firstColumn + chain.size())
-            place(chain, std::exchange(firstColumn, column));
-        chain.push_back(node);
+        if (column == lowest.size()) {
+            lowest.emplace_back();
+            columns_.resize(std::max(columns_.size(), lowest.size()));
+        }
+        chain += column != std::exchange(nextColumn, column + 1);
+        const Lowest above = std::exchange(lowest[column], {chain, rowsOf(node)});
+        rowOfChain[chain] = std::max(rowOfChain[chain], rowOfChain[above.chain] + above.rows);
+        columns_[column].push_back({node, chain});
     }
-    place(chain, firstColumn);
+    for (std::vector<Box>& boxes : columns_)
+        for (Box& box : boxes)
+            box.row = rowOfChain[box.row];
 
-    for (const BoxSharing::Run& run : sharing_.runs())
-        for (const NodeId call : run.calls)
-            rows_[call] = rows_[run.calls.back()];
-    for (const auto& [first, cold] : sharing_.cold())
-        rows_[first] = kNoRow;
-    columnCount_ = freeRows_.size();
-    rowCount_ = std::ranges::max(freeRows_);
+    columnCount_ = lowest.size();
+    rowCount_ = 0;
+    for (const Lowest& last : lowest)
+        rowCount_ = std::max(rowCount_, rowOfChain[last.chain] + last.rows);
     setWidths(std::vector<double>(columnCount_, 1));
 }
 
@@ -70,19 +78,18 @@ inline std::uint32_t TreeLayout::rowsOf(NodeId node) const {
     return rowsPerCell_ - 1 + (role == Role::ForCold ? 0 : sharing_.runOf(node)->lineCount());
 }
 
-void TreeLayout::place(std::vector<NodeId>& chain, std::uint32_t firstColumn) {
-    if (const std::size_t count = firstColumn + chain.size(); freeRows_.size() < count) {
-        freeRows_.resize(count);
-        columns_.resize(std::max(columns_.size(), count));
-    }
-    const std::span free = std::span(freeRows_).subspan(firstColumn, chain.size());
-    const std::uint32_t row = std::ranges::max(free);
-    for (std::size_t index = 0; index < chain.size(); ++index) {
-        columns_[firstColumn + index].push_back({chain[index], row});
-        rows_[chain[index]] = row;
-        free[index] = row + rowsOf(chain[index]);
-    }
-    chain.clear();
+const TreeLayout::Box* TreeLayout::boxOf(NodeId node) const {
+    if (node >= tree_->size() || sharing_.roleOf(node) == Role::ForCold)
+        return nullptr;
+    if (const BoxSharing::Run* run = sharing_.runOf(node))
+        node = run->calls.back();
+    const std::uint32_t index = columnOf(node);
+    if (index >= columnCount_)
+        return nullptr;
+    const std::span boxes = column(index);
+    const auto box = std::ranges::lower_bound(boxes, order_->rankOf(node), {},
+                                              [this](const Box& each) { return order_->rankOf(each.node); });
+    return box != boxes.end() && box->node == node ? &*box : nullptr;
 }
 
 std::uint32_t TreeLayout::columnOf(NodeId node) const {

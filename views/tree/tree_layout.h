@@ -14,11 +14,10 @@ public:
         NodeId node; ///< Of a run, the last.
         std::uint32_t row;
     };
-    static constexpr std::uint32_t kNoRow = ~0U;
 
-    /// `pruned` is by node, and may be empty. Every column is one cell wide.
+    /// Every column is one cell wide. The work grows with the boxes that show, and hardly with the tree.
     void rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                 const std::vector<std::uint8_t>& pruned);
+                 std::span<const NodeId> pruned);
     void setWidths(std::span<const double> widths);
 
     const BoxSharing& sharing() const { return sharing_; }
@@ -28,9 +27,9 @@ public:
     /// A compact layout has a row for each line of text.
     double rowHeight() const { return 1.0 / rowsPerCell_; }
 
-    bool isVisible(NodeId node) const { return node < rows_.size() && rows_[node] != kNoRow; }
+    bool isVisible(NodeId node) const { return boxOf(node); }
     /// These three are for a visible node.
-    std::uint32_t rowOf(NodeId node) const { return rows_[node]; }
+    std::uint32_t rowOf(NodeId node) const { return boxOf(node)->row; }
     std::uint32_t columnOf(NodeId node) const;
     QRectF cellsOf(NodeId node) const { return cellsOf(columnOf(node), {node, rowOf(node)}); }
     QRectF cellsOf(std::uint32_t column, Box box) const;
@@ -46,14 +45,14 @@ public:
     std::span<const Box> columnFrom(std::uint32_t index, std::uint32_t row) const;
 
 private:
+    /// Null unless the node is visible.
+    const Box* boxOf(NodeId node) const;
     std::uint32_t rowsOf(NodeId node) const;
-    /// Empties the chain.
-    void place(std::vector<NodeId>& chain, std::uint32_t firstColumn);
 
     const CallTree* tree_ = nullptr;
+    const TreeOrder* order_ = nullptr;
     BoxSharing sharing_;
     std::vector<std::vector<Box>> columns_;
-    std::vector<std::uint32_t> rows_, freeRows_;
     std::vector<double> edges_;
     std::uint32_t rowCount_ = 0, columnCount_ = 0, rowsPerCell_ = 1;
 };

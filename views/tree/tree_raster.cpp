@@ -11,8 +11,8 @@ struct Lane {
     std::vector<std::uint8_t> marks;
 };
 
-void markColumn(Lane& lane, std::span<const TreeLayout::Box> boxes, const std::vector<Tone>& tones,
-                const TreeCamera& camera, double pitch) {
+void markColumn(Lane& lane, std::span<const TreeLayout::Box> boxes, const BoxTones& tones, const TreeCamera& camera,
+                double pitch) {
     const double top = camera.origin.y();
     const int thickness = std::max(1, static_cast<int>(camera.boxSize().height()));
     const int height = static_cast<int>(lane.marks.size());

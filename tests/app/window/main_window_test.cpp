@@ -165,7 +165,7 @@ private slots:
         Window window(layeredGraph());
         const NodeId lump = nodeOf(window.slice(), kSmallerCallsName);
         QVERIFY(lump != kNoNode);
-        QCOMPARE(window.state().scene().fillTone(lump) + window.state().scene().fillTones()[lump], 0);
+        QCOMPARE(window.state().scene().fillTone(lump) + window.main.pane()->tree().content().tones()[lump], 0);
         window.choose("Expand Hot Path");
         QVERIFY(window.slice().nameOf(window.main.pane()->tree().content().markedEnd()) != kSmallerCallsName);
         window.state().selectNode(nodeOf(window.slice(), "f1_3"));
