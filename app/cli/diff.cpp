@@ -4,6 +4,7 @@
 #include "model/query/transforms.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
+#include "app/cli/row_options.h"
 
 #include <QFileInfo>
 

@@ -1,36 +1,19 @@
 #include "app/cli/options.h"
 
-#include "app/cli/platform.h"
 #include "model/formats/load.h"
 #include "model/io/quoting.h"
 #include "model/io/scan.h"
 #include "model/query/lookup.h"
 #include "model/query/scope_rows.h"
-#include "model/tables/figures.h"
 #include "model/text/moments.h"
 
-#include <QFile>
 
-#include <cmath>
 
 namespace capview::cli {
 namespace {
 
-constexpr std::size_t kRowsInTerminal = 40;
 
 constexpr std::size_t kMostListed = 20;
-
-[[noreturn]] void refuse(const QString& option, const QString& value, const QString& expected) {
-    throw UsageError("--" + option + " takes " + expected + ", not '" + value + "'");
-}
-
-std::size_t wholeNumber(const QString& option, const QString& value, std::size_t least, const QString& expected) {
-    bool isNumber = false;
-    const std::size_t number = value.toULongLong(&isNumber);
-    if (!isNumber || number < least)
-        refuse(option, value, expected);
-    return number;
-}
 
 std::size_t metricNamed(const Profile& profile, const std::string& name) {
     std::string known;
@@ -64,14 +47,6 @@ std::string listed(const FunctionTable& names, std::span<const FunctionId> funct
     for (const FunctionId function : functions.first(std::min(functions.size(), kMostListed)))
         text += "\n  " + printable(qualifiedName(names, function));
     return text + (functions.size() > kMostListed ? "\n  …" : "");
-}
-
-QStringList sortNames() {
-    QStringList names;
-    for (const Figure& figure : figures())
-        if (!figure.sortName.empty())
-            names += QString::fromUtf8(figure.sortName);
-    return names << "name";
 }
 
 /// The value of an option that may be given once, or once for each side.
@@ -143,36 +118,6 @@ void addSliceOptions(QCommandLineParser& parser) {
                        {"contexts", "Keep callgrind's caller contexts apart, as f'g'h."}});
 }
 
-void addRowOptions(QCommandLineParser& parser) {
-    parser.addOptions({{"function", "A function's name, with or without its arguments.", "NAME"},
-                       {"sort", "One of " + sortNames().join(", ") + ".", "KEY"},
-                       {"top", "At most N rows, or 'all'. A terminal gets 40 unless told.", "N"},
-                       {"min-percent", "Leave out rows under P % of the program's cost, or the focus's.", "P"},
-                       {"cumulative", "Stop once the rows' self costs add up to P %.", "P"},
-                       {"format", "text (the default), json or csv.", "FORMAT"}});
-}
-
-std::optional<std::size_t> choiceOf(const QCommandLineParser& parser, const QString& option,
-                                    const QStringList& choices) {
-    if (!parser.isSet(option))
-        return std::nullopt;
-    const qsizetype index = choices.indexOf(parser.value(option));
-    if (index < 0)
-        refuse(option, parser.value(option), "one of " + choices.join(", "));
-    return index;
-}
-
-std::optional<double> percentOf(const QCommandLineParser& parser, const QString& option) {
-    if (!parser.isSet(option))
-        return std::nullopt;
-    const QString text = parser.value(option);
-    bool isNumber = false;
-    const double percent = (text.endsWith('%') ? text.chopped(1) : text).toDouble(&isNumber);
-    if (!isNumber || !std::isfinite(percent) || percent < 0)
-        refuse(option, text, "a percentage such as 2.5");
-    return percent;
-}
-
 SliceOptions::SliceOptions(const QCommandLineParser& parser, qsizetype side, qsizetype sides)
     : filter_(filterOf(parser, side, sides)) {
     if (const std::optional<QString> section = valueFor(parser, "section", side, sides))
@@ -230,58 +175,6 @@ std::vector<Transform> SliceOptions::transformsAmong(const FunctionTable& names,
             transforms.back().functions = {FunctionName::of(names, theFunctionNamed(names, functions, name))};
     }
     return transforms;
-}
-
-RowOptions::RowOptions(const QCommandLineParser& parser)
-    : format_(static_cast<ReportFormat>(choiceOf(parser, "format", {"text", "json", "csv"}).value_or(0))) {
-    if (choiceOf(parser, "sort", sortNames())) {
-        const auto figure = std::ranges::find(figures(), parser.value("sort").toStdString(), &Figure::sortName);
-        choice_.sort = figure == figures().end() ? "name" : figure->key;
-    }
-    choice_.minPercent = percentOf(parser, "min-percent").value_or(0);
-    choice_.cumulative = percentOf(parser, "cumulative");
-    if (parser.isSet("function"))
-        function_ = parser.value("function").toStdString();
-    const std::optional<std::size_t> width = format_ == ReportFormat::Text ? terminalWidth() : std::nullopt;
-    width_ = width.value_or(kAnyWidth);
-    if (parser.isSet("top") && parser.value("top") != "all")
-        choice_.top = wholeNumber("top", parser.value("top"), 0, "a number or 'all'");
-    else if (width && !parser.isSet("top") && !parser.isSet("min-percent") && !choice_.cumulative)
-        choice_.top = kRowsInTerminal;
-}
-
-RowChoice RowOptions::choiceAmong(const FunctionTable& names, std::span<const FunctionId> functions) const {
-    RowChoice choice = choice_;
-    if (!function_)
-        return choice;
-    choice.function = theFunctionNamed(names, functions, *function_);
-    return choice;
-}
-
-void RowOptions::checkSort(const Slice& slice, bool hasSingleCalls) const {
-    const Figure* figure = figureOf(choice_.sort);
-    if (figure && figure->sources & FromCalls && !slice.hasCalls())
-        throw UsageError("the profile does not count calls, so it cannot be sorted by them");
-    if (figure && !figure->isFilledBy(sourcesIn(slice) | FromTotals))
-        throw UsageError("the profile does not give the figure '" + choice_.sort + "', so it cannot be sorted by it");
-    if (figure && !hasSingleCalls && figure->sources & (FromLengths | FromSpreads))
-        throw UsageError("only functions and trees can be sorted by the length of calls");
-}
-
-void RowOptions::print(const Report& report) const {
-    // CSV has no place for them.
-    for (const std::string& caveat : format_ == ReportFormat::Csv ? report.caveats : std::vector<std::string>())
-        tell(caveat);
-    try {
-        QFile file;
-        if (!file.open(STDOUT_FILENO, QIODevice::WriteOnly | QIODevice::Unbuffered))
-            throw Error(file.errorString());
-        Output out(file);
-        writeReport(out, report, format_, width_);
-        out.flush();
-    } catch (const Error& error) {
-        throw Error(std::string("cannot write to standard output: ") + error.what());
-    }
 }
 
 void requireCallers(const Slice& slice) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "app/cli/command.h"
+#include "app/cli/option_values.h"
 #include "model/formats/format.h"
 #include "model/query/query.h"
-#include "model/tables/reports/reports.h"
 
 #include <QCommandLineParser>
 
@@ -12,15 +11,6 @@ namespace capview::cli {
 
 /// `--section`, `--thread`, `--label`, `--from`, `--to`, `--metric`, `--focus` and `--hide`.
 void addSliceOptions(QCommandLineParser& parser);
-/// `--function`, `--sort`, `--top`, `--min-percent`, `--cumulative` and `--format`.
-void addRowOptions(QCommandLineParser& parser);
-
-/// The index of the option's value among `choices`; none if the option is not set.
-std::optional<std::size_t> choiceOf(const QCommandLineParser& parser, const QString& option,
-                                    const QStringList& choices);
-/// A percentage, with or without its sign; none if the option is not set.
-std::optional<double> percentOf(const QCommandLineParser& parser, const QString& option);
-
 /// Checks its options when made, so that a mistake is told before any file is read.
 class SliceOptions {
 public:
@@ -46,28 +36,6 @@ private:
     std::optional<std::string> metric_;
     std::vector<std::pair<Transform::Kind, std::string>> steps_;
     bool keepsProgramShares_ = false;
-};
-
-class RowOptions {
-public:
-    explicit RowOptions(const QCommandLineParser& parser);
-
-    /// Without the function.
-    const RowChoice& choice() const { return choice_; }
-    /// The chosen rows, with the function looked up among `functions`. Throws a `UsageError` unless just one fits.
-    RowChoice choiceAmong(const FunctionTable& names, std::span<const FunctionId> functions) const;
-    /// Throws a `UsageError` if the slice lacks the figure to sort by. Modules and edges have no single calls.
-    void checkSort(const Slice& slice, bool hasSingleCalls) const;
-    bool hasFunction() const { return function_.has_value(); }
-
-    /// To standard output. Throws an `Error` if that fails.
-    void print(const Report& report) const;
-
-private:
-    RowChoice choice_;
-    std::optional<std::string> function_;
-    ReportFormat format_;
-    std::size_t width_ = kAnyWidth;
 };
 
 /// Throws a `UsageError` unless just one of `functions` fits.

@@ -1,5 +1,7 @@
 #include "app/cli/perf_process.h"
 
+#include "app/recorder/host/child.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -28,10 +30,7 @@ using recorder::Descriptor;
     fcntl(control, F_SETFD, 0);
     // The user's own settings for perf could change what is recorded.
     setenv("PERF_CONFIG", "/dev/null", 1);
-    std::vector<char*> words;
-    for (const std::string& word : command)
-        words.push_back(const_cast<char*>(word.c_str()));
-    words.push_back(nullptr);
+    const std::vector<char*> words = recorder::argumentVector(command);
     execv(words[0], words.data());
     _exit(EXIT_FAILURE);
 }

@@ -6,6 +6,7 @@
 #include "app/recorder/host/variables.h"
 #include "app/recorder/plan/obstacle.h"
 #include "model/text/units.h"
+#include "app/cli/option_values.h"
 
 #include <QCommandLineParser>
 #include <QFile>
@@ -72,7 +73,7 @@ Request parseRequest(const Arguments& arguments) {
                     .open = parser.isSet("open"),
                     .repeats = parser.value("repeat").toInt()};
     if (request.repeats < 1)
-        throw UsageError("--repeat takes a number from 1, not '" + parser.value("repeat") + "'");
+        refuse("repeat", parser.value("repeat"), "a number from 1");
     if (request.repeats > 1 && request.output.extension() == ".data")
         throw UsageError("--repeat writes a .cap file, and not perf's own");
     if (request.sampling.process != 0)

@@ -3,6 +3,7 @@
 #include "model/io/quoting.h"
 #include "model/query/lookup.h"
 #include "model/query/transforms.h"
+#include "app/cli/row_options.h"
 
 #include <algorithm>
 

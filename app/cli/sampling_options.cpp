@@ -3,6 +3,7 @@
 #include "app/cli/command.h"
 #include "app/recorder/shared/files.h"
 #include "model/io/scan.h"
+#include "app/cli/option_values.h"
 
 #include <QCommandLineParser>
 
@@ -15,7 +16,7 @@ namespace {
 int positiveNumber(const QCommandLineParser& parser, const QString& option) {
     const int number = parser.value(option).toInt();
     if (number <= 0)
-        throw UsageError("--" + option + " takes a whole number above 0, not '" + parser.value(option) + "'");
+        refuse(option, parser.value(option), "a whole number above 0");
     return number;
 }
 
@@ -29,7 +30,7 @@ std::chrono::nanoseconds durationOf(const std::string& text) {
     const auto exponent = nanosecondExponentOf(seconds ? "s" : unit);
     const double length = exponent ? count * std::max(seconds, 1) * std::pow(10, *exponent) : 0;
     if (length < 1 || length > kLongest)
-        throw UsageError("--duration takes a time such as 10s, 200ms or 2min, not '" + text + "'");
+        refuse("duration", QString::fromStdString(text), "a time such as 10s, 200ms or 2min");
     return std::chrono::nanoseconds(static_cast<std::int64_t>(length));
 }
 
@@ -64,7 +65,7 @@ Sampling Sampling::of(const QCommandLineParser& parser, bool hasCommand) {
         sampling.event = parser.values("event").join(',').toStdString();
     sampling.followsFramePointers = parser.value("unwind") == "fp";
     if (parser.isSet("unwind") && !sampling.followsFramePointers && parser.value("unwind") != "dwarf")
-        throw UsageError("--unwind takes dwarf or fp, not '" + parser.value("unwind") + "'");
+        refuse("unwind", parser.value("unwind"), "dwarf or fp");
     return sampling;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/options.h"
+#include "model/compare/comparison.h"
 
 /// What `diff` and `export --against` share.
 namespace capview::cli {

@@ -110,11 +110,7 @@ void Child::execute(const std::vector<std::string>& command, const Variables& va
                     int errorPipe) const {
     for (const auto& [name, value] : variables)
         setenv(name.c_str(), value.c_str(), 1);
-    std::vector<char*> words;
-    words.reserve(command.size() + 1);
-    for (const std::string& word : command)
-        words.push_back(const_cast<char*>(word.c_str()));
-    words.push_back(nullptr);
+    const std::vector<char*> words = argumentVector(command);
     errno = ECANCELED;
     if (char goAhead = 0; read(channel, &goAhead, 1) == 1) {
         sigaction(SIGCHLD, &childActionBefore_, nullptr);
@@ -149,6 +145,15 @@ void Child::tellOfSignals() const {
         if (signal.ssi_signo != SIGCHLD)
             send(channel_.get(), &signal, sizeof signal, MSG_NOSIGNAL);
     }
+}
+
+std::vector<char*> argumentVector(const std::vector<std::string>& command) {
+    std::vector<char*> words;
+    words.reserve(command.size() + 1);
+    for (const std::string& word : command)
+        words.push_back(const_cast<char*>(word.c_str()));
+    words.push_back(nullptr);
+    return words;
 }
 
 int passOnStatus(int waitStatus) {

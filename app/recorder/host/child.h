@@ -66,6 +66,9 @@ private:
     std::string report_;
 };
 
+/// For `exec`. It points into the command.
+std::vector<char*> argumentVector(const std::vector<std::string>& command);
+
 /// Returns the exit status in a `waitpid` status. If that tells of a signal, ends this process by the same signal.
 int passOnStatus(int waitStatus);
 

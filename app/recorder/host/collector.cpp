@@ -33,7 +33,7 @@ bool canSpareDescriptor() {
 
 /// Adds the dumps of processes that could not reach the collector, and wrote their own.
 void countOwnDumps(int file, Summary& summary) {
-    std::ifstream text("/proc/self/fd/" + std::to_string(file));
+    std::ifstream text(pathOfDescriptor(file));
     bool isOwn = false;
     for (std::string line; std::getline(text, line);) {
         if (line.starts_with("Call Profile of")) {
@@ -137,7 +137,7 @@ void Collector::holdStandIn(int program) {
     const auto notice = std::exchange(standInNotice_, std::nullopt);
     if (auto segment = notice ? Segment::createFile(kRoom, standInFile_) : std::nullopt) {
         StandIns::describe(*segment, program_, program, contact());
-        segment->addNote("Notice: " + *notice);
+        segment->addNotice(*notice);
         hold(std::move(segment), program);
     }
 }

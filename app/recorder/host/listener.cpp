@@ -1,6 +1,6 @@
 #include "app/recorder/host/listener.h"
 
-#include "app/recorder/shared/symbols.h"
+#include "app/recorder/shared/text.h"
 
 #include <sys/epoll.h>
 
@@ -12,7 +12,7 @@ namespace capview::recorder {
 Listener::Listener(std::uint64_t outputInode)
     : contact_{randomNumber(), randomNumber(), randomNumber(), outputInode, {}}, events_(epoll_create1(EPOLL_CLOEXEC)) {
     // Not under TMPDIR, which a program that changes its user may be unable to enter.
-    ("/tmp/capview-" + hexadecimal(contact_.run).substr(2)).copy(contact_.socket.data(), contact_.socket.size() - 1);
+    ("/tmp/capview-" + hexDigits(contact_.run)).copy(contact_.socket.data(), contact_.socket.size() - 1);
     for (const bool isAbstract : {true, false}) {
         const SocketAddress address(contact_, isAbstract);
         Descriptor listening(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));

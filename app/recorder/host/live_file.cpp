@@ -14,7 +14,7 @@ void LiveFile::refresh(int runsFile, const std::function<void(int)>& append) {
     if (start < due_)
         return;
     std::string temporary = path_ + ".XXXXXX";
-    const Descriptor finished(open(("/proc/self/fd/" + std::to_string(runsFile)).c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor finished(open(pathOfDescriptor(runsFile).c_str(), O_RDONLY | O_CLOEXEC));
     if (const Descriptor file{mkostemp(temporary.data(), O_CLOEXEC)}) {
         while (sendfile(file.get(), finished.get(), nullptr, 1 << 30) > 0) {
         }

@@ -2,6 +2,7 @@
 
 #include "app/recorder/shared/files.h"
 #include "app/recorder/shared/handshake.h"
+#include "app/recorder/shared/text.h"
 
 #include <charconv>
 #include <vector>

@@ -2,6 +2,7 @@
 
 #include "app/recorder/host/library_path.h"
 #include "app/recorder/shared/handshake.h"
+#include "app/recorder/shared/text.h"
 
 #include <algorithm>
 

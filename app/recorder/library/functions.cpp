@@ -21,25 +21,6 @@ namespace {
 using Kind = ModuleRecord::Kind;
 using Verdict = PlanHeader::Verdict;
 
-/// A file's contents, for as long as this lasts.
-class Mapping {
-public:
-    explicit Mapping(const Descriptor& file) {
-        const off_t size = file ? lseek(file.get(), 0, SEEK_END) : 0;
-        if (void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file.get(), 0);
-            start != MAP_FAILED)
-            bytes_ = {static_cast<const char*>(start), static_cast<std::size_t>(size)};
-    }
-    Mapping(const Mapping&) = delete;
-    Mapping& operator=(const Mapping&) = delete;
-    ~Mapping() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
-
-    std::string_view bytes() const { return bytes_; }
-
-private:
-    std::string_view bytes_;
-};
-
 /// The C and C++ runtimes are the system's wherever they lie, as in a package manager's own folders.
 bool isSystems(std::string_view path) {
     return path.starts_with("/lib/") || path.starts_with("/lib64/") || path.starts_with("/usr/lib") ||
@@ -170,7 +151,7 @@ void patchFunctions(const LoadedModule& module, const std::optional<Patterns>& w
 
     Descriptor file;
     ask(shared.program.collector, {Request::Plan, shared.token, index}, &file);
-    const Mapping mapping(file);
+    const Mapping mapping(file, MAP_POPULATE);
     const std::optional<PlanView> plan = PlanView::of(mapping.bytes());
     if (plan && plan->header.verdict == Verdict::HasHooks)
         return;
@@ -181,7 +162,7 @@ void patchFunctions(const LoadedModule& module, const std::optional<Patterns>& w
     const std::string name = moduleLabel(module.name());
     const std::string_view obstacle = plan ? carryOut(module, index, *plan) : "capview record could not read it";
     if (!obstacle.empty())
-        return segment().addNote("Notice: the functions of " + name + " are not counted: " + std::string(obstacle) +
+        return segment().addNotice("the functions of " + name + " are not counted: " + std::string(obstacle) +
                                  '.');
     const PlanHeader& header = plan->header;
     record.kind = header.lacksUnwindTables ? Kind::PatchedWithoutUnwindTables : Kind::Patched;

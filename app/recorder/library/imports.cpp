@@ -7,6 +7,7 @@
 #include "app/recorder/shared/exemptions.h"
 #include "app/recorder/shared/files.h"
 #include "app/recorder/shared/snapshot.h"
+#include "app/recorder/shared/text.h"
 
 #include <sys/auxv.h>
 
@@ -18,7 +19,7 @@ namespace {
 
 bool hasPatchedFunctions(std::uint32_t record) {
     using Kind = ModuleRecord::Kind;
-    const Kind kind = record == kNoModule ? Kind::Plain : Kind{recording().modules[record].kind};
+    const Kind kind = kindOfModule(record);
     return kind == Kind::Patched || kind == Kind::PatchedWithoutUnwindTables;
 }
 
@@ -49,7 +50,7 @@ public:
         if (!addressTaken_.empty())
             segment().addNote("Not timed from " + name + " (address taken): " + joined(addressTaken_, ", "));
         if (failures_ > 0)
-            segment().addNote("Notice: " + std::to_string(failures_) + " imports of " + name +
+            segment().addNotice(std::to_string(failures_) + " imports of " + name +
                               " could not be patched, so their calls are missing.");
     }
 
@@ -207,7 +208,7 @@ void claimHooks(const LoadedModule& module, std::span<const LoadedModule> loaded
             if (!hook)
                 continue;
             if (const auto other = std::ranges::find_if(loaded, hasOwnHooks); other != loaded.end())
-                return segment().addNote("Notice: " + moduleLabel(other->name()) +
+                return segment().addNotice(moduleLabel(other->name()) +
                                          " has hooks of its own, so calls that reach those are missing.");
             module.write(module.bias() + relocation.r_offset, reinterpret_cast<Address>(hook));
         }

@@ -15,6 +15,7 @@
 
 #pragma GCC visibility push(default)
 #include "app/recorder/include/capview/cap.h"
+#include "app/recorder/shared/text.h"
 #pragma GCC visibility pop
 
 #include <pthread.h>
@@ -73,7 +74,7 @@ void describeProgram(const std::string& name, const Settings& settings, const Co
     shared.restartedAt = readClock(clock);
     shared.stateWord = State::of(0, true).word;
     for (const std::string& mistake : settings.mistakes)
-        segment().addNote("Notice: " + mistake);
+        segment().addNotice(mistake);
 }
 
 /// The recording, once it is sure to be this process's own and not its parent's.
@@ -88,6 +89,9 @@ void dump(bool isLast) {
     const Recording& own = recording();
     const std::string_view path = segment().textAt(isLast ? own.program.exitPath : own.program.dumpPath);
     try {
+        // The dynamic linker raises this when it makes a second namespace.
+        if (isLast && _r_debug.r_version > 1)
+            segment().addNotice("libraries in a namespace of their own, as dlmopen makes, are not recorded.");
         refreshThreadNames(segment(), "self");
         if (isLast && hasCollector()) {
             if (own.isAwaited)
@@ -114,12 +118,7 @@ void atExit(int /*status*/, void* /*unused*/) {
     if (!own)
         return;
     own->stop();
-    Interlude::run([] {
-        // The dynamic linker raises this when it makes a second namespace.
-        if (_r_debug.r_version > 1)
-            segment().addNote("Notice: libraries in a namespace of their own, as dlmopen makes, are not recorded.");
-        dump(true);
-    });
+    Interlude::run([] { dump(true); });
 }
 
 /// What applies to this program; nothing if it is to be left alone.

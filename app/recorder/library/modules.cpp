@@ -30,6 +30,11 @@ std::uint32_t moduleAt(Address address) {
     return kNoModule;
 }
 
+ModuleRecord::Kind kindOfModule(std::uint32_t index) {
+    using Kind = ModuleRecord::Kind;
+    return index == kNoModule ? Kind::Plain : Kind{recording().modules[index].kind};
+}
+
 bool isNoted(const LoadedModule& module) {
     const std::uint32_t index = moduleAt(module.start());
     return index != kNoModule && recording().modules[index].start == module.start() &&
@@ -56,7 +61,7 @@ std::uint32_t noteModule(const LoadedModule& module) {
     if (found != kNoModule)
         return found;
     if (known.size() == shared.modules.size()) {
-        segment().addNote("Notice: there were too many modules, so the functions of the last ones show as addresses.");
+        segment().addNotice("there were too many modules, so the functions of the last ones show as addresses.");
         return kNoModule;
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/recorder/library/loaded_module.h"
+#include "app/recorder/shared/recording.h"
 
 // The recording's list of modules, from which a dump names the functions, even of modules that are gone by then.
 
@@ -8,6 +9,9 @@ namespace capview::recorder {
 
 /// The index of the module that holds an address now, or `kNoModule`.
 std::uint32_t moduleAt(Address address);
+
+/// `Plain` for `kNoModule`.
+ModuleRecord::Kind kindOfModule(std::uint32_t index);
 
 /// Whether the list has a module of this name at these addresses.
 bool isNoted(const LoadedModule& module);

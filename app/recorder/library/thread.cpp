@@ -1,7 +1,6 @@
 #include "app/recorder/library/thread.h"
 
 #include "app/recorder/library/interlude.h"
-#include "app/recorder/library/modules.h"
 #include "app/recorder/library/process.h"
 
 #include <pthread.h>

@@ -2,7 +2,6 @@
 // and memory than the program needs itself, so a large tree is pruned as it grows. The paths under way always exist,
 // so every sample still finds its whole path.
 
-#include "app/recorder/library/process.h"
 #include "app/recorder/library/thread.h"
 
 #include <sys/mman.h>

@@ -2,7 +2,6 @@
 
 #include "app/recorder/library/interlude.h"
 #include "app/recorder/library/modules.h"
-#include "app/recorder/library/process.h"
 
 extern "C" const void* _Unwind_Find_FDE(std::uintptr_t address, std::array<void*, 3>* bases);
 
@@ -13,8 +12,7 @@ namespace {
 /// its frames by their return addresses.
 bool isOrdinaryCode(Address returnAddress) {
     using Kind = ModuleRecord::Kind;
-    const std::uint32_t module = moduleAt(returnAddress);
-    const Kind kind = module == kNoModule ? Kind::Plain : Kind{recording().modules[module].kind};
+    const Kind kind = kindOfModule(moduleAt(returnAddress));
     std::array<void*, 3> bases{};
     // Both, since a call may be the last instruction, and makecontext returns to a first one.
     return kind == Kind::PatchedWithoutUnwindTables ||

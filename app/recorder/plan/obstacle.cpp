@@ -3,6 +3,7 @@
 #include "app/recorder/plan/module_code.h"
 #include "app/recorder/plan/x86_64/entry_frames.h"
 #include "app/recorder/shared/files.h"
+#include "app/recorder/shared/text.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/recorder/shared/symbols.h"
+#include "app/recorder/shared/text.h"
 
 #include <string>
 
@@ -14,7 +14,7 @@ public:
         for (const std::string_view cell : cells) {
             for (const unsigned char letter : cell) {
                 if (letter < ' ' || letter == '%' || letter == '"' || letter == 0x7f)
-                    lines_.append("%").append(hexadecimal(0x100 + letter).substr(3));
+                    lines_.append("%").append(twoHexDigits(letter));
                 else
                     lines_ += static_cast<char>(letter);
             }

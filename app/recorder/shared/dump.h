@@ -3,17 +3,12 @@
 #include "app/recorder/shared/observation.h"
 #include "app/recorder/shared/segment.h"
 #include "app/recorder/shared/symbols.h"
+#include "app/recorder/shared/dump_text.h"
 
 #include <string>
 #include <vector>
 
 namespace capview::recorder {
-
-/// The line in the dump of a process that could not reach the collector of its run.
-constexpr std::string_view kWrittenByProcess = "Written by: the process";
-
-/// Starts a notice of a loss that makes the figures too low, so that no gate passes on them.
-constexpr std::string_view kDamage = "Damage: ";
 
 struct DumpResult {
     std::size_t threads = 0;

@@ -2,14 +2,31 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
+#include <system_error>
 
 namespace capview::recorder {
+
+Mapping::Mapping(const Descriptor& file, int furtherFlags) {
+    const off_t size = file ? lseek(file.get(), 0, SEEK_END) : 0;
+    if (void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | furtherFlags, file.get(), 0); start != MAP_FAILED)
+        bytes_ = {static_cast<const char*>(start), static_cast<std::size_t>(size)};
+}
+
+Mapping::~Mapping() {
+    if (!bytes_.empty())
+        munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+std::string pathOfDescriptor(int descriptor) {
+    return "/proc/self/fd/" + std::to_string(descriptor);
+}
 
 std::optional<std::string> readFile(const std::string& path) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -36,6 +53,10 @@ std::vector<std::string> namesIn(const std::string& folder) {
             names.emplace_back(name);
     }
     return names;
+}
+
+void throwErrno() {
+    throw std::system_error(errno, std::generic_category());
 }
 
 bool writeAll(int descriptor, std::string_view bytes) {
@@ -70,15 +91,6 @@ std::string environmentValue(const char* name) {
             return *entry + prefix.size();
     }
     return {};
-}
-
-std::vector<std::string> split(std::string_view text, char separator) {
-    std::vector<std::string> parts;
-    while (!text.empty()) {
-        parts.emplace_back(text.substr(0, text.find(separator)));
-        text.remove_prefix(std::min(text.size(), parts.back().size() + 1));
-    }
-    return parts;
 }
 
 } // namespace capview::recorder

@@ -35,10 +35,29 @@ private:
     int number_;
 };
 
+/// A file's contents, for as long as this lasts. Empty if they cannot be had.
+class Mapping {
+public:
+    explicit Mapping(const Descriptor& file, int furtherFlags = 0);
+    Mapping(const Mapping&) = delete;
+    Mapping& operator=(const Mapping&) = delete;
+    ~Mapping();
+
+    std::string_view bytes() const { return bytes_; }
+
+private:
+    std::string_view bytes_;
+};
+
+/// A name by which this process can open the same file anew.
+std::string pathOfDescriptor(int descriptor);
+
 /// Reads up to a megabyte, which is plenty for settings and for the kernel's files.
 std::optional<std::string> readFile(const std::string& path);
 /// Without `.` and `..`; empty if the folder cannot be read.
 std::vector<std::string> namesIn(const std::string& folder);
+[[noreturn]] void throwErrno();
+
 bool writeAll(int descriptor, std::string_view bytes);
 
 /// Differs when a file was rebuilt or replaced.
@@ -50,15 +69,4 @@ std::string resolvedPath(const std::string& path);
 
 /// Empty if the variable is not set.
 std::string environmentValue(const char* name);
-/// Keeps empty parts, but for one after the last separator.
-std::vector<std::string> split(std::string_view text, char separator);
-/// Leaves out empty parts.
-template <typename Parts>
-std::string joined(const Parts& parts, std::string_view separator) {
-    std::string text;
-    for (const std::string& part : parts)
-        text.append(text.empty() || part.empty() ? "" : separator).append(part);
-    return text;
-}
-
 } // namespace capview::recorder

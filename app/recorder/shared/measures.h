@@ -11,6 +11,8 @@ public:
     /// `tick` is in nanoseconds.
     Measures(const Snapshot& snapshot, double tick);
 
+    std::int64_t nanoseconds(Ticks time) const;
+
     /// Free lines, on how the times came about.
     std::vector<std::string> facts() const;
     std::string metrics() const;
@@ -18,7 +20,6 @@ public:
     std::string blocksOf(const Snapshot::Thread& thread, const std::vector<std::uint32_t>& rows);
 
 private:
-    std::int64_t nanoseconds(Ticks time) const;
     std::string cell(Ticks time) const { return std::to_string(nanoseconds(time)); }
 
     std::string costs(const std::vector<std::uint32_t>& rows) const;

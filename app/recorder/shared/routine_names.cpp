@@ -1,6 +1,7 @@
 #include "app/recorder/shared/routine_names.h"
 
 #include "app/recorder/shared/block.h"
+#include "app/recorder/shared/text.h"
 
 #include <algorithm>
 #include <map>
@@ -47,12 +48,6 @@ RoutineNames::RoutineNames(const Snapshot& snapshot, std::size_t length) {
         routines[index].append(" #").append(std::to_string(number));
     }
     blocks = modules.named("Modules") + files.named("Files") + functions.named("Functions");
-}
-
-std::string oneLine(std::string_view text) {
-    std::string line(text);
-    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
-    return line;
 }
 
 } // namespace capview::recorder

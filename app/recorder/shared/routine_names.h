@@ -13,7 +13,6 @@ struct RoutineNames {
     std::string blocks;                ///< The modules, and the functions that a name alone does not tell.
 };
 
-/// With a blank for each control character.
-std::string oneLine(std::string_view text);
+
 
 } // namespace capview::recorder

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/recorder/shared/snapshot.h"
+#include "app/recorder/shared/text.h"
 
 #include <algorithm>
 #include <charconv>

@@ -90,7 +90,7 @@ std::optional<Segment> Segment::createFile(NodeIndex nodeCapacity, Descriptor& f
         fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0)
         return std::nullopt;
     // A mapping keeps its file open, and so this lock lasts exactly as long as the program has the memory.
-    Descriptor locked(open(("/proc/self/fd/" + std::to_string(file.get())).c_str(), O_RDWR | O_CLOEXEC));
+    Descriptor locked(open(pathOfDescriptor(file.get()).c_str(), O_RDWR | O_CLOEXEC));
     auto segment = locked && flock(locked.get(), LOCK_SH) == 0 ? fromFile(file.get(), size) : std::nullopt;
     if (segment) {
         segment->initialise(nodeCapacity);

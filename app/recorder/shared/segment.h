@@ -9,6 +9,8 @@
 
 namespace capview::recorder {
 
+constexpr std::string_view kNotice = "Notice: ";
+
 /// The shared memory that holds a recording: a `Recording`, then its text, then its nodes. It goes away with the last
 /// process that maps it, and the profiled program holds no file descriptor for it.
 ///
@@ -53,6 +55,8 @@ public:
     /// Returns zero, the offset of the empty text, when there is no room. One writer at a time, as for `addNote`.
     TextOffset addText(std::string_view value) const;
     void addNote(std::string_view line) const;
+    /// A note that the user is shown.
+    void addNotice(std::string_view text) const { addNote(std::string(kNotice).append(text)); }
     std::string_view textAt(TextOffset offset) const;
 
     /// Takes over all but the call trees from the recording of the process that forked this one.

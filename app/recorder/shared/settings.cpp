@@ -1,6 +1,7 @@
 #include "app/recorder/shared/settings.h"
 
 #include "app/recorder/shared/files.h"
+#include "app/recorder/shared/text.h"
 
 #include <fnmatch.h>
 

@@ -1,14 +1,13 @@
 #include "app/recorder/shared/symbols.h"
 
 #include "app/recorder/shared/files.h"
+#include "app/recorder/shared/text.h"
 
 #include <elf.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <tuple>
 
@@ -25,26 +24,9 @@ std::string_view textAt(std::span<const char> texts, std::size_t offset) {
 /// Empty if it cannot be read.
 class Symbols::File {
 public:
-    explicit File(const std::string& path) {
-        const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-        struct stat status{};
-        if (!file || fstat(file.get(), &status) != 0)
-            return;
-        version = fileVersion(status);
-        if (void* bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0); bytes != MAP_FAILED)
-            bytes_ = {static_cast<char*>(bytes), static_cast<std::size_t>(status.st_size)};
-        for (const Elf64_Ehdr& header : arrayAt<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr))) {
-            sections = arrayAt<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-            sectionNames_ = contents<char>(header.e_shstrndx);
-        }
-    }
-    File(const File&) = delete;
-    File& operator=(const File&) = delete;
-    ~File() {
-        if (*this)
-            munmap(bytes_.data(), bytes_.size());
-    }
-    explicit operator bool() const { return !bytes_.empty(); }
+    explicit File(const std::string& path) : File(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))) {}
+
+    explicit operator bool() const { return !mapping_.bytes().empty(); }
 
     template <typename T>
     std::span<const T> contents(std::size_t section) const {
@@ -63,14 +45,14 @@ public:
         const auto note = contents(".note.gnu.build-id");
         std::string digits;
         for (const unsigned char byte : note.subspan(std::min(kNoteHeadSize, note.size())))
-            digits += hexadecimal(0x100 + byte).substr(3);
+            digits += twoHexDigits(byte);
         return digits;
     }
 
     /// CRC-32, by which a debug link knows its file.
     std::uint32_t checksum() const {
         std::uint32_t sum = ~0U;
-        for (const unsigned char byte : bytes_) {
+        for (const unsigned char byte : mapping_.bytes()) {
             sum ^= byte;
             for (int bit = 0; bit < 8; ++bit)
                 sum = sum >> 1 ^ (sum & 1) * 0xedb8'8320;
@@ -82,15 +64,25 @@ public:
     std::span<const Elf64_Shdr> sections;
 
 private:
+    explicit File(const Descriptor& file) : mapping_(file) {
+        if (struct stat status{}; fstat(file.get(), &status) == 0)
+            version = fileVersion(status);
+        for (const Elf64_Ehdr& header : arrayAt<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr))) {
+            sections = arrayAt<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+            sectionNames_ = contents<char>(header.e_shstrndx);
+        }
+    }
+
     /// Empty if it would reach outside the file.
     template <typename T>
     std::span<const T> arrayAt(std::uint64_t offset, std::uint64_t size) const {
-        if (offset > bytes_.size() || size > bytes_.size() - offset || offset % alignof(T) != 0)
+        const std::string_view bytes = mapping_.bytes();
+        if (offset > bytes.size() || size > bytes.size() - offset || offset % alignof(T) != 0)
             return {};
-        return {reinterpret_cast<const T*>(bytes_.data() + offset), size / sizeof(T)};
+        return {reinterpret_cast<const T*>(bytes.data() + offset), size / sizeof(T)};
     }
 
-    std::span<char> bytes_;
+    Mapping mapping_;
     std::span<const char> sectionNames_;
 };
 
@@ -196,11 +188,6 @@ std::shared_ptr<const Symbols> SymbolCache::of(const std::string& path, std::uin
     if (!symbols)
         symbols = std::make_shared<Symbols>(path, version);
     return symbols;
-}
-
-std::string hexadecimal(std::uint64_t value) {
-    std::array<char, 16> digits{};
-    return "0x" + std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
 }
 
 } // namespace capview::recorder

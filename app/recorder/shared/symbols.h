@@ -65,6 +65,6 @@ private:
     std::map<std::pair<std::string, std::uint64_t>, std::shared_ptr<const Symbols>> known_;
 };
 
-std::string hexadecimal(std::uint64_t value);
+
 
 } // namespace capview::recorder
