@@ -228,6 +228,14 @@ private:
     std::future<std::string> contents_; ///< Last, so that it is waited for before the rest goes.
 };
 
+/// That includes earlier runs, and the perf that sampled them.
+std::chrono::nanoseconds computingOfEndedChildren() {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
 /// The signals stay blocked, so that a second Ctrl-C cannot lose the recording.
 void sampleRunning(Sampler& sampler, int process) {
     sigset_t endings;
@@ -253,12 +261,10 @@ SampledRun sample(const Sampling& sampling, const Arguments& command, const std:
     }
     // perf is not to start the program: it would change its environment, its output and its signals.
     recorder::Child child(command, {}, nullptr, [&](int process) { sampler.attach(process); });
+    const auto computedBefore = computingOfEndedChildren();
     const auto start = std::chrono::steady_clock::now();
     SampledRun run{.waitStatus = child.wait(), .elapsed = std::chrono::steady_clock::now() - start};
-    rusage usage{};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
-        run.computing += std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+    run.computing = computingOfEndedChildren() - computedBefore;
     run.contents = sampler.finish();
     run.isEmpty = sampler.isEmpty();
     return run;

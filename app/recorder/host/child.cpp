@@ -28,16 +28,25 @@ sigset_t watchedSignals() {
 
 } // namespace
 
+Child::HeldSignals::HeldSignals() {
+    const sigset_t watched = watchedSignals();
+    sigprocmask(SIG_BLOCK, &watched, &maskBefore_);
+    // If children were ignored there would be no status to wait for.
+    const struct sigaction standard{};
+    sigaction(SIGCHLD, &standard, &childActionBefore_);
+}
+
+void Child::HeldSignals::restore() const {
+    sigaction(SIGCHLD, &childActionBefore_, nullptr);
+    sigprocmask(SIG_SETMASK, &maskBefore_, nullptr);
+}
+
 Child::Child(const std::vector<std::string>& command, const Variables& variables, Attendant* attendant,
              const std::function<void(int)>& beforeStart) {
     const auto failure = [&](int error) {
         return std::system_error(error, std::generic_category(), "cannot run " + command.front());
     };
     const sigset_t watched = watchedSignals();
-    sigprocmask(SIG_BLOCK, &watched, &signalsBefore_);
-    // If children were ignored there would be no status to wait for.
-    const struct sigaction standard{};
-    sigaction(SIGCHLD, &standard, &childActionBefore_);
     signals_ = Descriptor(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK));
 
     std::array<int, 2> ends{};
@@ -103,7 +112,6 @@ Child::~Child() {
     signalfd_siginfo unwanted{};
     while (read(signals_.get(), &unwanted, sizeof unwanted) > 0) {
     }
-    sigprocmask(SIG_SETMASK, &signalsBefore_, nullptr);
 }
 
 void Child::execute(const std::vector<std::string>& command, const Variables& variables, int channel,
@@ -113,8 +121,7 @@ void Child::execute(const std::vector<std::string>& command, const Variables& va
     const std::vector<char*> words = argumentVector(command);
     errno = ECANCELED;
     if (char goAhead = 0; read(channel, &goAhead, 1) == 1) {
-        sigaction(SIGCHLD, &childActionBefore_, nullptr);
-        sigprocmask(SIG_SETMASK, &signalsBefore_, nullptr);
+        held_.restore();
         execvp(words[0], words.data());
     }
     const int error = errno;

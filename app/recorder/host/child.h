@@ -50,6 +50,22 @@ public:
     const std::string& report() const { return report_; }
 
 private:
+    /// Holds back the signals that are to be passed on. A later program must again find the settings from before, even
+    /// if this one could not be started.
+    class HeldSignals {
+    public:
+        HeldSignals();
+        HeldSignals(const HeldSignals&) = delete;
+        HeldSignals& operator=(const HeldSignals&) = delete;
+        ~HeldSignals() { restore(); }
+
+        void restore() const;
+
+    private:
+        sigset_t maskBefore_{};
+        struct sigaction childActionBefore_{};
+    };
+
     [[noreturn]] void execute(const std::vector<std::string>& command, const Variables& variables, int channel,
                               int errorPipe) const;
     /// In the keeper. Tells `channel` the program's id, and after its go-ahead how the start went. Both are minus the
@@ -57,8 +73,7 @@ private:
     int start(const std::vector<std::string>& command, const Variables& variables, int channel) const;
     void tellOfSignals() const;
 
-    sigset_t signalsBefore_{};
-    struct sigaction childActionBefore_{};
+    HeldSignals held_;
     Descriptor signals_;
     Descriptor channel_;
     int keeper_ = -1;

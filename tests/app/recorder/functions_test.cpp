@@ -213,6 +213,29 @@ private slots:
         QVERIFY(profile.sections.at(0).total(profile.defaultMetric) > 0 && !notices(profile).contains("empty"));
     }
 
+    void chargesNoRunWithTheComputingOfThoseBefore() {
+        const Profile profile = recordUnchanged({program("plain_static"), "rests"}, {"--repeat", "3"});
+        QCOMPARE(profile.dumps.size(), 3U);
+        qint64 most = -1;
+        for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
+            for (const Section& section : profile.sections)
+                if (profile.metrics[metric].name.starts_with("cpu"))
+                    most = std::max<qint64>(most, section.total(metric));
+        QVERIFY2(most >= 0 && most < 75 * kMillisecond, QByteArray::number(most));
+    }
+
+    void givesEveryRunItsSignalsAfterPerfHasRefused() {
+        const Workspace here;
+        here.write("perf", "#!/bin/sh\nexit 1\n");
+        QFile::setPermissions(here.path("perf"), QFile::ReadOwner | QFile::ExeOwner);
+        const QStringList start{"env", "--ignore-signal=CHLD", "PATH=" + here.path()};
+        const QStringList command{program("plain_static"), "showsSignals"};
+        QCOMPARE(here.run(start + command).out, "0 1\n");
+        const Outcome outcome = here.run(start + Workspace::recording(command, {"--repeat", "2"}));
+        QVERIFY2(outcome.err.contains("perf cannot sample here"), outcome.err);
+        QCOMPARE(outcome.out, "0 1\n0 1\n");
+    }
+
     void showsTheRunSoFar() {
         const Workspace here;
         QProcess recording;

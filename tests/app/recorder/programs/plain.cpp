@@ -266,6 +266,12 @@ WHOLE void branchesOut() {
     KEEP;
 }
 
+void showsSignals() {
+    sigset_t blocked;
+    sigprocmask(SIG_BLOCK, nullptr, &blocked);
+    std::printf("%d %d\n", sigismember(&blocked, SIGINT), signal(SIGCHLD, SIG_DFL) == SIG_IGN);
+}
+
 int main(int /*count*/, char** arguments) {
     return runScenario({{"traps", traps},
                         {"jumps", jumps},
@@ -275,6 +281,8 @@ int main(int /*count*/, char** arguments) {
                         {"interrupted", interrupted},
                         {"spreads", spreads},
                         {"phases", phases},
+{"rests", [] { sleepFor(150); }},
+{"showsSignals", showsSignals},
                         {"serves", serves},
                         {"crowds", crowds},
                         {"spinsOften", spinsOften},
