@@ -278,8 +278,10 @@ DumpResult Collector::dump(const Segment& segment, const std::vector<std::string
         unwritten_.insert(std::string(kDamage) + "the dump of process " + std::to_string(segment->process) +
                           " could not be written: " + result.error);
     } else if (result.paths > 0) {
-        ++summary_.processes;
-        summary_.threads += result.threads;
+        const auto [threads, isFirstDump] = dumpedThreads_.try_emplace(segment->token);
+        summary_.processes += isFirstDump;
+        if (result.threads > threads->second)
+            summary_.threads += result.threads - std::exchange(threads->second, result.threads);
         summary_.paths += result.paths;
     }
     for (const std::string& notice : result.notices) {

@@ -80,6 +80,7 @@ private:
     Clock::time_point nextCheck_;
     Clock::time_point nextLook_;
     Summary summary_;
+    std::map<std::uint64_t, std::size_t> dumpedThreads_; ///< By token, since a process may be dumped several times.
 };
 
 } // namespace capview::recorder
