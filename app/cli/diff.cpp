@@ -1,10 +1,10 @@
+#include "app/cli/row_options.h"
 #include "app/cli/sides.h"
 #include "app/cli/window.h"
 #include "model/compare/noise.h"
 #include "model/query/transforms.h"
 #include "model/text/names.h"
 #include "model/text/units.h"
-#include "app/cli/row_options.h"
 
 #include <QFileInfo>
 

@@ -1,27 +1,13 @@
 #include "app/cli/export_scene.h"
 
 #include "app/cli/sides.h"
-#include "model/formats/load.h"
 #include "model/query/lookup.h"
 #include "model/query/narrowing.h"
-#include "views/common/text.h"
+#include "views/export/title.h"
 
 #include <QFileInfo>
 
 namespace capview::cli {
-namespace {
-
-/// The scope, and each thing that the query did to it.
-QString titleOf(const Slice& slice, std::span<const Transform> transforms) {
-    QStringList parts{toQString(slice.scope().name)};
-    if (!slice.filter().isEmpty())
-        parts += toQString(slice.filter().text());
-    for (const Transform& transform : transforms)
-        parts += toQString(transform.label());
-    return parts.join(" · ");
-}
-
-} // namespace
 
 Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, const SliceOptions& options) {
     if (!parser.isSet("against")) {
@@ -33,7 +19,7 @@ Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, co
             tell(caveat);
         return {{.slice = Answer(query, &unchanged).slice(),
                  .scale = std::make_shared<ColourScale>(presets().front().ranges)},
-                titleOf(*whole, query.transforms)};
+                titleOf(query)};
     }
     const QString old = parser.value("against");
     const Source oldSource{.path = old, .unit = parser.value("unit").toStdString()};
@@ -49,7 +35,8 @@ Shown shownOf(const QCommandLineParser& parser, const SharedProfile& profile, co
     return {{.slice = comparison->after,
              .comparison = comparison,
              .scale = std::make_shared<ColourScale>(ColourScale::ofChange())},
-            titleOf(*after, transforms) + " · against " + QFileInfo(old).fileName()};
+            titleOf({.scope = after->scope(), .transforms = transforms, .filter = after->filter()}) + " · against " +
+                QFileInfo(old).fileName()};
 }
 
 } // namespace capview::cli

@@ -3,6 +3,7 @@
 #include "app/cli/command.h"
 
 #include <QCommandLineParser>
+
 #include <optional>
 
 namespace capview::cli {

@@ -7,11 +7,8 @@
 #include "model/query/scope_rows.h"
 #include "model/text/moments.h"
 
-
-
 namespace capview::cli {
 namespace {
-
 
 constexpr std::size_t kMostListed = 20;
 

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "app/cli/option_values.h"
 #include "app/cli/repeats.h"
 #include "app/cli/sampler.h"
 #include "app/cli/window.h"
@@ -6,7 +7,6 @@
 #include "app/recorder/host/variables.h"
 #include "app/recorder/plan/obstacle.h"
 #include "model/text/units.h"
-#include "app/cli/option_values.h"
 
 #include <QCommandLineParser>
 #include <QFile>

@@ -1,9 +1,9 @@
 #include "app/cli/options.h"
+#include "app/cli/row_options.h"
 #include "model/analysis/site_costs.h"
 #include "model/io/quoting.h"
 #include "model/query/lookup.h"
 #include "model/query/transforms.h"
-#include "app/cli/row_options.h"
 
 #include <algorithm>
 

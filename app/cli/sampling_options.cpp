@@ -1,9 +1,9 @@
 #include "app/cli/sampling_options.h"
 
 #include "app/cli/command.h"
+#include "app/cli/option_values.h"
 #include "app/recorder/shared/files.h"
 #include "model/io/scan.h"
-#include "app/cli/option_values.h"
 
 #include <QCommandLineParser>
 

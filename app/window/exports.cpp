@@ -5,9 +5,11 @@
 #include "app/window/section_pane.h"
 #include "model/tables/reports/reports.h"
 #include "model/writers/writers.h"
+#include "views/common/lettering.h"
 #include "views/common/text.h"
 #include "views/export/page.h"
 #include "views/export/picture.h"
+#include "views/export/title.h"
 #include "views/graph/graph_view.h"
 #include "views/tree/tree_view.h"
 
@@ -15,6 +17,7 @@
 #include <QFileDialog>
 #include <QGuiApplication>
 #include <QPointer>
+#include <QScopeGuard>
 
 namespace capview {
 namespace {
@@ -34,14 +37,13 @@ Saving bytes(const QByteArray& content) {
 
 QString titleOf(SectionPane& pane) {
     const Recipe& recipe = pane.state().snapshot()->recipe;
-    QStringList parts{toQString(recipe.scope.name)};
-    if (!recipe.filter.isEmpty())
-        parts += toQString(recipe.filter.text());
-    if (recipe.baseline)
-        parts += recipe.baseline->label();
-    for (const Transform& transform : recipe.transforms)
-        parts += toQString(transform.label());
-    return parts.join(" · ");
+    std::optional<Baseline> baseline = recipe.baseline;
+    // The window tells files of one name apart by their paths, which are not for those who get an export.
+    if (baseline && !baseline->sources.empty()) {
+        baseline->name = QFileInfo(baseline->name).fileName();
+        baseline->ownName = QFileInfo(baseline->ownName).fileName();
+    }
+    return titleOf(recipe) + (baseline ? " · " + baseline->label() : "");
 }
 
 Saving tree(SectionPane& pane, const QString& extension) {
@@ -57,6 +59,7 @@ Saving flame(SectionPane& pane, const QString& extension) {
 Saving graph(SectionPane& pane, const QString& extension) {
     return saving([scene = pane.state().scene(), centre = GraphView::centreOf(pane.state()), title = titleOf(pane),
                    ranges = pane.state().look().tree.ranges, format = pictureFormatOf(extension)](Output& out) {
+        const QScopeGuard fonts(&Lettering::releaseAll);
         GraphExcerpt excerpt = excerptOf(*scene.slice, centre);
         Progress progress;
         out << (format

@@ -1,5 +1,6 @@
 #include "app/window/record_dialog.h"
 
+#include "app/window/form_parts.h"
 #include "app/window/sampling_form.h"
 
 #include <QCoreApplication>
@@ -12,17 +13,9 @@
 #include <QPushButton>
 #include <QRadioButton>
 #include <QScrollBar>
-#include <QStyle>
 
 namespace capview {
 namespace {
-
-QLineEdit* makeField(const QString& name, const QString& placeholder) {
-    auto* field = new QLineEdit;
-    field->setAccessibleName(name);
-    field->setPlaceholderText(placeholder);
-    return field;
-}
 
 /// Adds a field with a button that fills it from a file dialog.
 void addBrowsable(QFormLayout* form, const QString& title, QLineEdit* field, const std::function<QString()>& choose) {
@@ -91,8 +84,7 @@ QWidget* RecordDialog::makeForm() {
     sample_ = new QRadioButton("Sa&mple any program with perf (estimates, without call counts)");
 
     patching_ = new QWidget;
-    auto* patching = new QFormLayout(patching_);
-    patching->setContentsMargins(style()->pixelMetric(QStyle::PM_ExclusiveIndicatorWidth) * 3 / 2, 0, 0, 0);
+    QFormLayout* patching = makeIndentedForm(patching_);
     patching->addRow("A&lso inside:", functions_);
     patching->addRow("Only calls fr&om:", imports_);
     patching->addRow("Only calls &into:", callers_);

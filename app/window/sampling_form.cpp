@@ -1,20 +1,18 @@
 #include "app/window/sampling_form.h"
 
+#include "app/window/form_parts.h"
+
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QRegularExpressionValidator>
-#include <QStyle>
 
 namespace capview {
 
 SamplingForm::SamplingForm() : unwinding_(new QComboBox) {
-    auto* form = new QFormLayout(this);
-    form->setContentsMargins(style()->pixelMetric(QStyle::PM_ExclusiveIndicatorWidth) * 3 / 2, 0, 0, 0);
+    QFormLayout* form = makeIndentedForm(this);
     const auto addField = [&](const QString& name, const QString& placeholder) {
-        auto* field = new QLineEdit;
-        field->setAccessibleName(name);
-        field->setPlaceholderText(placeholder);
+        QLineEdit* field = makeField(name, placeholder);
         form->addRow(name + ':', field);
         return field;
     };

@@ -31,6 +31,18 @@ private slots:
         QCOMPARE(lettering.fittedName(name, lettering.width("…serve") + 2), "…serve");
     }
 
+    void aWorkerHasLetteringOfItsOwn() {
+        const QFont font = QApplication::font();
+        const Lettering& own = Lettering::of(font);
+        bool isShared = true;
+        std::thread([&] {
+            isShared = &Lettering::of(font) == &own;
+            Lettering::releaseAll();
+        }).join();
+        QVERIFY(!isShared);
+        QCOMPARE(&Lettering::of(font), &own);
+    }
+
     void anUnderlinedFontIsUnderlined() {
         const auto inkOf = [](bool isUnderlined) {
             QFont font = QApplication::font();
@@ -48,3 +60,5 @@ private slots:
 
 QTEST_MAIN(CommonTest)
 #include "common_test.moc"
+
+#include <thread>

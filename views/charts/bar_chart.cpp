@@ -2,11 +2,11 @@
 
 #include "views/common/lettering.h"
 #include "views/common/text.h"
+#include "views/common/viewport.h"
 
 #include <QBarSet>
 #include <QGraphicsLayout>
 #include <QHorizontalStackedBarSeries>
-#include <QToolTip>
 #include <QValueAxis>
 
 #include <ranges>
@@ -129,16 +129,12 @@ bool BarChart::viewportEvent(QEvent* event) {
         event->ignore();
         return false;
     }
-    if (event->type() != QEvent::ToolTip)
-        return QChartView::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const int index = indexAt(help->pos());
-    QToolTip::showText(help->globalPos(),
-                       index < 0
-                           ? QString()
-                           : "<qt>" + nameHeading(bars_[index].label) + "<br>" + escaped(bars_[index].figure) + "</qt>",
-                       this);
-    return true;
+    const auto tooltipAt = [this](QPoint point) {
+        const int index = indexAt(point);
+        return index < 0 ? QString()
+                         : "<qt>" + nameHeading(bars_[index].label) + "<br>" + escaped(bars_[index].figure) + "</qt>";
+    };
+    return answerTooltip(*event, *this, tooltipAt) || QChartView::viewportEvent(event);
 }
 
 } // namespace capview

@@ -6,7 +6,6 @@
 
 #include <QCoreApplication>
 #include <QGlyphRun>
-#include <QHash>
 #include <QPaintEngine>
 #include <QPainter>
 
@@ -25,7 +24,7 @@ using NameForms = std::array<std::string, static_cast<std::size_t>(Shortening::N
 
 const NameForms& formsOf(std::string_view name) {
     constexpr std::size_t kMostKept = 20'000;
-    static std::unordered_map<std::size_t, NameForms> cache;
+    thread_local std::unordered_map<std::size_t, NameForms> cache;
     if (cache.size() > kMostKept)
         cache.clear();
     NameForms& forms = cache[std::hash<std::string_view>()(name)];
@@ -37,14 +36,23 @@ const NameForms& formsOf(std::string_view name) {
     return forms;
 }
 
+/// Qt's raw fonts serve only the thread that made them.
+std::map<QFont, Lettering>& letteringsOfThread() {
+    thread_local std::map<QFont, Lettering> all;
+    return all;
+}
+
 } // namespace
 
 const Lettering& Lettering::of(const QFont& font) {
-    // Fonts must be released while the application still exists.
-    static std::map<QFont, Lettering> all;
+    std::map<QFont, Lettering>& all = letteringsOfThread();
     if (all.empty())
-        qAddPostRoutine([] { all.clear(); });
+        qAddPostRoutine(releaseAll);
     return all.try_emplace(font, font).first->second;
+}
+
+void Lettering::releaseAll() {
+    letteringsOfThread().clear();
 }
 
 Lettering::Lettering(const QFont& font) : font_(font), metrics_(font), rawFont_(QRawFont::fromFont(font)) {
@@ -149,6 +157,24 @@ void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment alignm
         shown.begin(), shown.end(), [](QChar c) { return c < ' ' || c.isNonCharacter(); }, QChar::ReplacementCharacter);
     painter.setFont(font_);
     painter.drawText(origin, shown);
+}
+
+void Lettering::drawName(QPainter& painter, QRectF room, std::string_view name,
+                         const std::function<std::string()>& figure) const {
+    if (const std::string text = room.width() > height() * 11 ? figure() : ""; !text.empty()) {
+        draw(painter, room, Qt::AlignRight, text);
+        room.setWidth(room.width() - width(text) - height() / 2);
+    }
+    draw(painter, room, Qt::AlignLeft, fittedName(name, room.width()));
+}
+
+void Lettering::drawFigures(QPainter& painter, QRectF line, std::span<const std::string> figures) const {
+    for (const std::string& figure : figures) {
+        if (const double needed = width(figure); !figure.empty() && needed <= line.width()) {
+            draw(painter, line, Qt::AlignLeft, figure);
+            line.setLeft(line.left() + needed + height() * 0.6);
+        }
+    }
 }
 
 } // namespace capview

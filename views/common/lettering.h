@@ -4,6 +4,8 @@
 #include <QRawFont>
 
 #include <array>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,8 +17,10 @@ namespace capview {
 /// of its time, so plain text is set from a table of glyphs; other scripts, and vector output, go through QPainter.
 class Lettering {
 public:
-    /// Shared, and valid for the life of the application.
+    /// Shared within the calling thread.
     static const Lettering& of(const QFont& font);
+    /// Fonts must go before their thread does. A worker calls this; for the GUI thread it is arranged.
+    static void releaseAll();
     explicit Lettering(const QFont& font);
 
     double height() const { return metrics_.height(); }
@@ -29,6 +33,11 @@ public:
 
     /// In the painter's pen colour, centred vertically.
     void draw(QPainter& painter, const QRectF& rect, Qt::Alignment alignment, std::string_view text) const;
+    /// A function's name, with a figure to the right if there is ample room. Only then is `figure` called.
+    void drawName(QPainter& painter, QRectF room, std::string_view name,
+                  const std::function<std::string()>& figure) const;
+    /// From the left. Each figure is there whole or not at all, so those that matter most should come first.
+    void drawFigures(QPainter& painter, QRectF line, std::span<const std::string> figures) const;
 
 private:
     struct Glyph {

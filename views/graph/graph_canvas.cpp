@@ -2,13 +2,13 @@
 
 #include "model/text/units.h"
 #include "views/common/text.h"
+#include "views/common/viewport.h"
 #include "views/common/widgets.h"
 #include "views/graph/graph_painter.h"
 
 #include <QApplication>
 #include <QMouseEvent>
 #include <QScrollBar>
-#include <QToolTip>
 
 #include <cmath>
 
@@ -90,15 +90,13 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(viewport()->rect(), palette().base());
     if (graph_)
         return paintGraph(painter, *graph_, state_.scene(), viewportTransform(), viewport()->rect(), palette());
-    painter.setPen(palette().placeholderText().color());
-    painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, message_);
+    paintEmptyText(painter, *this, message_);
 }
 
 void GraphCanvas::wheelEvent(QWheelEvent* event) {
     if (event->modifiers() & Qt::ControlModifier)
         return zoomTo(transform().m11() * std::pow(1.15, event->angleDelta().y() / 120.0), event->position().toPoint());
-    QPoint step = event->pixelDelta().isNull() ? event->angleDelta() : event->pixelDelta();
-    step = event->modifiers() & Qt::ShiftModifier ? step.transposed() : step;
+    const QPoint step = scrollStepOf(*event);
     horizontalScrollBar()->setValue(horizontalScrollBar()->value() - step.x());
     verticalScrollBar()->setValue(verticalScrollBar()->value() - step.y());
 }
@@ -176,12 +174,11 @@ bool GraphCanvas::viewportEvent(QEvent* event) {
         event->ignore();
         return false;
     }
-    if (event->type() != QEvent::ToolTip)
-        return QGraphicsView::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const FunctionCost* box = boxAt(help->pos());
-    QToolTip::showText(help->globalPos(), box ? tooltipOf(*box) : QString(), this);
-    return true;
+    const auto tooltipAt = [this](QPoint point) {
+        const FunctionCost* box = boxAt(point);
+        return box ? tooltipOf(*box) : QString();
+    };
+    return answerTooltip(*event, *this, tooltipAt) || QGraphicsView::viewportEvent(event);
 }
 
 } // namespace capview

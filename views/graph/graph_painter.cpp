@@ -55,14 +55,9 @@ void paintBox(QPainter& painter, const FunctionCost& costs, const QRectF& box, c
     QRectF line = box.adjusted(6 * scale, 3 * scale, -6 * scale, -3 * scale);
     const Lettering* small = letteringOf(scene.font, em * 0.92);
     if (small) {
-        QRectF lower = line.adjusted(0, line.height() / 2, 0, 0);
+        const QRectF lower = line.adjusted(0, line.height() / 2, 0, 0);
         painter.setPen(mixed(text, colourOf(fill), 0.14));
-        for (const std::string& figure : figures) {
-            if (figure.empty() || small->width(figure) > lower.width())
-                continue;
-            small->draw(painter, lower, Qt::AlignLeft, figure);
-            lower.setLeft(lower.left() + small->width(figure) + small->height() * 0.6);
-        }
+        small->drawFigures(painter, lower, figures);
         line.setBottom(lower.top());
     }
     painter.setPen(text);

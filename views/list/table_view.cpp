@@ -1,6 +1,7 @@
 #include "views/list/table_view.h"
 
 #include "views/common/lettering.h"
+#include "views/common/viewport.h"
 #include "views/common/widgets.h"
 
 #include <QClipboard>
@@ -97,8 +98,7 @@ void TableView::paintEvent(QPaintEvent* event) {
     if (model_.rowCount() > 0)
         return;
     QPainter painter(viewport());
-    painter.setPen(palette().placeholderText().color());
-    painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, emptyText_);
+    paintEmptyText(painter, *this, emptyText_);
 }
 
 void TableView::keyPressEvent(QKeyEvent* event) {

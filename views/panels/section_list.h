@@ -27,7 +27,7 @@ public:
     void step(int direction);
 
     QSize sizeHint() const override;
-    QSize minimumSizeHint() const override { return {0, fontMetrics().height() + 15}; }
+    QSize minimumSizeHint() const override;
 
 signals:
     void scopeChosen(const capview::Scope& scope);

@@ -3,6 +3,7 @@
 #include "model/io/quoting.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
+#include "views/common/viewport.h"
 #include "views/common/widgets.h"
 #include "views/list/metrics_menu.h"
 #include "views/source/syntax.h"
@@ -248,8 +249,7 @@ void CodePane::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
     QPainter painter(viewport());
     if (rows().empty()) {
-        painter.setPen(palette().placeholderText().color());
-        painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, emptyText_);
+        paintEmptyText(painter, *this, emptyText_);
         return;
     }
     const int height = rowHeight(0), first = std::max(rowAt(0), 0), top = rowViewportPosition(first);

@@ -3,21 +3,19 @@
 #include "model/text/moments.h"
 #include "views/common/colour_scale.h"
 #include "views/common/lettering.h"
+#include "views/common/viewport.h"
 #include "views/common/widgets.h"
 
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QScrollBar>
-#include <QToolTip>
 
 #include <cmath>
 
 namespace capview {
 namespace {
 
-/// The scroll bar counts in int, so it counts these parts of the whole.
-constexpr double kBarSteps = 1e9;
 constexpr Time kShortestView = 10;
 
 /// The least of 1, 2, 5, 10, 20… that is no less.
@@ -67,14 +65,8 @@ void TimeArea::showRange(TimeRange range) {
     view_.end = view_.start + length;
 
     const QScopedValueRollback setting(isSettingBar_, true);
-    const auto steps = [&](Time time) {
-        return qRound(static_cast<double>(time) / static_cast<double>(whole) * kBarSteps);
-    };
-    QScrollBar& bar = *horizontalScrollBar();
-    bar.setRange(0, steps(whole - length));
-    bar.setPageStep(std::max(1, steps(length)));
-    bar.setSingleStep(std::max(1, bar.pageStep() / 20));
-    bar.setValue(steps(view_.start - extent_.start));
+    showStretch(*horizontalScrollBar(), static_cast<double>(view_.start - extent_.start), static_cast<double>(length),
+                static_cast<double>(whole));
     viewport()->update();
 }
 
@@ -102,7 +94,7 @@ void TimeArea::panBy(double pixels) {
 
 void TimeArea::scrollContentsBy(int dx, int /*dy*/) {
     if (dx != 0 && !isSettingBar_) {
-        const Time start = TimeAxis{extent_}.timeAt(horizontalScrollBar()->value() / kBarSteps);
+        const Time start = TimeAxis{extent_}.timeAt(startOfStretch(*horizontalScrollBar()));
         showRange({start, start + axis().length()});
     }
     viewport()->update();
@@ -132,11 +124,8 @@ void TimeArea::keyPressEvent(QKeyEvent* event) {
 bool TimeArea::viewportEvent(QEvent* event) {
     if (const QNativeGestureEvent* pinch = pinchOf(*event))
         zoomAround(1 + pinch->value(), pinch->position().x());
-    if (event->type() != QEvent::ToolTip)
-        return QAbstractScrollArea::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QToolTip::showText(help->globalPos(), tooltipAt(help->pos()), viewport());
-    return true;
+    return answerTooltip(*event, *this, [this](QPoint point) { return tooltipAt(point); }) ||
+           QAbstractScrollArea::viewportEvent(event);
 }
 
 const Lettering& TimeArea::smallLettering() const {

@@ -9,6 +9,14 @@
 
 namespace capview {
 
+FunctionId selectedInProfile(const SectionState& state) {
+    const Snapshot& snapshot = *state.snapshot();
+    const FunctionId function = state.selection().function;
+    return snapshot.comparison && function != kNoFunction
+               ? snapshot.recipe.profile->functions.find(snapshot.slice->names(), function)
+               : function;
+}
+
 TimeChart::TimeChart(SectionState& state, QWidget* parent) : TimeArea(parent), state_(state) {
     setAccessibleName("Calls in order of time");
     for (const auto signal : {&SectionState::snapshotChanged, &SectionState::lookChanged, &SectionState::searchChanged,
@@ -27,10 +35,7 @@ void TimeChart::refresh() {
     const std::shared_ptr<const Snapshot> last = std::exchange(snapshot_, state_.snapshot());
     const Recipe& recipe = snapshot_->recipe;
     scene_ = state_.scene();
-    const FunctionId function = scene_.selection.function;
-    selected_ = snapshot_->comparison && function != kNoFunction
-                    ? recipe.profile->functions.find(scene_.slice->names(), function)
-                    : function;
+    selected_ = selectedInProfile(state_);
     if (last != snapshot_) {
         stages_.clear();
         for (const Slice* stage = snapshot_->subject.get(); stage; stage = stage->source().get())

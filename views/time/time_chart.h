@@ -84,4 +84,7 @@ private:
     bool isPanning_ = false;
 };
 
+/// In the profile's own table of functions, which is not that of a comparison. The state must have a snapshot.
+FunctionId selectedInProfile(const SectionState& state);
+
 } // namespace capview

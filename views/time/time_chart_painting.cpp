@@ -2,6 +2,7 @@
 #include "views/common/fold_mark.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
+#include "views/common/viewport.h"
 #include "views/time/time_chart.h"
 
 namespace capview {
@@ -17,11 +18,8 @@ void TimeChart::paintEvent(QPaintEvent* /*event*/) {
     if (!snapshot_)
         return;
     QPainter painter(viewport());
-    if (threads_.empty()) {
-        painter.setPen(palette().placeholderText().color());
-        return painter.drawText(viewport()->rect(), Qt::AlignCenter,
-                                "This section has no times. Choose another thread.");
-    }
+    if (threads_.empty())
+        return paintEmptyText(painter, *this, "This section has no times. Choose another thread.");
     for (auto thread = threadFrom(rulerHeight()); thread != threads_.end() && topOf(*thread) < viewport()->height();
          ++thread)
         paintThread(painter, *thread);
@@ -104,14 +102,11 @@ void TimeChart::paintRow(QPainter& painter, const Thread& thread, std::span<cons
     for (const auto& [call, rect, text] : wide) {
         // Outside the range a name is hard to read.
         const QRect inside = rect & range;
-        QRectF room = (inside.width() * 2 > rect.width() ? inside : rect).adjusted(4, 0, -4, 0);
+        const QRectF room = (inside.width() * 2 > rect.width() ? inside : rect).adjusted(4, 0, -4, 0);
         painter.setPen(text);
-        if (isOpen(thread) && thread.track.hasSpans() && room.width() > lettering.height() * 11) {
-            lettering.draw(painter, room, Qt::AlignRight, lengthText(*call));
-            room.setWidth(room.width() - lettering.width(lengthText(*call)) - lettering.height() / 2);
-        }
-        lettering.draw(painter, room, Qt::AlignLeft,
-                       lettering.fittedName(stages_.back()->names().name(functions[call->node]), room.width()));
+        lettering.drawName(painter, room, stages_.back()->names().name(functions[call->node]), [&, &span = *call] {
+            return isOpen(thread) && thread.track.hasSpans() ? lengthText(span) : "";
+        });
     }
 }
 

@@ -65,9 +65,7 @@ void TimeView::refresh() {
         return;
     const Recipe& recipe = snapshot->recipe;
     const FunctionTable& names = recipe.profile->functions;
-    FunctionId function = state_.selection().function;
-    if (snapshot->comparison && function != kNoFunction)
-        function = names.find(snapshot->slice->names(), function);
+    const FunctionId function = selectedInProfile(state_);
     if (std::tie(profile_, scope_, function_) == std::tie(recipe.profile, recipe.scope, function))
         return;
     std::tie(profile_, scope_, function_) = std::tie(recipe.profile, recipe.scope, function);

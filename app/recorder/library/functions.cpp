@@ -162,8 +162,7 @@ void patchFunctions(const LoadedModule& module, const std::optional<Patterns>& w
     const std::string name = moduleLabel(module.name());
     const std::string_view obstacle = plan ? carryOut(module, index, *plan) : "capview record could not read it";
     if (!obstacle.empty())
-        return segment().addNotice("the functions of " + name + " are not counted: " + std::string(obstacle) +
-                                 '.');
+        return segment().addNotice("the functions of " + name + " are not counted: " + std::string(obstacle) + '.');
     const PlanHeader& header = plan->header;
     record.kind = header.lacksUnwindTables ? Kind::PatchedWithoutUnwindTables : Kind::Patched;
     segment().addNote("Functions of " + name + ": " + std::to_string(header.counted) + " patched, " +

@@ -51,7 +51,7 @@ public:
             segment().addNote("Not timed from " + name + " (address taken): " + joined(addressTaken_, ", "));
         if (failures_ > 0)
             segment().addNotice(std::to_string(failures_) + " imports of " + name +
-                              " could not be patched, so their calls are missing.");
+                                " could not be patched, so their calls are missing.");
     }
 
 private:
@@ -209,7 +209,7 @@ void claimHooks(const LoadedModule& module, std::span<const LoadedModule> loaded
                 continue;
             if (const auto other = std::ranges::find_if(loaded, hasOwnHooks); other != loaded.end())
                 return segment().addNotice(moduleLabel(other->name()) +
-                                         " has hooks of its own, so calls that reach those are missing.");
+                                           " has hooks of its own, so calls that reach those are missing.");
             module.write(module.bias() + relocation.r_offset, reinterpret_cast<Address>(hook));
         }
     }

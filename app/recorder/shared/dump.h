@@ -1,9 +1,9 @@
 #pragma once
 
+#include "app/recorder/shared/dump_text.h"
 #include "app/recorder/shared/observation.h"
 #include "app/recorder/shared/segment.h"
 #include "app/recorder/shared/symbols.h"
-#include "app/recorder/shared/dump_text.h"
 
 #include <string>
 #include <vector>

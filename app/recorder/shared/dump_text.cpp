@@ -1,11 +1,11 @@
 #include "app/recorder/shared/dump_text.h"
 
 #include "app/recorder/shared/block.h"
+#include "app/recorder/shared/files.h"
 #include "app/recorder/shared/measures.h"
 #include "app/recorder/shared/routine_names.h"
-#include "app/recorder/shared/tick_length.h"
-#include "app/recorder/shared/files.h"
 #include "app/recorder/shared/text.h"
+#include "app/recorder/shared/tick_length.h"
 
 #include <array>
 #include <ctime>
@@ -39,7 +39,8 @@ class Writer {
 public:
     Writer(int file, const Segment& segment, const Snapshot& snapshot)
         : file_(file), segment_(segment), recording_(*segment), snapshot_(snapshot),
-          names_(snapshot, recording_.program.nameLength), measures_(snapshot, nanosecondsPerTick(recording_.program.clock)) {}
+          names_(snapshot, recording_.program.nameLength),
+          measures_(snapshot, nanosecondsPerTick(recording_.program.clock)) {}
 
     void write() {
         writeFacts();

@@ -13,6 +13,4 @@ struct RoutineNames {
     std::string blocks;                ///< The modules, and the functions that a name alone does not tell.
 };
 
-
-
 } // namespace capview::recorder

@@ -65,6 +65,4 @@ private:
     std::map<std::pair<std::string, std::uint64_t>, std::shared_ptr<const Symbols>> known_;
 };
 
-
-
 } // namespace capview::recorder

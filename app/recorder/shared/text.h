@@ -22,7 +22,11 @@ std::string joined(const Parts& parts, std::string_view separator) {
 std::string oneLine(std::string_view text);
 
 std::string hexDigits(std::uint64_t value);
-inline std::string twoHexDigits(unsigned char byte) { return hexDigits(0x100 + byte).substr(1); }
-inline std::string hexadecimal(std::uint64_t value) { return "0x" + hexDigits(value); }
+inline std::string twoHexDigits(unsigned char byte) {
+    return hexDigits(0x100 + byte).substr(1);
+}
+inline std::string hexadecimal(std::uint64_t value) {
+    return "0x" + hexDigits(value);
+}
 
 } // namespace capview::recorder

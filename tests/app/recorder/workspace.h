@@ -9,6 +9,10 @@
 
 namespace capview::test {
 
+inline const QString kPreload = "LD_PRELOAD=" RECORDER_LIBRARY;
+/// The shape of the scenario `simple` of the program `lives`.
+inline const QString kSimple = "simple(aFunctionWithARatherLongName)";
+
 /// The path of a program or library built from the programs folder.
 QString program(const QString& name);
 

@@ -204,6 +204,23 @@ private slots:
         }
     }
 
+    void exportsOfAComparisonNameNoFolder() {
+        const Window window(shopDump());
+        const QTemporaryDir other;
+        const QString own = window.main.page()->document().paths().front(), name = QFileInfo(own).fileName();
+        QVERIFY(QFile::copy(own, other.filePath(name)));
+        window.main.page()->compareWith(Source{other.filePath(name)});
+        QTRY_VERIFY(window.state().snapshot()->comparison);
+        for (const auto& [command, file] : {std::pair{"Web Page", "out.html"}, {"Call Graph", "out.svg"}}) {
+            const QString path = other.filePath(file);
+            window.exportTo(command, path);
+            QTRY_VERIFY_WITH_TIMEOUT(window.says("Wrote " + path), 60'000);
+            const QString text = contentOf(path);
+            QVERIFY(text.contains(name + " → " + name));
+            QVERIFY(!text.contains(other.path()) && !text.contains(own));
+        }
+    }
+
     void callPathIsExportedAsText() {
         const Window window(shopDump());
         window.state().selectNode(nodeOf(window.slice(), "query"));
