@@ -200,9 +200,10 @@ private:
         FunctionTable& names = profile_.functions;
         const std::string_view path = takeText(), module = path.empty() ? path : names.addModule(path);
         do {
-            const std::string_view name = takeText(), file = takeText();
+            const std::string_view written = takeText(), file = takeText();
             const std::uint64_t line = takeNumber(text);
             const bool isInlined = !trimmed(text).empty();
+            const std::string_view name = isInlined ? withoutHost(written, text) : written;
             place.isNew = !isInlined && (name.starts_with("operator new(") || name.starts_with("operator new[]("));
             if (place.isNew)
                 break;
@@ -218,6 +219,16 @@ private:
         place.framesEnd = frames_.size();
         places_.push_back(place);
         return isSound;
+    }
+
+    /// heaptrack 1.5 writes a C function that is inlined into `host` as `host::name`. `callers` end with that host.
+    std::string_view withoutHost(std::string_view name, std::string_view callers) const {
+        std::uint64_t host = kNoNumber;
+        for (; !trimmed(callers).empty(); takeWord(callers), takeWord(callers))
+            host = takeNumber(callers);
+        const std::size_t first = name.find("::");
+        const bool isInHost = first != name.npos && host < texts_.size() && name.substr(0, first) == texts_[host].text;
+        return isInHost && !contains(name, "(") ? name.substr(name.rfind("::") + 2) : name;
     }
 
     bool readTrace(std::string_view text) {

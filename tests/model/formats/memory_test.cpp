@@ -240,6 +240,13 @@ private slots:
         QCOMPARE(reportOf(writeFile("track", text), {"--metric", "bytes", "--from", "5ms"})["total"].toInt(), 24);
     }
 
+    void heaptrackNamesAnInlinedFunctionAlikeEverywhere() {
+        const SharedProfile profile = load("v 10500 3\nX ./mill\ns 4 mill\ns 6 mill.c\ns 4 lose\ns a lose::take\n"
+                                           "s 4 hold\ns a hold::take\ni 10 1 4 2 5 3 2 6\ni 20 1 6 2 5 5 2 8\n"
+                                           "t 1 0\nt 2 0\na 8 1\na 10 2\n+ 0\n+ 1\n# ips: 2\n");
+        QCOMPARE(rowOf(under(profile, "leaked"), "take").self, 24);
+    }
+
     void rawHeaptrackSaysWhatToDo() {
         QVERIFY(
             refusal("v 10400 3\nx 5 /mill\nX ./mill\nm 1 -\nt 40f0 0\n+ 8 1 5000\n").contains("heaptrack_interpret"));
