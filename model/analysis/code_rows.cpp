@@ -62,8 +62,4 @@ CodeRow::Line FileSpelling::lineOf(std::string_view file, std::uint32_t line) {
     return {known->second, line};
 }
 
-std::string hexAddress(code::Address address) {
-    return "0x" + QByteArray::number(qulonglong{address}, 16).toStdString();
-}
-
 } // namespace capview

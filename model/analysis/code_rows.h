@@ -75,6 +75,4 @@ private:
     std::map<std::string, std::string, std::less<>> recorded_, spelled_;
 };
 
-std::string hexAddress(code::Address address);
-
 } // namespace capview

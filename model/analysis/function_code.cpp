@@ -4,7 +4,6 @@
 #include "model/code/listed_names.h"
 #include "model/io/scan.h"
 #include "model/text/demangling.h"
-#include "model/text/names.h"
 
 #include <QFileInfo>
 
@@ -23,10 +22,6 @@ QStringList foldersOf(const Profile& profile) {
         folders += QFileInfo(QString::fromStdString(path)).absolutePath();
     folders.removeDuplicates();
     return folders;
-}
-
-std::string readable(std::string_view linkerName) {
-    return demangle(linkerName).value_or(std::string(linkerName));
 }
 
 Stretches stretchesAround(const code::Binary& binary, const FunctionSites& sites) {
@@ -50,7 +45,7 @@ Stretches stretchesNamed(const code::Binary& binary, const FunctionTable& names,
     for (const code::Symbol& symbol : binary.symbols().all()) {
         const bool isNamed =
             symbol.name == names.linkerName(function) ||
-            (!spelled.empty() && contains(symbol.name, spelled) && readable(symbol.name) == names.name(function));
+            (!spelled.empty() && contains(symbol.name, spelled) && readableName(symbol.name) == names.name(function));
         if (isNamed && (file.empty() || symbol.file.empty() || lastPathPart(symbol.file) == file))
             stretches[symbol.address] = symbol.address + symbol.size;
     }
@@ -99,17 +94,16 @@ void nameTargets(FunctionCode& found, const code::Binary& binary) {
             continue;
         const std::size_t index = std::ranges::lower_bound(targets, step.target) - targets.begin();
         if (index < stubs.size() && !stubs[index].name.empty())
-            step.targetName = readable(stubs[index].name.substr(0, stubs[index].name.rfind('@')));
+            step.targetName = readableName(stubs[index].name.substr(0, stubs[index].name.rfind('@')));
         else if (const code::Symbol* symbol = binary.symbols().at(step.target))
-            step.targetName = readable(symbol->name);
+            step.targetName = readableName(symbol->name);
     }
 }
 
 } // namespace
 
 const FunctionCode::Step* FunctionCode::at(Address address) const {
-    const auto after = std::ranges::upper_bound(steps, address, {}, &Step::address);
-    return after != steps.begin() && address - after[-1].address < after[-1].size ? &after[-1] : nullptr;
+    return code::holderOf(steps, address);
 }
 
 struct CodeFinder::Opened {

@@ -101,7 +101,7 @@ private:
             bound(figures.total);
             bound(call.total);
             figures.calls.push_back({.kind = CodeRow::Kind::Call,
-                                     .text = demangle(key.second).value_or(std::string(key.second)),
+                                     .text = readableName(key.second),
                                      .total = call.total,
                                      .isInlined = true,
                                      .inlinedCode = std::ranges::max_element(call.lines, {}, [](const auto& line) {

@@ -1,5 +1,4 @@
 #include "model/analysis/line_costs.h"
-#include "model/analysis/site_costs.h"
 #include "model/code/definitions.h"
 #include "model/io/scan.h"
 #include "model/text/units.h"

@@ -143,9 +143,7 @@ std::span<const UnwindRange> Binary::unwindRanges() const {
 }
 
 const UnwindRange* Binary::unwindRangeAt(Address address) const {
-    const auto ranges = unwindRanges();
-    const auto after = std::ranges::upper_bound(ranges, address, {}, &UnwindRange::address);
-    return after != ranges.begin() && address - after[-1].address < after[-1].size ? &after[-1] : nullptr;
+    return holderOf(unwindRanges(), address);
 }
 
 } // namespace capview::code

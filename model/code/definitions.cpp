@@ -37,9 +37,8 @@ bool mayDefine(std::string_view line, std::string_view name) {
 } // namespace
 
 std::string spelledName(std::string_view name) {
-    std::string spelled = shorten(name, Shortening::NoScopes);
-    for (const std::string_view suffix : {" ", "[", "@", ".cold", ".part.", ".isra.", ".constprop.", ".llvm."})
-        spelled = spelled.substr(0, spelled.find(suffix));
+    std::string spelled(withoutCopyMark(shorten(name, Shortening::NoScopes)));
+    spelled = spelled.substr(0, spelled.find_first_of(" [@"));
     return {std::find_if_not(spelled.rbegin(), spelled.rend(), isInWord).base(), spelled.end()};
 }
 

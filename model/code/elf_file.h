@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,6 +14,13 @@ namespace capview::code {
 
 /// An address as the linker gave it, before the file was moved in memory.
 using Address = std::uint64_t;
+
+/// Of stretches of code that are in order of `address` and have a `size`: the one that holds an address, or null.
+template <typename Stretches>
+const typename Stretches::value_type* holderOf(const Stretches& stretches, Address address) {
+    const auto after = std::ranges::upper_bound(stretches, address, {}, &Stretches::value_type::address);
+    return after != stretches.begin() && address - after[-1].address < after[-1].size ? &after[-1] : nullptr;
+}
 
 /// One ELF file, of any processor. All that it hands out lives as long as it does.
 class ElfFile {

@@ -88,8 +88,7 @@ SymbolTable::SymbolTable(std::initializer_list<const ElfFile*> files) {
 }
 
 const Symbol* SymbolTable::at(Address address) const {
-    const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::address);
-    return after != symbols_.begin() && address - after[-1].address < after[-1].size ? &after[-1] : nullptr;
+    return holderOf(symbols_, address);
 }
 
 } // namespace capview::code

@@ -215,9 +215,9 @@ Comparison comparisonOf(const Slice& before, const Slice& after, Match match, bo
 
 std::size_t counterpartMetric(const Profile& own, std::size_t metric, const Profile& other) {
     const std::string& wanted = own.metrics[metric].name;
-    if (const auto same = std::ranges::find(other.metrics, wanted, &Metric::name); same != other.metrics.end())
-        return same - other.metrics.begin();
-    if (std::ranges::count(own.metrics, other.metrics[other.defaultMetric].name, &Metric::name) > 0)
+    if (const std::optional<std::size_t> same = other.metricNamed(wanted))
+        return *same;
+    if (own.metricNamed(other.metrics[other.defaultMetric].name))
         throw Error("the other profile does not measure " + wanted + ", so that cannot be compared");
     return other.defaultMetric;
 }
@@ -242,10 +242,6 @@ Cost FunctionChange::selfChange() const {
 
 Cost FunctionChange::totalChange() const {
     return changeOf(before ? before->shownTotal() : 0, after ? after->shownTotal() : 0);
-}
-
-Count FunctionChange::callsChange() const {
-    return changeOf(before ? before->calls : 0, after ? after->calls : 0);
 }
 
 void Comparison::takeSharesOfFocus() {

@@ -16,11 +16,9 @@ struct FunctionChange {
     const FunctionCost* before = nullptr;
     const FunctionCost* after = nullptr;
 
-    Presence presence() const { return !before ? Presence::New : !after ? Presence::Gone : Presence::Both; }
     /// After less before, where a side without the function has none. `kUnknown` if either is.
     Cost selfChange() const;
     Cost totalChange() const;
-    Count callsChange() const;
 };
 
 /// Two slices with one function table, one metric and one shape of tree: the union of their call paths, with siblings

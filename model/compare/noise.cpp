@@ -133,9 +133,12 @@ Verdict verdictOnNode(const Comparison& comparison, NodeId node, Part part) {
 }
 
 Verdict verdictOnCosts(const Comparison& comparison, Cost before, Cost after) {
-    const bool isRepeated = comparison.scatters[0]->runs() > 1 || comparison.scatters[1]->runs() > 1;
     return verdictOn(comparison, before, after,
-                     [&](const Scatter& side) { return isRepeated ? Spread() : side.ofTotal(); });
+                     [&](const Scatter& side) { return hasRepeats(comparison) ? Spread() : side.ofTotal(); });
+}
+
+bool hasRepeats(const Comparison& comparison) {
+    return comparison.scatters[0]->runs() > 1 || comparison.scatters[1]->runs() > 1;
 }
 
 bool knowsNoise(const Comparison& comparison) {

@@ -73,6 +73,8 @@ private:
     ByPart weights_, functionVariances_, nodeVariances_; ///< Each may be empty.
 };
 
+/// Whether either side is the mean of several runs.
+bool hasRepeats(const Comparison& comparison);
 /// Whether any figure can have a margin.
 bool knowsNoise(const Comparison& comparison);
 

@@ -1,7 +1,6 @@
 #include "model/compare/runs.h"
 
-#include "model/query/narrowing.h"
-#include "model/query/transforms.h"
+#include "model/query/query.h"
 
 #include <algorithm>
 
@@ -9,14 +8,6 @@ namespace capview {
 namespace {
 
 constexpr std::string_view kRepeatFact = "Repeat";
-
-/// Takes another scope through the stages that made `slice`.
-SharedSlice replayed(const Slice& slice, const Scope& scope, std::size_t metric) {
-    if (!slice.source())
-        return std::make_shared<Slice>(slice.sharedProfile(), scope, metric);
-    const SharedSlice source = replayed(*slice.source(), scope, metric);
-    return slice.transform() ? transformed(source, *slice.transform()) : narrowed(source, slice.filter());
-}
 
 } // namespace
 
@@ -51,7 +42,7 @@ std::vector<SharedSlice> runsOf(const Slice& slice) {
     std::vector<SharedSlice> runs;
     if (scopes.size() > 1)
         for (const auto& [run, scope] : scopes)
-            runs.push_back(replayed(slice, scope, slice.metricIndex()));
+            runs.push_back(replayed(slice, scope));
     return runs;
 }
 

@@ -22,7 +22,6 @@ public:
     /// The mean, if the whole metric is sampled.
     double overall() const { return overall_; }
     double of(FunctionId function, Part part) const;
-    bool isEmpty() const { return overall_ == 0 && byFunction_.empty(); }
 
 private:
     double overall_ = 0;

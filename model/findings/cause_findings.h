@@ -7,7 +7,5 @@ namespace capview {
 
 /// Allocation, copying, exceptions, locks and the kernel.
 void findCauses(FindingList& list);
-/// Joins, sleeps, and input and output.
-void findWaits(FindingList& list);
 
 } // namespace capview

@@ -59,11 +59,10 @@ std::vector<Finding> findingsOf(const Comparison& comparison) {
     const Slice &before = *comparison.before, &after = *comparison.after;
     const Metric& metric = after.metric();
     const Verdict whole = verdictOnNode(comparison, kRoot, Part::Total);
-    const bool isRepeated = comparison.scatters[0]->runs() > 1 || comparison.scatters[1]->runs() > 1;
     std::vector<Finding> findings{
         {Finding::Kind::CriticalPath, "In all",
          "From " + formatCostWithUnit(whole.before, metric) + " to " + formatCostWithUnit(whole.after, metric) +
-             (isRepeated ? " a run (" : " (") + whole.growthText() + ")." +
+             (hasRepeats(comparison) ? " a run (" : " (") + whole.growthText() + ")." +
              (whole.margin ? " The 95 % interval is " + whole.intervalText(metric) + "." : ""),
          endOfBiggestChange(comparison)}};
     for (const FunctionChange& row : comparison.rows) {

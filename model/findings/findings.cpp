@@ -1,12 +1,12 @@
 #include "model/findings/findings.h"
 
 #include "model/analysis/hot_paths.h"
-#include "model/analysis/known_functions.h"
 #include "model/analysis/site_costs.h"
 #include "model/findings/call_findings.h"
 #include "model/findings/cause_findings.h"
 #include "model/findings/memory_findings.h"
 #include "model/findings/spike_findings.h"
+#include "model/findings/wait_findings.h"
 #include "model/io/scan.h"
 #include "model/query/lookup.h"
 #include "model/text/units.h"

@@ -75,7 +75,12 @@ void CallTree::sumTotals() {
     }
 }
 
-void CallTree::arrange(std::span<const NodeId> nodes, std::vector<NodeId>* places) {
+void CallTree::fillMetrics(std::size_t metrics) {
+    while (costs.size() < metrics)
+        costs.push_back({std::vector<Cost>(size()), std::vector<Cost>(size())});
+}
+
+void CallTree::arrange(std::vector<NodeId>* places) {
     std::vector<NodeId>& extent = end;
     std::ranges::fill(extent, 1);
     for (NodeId node = size() - 1; node > kRoot; --node)
@@ -84,7 +89,7 @@ void CallTree::arrange(std::span<const NodeId> nodes, std::vector<NodeId>* place
     // First each node's place after its parent, then, parents first, its place in the whole.
     std::vector<NodeId> place(size(), 0);
     std::vector<NodeId> sources(size(), 1);
-    for (const NodeId node : nodes) {
+    for (NodeId node = 1; node < size(); ++node) {
         place[node] = sources[parent[node]];
         sources[parent[node]] += extent[node];
     }

@@ -16,10 +16,11 @@ constexpr NodeId kRoot = 0;
 constexpr NodeId kNoNode = ~NodeId{0};
 
 enum Mark : std::uint8_t {
-    Incomplete = 1,   ///< The last call had not returned when the profile was taken.
-    SelfUnknown = 2,  ///< The self cost is only the part that is known; show it as unknown.
-    TotalUnknown = 4, ///< The same for the total.
-    Sampled = 8,      ///< Its calls were counted but not timed, so its time comes from samples.
+    Incomplete = 1,    ///< The last call had not returned when the profile was taken.
+    SelfUnknown = 2,   ///< The self cost is only the part that is known; show it as unknown.
+    TotalUnknown = 4,  ///< The same for the total.
+    Sampled = 8,       ///< Its calls were counted but not timed, so its time comes from samples.
+    ReallyCalled = 16, ///< Its function has `Trait::Inlined`, but some or all of these calls were not inlined.
 };
 
 /// Which columns an input can fill. The others stay empty.
@@ -93,10 +94,11 @@ struct CallTree {
     NodeId append(NodeId parentNode, FunctionId nodeFunction);
     /// For builders: makes every total the sum of the self costs below it. Parents must precede their children.
     void sumTotals();
-    /// For builders: puts the rows in pre-order, with siblings in the order in which `nodes` lists them.
-    /// `nodes` holds every node but the root, and parents must precede their children already.
-    /// `places` gets each node's new id.
-    void arrange(std::span<const NodeId> nodes, std::vector<NodeId>* places = nullptr);
+    /// For builders: adds metrics in which everything costs nothing, until there are this many.
+    void fillMetrics(std::size_t metrics);
+    /// For builders: puts the rows in pre-order, in which siblings keep their order. Parents must precede their
+    /// children already. `places` gets each node's new id.
+    void arrange(std::vector<NodeId>* places = nullptr);
 };
 
 /// The values of the given rows, or none of an empty column.

@@ -20,10 +20,6 @@
 namespace capview {
 namespace {
 
-struct KeyHash {
-    std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
-};
-
 struct Place {
     const ModuleFile* module;
     std::string_view file;
@@ -92,7 +88,7 @@ struct FunctionTable::Storage {
     ModuleTable modules;
     std::vector<Entry> entries;
     RoomAhead room;
-    IdIndex<Key, KeyHash, limits::kFunctions> ids;
+    IdIndex<Key, Key::Hash, limits::kFunctions> ids;
     static_assert(decltype(ids)::kAbsent == kNoFunction);
     std::vector<Place> places;
     IdMap<std::uint64_t, std::uint32_t> placeOfHash;

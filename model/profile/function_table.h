@@ -74,6 +74,10 @@ public:
     /// Tells functions apart without reading their stored text, which would be a cache miss for each lookup.
     struct Key {
         std::uint32_t bits[3];
+
+        struct Hash {
+            std::size_t operator()(const Key& key) const { return key.bits[0]; }
+        };
         bool operator==(const Key& other) const { return std::memcmp(bits, other.bits, sizeof bits) == 0; }
     };
     /// For readers that hash a name well before they look it up.

@@ -14,6 +14,16 @@ struct Scramble {
     }
 };
 
+/// A key of two halves, so that a table of such keys and ids needs no padding.
+struct IdPair {
+    std::uint32_t first, second;
+
+    struct Hash {
+        std::size_t operator()(IdPair pair) const { return Scramble()(std::uint64_t{pair.first} << 32 | pair.second); }
+    };
+    bool operator==(const IdPair&) const = default;
+};
+
 /// A hash map for numbers, and for keys made of them.
 template <typename Key, typename Value, typename Hash = Scramble>
 using IdMap = tsl::robin_map<Key, Value, Hash>;

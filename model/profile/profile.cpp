@@ -1,6 +1,7 @@
 #include "model/profile/profile.h"
 
 #include "model/base/limits.h"
+#include "model/profile/inlining.h"
 
 #include <algorithm>
 
@@ -56,6 +57,11 @@ void Section::fillMetrics(std::size_t metrics) {
         self.resize(sitePaths.size());
 }
 
+std::optional<std::size_t> Profile::metricNamed(std::string_view name) const {
+    const auto found = std::ranges::find(metrics, name, &Metric::name);
+    return found == metrics.end() ? std::nullopt : std::optional<std::size_t>(found - metrics.begin());
+}
+
 void Profile::addMetric(Metric metric) {
     if (metrics.size() >= limits::kMetrics)
         limits::refuse(limits::kMetrics, "metrics");
@@ -74,6 +80,7 @@ Section& Profile::addSection(std::string name, std::string label) {
 
 void settle(Profile& profile) {
     profile.functions.nameModules();
+    markRealCalls(profile);
     for (Section& section : profile.sections)
         section.fillMetrics(profile.metrics.size());
     for (std::size_t index = 0; index < profile.metrics.size(); ++index) {

@@ -89,6 +89,8 @@ struct Profile {
     Notices notices;
     std::vector<std::string> paths; ///< Of the files that it was read from.
 
+    std::optional<std::size_t> metricNamed(std::string_view name) const;
+
     /// For formats whose files say how many metrics there are.
     void addMetric(Metric metric);
     /// Adds a section to the last dump, starting one if there is none.
@@ -97,8 +99,8 @@ struct Profile {
 
 using SharedProfile = std::shared_ptr<const Profile>;
 
-/// The last step in making a profile. Names its modules, states what its metrics leave unstated, and adds the names
-/// that a tree made from a graph or a flat table needs.
+/// The last step in making a profile. Names its modules, marks the real calls of inlined functions, states what its
+/// metrics leave unstated, and adds the names that a tree made from a graph or a flat table needs.
 void settle(Profile& profile);
 
 } // namespace capview

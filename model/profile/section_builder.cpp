@@ -138,12 +138,12 @@ void SectionBuilder::shift(std::size_t metric, int exponent) {
         weights_[metric] = shifted(weights_[metric], exponent);
 }
 
-void SectionBuilder::finish(Section& section, TreeBuilder::Totals totals) {
+void SectionBuilder::finish(Section& section) {
     storeWeights();
     laterCallees_ = {};
     firstCallees_ = decltype(firstCallees_)();
     std::vector<NodeId> places;
-    section.tree = tree_.finish(totals, &places);
+    section.tree = tree_.finish(&places);
 
     for (StackEnd& end : samples_.stack)
         if (end.sitePath() == kNoSitePath)

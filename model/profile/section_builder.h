@@ -49,17 +49,9 @@ public:
     void shift(std::size_t metric, int exponent);
 
     /// Ends the builder's use.
-    void finish(Section& section, TreeBuilder::Totals totals = TreeBuilder::Totals::SumOfSelf);
+    void finish(Section& section);
 
 private:
-    /// By the caller's `StackEnd`, and the callee's site or function.
-    struct Link {
-        std::uint32_t caller, callee;
-        bool operator==(const Link&) const = default;
-    };
-    struct LinkHash {
-        std::size_t operator()(Link link) const { return Scramble()(std::uint64_t{link.caller} << 32 | link.callee); }
-    };
     struct FirstCallee {
         std::uint32_t callee = 0;
         SitePathId path = kNoSitePath;
@@ -75,7 +67,8 @@ private:
     SitePaths sitePaths_;
     /// As in the tree, the first callee is found without hashing.
     std::vector<FirstCallee> firstCallees_;
-    IdIndex<Link, LinkHash, limits::kNodes> laterCallees_;
+    /// By the caller's `StackEnd`, and the callee's site or function.
+    IdIndex<IdPair, IdPair::Hash, limits::kNodes> laterCallees_;
     std::vector<Call> lastPath_;
 
     Samples samples_;

@@ -32,7 +32,6 @@ public:
 
     std::size_t size() const { return sites_.size(); }
     const Site& operator[](SiteId site) const { return sites_[site]; }
-    std::size_t fileCount() const { return files_.size(); }
     std::string_view path(FileId file) const { return files_[file]; }
 
 private:

@@ -28,8 +28,7 @@ void StackBuilder::waitForBuilding() {
     while (sections_.size() < profile_.sections.size())
         sections_.emplace_back(Columns{.metrics = scales_.size()});
     for (SectionBuilder& section : sections_)
-        while (section.tree().rows().costs.size() < scales_.size())
-            section.tree().addMetric();
+        section.tree().rows().fillMetrics(scales_.size());
 }
 
 void StackBuilder::build(Batch& batch) {

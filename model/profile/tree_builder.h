@@ -19,28 +19,14 @@ public:
     NodeId path(std::span<const FunctionId> functions);
 
     void addSelf(NodeId node, std::size_t metric, Cost cost) { addTo(rows_.costs[metric].self[node], cost); }
-    /// Adds all the figures of another tree's node.
-    void absorb(NodeId node, const CallTree& source, NodeId sourceNode);
 
-    /// For a metric that a file first mentions part way through. Returns its index.
-    std::size_t addMetric();
     /// The rows so far, parents first but not yet in pre-order, for setting figures directly.
     CallTree& rows() { return rows_; }
 
-    enum class Totals { SumOfSelf, AsGiven };
     /// Ends the builder's use. `places` gets the tree's id for each that was handed out.
-    CallTree finish(Totals totals = Totals::SumOfSelf, std::vector<NodeId>* places = nullptr);
+    CallTree finish(std::vector<NodeId>* places = nullptr);
 
 private:
-    /// A child by its parent and function. Two halves, so that the table needs no padding.
-    struct Link {
-        NodeId parent;
-        FunctionId function;
-        bool operator==(const Link&) const = default;
-    };
-    struct LinkHash {
-        std::size_t operator()(Link link) const { return Scramble()(std::uint64_t{link.parent} << 32 | link.function); }
-    };
     struct FirstChild {
         FunctionId function = kNoFunction;
         NodeId node = kNoNode;
@@ -49,7 +35,7 @@ private:
     CallTree rows_;
     /// The first child is found without hashing: most nodes have at most one.
     std::vector<FirstChild> firstChild_{1};
-    IdIndex<Link, LinkHash, limits::kNodes> laterChildren_;
+    IdIndex<IdPair, IdPair::Hash, limits::kNodes> laterChildren_; ///< By parent and function.
     static_assert(decltype(laterChildren_)::kAbsent == kNoNode);
     std::vector<NodeId> lastPath_;
 };

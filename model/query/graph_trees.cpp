@@ -146,19 +146,15 @@ CallTree estimatedTree(const CallGraph& graph, const FunctionTable& names, std::
     if (losses != 0)
         addRounded(follow(paths, flowOf(graph, index, metric, -1)), order, losses, spending);
 
-    CallTree rows = rowsOf(graph, paths, spending, names.find({}, kSmallerCallsName));
+    CallTree tree = rowsOf(graph, paths, spending, names.find({}, kSmallerCallsName));
     if (!graph.calls.empty()) {
         const bool hasEveryCall = !estimate.focus || gains == graph.costs[metric].total[flow.roots.front()];
-        rows.calls =
+        tree.calls =
             hasEveryCall ? exactCalls(graph, index, paths, flow, estimate.focus.has_value()) : std::vector<Count>();
-        rows.calls.resize(rows.size(), kUnknown);
+        tree.calls.resize(tree.size(), kUnknown);
     }
-    std::vector<NodeId> nodes(rows.size() - 1);
-    std::iota(nodes.begin(), nodes.end(), 1);
-    CallTree tree = std::move(rows);
-    tree.arrange(nodes);
-    while (tree.costs.size() < graph.costs.size())
-        tree.costs.push_back({std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())});
+    tree.arrange();
+    tree.fillMetrics(graph.costs.size());
     std::swap(tree.costs.front(), tree.costs[metric]);
     return tree;
 }

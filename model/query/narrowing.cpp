@@ -151,6 +151,7 @@ SharedSlice Tally::sliceOf(const SharedSlice& whole) const {
                   std::vector(from.size(), kNoNode)};
     CallTree& tree = kept.tree;
     const bool reachesEnd = sieve_.range().end >= extentOf(whole->profile()).value_or(TimeRange{}).end;
+    const std::uint8_t keptMarks = ReallyCalled | (reachesEnd ? Incomplete : 0);
     const std::uint8_t sampled = sectionsThat(*whole, isPlacedBySamples) > 0 ? Sampled : 0;
     tree.reserve(extent[kRoot]);
     for (NodeId node = kRoot; node < from.size(); node = extent[node] > 0 ? node + 1 : from.end[node]) {
@@ -159,7 +160,7 @@ SharedSlice Tally::sliceOf(const SharedSlice& whole) const {
         const NodeId place = node == kRoot ? kRoot : tree.append(kept.places[from.parent[node]], from.function[node]);
         kept.places[node] = place;
         tree.end[place] = place + extent[node];
-        tree.marks[place] = (reachesEnd ? from.marks[node] & Incomplete : 0) | sampled;
+        tree.marks[place] = (from.marks[node] & keptMarks) | sampled;
         for (std::size_t metric = 0; metric < metrics_; ++metric)
             tree.costs[metric].self[place] = cellsOf(node)[metric];
         if (!tree.calls.empty())

@@ -53,4 +53,11 @@ Answer::Answer(Query query, const Answer* previous) : query_(std::move(query)) {
     slice_ = query_.hasSharesOfFocus() ? std::make_shared<Slice>(stages_.back()->withSharesOfFocus()) : stages_.back();
 }
 
+SharedSlice replayed(const Slice& slice, const Scope& scope) {
+    if (!slice.source())
+        return std::make_shared<Slice>(slice.sharedProfile(), scope, slice.metricIndex());
+    const SharedSlice source = replayed(slice.source()->inMetric(slice.metricIndex()), scope);
+    return slice.transform() ? transformed(source, *slice.transform()) : narrowed(source, slice.filter());
+}
+
 } // namespace capview

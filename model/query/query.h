@@ -43,4 +43,7 @@ private:
     std::shared_ptr<const Tally> tally_; ///< Of the filter, if there is one.
 };
 
+/// Takes another scope through the filter and the transforms that made `slice`, under the same metric.
+SharedSlice replayed(const Slice& slice, const Scope& scope);
+
 } // namespace capview

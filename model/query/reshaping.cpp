@@ -77,10 +77,12 @@ Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::fu
     return result;
 }
 
-Reshaped folded(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden) {
+Reshaped folded(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden,
+                std::uint8_t sparedMarks) {
     std::vector<NodeId> hosts(tree.size());
     for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node))
-        hosts[node] = isHidden[tree.function[node]] ? hosts[tree.parent[node]] : node;
+        hosts[node] =
+            isHidden[tree.function[node]] && !(tree.marks[node] & sparedMarks) ? hosts[tree.parent[node]] : node;
 
     Reshaped result = shapeOf(tree, names, hosts);
     addFiguresOf(tree, result);

@@ -18,8 +18,10 @@ enum class FocusStep { Keep, Enter, Skip };
 /// Keeps the subtrees at which `stepAt` says so, as children of the program node.
 Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::function<FocusStep(NodeId)>& stepAt);
 
-/// Each call of a hidden function gives its self cost and its callees to its caller.
-Reshaped folded(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden);
+/// Each call of a hidden function gives its self cost and its callees to its caller, unless it has one of
+/// `sparedMarks`.
+Reshaped folded(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden,
+                std::uint8_t sparedMarks = 0);
 
 /// A call of a function that is already on its path joins the outer call.
 Reshaped withoutRecursion(const CallTree& tree, const FunctionTable& names);

@@ -94,6 +94,8 @@ Reshaped reshaped(const Slice& slice, const Transform& transform) {
         });
     case Kind::CollapseRecursion:
         return withoutRecursion(tree, names);
+    case Kind::FoldInlined:
+        return folded(tree, names, hiddenBy(transform, slice.profile()), ReallyCalled);
     default:
         return folded(tree, names, hiddenBy(transform, slice.profile()));
     }
@@ -194,9 +196,7 @@ Transform Transform::hideFunction(const Slice& slice, FunctionId function) {
 }
 
 std::string Transform::label() const {
-    const std::string name =
-        functions.empty() ? "the program"
-                          : briefName(demangle(functions.back().linkerName).value_or(functions.back().linkerName));
+    const std::string name = functions.empty() ? "the program" : briefName(readableName(functions.back().linkerName));
     switch (kind) {
     case Kind::FocusSubtree:
         return "Focus on " + name;
@@ -268,8 +268,7 @@ std::string outermostNamespace(std::string_view name) {
         std::ranges::find_if(text, [](unsigned char c) { return !std::isalnum(c) && c != '_'; }) - text.begin();
     const std::string_view rest = std::string_view(text).substr(end);
     // A compiler's copy of a C function only looks like a member of a package.
-    const auto isCopy = [&](std::string_view suffix) { return rest.starts_with(suffix); };
-    if (end == 0 || std::ranges::any_of(std::array{".cold", ".part.", ".isra.", ".constprop.", ".llvm."}, isCopy))
+    if (end == 0 || withoutCopyMark(rest).empty())
         return {};
     if (rest.starts_with("::"))
         return text.substr(0, end + 2);

@@ -32,7 +32,7 @@ struct Transform {
     static Transform collapseRecursion() { return {Kind::CollapseRecursion}; }
     static Transform foldModule(std::string_view module) { return {Kind::FoldModule, {}, std::string(module)}; }
     static Transform foldNamespace(std::string_view scope) { return {Kind::FoldNamespace, {}, std::string(scope)}; }
-    /// "Only my code". See `systemFunctions`.
+    /// "Only my code". See `SystemCode`.
     static Transform foldSystemCode() { return {Kind::FoldSystemCode}; }
     static Transform foldInlined() { return {Kind::FoldInlined}; }
 

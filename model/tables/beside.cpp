@@ -8,18 +8,13 @@
 namespace capview {
 namespace {
 
-std::optional<std::size_t> metricNamed(const Profile& profile, std::string_view name) {
-    const auto found = std::ranges::find(profile.metrics, name, &Metric::name);
-    return found == profile.metrics.end() ? std::nullopt : std::optional<std::size_t>(found - profile.metrics.begin());
-}
-
 std::optional<Beside> oneNamed(const Profile& profile, const std::string& name) {
-    if (const auto metric = metricNamed(profile, name))
+    if (const auto metric = profile.metricNamed(name))
         return Beside{name, *metric};
     // The names of perf's events may hold slashes of their own.
     for (std::size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
-        const auto part = metricNamed(profile, name.substr(0, slash));
-        if (const auto whole = metricNamed(profile, name.substr(slash + 1)); part && whole)
+        const auto part = profile.metricNamed(name.substr(0, slash));
+        if (const auto whole = profile.metricNamed(name.substr(slash + 1)); part && whole)
             return Beside{name, *part, whole};
     }
     return std::nullopt;

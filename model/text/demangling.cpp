@@ -93,4 +93,8 @@ std::optional<std::string> demangle(std::string_view linkerName) {
     return name;
 }
 
+std::string readableName(std::string_view linkerName) {
+    return demangle(linkerName).value_or(std::string(linkerName));
+}
+
 } // namespace capview

@@ -9,6 +9,9 @@ namespace capview {
 /// The readable form of an Itanium, MSVC or Rust linker name; none if it is not a whole mangled name.
 std::optional<std::string> demangle(std::string_view linkerName);
 
+/// The same, or else the name as it is.
+std::string readableName(std::string_view linkerName);
+
 /// Without an ending like `::h0123456789abcdef`.
 std::string_view withoutRustHash(std::string_view name);
 

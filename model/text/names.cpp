@@ -205,6 +205,13 @@ std::string_view withoutReturnType(std::string_view name) {
     return pieces.empty() ? name : name.substr(pieces.front().text.data() - name.data());
 }
 
+std::string_view withoutCopyMark(std::string_view name) {
+    for (const std::string_view mark :
+         {".cold", ".part.", ".isra.", ".constprop.", ".llvm.", ".lto_priv.", ".localalias"})
+        name = name.substr(0, name.find(mark));
+    return name;
+}
+
 std::vector<std::string_view> tailsOf(std::string_view name) {
     // What follows a dot is not always a name: it may be a file's extension, or GCC's mark on a copy of a function.
     constexpr std::size_t kShortestName = 5;

@@ -15,6 +15,9 @@ std::string shorten(std::string_view name, Shortening step);
 /// The end of the name, from where a reader would look it up.
 std::string_view withoutReturnType(std::string_view name);
 
+/// Without the ending that a compiler gives to a copy or a part of a function, as in `parse.part.0`.
+std::string_view withoutCopyMark(std::string_view name);
+
 /// The least shortened form that `fits`, or the shortest if none does.
 template <typename Fits>
 std::string shortenUntil(std::string_view name, Fits fits) {

@@ -109,4 +109,9 @@ std::string formatExact(Cost cost, int decimals) {
     return cost < 0 ? "-" + digits : digits;
 }
 
+std::string hexAddress(std::uint64_t address) {
+    std::array<char, 16> digits{};
+    return std::string("0x").append(digits.data(), std::to_chars(digits.begin(), digits.end(), address, 16).ptr);
+}
+
 } // namespace capview

@@ -25,4 +25,7 @@ std::string formatGrowth(Share growth);
 /// Every digit, for other programs to read: `334.618`.
 std::string formatExact(Cost cost, int decimals);
 
+/// `0x4a1f`.
+std::string hexAddress(std::uint64_t address);
+
 } // namespace capview

@@ -1,7 +1,7 @@
 #include "model/io/quoting.h"
 #include "model/profile/graph_builder.h"
 #include "model/profile/outermost_calls.h"
-#include "model/writers/distinct_names.h"
+#include "model/writers/exported_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -54,7 +54,7 @@ class CallgrindWriter {
 public:
     CallgrindWriter(Output& out, const Slice& slice)
         : out_(out), slice_(slice), names_(slice.names()),
-          distinct_(slice,
+          exported_(slice,
                     [this](FunctionId function) {
                         return printable(names_.module(function)) + "\n" + printable(names_.file(function)) + "\n" +
                                printable(names_.name(function));
@@ -131,7 +131,7 @@ private:
         writePlace(fileKey, names_.file(function), files_);
         out_ << key << "(" << std::to_string(row + 1) << ")";
         if (!isNamed_[row])
-            out_ << " " << printable(distinct_.of(function)) << (function == graph_.function[row] ? "" : "'2");
+            out_ << " " << printable(exported_.of(function)) << (function == graph_.function[row] ? "" : "'2");
         isNamed_[row] = true;
         out_ << "\n";
     }
@@ -139,7 +139,7 @@ private:
     Output& out_;
     const Slice& slice_;
     const FunctionTable& names_;
-    DistinctNames distinct_;
+    ExportedNames exported_;
     CallGraph graph_;
     std::vector<std::size_t> metrics_; ///< The slice's own first.
     std::vector<bool> isNamed_;

@@ -181,10 +181,10 @@ private:
         const Section& section = *thread.section;
         const bool isAlone = !slice_.isDerived() || slice_.scope().sections.size() == 1;
         const std::string& name = isAlone && !section.threadName.empty() ? section.threadName : thread.label;
-        const auto hex = [](std::int64_t id) { return "0x" + QByteArray::number(qlonglong{id}, 16).toStdString(); };
         out_ << "T h r e a d  #" << std::to_string(number)
-             << ":   (pid|tid=" << hex(profile_.dumps[section.dump].process.id) << "|"
-             << hex(isAlone ? section.threadId : 0) << "   Client:pid|tid=0x0|0x0)   Name: " << cap::escaped(name)
+             << ":   (pid|tid=" << hexAddress(profile_.dumps[section.dump].process.id) << "|"
+             << hexAddress(isAlone ? section.threadId : 0)
+             << "   Client:pid|tid=0x0|0x0)   Name: " << cap::escaped(name)
              << "\n\t\t\t--- Rtn + Callees ---\t--- Rtn - Callees ---\n"
                 "Depth\tRoutine\tCalls\tTot Time\tTime/Call\tTot Time\tTime/Call\tFirst Time\tMin Time\tMax Time\n\n";
         const bool hasNodes = needsNodes(thread);

@@ -1,6 +1,6 @@
 #include "model/io/scan.h"
 #include "model/text/units.h"
-#include "model/writers/distinct_names.h"
+#include "model/writers/exported_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -24,7 +24,7 @@ void write(Output& out, const Slice& slice) {
     const std::vector<Cost> weights = wholeNumbers(stackWeights(slice.tree(), slice.metricIndex()), dropped);
     if (slice.isTreeEstimated())
         out << "# Note: " << kEstimateNote << ".\n";
-    const DistinctNames names(slice, [&](FunctionId function) { return frameOf(slice.names().name(function)); });
+    const ExportedNames names(slice, [&](FunctionId function) { return frameOf(slice.names().name(function)); });
     std::vector<std::string> frames(slice.names().size());
     bool isEmpty = true;
     forEachStack(slice.tree(), [&](NodeId node, std::span<const FunctionId> stack) {

@@ -1,5 +1,5 @@
 #include "model/io/gzip.h"
-#include "model/writers/distinct_names.h"
+#include "model/writers/exported_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -33,7 +33,7 @@ public:
     PprofWriter(Output& out, const Slice& slice)
         : out_(out), slice_(slice), names_(slice.names()),
           // pprof's views know a function by its name alone.
-          distinct_(slice, [this](FunctionId function) { return std::string(names_.name(function)); }),
+          exported_(slice, [this](FunctionId function) { return std::string(names_.name(function)); }),
           metrics_(knownMetrics(slice)), locations_(names_.size()), isDeep_(isTooDeep(slice)) {}
 
     void write() {
@@ -141,7 +141,7 @@ private:
     void writeFunction(std::uint64_t id, FunctionId function) {
         const std::uint64_t module = names_.module(function).empty() || isDeep_ ? 0 : mapping(names_.module(function));
         // pprof cuts all brackets out of a name that is the same as its linker name.
-        const std::string_view name = distinct_.of(function), linkerName = names_.linkerName(function);
+        const std::string_view name = exported_.of(function), linkerName = names_.linkerName(function);
         numbers(Function, {id, text(name), text(linkerName == name ? "" : linkerName), text(names_.file(function)),
                            names_.position(function).line});
         emitField([&](Message& profile) {
@@ -155,7 +155,7 @@ private:
     Output& out_;
     const Slice& slice_;
     const FunctionTable& names_;
-    DistinctNames distinct_;
+    ExportedNames exported_;
     std::vector<std::size_t> metrics_;
     Numbering locations_;
     bool isDeep_;

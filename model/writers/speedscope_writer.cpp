@@ -1,8 +1,7 @@
 #include "model/io/quoting.h"
-#include "model/query/narrowing.h"
-#include "model/query/transforms.h"
+#include "model/query/query.h"
 #include "model/text/units.h"
-#include "model/writers/distinct_names.h"
+#include "model/writers/exported_names.h"
 #include "model/writers/stacks.h"
 #include "model/writers/writers.h"
 
@@ -157,15 +156,6 @@ void writeThread(Output& out, const Slice& thread, std::optional<TimeRange> exte
     out << "]}";
 }
 
-/// One of a slice's sections, through the same filter and transforms.
-SharedSlice threadOf(const Slice& slice, std::size_t section) {
-    if (!slice.source())
-        return std::make_shared<Slice>(slice.sharedProfile(), sectionScope(slice.profile(), section),
-                                       slice.metricIndex());
-    const SharedSlice source = threadOf(slice.source()->inMetric(slice.metricIndex()), section);
-    return slice.transform() ? transformed(source, *slice.transform()) : narrowed(source, slice.filter());
-}
-
 /// The members of a frame after its name.
 std::string placeOf(const FunctionTable& names, FunctionId function) {
     const std::string_view file = names.file(function).empty() ? names.module(function) : names.file(function);
@@ -187,15 +177,17 @@ void write(Output& out, const Slice& slice) {
         writeThread(out << std::exchange(separator, ",\n"), thread, extent, frames);
     };
     if (extent)
-        std::ranges::for_each(slice.scope().sections, [&](std::size_t section) { add(*threadOf(slice, section)); });
+        std::ranges::for_each(slice.scope().sections, [&](std::size_t section) {
+            add(*replayed(slice, sectionScope(slice.profile(), section)));
+        });
     else
         forEachThread(slice, add);
     out << "],\n\"shared\": {\"frames\": [";
     separator = "\n";
-    const DistinctNames distinct(
+    const ExportedNames exported(
         slice, [&](FunctionId function) { return placeOf(names, function) + printable(names.name(function)); });
     for (const FunctionId function : frames.met())
-        out << std::exchange(separator, ",\n") << R"({"name": )" << jsonString(distinct.of(function))
+        out << std::exchange(separator, ",\n") << R"({"name": )" << jsonString(exported.of(function))
             << placeOf(names, function) << "}";
     out << "]}}\n";
 }

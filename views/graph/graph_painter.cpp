@@ -1,6 +1,7 @@
 #include "views/graph/graph_painter.h"
 
 #include "model/compare/noise.h"
+#include "model/profile/inlining.h"
 #include "model/text/units.h"
 #include "views/common/lettering.h"
 
@@ -63,7 +64,7 @@ void paintBox(QPainter& painter, const FunctionCost& costs, const QRectF& box, c
     painter.setPen(text);
     // Without the figures, the name has room to stay larger.
     if (const Lettering* name = letteringOf(scene.font, small ? em : std::min(em * 1.9, 10.0),
-                                            slice.names().has(costs.function, Trait::Inlined)))
+                                            isInlined(slice.names(), costs.function, costs.marks)))
         name->draw(painter, line, Qt::AlignLeft, name->fittedName(slice.nameOfFunction(costs.function), line.width()));
 }
 

@@ -1,6 +1,7 @@
 #include "views/source/code_pane.h"
 
 #include "model/io/quoting.h"
+#include "model/text/units.h"
 #include "views/common/lettering.h"
 #include "views/common/text.h"
 #include "views/common/viewport.h"

@@ -73,7 +73,7 @@ QString nodeTooltip(const Scene& scene, NodeId node) {
     if (scene.isIncomplete(node))
         html += "<p>* Its last call had not returned when the profile was taken.</p>";
     if (scene.isInlined(node))
-        html += "<p>Inlined: some or all of its calls were compiled into their callers.</p>";
+        html += "<p>Inlined: its code was compiled into its caller.</p>";
     if (isSmallerCalls(slice.names(), function))
         html += "<p>Not a function: the sum of the calls that have no box here. Open it to see them.</p>";
     if (slice.isTreeEstimated())

@@ -3,6 +3,7 @@
 #include "model/analysis/box_fields.h"
 #include "model/analysis/search.h"
 #include "model/compare/comparison.h"
+#include "model/profile/inlining.h"
 #include "views/common/colour_scale.h"
 #include "views/state/selection_history.h"
 
@@ -51,7 +52,9 @@ struct Scene {
 
     bool isDimmed(NodeId node) const { return matches && !matches->functions[slice->tree().function[node]]; }
     bool isIncomplete(NodeId node) const { return slice->tree().marks[node] & Incomplete; }
-    bool isInlined(NodeId node) const { return slice->names().has(slice->tree().function[node], Trait::Inlined); }
+    bool isInlined(NodeId node) const {
+        return capview::isInlined(slice->names(), slice->tree().function[node], slice->tree().marks[node]);
+    }
     BoxText textOf(NodeId node) const;
 
     /// Many small calls as one are grey, however much they cost together.

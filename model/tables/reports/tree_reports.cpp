@@ -1,10 +1,10 @@
 // The reports that have a row for each node.
 
 #include "model/analysis/hot_paths.h"
+#include "model/base/counts.h"
 #include "model/base/error.h"
 #include "model/query/lookup.h"
 #include "model/tables/reports/parts.h"
-#include "model/text/units.h"
 
 namespace capview {
 

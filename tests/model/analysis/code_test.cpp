@@ -158,6 +158,7 @@ private slots:
         QCOMPARE(code::spelledName("std::vector<int> a::b<int>::parse(int) const"), "parse");
         QCOMPARE(code::spelledName("main.(*Mill).grind"), "grind");
         QCOMPARE(code::spelledName("parse.isra.0"), "parse");
+        QCOMPARE(code::spelledName("parse.lto_priv.0"), "parse");
     }
 
     void onlyRegularTextFilesOfBoundedSizeAreRead() {

@@ -125,6 +125,7 @@ private slots:
     void namespacesAreOffered() {
         QCOMPARE(outermostNamespace("void std::sort<a::b*>(a::b*)"), "std::");
         QCOMPARE(outermostNamespace("runtime.mallocgc"), "runtime.");
+        QCOMPARE(outermostNamespace("parse.lto_priv.0"), "");
         for (const char* name :
              {"std::string name(int)", "main", "parse.part.0", "f(std::string)", "<T as a::B>::c", ""})
             QCOMPARE(outermostNamespace(name), "");
@@ -177,9 +178,9 @@ private slots:
                         .arg(QString::fromUtf8(after.names().name(row.function)))
                         .arg(row.selfChange())
                         .arg(row.totalChange())
-                        .arg(row.callsChange());
+                        .arg(changeOf(row.before ? row.before->calls : 0, row.after ? row.after->calls : 0));
         QCOMPARE(rows.join(", "), "slow -70000 -70000 -9, put 10000 10000 2, fast 5000 5000 1, main 0 -55000 0");
-        QCOMPARE(comparison.rows[0].presence(), Gone);
+        QVERIFY(comparison.rows[0].before && !comparison.rows[0].after);
         QCOMPARE(before.names().module(functionOf(before, "main")), "new");
         QCOMPARE(neighboursOf(after, functionOf(after, "main")).callees.size(), 2U);
         QCOMPARE(growthOf(before.total(), after.total()), Share(-55));
@@ -190,7 +191,7 @@ private slots:
             compare(*sliceOf(capDump({"0 a:init 1 1 1\n0 b:init 1 2 2"})), *sliceOf(capDump({"0 b:init 1 7 7"})));
         QCOMPARE(comparison.rows.size(), 2U);
         QCOMPARE(comparison.rows[0].selfChange(), 5000);
-        QCOMPARE(comparison.rows[1].presence(), Presence::Gone);
+        QVERIFY(comparison.rows[1].before && !comparison.rows[1].after);
         QCOMPARE(compare(*sliceOf("_Z3fibi 1\n"), *sliceOf("fib(int) 2\n")).rows.size(), 1U);
     }
 

@@ -71,6 +71,21 @@ private slots:
         QCOMPARE(rowOf(*transformed(sliceOf(script), Transform::foldInlined()), "outer").self, 5);
     }
 
+    void realCallsOfAnInlinedFunctionAreNotFolded() {
+        const SharedProfile profile =
+            load("app 1 1.0: 5 cycles:\n\t11 step (inlined)\n\t11 hot (/bin/app)\n\t20 main (/bin/app)\n\n"
+                 "app 1 2.0: 7 cycles:\n\t31 step (/bin/app)\n\t41 cold (/bin/app)\n\t21 main (/bin/app)\n\n");
+        Query query{profile, wholeScope(*profile), 0};
+        query.transforms = {Transform::foldInlined()};
+        for (const Filter& filter : {Filter(), Filter{.range = TimeRange{0, kForever}}}) {
+            query.filter = filter;
+            const SharedSlice slice = Answer(query).slice();
+            QCOMPARE(rowOf(*slice, "hot").self, 5);
+            QCOMPARE(rowOf(*slice, "cold").self, 0);
+            QCOMPARE(rowOf(*slice, "step").self, 7);
+        }
+    }
+
     void sharesAreOfTheFocusInEveryMetric() {
         const SharedProfile profile = load("main;f;g 1 30\nmain;f 3 10\nmain;h 4 60\n");
         const SharedSlice whole = sliceOf(profile);

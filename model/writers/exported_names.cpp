@@ -1,4 +1,4 @@
-#include "model/writers/distinct_names.h"
+#include "model/writers/exported_names.h"
 
 #include "model/query/lookup.h"
 
@@ -38,7 +38,7 @@ std::vector<std::string> placesOf(const FunctionTable& names, const std::vector<
 
 } // namespace
 
-DistinctNames::DistinctNames(const Slice& slice, const std::function<std::string(FunctionId)>& identityOf)
+ExportedNames::ExportedNames(const Slice& slice, const std::function<std::string(FunctionId)>& identityOf)
     : names_(slice.names()) {
     const std::hash<std::string> hashOf;
     IdMap<std::uint64_t, FunctionId> taken;
@@ -60,7 +60,7 @@ DistinctNames::DistinctNames(const Slice& slice, const std::function<std::string
     }
 }
 
-std::string_view DistinctNames::of(FunctionId function) const {
+std::string_view ExportedNames::of(FunctionId function) const {
     const auto found = longer_.find(function);
     return found == longer_.end() ? names_.name(function) : found->second;
 }
