@@ -7,18 +7,6 @@
 #include <cmath>
 
 namespace capview {
-namespace {
-
-void paintLabel(QPainter& painter, const Scene& scene, const Lettering& lettering, NodeId node, QRectF room) {
-    if (room.width() > lettering.height() * 11) {
-        const std::string share = scene.textOf(node).share;
-        lettering.draw(painter, room, Qt::AlignRight, share);
-        room.setWidth(room.width() - lettering.width(share) - lettering.height() / 2);
-    }
-    lettering.draw(painter, room, Qt::AlignLeft, lettering.fittedName(scene.slice->nameOf(node), room.width()));
-}
-
-} // namespace
 
 std::shared_ptr<const std::vector<Cost>> flameWidths(const Scene& scene) {
     const CallTree& tree = scene.slice->tree();
@@ -64,8 +52,9 @@ void paintFlame(QPainter& painter, const Scene& scene, std::span<const FlameBox>
         painter.fillRect(rect, isDimmed ? dimmed(swatch.colour, palette) : swatch.colour);
         if (width > lettering.height() * 2) {
             painter.setPen(isDimmed ? palette.placeholderText().color() : swatch.text);
-            paintLabel(painter, scene, scene.isInlined(box.node) ? inlined : lettering, box.node,
-                       rect.adjusted(4, 0, -4, 0));
+            const Lettering& own = scene.isInlined(box.node) ? inlined : lettering;
+            own.drawName(painter, rect.adjusted(4, 0, -4, 0), scene.slice->nameOf(box.node),
+                         [&] { return scene.textOf(box.node).share; });
         }
         if (tree.function[box.node] == scene.selection.function)
             outlines.emplace_back(rect, box.node == scene.selection.node);

@@ -1,5 +1,6 @@
 #include "views/flame/flame_view.h"
 
+#include "views/common/viewport.h"
 #include "views/common/widgets.h"
 #include "views/flame/flame_painter.h"
 #include "views/state/node_tooltip.h"
@@ -9,18 +10,10 @@
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QScrollBar>
-#include <QToolTip>
 
 #include <cmath>
 
 namespace capview {
-
-namespace {
-
-/// The scroll bar counts in int, so it counts these parts of the whole width.
-constexpr double kBarSteps = 1e9;
-
-} // namespace
 
 FlameView::FlameView(SectionState& state, QWidget* parent) : QAbstractScrollArea(parent), state_(state) {
     setAccessibleName("Flame graph");
@@ -85,17 +78,13 @@ void FlameView::setStretch(double from, double width) {
     from_ = std::clamp(from, 0.0, whole - width_);
 
     const QScopedValueRollback setting(isSettingBar_, true);
-    QScrollBar& bar = *horizontalScrollBar();
-    bar.setRange(0, qRound((whole - width_) / whole * kBarSteps));
-    bar.setPageStep(std::max(1, qRound(width_ / whole * kBarSteps)));
-    bar.setSingleStep(std::max(1, bar.pageStep() / 20));
-    bar.setValue(qRound(from_ / whole * kBarSteps));
+    showStretch(*horizontalScrollBar(), from_, width_, whole);
     viewport()->update();
 }
 
 void FlameView::scrollContentsBy(int dx, int /*dy*/) {
     if (dx != 0 && !isSettingBar_)
-        setStretch(horizontalScrollBar()->value() / kBarSteps * wholeWidth(), width_);
+        setStretch(startOfStretch(*horizontalScrollBar()) * wholeWidth(), width_);
     viewport()->update();
 }
 
@@ -140,13 +129,10 @@ QRectF FlameView::boxOf(NodeId node) const {
 
 void FlameView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(viewport());
-    if (widths_ && (*widths_)[kRoot] > 0) {
+    if (widths_ && (*widths_)[kRoot] > 0)
         paintFlame(painter, scene_, boxes(), verticalScrollBar()->value(), palette());
-    } else if (widths_) {
-        painter.setPen(palette().placeholderText().color());
-        painter.drawText(viewport()->rect(), Qt::AlignCenter,
-                         "There is no cost to draw. Choose another thread or metric.");
-    }
+    else if (widths_)
+        paintEmptyText(painter, *this, "There is no cost to draw. Choose another thread or metric.");
 }
 
 void FlameView::resizeEvent(QResizeEvent* /*event*/) {
@@ -255,12 +241,11 @@ void FlameView::keyPressEvent(QKeyEvent* event) {
 bool FlameView::viewportEvent(QEvent* event) {
     if (const QNativeGestureEvent* pinch = pinchOf(*event))
         zoomAround(1 + pinch->value(), pinch->position().x());
-    if (event->type() != QEvent::ToolTip)
-        return QAbstractScrollArea::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const NodeId node = nodeAt(help->pos());
-    QToolTip::showText(help->globalPos(), node == kNoNode ? QString() : nodeTooltip(scene_, node), viewport());
-    return true;
+    const auto tooltipAt = [this](QPoint point) {
+        const NodeId node = nodeAt(point);
+        return node == kNoNode ? QString() : nodeTooltip(scene_, node);
+    };
+    return answerTooltip(*event, *this, tooltipAt) || QAbstractScrollArea::viewportEvent(event);
 }
 
 } // namespace capview

@@ -2,6 +2,7 @@
 
 #include "model/base/progress.h"
 #include "model/query/call_path.h"
+#include "views/state/transform_trail.h"
 
 namespace capview {
 namespace {
@@ -13,29 +14,11 @@ void carry(const Expansion::Flags& from, std::span<const NodeId> places, Expansi
             to[place] |= *flag;
 }
 
-/// The slices that lead to one, from the last transform's back.
-std::vector<const Slice*> stagesOf(const Slice& slice) {
-    std::vector<const Slice*> stages{&slice};
-    while (stages.back()->source())
-        stages.push_back(stages.back()->source().get());
-    return stages;
-}
-
-std::vector<NodeId> boxesOf(std::vector<const Slice*> stages) {
-    const CallTree* whole = &stages.back()->tree();
-    stages.pop_back();
-    if (stages.empty())
-        return {};
-    std::vector<NodeId> boxes(stages.back()->places().begin(), stages.back()->places().end());
-    const std::vector<FunctionId>& functions = stages.front()->tree().function;
-    for (NodeId node = kRoot; node < boxes.size(); stopIfCancelled(++node)) {
-        NodeId& box = boxes[node];
-        for (auto stage = stages.rbegin() + 1; stage != stages.rend() && box != kNoNode; ++stage)
-            box = (*stage)->places()[box];
-        // A hidden call's cost has a place, but the box there is its caller's.
-        if (box != kNoNode && functions[box] != whole->function[node])
-            box = kNoNode;
-    }
+std::vector<NodeId> boxesOf(const TransformTrail& trail) {
+    const std::vector<FunctionId>& functions = trail.first().tree().function;
+    std::vector<NodeId> boxes(functions.size());
+    for (NodeId node = kRoot; node < boxes.size(); stopIfCancelled(++node))
+        boxes[node] = trail.boxOf(node, functions[node]);
     return boxes;
 }
 
@@ -43,10 +26,10 @@ std::vector<NodeId> boxesOf(std::vector<const Slice*> stages) {
 
 Lineage::Lineage(SharedSlice wholeSlice, SharedSlice shownSlice, const Lineage* before)
     : whole(std::move(wholeSlice)), shown(std::move(shownSlice)) {
-    const std::vector<const Slice*> stages = stagesOf(*shown);
-    isDescendant = stages.back()->sharesTreeWith(*whole);
-    if (isDescendant)
-        boxes = boxesOf(stages);
+    const TransformTrail trail(*shown);
+    isDescendant = trail.first().sharesTreeWith(*whole);
+    if (isDescendant && !trail.isEmpty())
+        boxes = boxesOf(trail);
     if (!before)
         return;
     hasSameWhole = whole->sharesTreeWith(*before->whole);

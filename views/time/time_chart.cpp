@@ -37,9 +37,7 @@ void TimeChart::refresh() {
     scene_ = state_.scene();
     selected_ = selectedInProfile(state_);
     if (last != snapshot_) {
-        stages_.clear();
-        for (const Slice* stage = snapshot_->subject.get(); stage; stage = stage->source().get())
-            stages_.insert(stages_.begin(), stage);
+        trail_.emplace(*snapshot_->subject);
         comparedNodes_ = snapshot_->comparison ? matchNodes(*snapshot_->subject, *scene_.slice) : std::vector<NodeId>();
     }
     const Memory memory = std::exchange(state_.memory<Memory>(), {});
@@ -133,14 +131,9 @@ std::vector<Span> TimeChart::rowOf(const Thread& thread, int row, const TimeAxis
 }
 
 NodeId TimeChart::placeOf(const Thread& thread, NodeId node) const {
-    const std::span<const NodeId> merged = stages_.front()->sectionPlaces(thread.part);
-    NodeId place = merged.empty() ? node : merged[node];
-    for (std::size_t stage = 1; stage < stages_.size() && place != kNoNode; ++stage)
-        place = stages_[stage]->places()[place];
-    // A hidden call's cost has a place, but the box there is its caller's.
-    if (place == kNoNode || stages_.back()->tree().function[place] != thread.track.section().tree.function[node])
-        return kNoNode;
-    return comparedNodes_.empty() ? place : comparedNodes_[place];
+    const std::span<const NodeId> merged = trail_->first().sectionPlaces(thread.part);
+    const NodeId box = trail_->boxOf(merged.empty() ? node : merged[node], thread.track.section().tree.function[node]);
+    return box == kNoNode || comparedNodes_.empty() ? box : comparedNodes_[box];
 }
 
 std::optional<TimedCall> TimeChart::callAt(QPointF point) const {

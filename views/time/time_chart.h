@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/state/section_state.h"
+#include "views/state/transform_trail.h"
 #include "views/time/lanes.h"
 #include "views/time/time_area.h"
 
@@ -71,9 +72,9 @@ private:
     SectionState& state_;
     std::shared_ptr<const Snapshot> snapshot_;
     Scene scene_;
-    std::vector<const Slice*> stages_;  ///< From the scope to the subject.
-    std::vector<NodeId> comparedNodes_; ///< In a comparison, for each node of the subject.
-    FunctionId selected_ = kNoFunction; ///< In the profile's own table.
+    std::optional<TransformTrail> trail_; ///< From the scope to the subject.
+    std::vector<NodeId> comparedNodes_;   ///< In a comparison, for each node of the subject.
+    FunctionId selected_ = kNoFunction;   ///< In the profile's own table.
 
     std::vector<Thread> threads_;
     std::optional<std::set<std::size_t>> open_;

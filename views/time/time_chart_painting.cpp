@@ -104,7 +104,7 @@ void TimeChart::paintRow(QPainter& painter, const Thread& thread, std::span<cons
         const QRect inside = rect & range;
         const QRectF room = (inside.width() * 2 > rect.width() ? inside : rect).adjusted(4, 0, -4, 0);
         painter.setPen(text);
-        lettering.drawName(painter, room, stages_.back()->names().name(functions[call->node]), [&, &span = *call] {
+        lettering.drawName(painter, room, snapshot_->subject->names().name(functions[call->node]), [&, &span = *call] {
             return isOpen(thread) && thread.track.hasSpans() ? lengthText(span) : "";
         });
     }

@@ -172,17 +172,11 @@ QRectF BoxPainter::paintBrief(NodeId node, const QRectF& inside) {
     const Share self = scene_.comparison ? Share() : BoxFields(*scene_.slice, node).selfOfProgram();
     const bool showsSelf = self >= content_.coldBelow() && !content_.tree().isLeaf(node) && !scene_.isClassic;
     const bool hasRoom = small_->width(text.share) + small_->height() * 3.5 < whole.width();
-    QRectF line = hasRoom ? paintBadge(node, whole) : whole;
+    const QRectF line = hasRoom ? paintBadge(node, whole) : whole;
     painter_.setPen(quietText_);
-    // Each figure is there whole or not at all, and those that matter most come first.
-    for (const std::string& figure : {text.share, showsSelf ? "self " + formatShare(self) : "", text.cost, text.calls,
-                                      std::string(scene_.isInlined(node) ? "inlined" : "")}) {
-        const double width = small_->width(figure);
-        if (figure.empty() || width > line.width())
-            continue;
-        small_->draw(painter_, line, Qt::AlignLeft, figure);
-        line.setLeft(line.left() + width + small_->height() * 0.6);
-    }
+    small_->drawFigures(painter_, line,
+                        std::array<std::string, 5>{text.share, showsSelf ? "self " + formatShare(self) : "", text.cost,
+                                                   text.calls, scene_.isInlined(node) ? "inlined" : ""});
     return whole.translated(0, -height);
 }
 

@@ -1,7 +1,5 @@
 #include "views/tree/column_widths.h"
 
-#include <QFontInfo>
-
 #include <algorithm>
 #include <cmath>
 

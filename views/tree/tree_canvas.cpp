@@ -1,5 +1,6 @@
 #include "views/tree/tree_canvas.h"
 
+#include "views/common/viewport.h"
 #include "views/common/widgets.h"
 #include "views/tree/minimap.h"
 #include "views/tree/tree_painter.h"
@@ -263,8 +264,7 @@ void TreeCanvas::wheelEvent(QWheelEvent* event) {
                event->position());
         return;
     }
-    const QPointF step = event->pixelDelta().isNull() ? event->angleDelta() : event->pixelDelta();
-    scrollToOrigin(camera_.origin + (event->modifiers() & Qt::ShiftModifier ? step.transposed() : step));
+    scrollToOrigin(camera_.origin + scrollStepOf(*event));
 }
 
 void TreeCanvas::mousePressEvent(QMouseEvent* event) {

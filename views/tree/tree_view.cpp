@@ -1,12 +1,12 @@
 #include "views/tree/tree_view.h"
 
 #include "model/analysis/hot_paths.h"
+#include "views/common/viewport.h"
 #include "views/state/node_tooltip.h"
 #include "views/state/opening_node.h"
 
 #include <QKeyEvent>
 #include <QScopedValueRollback>
-#include <QToolTip>
 
 namespace capview {
 
@@ -250,11 +250,8 @@ void TreeView::keyPressEvent(QKeyEvent* event) {
 }
 
 bool TreeView::viewportEvent(QEvent* event) {
-    if (event->type() != QEvent::ToolTip)
-        return TreeCanvas::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QToolTip::showText(help->globalPos(), tooltipOf(nodeAt(help->pos())), viewport());
-    return true;
+    return answerTooltip(*event, *this, [this](QPoint point) { return tooltipOf(nodeAt(point)); }) ||
+           TreeCanvas::viewportEvent(event);
 }
 
 } // namespace capview
