@@ -10,6 +10,12 @@ if ! ischroot; then
 fi
 
 dpkg --add-architecture arm64
+# Qt cannot start programs under the QEMU of Debian 12.
+qemu='qemu-user'
+if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+    sed -n '1s/ bookworm / bookworm-backports /p' /etc/apt/sources.list >/etc/apt/sources.list.d/backports.list
+    qemu+=/bookworm-backports
+fi
 apt-get update -qq
 mapfile -t wanted < <(packages_for build)
 libraries=()
@@ -25,7 +31,7 @@ for package in $(missing_packages "${wanted[@]}" | grep -e '-dev$'); do
     fi
 done
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends build-essential cmake ninja-build pkgconf \
-    graphviz g++-aarch64-linux-gnu qemu-user qt6-base-dev-tools pkgconf:arm64 "${libraries[@]}"
+    graphviz g++-aarch64-linux-gnu "$qemu" qt6-base-dev-tools pkgconf:arm64 "${libraries[@]}"
 install_packages test
 
 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ PKG_CONFIG=aarch64-linux-gnu-pkg-config \
