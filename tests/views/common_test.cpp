@@ -1,7 +1,9 @@
 #include "tests/support/window_fixture.h"
+#include "views/common/icons.h"
 #include "views/common/lettering.h"
 #include "views/common/widgets.h"
 
+#include <QRegularExpression>
 #include <QPainter>
 #include <QRegularExpression>
 
@@ -11,6 +13,11 @@ using namespace capview::test;
 class CommonTest : public QObject {
     Q_OBJECT
 private slots:
+    void anIconWithNoRoomPaintsNothing() {
+        QTest::failOnWarning(QRegularExpression("QPainter"));
+        QVERIFY(lineIcon("open").pixmap(16, 0).isNull());
+    }
+
     void aLabelThatIsShortOfRoomNeverCutsANumber() {
         ElidedLabel label;
         label.setParts("orders Thread: 4711", " · 262.5 ms summed over threads");

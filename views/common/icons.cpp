@@ -26,7 +26,7 @@ public:
         const QString colour = QGuiApplication::palette().color(group, QPalette::WindowText).name();
         const QString key = name_ + colour + QString::number(size.width());
         QPixmap picture;
-        if (QPixmapCache::find(key, &picture))
+        if (size.isEmpty() || QPixmapCache::find(key, &picture))
             return picture;
         picture = QPixmap(size);
         picture.fill(Qt::transparent);
