@@ -5,7 +5,9 @@ target_compile_definitions(capview_fuzz_target INTERFACE SEEDS_FOLDER="${CMAKE_C
 capview_tests(. capview_fuzz_target)
 
 if(CAPVIEW_FUZZ)
-    add_executable(capview_fuzz)
+    set_property(SOURCE ${PROJECT_SOURCE_DIR}/model/io/json_run.cpp TARGET_DIRECTORY capview_model
+        PROPERTY COMPILE_OPTIONS -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/ignored.txt)
+    add_executable(capview_fuzz fuzzer.cpp)
     target_link_libraries(capview_fuzz PRIVATE capview_fuzz_target -fsanitize=fuzzer)
     set_target_properties(capview_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()

@@ -84,9 +84,3 @@ bool exercise(const QByteArray& bytes, Uses wanted) {
 }
 
 } // namespace capview::test
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-    using namespace capview::test;
-    exercise(QByteArray(reinterpret_cast<const char*>(bytes), static_cast<qsizetype>(size)), Uses::One);
-    return 0;
-}
