@@ -35,6 +35,33 @@ QByteArray dumpOf(const KnownRun& run) {
         textOf([&](Output& out) { writerFor(".cap")->write(out, *sliceOf(run.profile)); }));
 }
 
+/// Enough of them that work is still under way when the next deed comes.
+QByteArray manyStacks() {
+    QRandomGenerator random(1);
+    QByteArray text = QByteArray("deep;").repeated(500) + "end 900\n";
+    for (int stack = 0; stack < 1000; ++stack) {
+        for (int depth = random.bounded(12); depth > 0; --depth)
+            text += "space::f" + QByteArray::number(random.bounded(1 + random.bounded(60))) + ";";
+        text += "leaf " + QByteArray::number(1 + random.bounded(9)) + "\n";
+    }
+    return text;
+}
+
+/// One of the fuzzer's seeds with an extreme figure, which still opens.
+QByteArray extremeProfile(Monkey& monkey) {
+    for (const QStringList names = QDir(kSeedsFolder).entryList(QDir::Files);;) {
+        const QString name = monkey.anyOf(names);
+        QByteArray bytes = seedFile(name);
+        const auto number =
+            QRegularExpression("\\b[0-9][0-9.]*").match(QString::fromLatin1(bytes), monkey.below(bytes.size()));
+        const char* extreme = monkey.anyOf(std::array{"0", "-5", "4294967295", "9223372036854", "4611686018427387904"});
+        if (number.hasMatch() && refusal(bytes.replace(number.capturedStart(), number.capturedLength(), extreme)).isEmpty()) {
+            monkey.note(QString("%1 with %2 at %3").arg(name, extreme).arg(number.capturedStart()));
+            return bytes;
+        }
+    }
+}
+
 const std::vector<std::pair<const char*, QByteArray>>& shapes() {
     static const std::vector<std::pair<const char*, QByteArray>> all{
         {"calls in time", poolTrace()},
@@ -48,6 +75,7 @@ const std::vector<std::pair<const char*, QByteArray>>& shapes() {
         {"memory in snapshots", seedFile("heap.massif")},
         {"memory in time", seedFile("heap.heaptrack")},
         {"difference", "a;b 1 10\na;c;a 5 2\n"},
+        {"many stacks", manyStacks()},
         {"one node", "main 1\n"},
         {"empty", capDump({""})}};
     return all;
@@ -203,6 +231,23 @@ private slots:
         Window window;
         Monkey monkey(window.main, seed + qChecksum(content));
         play(window, monkey, [&] { keepOpen(window, path); });
+    }
+
+    /// Such a file may contradict itself, so its sums are not checked.
+    void extremeFigures() {
+        QFETCH_GLOBAL(int, seed);
+        Window window;
+        Monkey monkey(window.main, seed);
+        for (int step = 0; step < kSteps; ++step) {
+            if (step % 20 == 0) {
+                while (window.main.page())
+                    window.main.closePage(0);
+                window.open(writeFile("extreme", extremeProfile(monkey)));
+            }
+            monkey.act();
+            if (window.main.pane())
+                QVERIFY2(faultOfSelection(window.state()).isEmpty(), qPrintable(monkey.lastDeeds()));
+        }
     }
 
     /// It has source text.
