@@ -183,7 +183,8 @@ std::string whyNoFindings(const Slice& slice) {
     if (samples > 0 && samples < kLeastSamplesInAll)
         return "With " + counted(static_cast<Count>(samples), "sample") +
                ", there are too few to tell what stands out.";
-    return "Nothing stands out" + (samples > 0 ? " in " + counted(static_cast<Count>(samples), "sample") : "") + ".";
+    const bool isCount = samples > 0 && samples < 0x1p63;
+    return "Nothing stands out" + (isCount ? " in " + counted(static_cast<Count>(samples), "sample") : "") + ".";
 }
 
 std::vector<FindingElsewhere> findingsElsewhere(const Slice& slice) {

@@ -17,8 +17,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
 
 /// Most changes to single bytes only spoil the syntax, so half of the changes replace a whole number.
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* bytes, std::size_t size, std::size_t room, unsigned seed) {
-    constexpr std::array kExtremes{"-1", "2147483647", "4294967295", "9223372036", "9223372036854", "9223372036854775",
-                                   "4611686018427387904", "9223372036854775807", "-9223372036854775807"};
+    constexpr std::array kExtremes{"-1",
+                                   "2147483647",
+                                   "4294967295",
+                                   "9223372036",
+                                   "9223372036854",
+                                   "9223372036854775",
+                                   "4611686018427387904",
+                                   "9223372036854775807",
+                                   "-9223372036854775807"};
     constexpr const char* kDigits = "0123456789";
     std::minstd_rand random(seed);
     std::string text(bytes, bytes + size);

@@ -3,7 +3,6 @@
 #include "views/common/lettering.h"
 #include "views/common/widgets.h"
 
-#include <QRegularExpression>
 #include <QPainter>
 #include <QRegularExpression>
 

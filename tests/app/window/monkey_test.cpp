@@ -55,7 +55,8 @@ QByteArray extremeProfile(Monkey& monkey) {
         const auto number =
             QRegularExpression("\\b[0-9][0-9.]*").match(QString::fromLatin1(bytes), monkey.below(bytes.size()));
         const char* extreme = monkey.anyOf(std::array{"0", "-5", "4294967295", "9223372036854", "4611686018427387904"});
-        if (number.hasMatch() && refusal(bytes.replace(number.capturedStart(), number.capturedLength(), extreme)).isEmpty()) {
+        if (number.hasMatch() &&
+            refusal(bytes.replace(number.capturedStart(), number.capturedLength(), extreme)).isEmpty()) {
             monkey.note(QString("%1 with %2 at %3").arg(name, extreme).arg(number.capturedStart()));
             return bytes;
         }

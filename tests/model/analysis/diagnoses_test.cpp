@@ -154,6 +154,7 @@ private slots:
         const SharedSlice few = sliceOf("main;parse;malloc 5\nmain;draw 12\n");
         QVERIFY(findingsOf(*few).empty());
         QCOMPARE(whyNoFindings(*few), "With 17 samples, there are too few to tell what stands out.");
+        QCOMPARE(whyNoFindings(*sliceOf("main 9223372036854775807\n")), "Nothing stands out.");
         QCOMPARE(sentences("main;parse;malloc 5\nmain;draw 45\n"),
                  QStringList{"High self cost: draw costs 45 samples (90.0 %) by itself."});
     }
