@@ -90,7 +90,7 @@ QString faultOfSelection(const SectionState& state) {
         return "the selection is not in the tree";
     if (function != kNoFunction && function >= slice.names().size())
         return "the selected function is another profile's";
-    if (state.expanded()->size() != tree.size())
+    if (state.expanded()->size() < tree.size())
         return "the expansion is of another tree";
     if (const Matches* matches = state.matches())
         for (const NodeId match : matches->nodes)
