@@ -6,6 +6,8 @@
 #include <QPainter>
 #include <QRegularExpression>
 
+#include <thread>
+
 using namespace capview;
 using namespace capview::test;
 
@@ -66,5 +68,3 @@ private slots:
 
 QTEST_MAIN(CommonTest)
 #include "common_test.moc"
-
-#include <thread>

@@ -1,5 +1,6 @@
 // Calls between modules, timed by patching. Every program must print exactly what it prints without the recorder.
 
+#include "app/recorder/shared/x86_64/code.h"
 #include "tests/app/recorder/workspace.h"
 
 #include <QRegularExpression>
@@ -157,8 +158,9 @@ private slots:
 
     void documentsWhatItNeverPatches() {
         const Workspace here;
-        const QStringList inCode = quotedIn(here.read(SOURCE_FOLDER "/app/recorder/shared/exemptions.cpp"),
-                                            "kReturnOddly{", "bool isAmong", "\"");
+        const QByteArray code = here.read(SOURCE_FOLDER "/app/recorder/shared/exemptions.cpp")
+                                    .replace("kUnwinderNames", '"' + QByteArray(recorder::kUnwinderNames) + '"');
+        const QStringList inCode = quotedIn(code, "kReturnOddly{", "bool isAmong", "\"");
         QVERIFY(inCode.contains("vfork"));
         QCOMPARE(quotedIn(here.read(SOURCE_FOLDER "/docs/patching.md"), "### Never patched", "\n#", "`"), inCode);
     }
