@@ -1,6 +1,7 @@
 #include "model/code/binary.h"
 
 #include "model/io/unpacking.h"
+#include "model/io/whole_input.h"
 
 #include <QDir>
 #include <QProcess>
@@ -85,13 +86,10 @@ std::unique_ptr<ElfFile> findDebugFile(const ElfFile& file) {
 /// Fedora's and SUSE's stripped files carry their function names as a small, packed ELF file.
 std::unique_ptr<ElfFile> embeddedSymbols(const ElfFile& file) try {
     constexpr std::size_t kMostBytes = 256 << 20;
-    struct Packed : ByteSource {
-        std::string_view bytes;
-        std::string_view read() override { return std::exchange(bytes, {}); }
-    } packed;
-    if (const ElfFile::Section* section = file.section(".gnu_debugdata"))
-        packed.bytes = section->bytes;
-    const auto unpacker = unpackerFor(packed.bytes, packed);
+    const ElfFile::Section* section = file.section(".gnu_debugdata");
+    const std::string_view bytes = section ? section->bytes : std::string_view();
+    MemorySource packed(bytes);
+    const auto unpacker = unpackerFor(bytes, packed);
     std::string image;
     for (std::string_view block; unpacker && image.size() < kMostBytes && !(block = unpacker->read()).empty();)
         image += block;

@@ -18,4 +18,13 @@ inline void describeCommand(Dump& dump, std::string_view command) {
     dump.program = lastPathPart(takeWord(command));
 }
 
+/// Names a section after its thread. Either text may be empty.
+inline void describeThread(Section& section, const std::string& name, const std::string& id) {
+    section.name = trimmed(name + " " + id);
+    section.label = trimmed(id + " " + name);
+    section.threadName = name;
+    // samply adds `.1` to an id that it has used before.
+    section.threadId = std::max<std::int64_t>(parseInteger(id.substr(0, id.find('.'))).value_or(0), 0);
+}
+
 } // namespace capview

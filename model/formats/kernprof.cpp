@@ -1,9 +1,9 @@
 // Windows NT's KernProf: hits by module and function. No heading says which of its options were on.
 
+#include "model/base/counts.h"
 #include "model/formats/format.h"
 #include "model/formats/printed_reports.h"
 #include "model/io/scan.h"
-#include "model/text/units.h"
 
 #include <QString>
 

@@ -110,7 +110,7 @@ private:
     }
 
     void startEvent(const std::string& name, std::string_view interval) {
-        const std::size_t metric = std::ranges::find(profile_.metrics, name, &Metric::name) - profile_.metrics.begin();
+        const std::size_t metric = profile_.metricNamed(name).value_or(profile_.metrics.size());
         if (metric == profile_.metrics.size()) {
             const Metric::Kind kind = name == "Time" ? Metric::Kind::Processor : Metric::Kind::Events;
             profile_.addMetric({name, "hits", 0, kind, Metric::Method::Sampled, metric});

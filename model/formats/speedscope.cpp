@@ -5,7 +5,7 @@
 #include "model/formats/pseudo_frames.h"
 #include "model/io/json_reader.h"
 #include "model/profile/decimal_scale.h"
-#include "model/profile/span_builder.h"
+#include "model/profile/event_builder.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -36,7 +36,7 @@ constexpr std::string_view kUsualSums[] = {
     "Bm = Bcm + Bim : All mispredicted branches", "CEst = Ir + 10 Bm + 10 L1m + 20 Ge + 100 LLm : Estimated cycles"};
 
 std::size_t indexOf(const Profile& profile, std::string_view name) {
-    return std::ranges::find(profile.metrics, name, &Metric::name) - profile.metrics.begin();
+    return profile.metricNamed(name).value_or(profile.metrics.size());
 }
 
 /// Returns whether the profile has the event of every term. The others are left out.

@@ -274,7 +274,7 @@ private:
         if (listedMetric_ != 0 ||
             (mayLackLengths && std::ranges::count(tree.lengths, kUnknown, &CallLengths::first) == tree.size()))
             tree.lengths.clear();
-        addLackingMetrics(tree);
+        tree.fillMetrics(profile_.metrics.size());
         std::swap(tree.costs.front(), tree.costs[listedMetric_]);
         thread_.emplace(section, *header_, tables_, rows_);
         place_ = Place::Blocks;
@@ -310,14 +310,9 @@ private:
             tables_ = cap::Tables(profile_);
     }
 
-    void addLackingMetrics(CallTree& tree) const {
-        while (tree.costs.size() < profile_.metrics.size())
-            tree.costs.push_back({std::vector<Cost>(tree.size()), std::vector<Cost>(tree.size())});
-    }
-
     void fillMetrics() {
         for (Section& section : profile_.sections) {
-            addLackingMetrics(section.tree);
+            section.tree.fillMetrics(profile_.metrics.size());
             if (!section.shareBases.empty())
                 section.shareBases.resize(profile_.metrics.size());
         }

@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, 5> kMethods{"", "counted", "timed", "samp
 constexpr std::array<std::string_view, 9> kMemories{"",          "allocated", "in use", "peak",   "leaked",
                                                     "temporary", "copied",    "read",   "written"};
 /// A letter for each bit of `Trait` and of `Mark`, from the lowest.
-constexpr std::string_view kTraitLetters = "suinc", kMarkLetters = "rfts";
+constexpr std::string_view kTraitLetters = "suinc", kMarkLetters = "rftsc";
 
 /// Text as a cell holds it: on one line, and with nothing that a reader gives a meaning.
 std::string escaped(std::string_view text);

@@ -28,9 +28,6 @@ private:
     struct Module {
         std::string name, key;
     };
-    struct KeyHash {
-        std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
-    };
 
     void readModule(Cells& cells);
     void readFile(Cells& cells);
@@ -45,7 +42,7 @@ private:
     std::map<std::string, std::size_t, std::less<>> moduleOfName_;
     std::vector<std::string> files_{""};
     std::vector<FunctionId> functions_{kNoFunction};
-    IdMap<FunctionTable::Key, FunctionId, KeyHash> functionOfRoutine_;
+    IdMap<FunctionTable::Key, FunctionId, FunctionTable::Key::Hash> functionOfRoutine_;
     std::vector<SiteId> sites_{kNoSite};
     std::vector<LabelSetId> labels_{kNoLabels};
 };

@@ -2,6 +2,7 @@
 
 #include "model/base/limits.h"
 #include "model/io/json_reader.h"
+#include "model/io/whole_input.h"
 
 #include <limits>
 #include <utility>
@@ -18,15 +19,6 @@ double numberOf(const JsonValue& value) {
     value.copyTo(text);
     return text == "true" ? 1 : kNull;
 }
-
-class TextSource : public ByteSource {
-public:
-    explicit TextSource(std::string_view text) : text_(text) {}
-    std::string_view read() override { return std::exchange(text_, {}); }
-
-private:
-    std::string_view text_;
-};
 
 class PartsReader {
 public:
@@ -49,7 +41,7 @@ public:
     std::deque<Part> read(Input& input) {
         readJson(input, root_, notices_);
         for (; !quoted_.empty(); quoted_.pop_front()) {
-            Input inner(std::make_unique<TextSource>(quoted_.front().text));
+            Input inner(std::make_unique<MemorySource>(quoted_.front().text));
             open_ = {quoted_.front().part};
             readJson(inner, *quoted_.front().place, notices_);
         }

@@ -65,7 +65,7 @@ public:
         for (std::size_t index = 0; index < lanes_.size(); ++index) {
             if (index == 0 || lanes_[index].process != lanes_[index - 1].process)
                 addDump(lanes_[index]);
-            addSection(*lanes_[index].thread);
+            describeThread(profile_.addSection({}, {}), lanes_[index].thread->name, lanes_[index].thread->id);
         }
         parallelFor(lanes_.size(), [&](std::size_t index) { fill(profile_.sections[index], lanes_[index]); });
         profile_.notices.addCountedDamage(missing_, "stacks and frames that are not in their tables are shown as ???");
@@ -94,8 +94,7 @@ private:
     }
 
     std::size_t metricOf(Metric metric) {
-        const std::size_t index =
-            std::ranges::find(profile_.metrics, metric.name, &Metric::name) - profile_.metrics.begin();
+        const std::size_t index = profile_.metricNamed(metric.name).value_or(profile_.metrics.size());
         if (index == profile_.metrics.size())
             profile_.addMetric(std::move(metric));
         return index;
@@ -154,13 +153,6 @@ private:
         addFreeFact(dump.facts, "System", first.system);
         if (first.interval > 0 && first.interval < 1e9)
             addFreeFact(dump.facts, "Interval", formatMean(first.interval * kNanosecondsInMillisecond, {"time", "ns"}));
-    }
-
-    void addSection(const Thread& thread) {
-        Section& section = profile_.addSection(std::string(trimmed(thread.name + " " + thread.id)),
-                                               std::string(trimmed(thread.id + " " + thread.name)));
-        section.threadId = idOf(thread.id);
-        section.threadName = thread.name;
     }
 
     /// Turns the stacks of one lane into calls, each only once.

@@ -1,5 +1,6 @@
 #include "model/formats/firefox/frames.h"
 
+#include "model/formats/source_places.h"
 #include "model/io/scan.h"
 
 #include <algorithm>
@@ -26,15 +27,6 @@ std::optional<std::uint64_t> addressIn(std::string_view name) {
     return skipPrefix(name, "0x") ? parseInteger<std::uint64_t>(name, 16) : std::nullopt;
 }
 
-/// Takes a last `:12` off the text.
-std::optional<std::uint32_t> takeNumber(std::string_view& text) {
-    const std::size_t colon = findLast(text, ':');
-    const auto number = colon == npos ? std::nullopt : parseInteger<std::uint32_t>(text.substr(colon + 1));
-    if (number)
-        text = text.substr(0, colon);
-    return number;
-}
-
 /// `work (http://mill/a.js:12:3)`, where the name and the column may be missing, and `[7]` may follow.
 void readScriptPlace(std::string_view text, Frame& frame) {
     if (const std::size_t open = text.rfind('['); text.ends_with(']') && open != npos)
@@ -46,7 +38,7 @@ void readScriptPlace(std::string_view text, Frame& frame) {
     } else if (contains(text, " ")) {
         return;
     }
-    const auto last = takeNumber(text), before = takeNumber(text);
+    const auto last = takeLastNumber(text), before = takeLastNumber(text);
     if (!last)
         return;
     frame.name = name.empty() ? "(anonymous)" : name;

@@ -5,6 +5,7 @@
 #include "model/code/debug_info.h"
 #include "model/code/listed_names.h"
 #include "model/io/json_reader.h"
+#include "model/text/units.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
@@ -180,7 +181,7 @@ private:
             functions_.mark(function, Trait::Inlined);
         if (frame.name == "(root)")
             functions_.mark(function, Trait::Synthetic);
-        const bool hasSite = frame.line != 0 && !frame.file.empty();
+        const bool hasSite = (frame.line != 0 && !frame.file.empty()) || frame.isInlined;
         named.calls.push_back(
             {function, hasSite ? sites_.intern({function, sites_.internFile(frame.file), frame.line, frame.isInlined})
                                : kNoSite});
@@ -221,9 +222,7 @@ private:
             missing_.insert(file);
         // Without a symbol, the unwind tables still tell where a function starts.
         const code::UnwindRange* range = build.binary ? build.binary->unwindRangeAt(address) : nullptr;
-        return functions_.intern(
-            build.module, std::string(file) + "+0x" +
-                              QByteArray::number(qulonglong{range ? range->address : address}, 16).toStdString());
+        return functions_.intern(build.module, std::string(file) + "+" + hexAddress(range ? range->address : address));
     }
 
     void noticeMissing() {

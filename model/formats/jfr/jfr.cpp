@@ -102,7 +102,7 @@ std::vector<std::size_t> addMetrics(const Recording& all, Profile& profile) {
     std::vector<std::size_t> metrics;
     for (const EventType& type : eventTypes()) {
         const bool occurs = std::ranges::count(all.events, metrics.size(), &Recording::Event::type) > 0;
-        metrics.push_back(std::ranges::find(profile.metrics, type.metric, &Metric::name) - profile.metrics.begin());
+        metrics.push_back(profile.metricNamed(type.metric).value_or(profile.metrics.size()));
         if (occurs && metrics.back() == profile.metrics.size())
             profile.addMetric(
                 {.name = std::string(type.metric),
@@ -122,13 +122,8 @@ void addSections(const Recording& all, Profile& profile) {
     dump.program = lastPathPart(takeWord(command));
     dump.process = all.process;
     addFreeFact(dump.facts, "Virtual machine", all.machine);
-    for (const Recording::Thread& thread : all.threads) {
-        const std::string id = thread.id == 0 ? "" : std::to_string(thread.id);
-        Section& section = profile.addSection(std::string(trimmed(thread.name + " " + id)),
-                                              std::string(trimmed(id + " " + thread.name)));
-        section.threadId = thread.id;
-        section.threadName = thread.name;
-    }
+    for (const Recording::Thread& thread : all.threads)
+        describeThread(profile.addSection({}, {}), thread.name, thread.id == 0 ? "" : std::to_string(thread.id));
 }
 
 void addSamples(const Recording& all, const Stacks& stacks, std::span<const std::size_t> metrics, Profile& profile) {

@@ -197,11 +197,7 @@ private:
         bool isOneProgram = true;
         for (std::size_t index = 0; index < threads_.size(); ++index) {
             const Thread &thread = threads_[index], &first = threads_.front();
-            Section& section = profile_.sections[index];
-            section.name = trimmed(thread.command + " " + thread.id);
-            section.label = trimmed(thread.id + " " + thread.command);
-            section.threadId = std::max<std::int64_t>(parseInteger(thread.id).value_or(0), 0);
-            section.threadName = thread.command;
+            describeThread(profile_.sections[index], thread.command, thread.id);
             isOneProgram &=
                 thread.command == first.command || (!first.process.empty() && thread.process == first.process);
         }

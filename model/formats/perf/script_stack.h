@@ -37,9 +37,6 @@ private:
         FunctionTable::Key key;
         std::size_t depth, moduleSize, nameSize;
     };
-    struct KeyHash {
-        std::size_t operator()(const FunctionTable::Key& key) const { return key.bits[0]; }
-    };
 
     Call callAt(const Frame& frame, bool isInlined = false);
     void push(Call call);
@@ -50,7 +47,7 @@ private:
     void markIfCut();
 
     Profile& profile_;
-    IdMap<FunctionTable::Key, Call, KeyHash> known_; ///< By their lines.
+    IdMap<FunctionTable::Key, Call, FunctionTable::Key::Hash> known_; ///< By their lines.
     Count samples_ = 0, cut_ = 0;
     std::size_t frames_ = 0, newCallers_ = 0, deepest_ = 0;
     bool keepsSites_ = true;

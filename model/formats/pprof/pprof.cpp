@@ -4,11 +4,11 @@
 #include "model/formats/format.h"
 #include "model/formats/pprof/pprof_locations.h"
 #include "model/io/scan.h"
+#include "model/io/whole_input.h"
 #include "model/profile/stack_builder.h"
 #include "model/text/units.h"
 
 #include <QDateTime>
-#include <QFileInfo>
 
 #include <algorithm>
 
@@ -227,13 +227,7 @@ bool recognises(std::string_view head) {
 }
 
 void read(const Reading& reading) {
-    QByteArray bytes; // It grows in place, where a `std::string` would be copied.
-    const std::uint64_t stored = QFileInfo(reading.source.path).size();
-    for (std::string_view block = reading.input.read(); !block.empty(); block = reading.input.read()) {
-        if (std::max<std::uint64_t>(stored, bytes.size() + block.size()) > limits::kPprofBytes)
-            limits::refuse(limits::kPprofBytes >> 30, "GiB in a pprof file");
-        bytes.append(QByteArrayView(block));
-    }
+    QByteArray bytes = wholeInput(reading.input, reading.source.path, limits::kPprofBytes, "GiB in a pprof file");
     StackBuilder stacks(reading.profile);
     try {
         Reader(reading, {bytes.constData(), static_cast<std::size_t>(bytes.size())}, stacks).read();

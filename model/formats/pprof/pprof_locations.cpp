@@ -3,6 +3,7 @@
 #include "model/code/binary.h"
 #include "model/io/scan.h"
 #include "model/text/demangling.h"
+#include "model/text/units.h"
 
 #include <QRegularExpression>
 
@@ -117,7 +118,7 @@ void Locations::readLocation(std::string_view bytes) {
             profile_.functions.mark(function, Trait::Inlined);
         const Site site{function, profile_.sites.internFile(named.file), static_cast<std::uint32_t>(line), isInlined,
                         address};
-        frames_.push_back({function, line == 0 && address == 0 ? kNoSite : profile_.sites.intern(site)});
+        frames_.push_back({function, line == 0 && address == 0 && !isInlined ? kNoSite : profile_.sites.intern(site)});
         ++frames.count;
         frames.dropped = named.isDropped ? frames.count : frames.dropped;
     };
@@ -131,7 +132,7 @@ void Locations::readLocation(std::string_view bytes) {
             add(function->second, line[2], hasLine);
     }
     if (frames.count == 0)
-        add({"0x" + QByteArray::number(qulonglong{location[3]}, 16).toStdString()}, 0, false);
+        add({hexAddress(location[3])}, 0, false);
     framesAt(location[1]) = frames;
 }
 

@@ -12,9 +12,8 @@ public:
     /// The ids come innermost first, and the result outermost first.
     void resolve(std::span<const std::uint64_t> ids);
     std::span<const FunctionId> functions() const { return path_; }
-    /// Empty unless `hasSeveralSitesInAFunction`.
+    /// Empty unless some function has several sites.
     std::span<const SiteId> sites() const { return sitePath_; }
-    bool hasSeveralSitesInAFunction() const { return hasSeveralSites_; }
 
     /// Whether `drop_frames` has shortened a stack.
     bool hasDropped() const { return hasDropped_; }

@@ -6,9 +6,8 @@
 #include "model/formats/format.h"
 #include "model/formats/pstats/marshal.h"
 #include "model/io/scan.h"
+#include "model/io/whole_input.h"
 #include "model/profile/graph_builder.h"
-
-#include <QFileInfo>
 
 #include <algorithm>
 #include <numeric>
@@ -193,13 +192,7 @@ bool recognises(std::string_view head) {
 }
 
 void read(const Reading& reading) {
-    QByteArray bytes;
-    const std::uint64_t stored = QFileInfo(reading.source.path).size();
-    for (std::string_view block = reading.input.read(); !block.empty(); block = reading.input.read()) {
-        if (std::max<std::uint64_t>(stored, bytes.size() + block.size()) > kMostBytes)
-            limits::refuse(kMostBytes >> 30, "GiB in a pstats file");
-        bytes.append(QByteArrayView(block));
-    }
+    const QByteArray bytes = wholeInput(reading.input, reading.source.path, kMostBytes, "GiB in a pstats file");
     PstatsReader({bytes.constData(), static_cast<std::size_t>(bytes.size())}, reading.profile).read();
 }
 

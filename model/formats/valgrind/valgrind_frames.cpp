@@ -1,19 +1,11 @@
 #include "model/formats/valgrind/valgrind_frames.h"
 
+#include "model/formats/source_places.h"
 #include "model/io/scan.h"
 #include "model/text/demangling.h"
 
 namespace capview {
 namespace {
-
-/// Removes `:12` from the end of a text.
-std::optional<std::uint32_t> takeLastNumber(std::string_view& text) {
-    const std::size_t colon = text.rfind(':');
-    const auto number = colon == text.npos ? std::nullopt : parseInteger<std::uint32_t>(text.substr(colon + 1));
-    if (number)
-        text = text.substr(0, colon);
-    return number;
-}
 
 /// Where Valgrind did not read inlining, a function's frames name many files. These need none to tell them apart.
 bool isUnique(std::string_view name) {

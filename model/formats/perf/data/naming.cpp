@@ -4,6 +4,7 @@
 #include "model/code/debug_info.h"
 #include "model/code/listed_names.h"
 #include "model/io/scan.h"
+#include "model/text/units.h"
 
 #include <QFile>
 #include <QFileInfo>
@@ -225,8 +226,8 @@ private:
         const code::UnwindRange* range = module.binary ? module.binary->unwindRangeAt(location.address) : nullptr;
         if (!range)
             return functions_.intern(keyOf(module), kNoSymbolName);
-        return functions_.intern(keyOf(module), std::string(lastPathPart(module.path)) + "+0x" +
-                                                    QByteArray::number(qulonglong{range->address}, 16).toStdString());
+        return functions_.intern(keyOf(module),
+                                 std::string(lastPathPart(module.path)) + "+" + hexAddress(range->address));
     }
 
     FunctionTable& functions_;

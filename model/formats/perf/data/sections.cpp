@@ -95,11 +95,8 @@ private:
         for (Thread* thread : threads_) {
             if (std::exchange(process, thread->process) != thread->process)
                 addDump(*process);
-            const std::string id = std::to_string(thread->id);
-            Section& section = profile_.addSection(std::string(trimmed(thread->name + " " + id)),
-                                                   std::string(trimmed(id + " " + thread->name)));
-            section.threadId = std::max(thread->id, 0);
-            section.threadName = thread->name;
+            Section& section = profile_.addSection({}, {});
+            describeThread(section, thread->name, std::to_string(thread->id));
             section.running = std::move(thread->running);
         }
     }
