@@ -73,7 +73,7 @@ off_t sizeOf(const Descriptor& file) {
 
 Collector::Collector(std::string program, std::string outputPath)
     : program_(std::move(program)), outputPath_(std::move(outputPath)),
-      output_(open(outputPath_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)), listener_(inodeOf(output_, outputPath_)) {}
+      output_(open(outputPath_.c_str(), O_RDWR | O_APPEND | O_CLOEXEC)), listener_(inodeOf(output_, outputPath_)) {}
 
 void Collector::answerWaiting() {
     listener_.serve(
@@ -232,6 +232,7 @@ std::string Collector::conclude(int program, bool othersLiveOn) {
     }
     for (const Segment& segment : programs)
         dumpLast(segment, &segment == &programs.back() ? takeNotices() : std::vector<std::string>());
+    setLastDumpsSequel(false);
     if (sizeOf(output_) != ownBytes_)
         countOwnDumps(output_.get(), summary_);
 
@@ -264,6 +265,9 @@ DumpResult Collector::appendTo(int file, const Segment& segment, const std::vect
 
 DumpResult Collector::dumpLast(const Segment& segment, const std::vector<std::string>& notices) {
     DumpResult result = dump(segment, notices);
+    // The program's own dump is still to come.
+    if (!hasConcluded_)
+        setLastDumpsSequel(true);
     observer_.forget(segment);
     return result;
 }
@@ -273,6 +277,8 @@ DumpResult Collector::dump(const Segment& segment, const std::vector<std::string
         summary_.modules.emplace(segment.textAt(module.name));
     const DumpResult result = appendTo(output_.get(), segment, notices);
     ownBytes_ += result.bytes;
+    if (result.bytes > 0)
+        noteDumpAt(result.start);
     if (!result.error.empty()) {
         summary_.errors.insert(result.error);
         unwritten_.insert(std::string(kDamage) + "the dump of process " + std::to_string(segment->process) +
@@ -304,7 +310,17 @@ std::vector<std::string> Collector::takeNotices() {
 
 void Collector::writeNotices(const std::vector<std::string>& notices, bool evenAlone) {
     if (!notices.empty() && (evenAlone || sizeOf(output_) > 0))
-        appendNotices(output_.get(), program_, contact().run, notices);
+        noteDumpAt(appendNotices(output_.get(), program_, contact().run, notices));
+}
+
+void Collector::noteDumpAt(off_t start) {
+    setLastDumpsSequel(true);
+    lastDump_ = start;
+}
+
+void Collector::setLastDumpsSequel(bool hasSequel) {
+    if (lastDump_)
+        setSequel(output_.get(), *lastDump_, hasSequel);
 }
 
 } // namespace capview::recorder

@@ -59,6 +59,8 @@ private:
     /// Those of the run that are in no dump yet.
     std::vector<std::string> takeNotices();
     void writeNotices(const std::vector<std::string>& notices, bool evenAlone);
+    void noteDumpAt(off_t start);
+    void setLastDumpsSequel(bool hasSequel);
 
     std::string program_;
     std::string outputPath_;
@@ -76,6 +78,7 @@ private:
     std::size_t leftOut_ = 0;
     std::set<std::string> unwritten_;
     off_t ownBytes_ = 0;
+    std::optional<off_t> lastDump_; ///< Where it starts.
     bool hasConcluded_ = false;
     Clock::time_point nextCheck_;
     Clock::time_point nextLook_;

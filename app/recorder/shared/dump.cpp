@@ -131,7 +131,11 @@ DumpResult dumpInto(File file, const Segment& segment, SymbolCache& symbols, con
         result = {.threads = snapshot.threads.size(), .paths = snapshot.paths, .notices = snapshot.notices};
         if (result.paths > 0) {
             const int descriptor = file();
-            result.bytes = appendWhole(descriptor, [&] { writeDump(descriptor, segment, snapshot); });
+            result.bytes = appendWhole(descriptor, [&] {
+                result.start = lseek(descriptor, 0, SEEK_END);
+                // Only the collector has an observation, and only it knows of the run's other dumps.
+                writeDump(descriptor, segment, snapshot, observation != nullptr);
+            });
         }
     } catch (const std::system_error& error) {
         result.error = error.code().message();
@@ -148,12 +152,30 @@ DumpResult appendDump(const Segment& segment, int file, SymbolCache& symbols, co
     return dumpInto([&] { return file; }, segment, symbols, notices, &observation);
 }
 
-void appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices) {
+off_t appendNotices(int file, const std::string& program, std::uint64_t run, const std::vector<std::string>& notices) {
     const std::string text = dumpOfNotices(program, run, notices);
+    off_t start = 0;
     appendWhole(file, [&] {
-        const off_t size = lseek(file, 0, SEEK_END);
-        [[maybe_unused]] const bool isClean = writeAll(file, text) || ftruncate(file, size) == 0;
+        start = lseek(file, 0, SEEK_END);
+        [[maybe_unused]] const bool isClean = writeAll(file, text) || ftruncate(file, start) == 0;
     });
+    return start;
+}
+
+void setSequel(int file, off_t start, bool hasSequel) {
+    std::string head(8 << 10, ' ');
+    head.resize(std::max<ssize_t>(pread(file, head.data(), head.size(), start), 0));
+    const std::size_t place =
+        std::min(head.find("\n" + std::string(kSequel)), head.find("\n" + std::string(kNoSequel)));
+    if (place == std::string::npos)
+        return;
+    const std::string line(hasSequel ? kSequel : kNoSequel);
+    // While the file is set to append, even `pwrite` goes to its end.
+    const int flags = fcntl(file, F_GETFL);
+    fcntl(file, F_SETFL, flags & ~O_APPEND);
+    [[maybe_unused]] const ssize_t ignored =
+        pwrite(file, line.data(), line.size(), start + static_cast<off_t>(place) + 1);
+    fcntl(file, F_SETFL, flags);
 }
 
 std::string missingProcesses(std::size_t count) {

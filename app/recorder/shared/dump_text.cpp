@@ -42,7 +42,10 @@ public:
           names_(snapshot, recording_.program.nameLength),
           measures_(snapshot, nanosecondsPerTick(recording_.program.clock)) {}
 
-    void write() {
+    void write(bool hasSequelLine) {
+        text_ += title(segment_.textAt(recording_.program.name));
+        if (hasSequelLine)
+            line(kNoSequel);
         writeFacts();
         for (const Snapshot::Thread& thread : snapshot_.threads)
             writeThread(thread);
@@ -55,7 +58,6 @@ private:
 
     void writeFacts() {
         const Recording::Program& program = recording_.program;
-        text_ += title(segment_.textAt(program.name));
         line("Command: " + std::string(segment_.textAt(program.command)));
         line(runLine(program.run));
         line("Process: " + std::to_string(recording_.process) + " (" + hexDigits(recording_.token) + ")");
@@ -159,12 +161,12 @@ private:
 
 } // namespace
 
-void writeDump(int file, const Segment& segment, const Snapshot& snapshot) {
-    Writer(file, segment, snapshot).write();
+void writeDump(int file, const Segment& segment, const Snapshot& snapshot, bool hasSequelLine) {
+    Writer(file, segment, snapshot).write(hasSequelLine);
 }
 
 std::string dumpOfNotices(const std::string& program, std::uint64_t run, const std::vector<std::string>& notices) {
-    std::string text = title(program) + runLine(run) + '\n';
+    std::string text = title(program).append(kNoSequel) + '\n' + runLine(run) + '\n';
     for (const std::string& notice : notices)
         text.append(oneLine(labelled(notice))) += '\n';
     return text.append(kEnd);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace capview {
 namespace {
@@ -45,6 +46,8 @@ public:
         finishDump();
         if (isPartDue_ || endsInTitle_)
             notice("the file is cut off: its last dumps are missing");
+        else if (!runsDue_.empty())
+            notice("the last dumps of a recording are missing: the file is cut off, or the recording has not ended");
         fillMetrics();
     }
 
@@ -304,6 +307,10 @@ private:
 
         if (header_->part != (isPartDue_ ? lastPart_ + 1 : 1))
             notice("a dump is missing before the one that ends here");
+        if (header_->hasSequel == true)
+            runsDue_.insert(profile_.dumps.back().run);
+        else if (header_->hasSequel == false)
+            runsDue_.erase(profile_.dumps.back().run);
         lastPart_ = header_->part;
         isPartDue_ = header_->part < header_->parts;
         if (!isPartDue_)
@@ -330,6 +337,7 @@ private:
     std::string threadLine_, scratch_;
     std::map<std::string, int> occurrences_;
     std::size_t listedMetric_ = 0, fewestMetrics_ = ~std::size_t{0}, lastPart_ = 0;
+    std::set<std::string> runsDue_; ///< Those whose latest dump says that more follow.
     bool isPartDue_ = false, endsInTitle_ = false;
 
     // Of the dump that is being read.

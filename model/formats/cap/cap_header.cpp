@@ -79,6 +79,8 @@ bool Header::readFormatLine(std::string_view label, std::string_view value) {
     } else if (label == kPartLabel) {
         part = parseInteger<std::size_t>(takeWord(value)).value_or(0);
         parts = parseInteger<std::size_t>(takeLastWord(value)).value_or(0);
+    } else if (label == "More dumps") {
+        hasSequel = value != "no";
     } else if (label == "Notice") {
         profile_->notices.add(std::string(value));
     } else if (label == "Damage") {

@@ -22,6 +22,8 @@ public:
     bool isZeroUncounted = false;
     /// Of dumps that were written together.
     std::size_t part = 1, parts = 1;
+    /// Whether more dumps of its run follow, if it says.
+    std::optional<bool> hasSequel;
     std::optional<std::size_t> threads;
     /// From the rows' figures to costs, if the dump says.
     std::optional<int> exponent;

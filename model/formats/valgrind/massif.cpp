@@ -35,9 +35,18 @@ public:
             bytesMetric("heap", Metric::Memory::InUse, "Bytes that the program had asked for and not yet freed"),
             bytesMetric("total", Metric::Memory::InUse, "The heap, the allocator's overhead and the stacks")};
         profile_.sectionKind = "snapshots";
-        for (std::string_view line; lines_.next(line);)
-            if (const std::string_view text = trimmed(line); !text.empty() && text[0] != '#' && !readLine(text))
+        bool endsInRule = false;
+        for (std::string_view line; lines_.next(line);) {
+            const std::string_view text = trimmed(line);
+            if (text.empty())
+                continue;
+            endsInRule = text[0] == '#' && text.find_first_not_of('-', 1) == text.npos;
+            if (text[0] != '#' && !readLine(text))
                 profile_.notices.addDamage(lines_.number(), "a line that makes no sense here is left out");
+        }
+        // A rule is the first line of a snapshot.
+        if (endsInRule)
+            profile_.notices.addDamage(lines_.number(), "the file is cut off at the start of a snapshot");
         endSnapshot();
         if (!snapshots_.empty())
             choosePeak();

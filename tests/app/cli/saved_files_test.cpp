@@ -81,6 +81,12 @@ private slots:
         add("cut at a row", whole.left(whole.lastIndexOf('\n', whole.indexOf("m:work")) + 1));
         add("cut before its end", whole.left(whole.indexOf("<<<<")));
         add("cut in the next title", whole + "Call Prof");
+        add("cut between two dumps", afterRun("Run: 1\nMore dumps: yes\n"));
+        add("cut between two dumps, before another run",
+            afterRun("Run: 0\nMore dumps: yes\n") + afterRun("Run: 1\nMore dumps: no\n"));
+        const QByteArray heap = "time_unit: i\n#---\nsnapshot=0\n#---\ntime=1\nmem_heap_B=9\nheap_tree=peak\n"
+                                "n1: 9 (heap allocation functions)\n n0: 9 0x1: work (a.c:1)\n";
+        QTest::newRow("cut in the rule before a snapshot") << heap << heap + "#--";
         add("without its start", whole.mid(whole.indexOf("T h r e a d")));
         add("a damaged row", QByteArray(whole).replace("m:work\t1", "m:work\tx"));
         add("an empty last run", whole + capDump({""}, "Run: 2\n"));

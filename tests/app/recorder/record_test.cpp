@@ -178,6 +178,19 @@ private slots:
         QCOMPARE(lastRunScope(profile).sections.size(), profile.sections.size());
     }
 
+    void aRecordingThatIsCutBetweenTwoDumpsIsDamaged() {
+        const Workspace here;
+        here.record({program("lives"), "forks"});
+        QVERIFY(!here.load().notices.isDamaged());
+        QByteArray text = here.read("out.cap");
+        QCOMPARE(text.count("Call Profile of"), 3);
+        for (int cut = 0; cut < 2; ++cut) {
+            text.truncate(text.lastIndexOf("Call Profile of"));
+            here.write("cut.cap", text);
+            QVERIFY(here.load("cut.cap").notices.isDamaged());
+        }
+    }
+
     void countsAChildThatRunsOnOnce() {
         const Workspace here;
         QCOMPARE(mkfifo(qPrintable(here.path("input")), 0600), 0);
