@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(CapView VERSION 1.1.0 DESCRIPTION "Call-profile viewer and recorder" LANGUAGES C CXX)
+project(CapView VERSION 2.0.0 DESCRIPTION "Call-profile viewer and recorder" LANGUAGES C CXX)
 
 include(CMakeDependentOption)
 include(GNUInstallDirs)
