@@ -179,8 +179,8 @@ byId("search").oninput = () => {
 data.flame.legend.forEach((colours) => paint(add(byId("legend"), "span", {textContent: colours.label}), colours));
 data.findings.forEach(addFinding);
 byId("sources").hidden = !data.sources;
-data.sources?.forEach(addSource);
-if (data.sources?.length === 0) {
+(data.sources || []).forEach(addSource);
+if (data.sources && data.sources.length === 0) {
     add(byId("sources"), "p", {className: "note", textContent: "No source file was found."});
 }
 data.tables.forEach(addTable);
