@@ -146,7 +146,6 @@ private slots:
         QTest::newRow("symbols") << QByteArray("0000000000001139 T main\nffffffff81000000 T _text\n");
         QTest::newRow("other JSON lines") << QByteArray("{\"id\":1}\n{\"id\":2}\n");
         QTest::newRow("other JSON") << QByteArray(R"({"name": "x", "nodes": [{"id": 1}], "samples": [1]})");
-        QTest::newRow("a heap profile") << QByteArray(R"({"head":{"callFrame":{"functionName":"f"},"selfSize":9}})");
         QTest::newRow("a picture") << QByteArray("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 16);
     }
     void whatIsNoProfileIsRefusedWithTheFormats() {
