@@ -127,7 +127,7 @@ private slots:
     void samplesARunningProcess() {
         const Session session("", "");
         QProcess busy;
-        session.here.start(busy, {"sh", "-c", "while :; do :; done"});
+        session.here.start(busy, {"sh", "-c", "while [ -d /proc/$PPID ]; do :; done"});
         session.press("Sample");
         QVERIFY(!session.button("Record")->isEnabled());
         session.type("Running process", QString::number(busy.processId()));

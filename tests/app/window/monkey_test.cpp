@@ -311,7 +311,10 @@ private slots:
             live.showFinished(path);
             isFinished = true;
         });
-        run.start(window.folder.filePath("sh.cap"), {}, {"sh", "-c", "while :; do : $((n += 1)); done"});
+        // The loop ends with this test, even if that is killed.
+        run.start(window.folder.filePath("sh.cap"), {},
+                  {"sh", "-c", "while [ -d /proc/$0 ]; do : $((n += 1)); done",
+                   QString::number(QCoreApplication::applicationPid())});
         QTRY_VERIFY_WITH_TIMEOUT(!versions.empty(), 60'000);
         while (versions.size() < 3 && run.isRunning() && !QTest::currentTestFailed())
             play(window, monkey, [] {});
