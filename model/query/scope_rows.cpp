@@ -86,8 +86,8 @@ public:
 private:
     /// Moments of one heap, which have no sum. Each is measured against the peak.
     std::vector<ScopeRow> snapshots() {
-        for (std::size_t index = 0; index < profile_.sections.size(); ++index)
-            addProcess(profile_.sections[index].dump, profile_.sections[index].label, 0);
+        for (const Section& section : profile_.sections)
+            addProcess(section.dump, section.label, 0);
         return std::move(rows_);
     }
 
