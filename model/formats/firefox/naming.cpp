@@ -1,11 +1,8 @@
 #include "model/formats/firefox/naming.h"
 
 #include "model/base/parallel.h"
-#include "model/code/binary.h"
-#include "model/code/debug_info.h"
-#include "model/code/listed_names.h"
+#include "model/code/naming.h"
 #include "model/io/json_reader.h"
-#include "model/text/units.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
@@ -91,9 +88,7 @@ struct Build {
 
     std::unique_ptr<code::Binary> binary;
     Address base = 0;
-    std::unique_ptr<code::DebugInfo> debugInfo;
-    std::vector<code::SourceFrames> frames;
-    std::vector<code::ListedName> stubs;
+    code::Lookup lookup;
     const SymbolNames* listed = nullptr;
 
     void lookUp() {
@@ -108,13 +103,10 @@ struct Build {
         if (!binary)
             return;
         base = binary->file().segments().front().address;
-        std::vector<Address> inFile = addresses;
-        for (Address& address : inFile)
+        lookup = {binary.get(), addresses};
+        for (Address& address : lookup.addresses)
             address += base;
-        debugInfo = std::make_unique<code::DebugInfo>(binary->debugFile());
-        frames = debugInfo->framesAt(inFile);
-        stubs = code::stubNames(*binary, inFile);
-        binary->symbols();
+        lookup.read();
     }
 };
 
@@ -189,40 +181,21 @@ private:
 
     void addAddress(const Build& build, Address address, NamedFrames& named) {
         const std::size_t index = std::ranges::lower_bound(build.addresses, address) - build.addresses.begin();
-        const auto frames = build.frames.empty() ? std::span<const code::SourceFrame>() : build.frames[index];
-        FunctionId function = functionAt(build, index, frames.empty() ? nullptr : frames.front().function);
+        FunctionId function = namer_.functionAt(build.module, build.lookup, index);
+        if (function == kNoFunction)
+            function = withoutSymbol(build, address);
         if (!build.binary)
             return named.calls.push_back({function, kNoSite});
-        for (std::size_t depth = 0; depth < std::max<std::size_t>(frames.size(), 1); ++depth) {
-            const code::SourceFrame frame = frames.empty() ? code::SourceFrame() : frames[depth];
-            if (depth > 0) {
-                const code::SourceFunction& source = *frame.function;
-                function = functions_.intern(build.module, source.name.empty() ? kNoSymbolName : source.name,
-                                             source.file, {source.line});
-                functions_.mark(function, Trait::Inlined);
-            }
-            named.calls.push_back({function, sites_.intern({function, sites_.internFile(frame.file), frame.line,
-                                                            depth > 0, build.base + address})});
-        }
+        for (const SiteId site : namer_.sitesAt(build.module, build.lookup, index, function, build.base + address))
+            named.calls.push_back({sites_[site].function, site});
     }
 
-    FunctionId functionAt(const Build& build, std::size_t index, const code::SourceFunction* source) {
-        const Address offset = build.addresses[index], address = build.base + offset;
-        const code::Symbol* symbol = build.binary ? build.binary->symbols().at(address) : nullptr;
-        if (!build.stubs.empty() && !build.stubs[index].name.empty())
-            return functions_.intern(build.module, build.stubs[index].name);
-        if (source && !source->name.empty() && (!symbol || !source->file.empty()))
-            return functions_.intern(build.module, symbol ? symbol->name : source->name, source->file, {source->line});
-        if (symbol)
-            return functions_.intern(build.module, symbol->name, symbol->file);
-        if (build.listed && build.listed->contains(offset))
-            return functions_.intern(build.module, build.listed->at(offset));
-        const std::string_view file = lastPathPart(pathOf(*build.library));
+    FunctionId withoutSymbol(const Build& build, Address address) {
+        if (build.listed && build.listed->contains(address))
+            return functions_.intern(build.module, build.listed->at(address));
         if (!build.binary && !build.listed)
-            missing_.insert(file);
-        // Without a symbol, the unwind tables still tell where a function starts.
-        const code::UnwindRange* range = build.binary ? build.binary->unwindRangeAt(address) : nullptr;
-        return functions_.intern(build.module, std::string(file) + "+" + hexAddress(range ? range->address : address));
+            missing_.insert(lastPathPart(pathOf(*build.library)));
+        return namer_.standIn(build.module, pathOf(*build.library), build.binary.get(), build.base + address);
     }
 
     void noticeMissing() {
@@ -244,6 +217,7 @@ private:
     const Reading& reading_;
     FunctionTable& functions_;
     SiteTable& sites_;
+    code::Namer namer_{functions_, sites_};
     std::map<std::pair<std::string_view, std::string_view>, Build> builds_; ///< By path and id.
     std::map<const Library*, Build*> buildOfLibrary_;
     std::map<std::string, SymbolNames> listed_;

@@ -1,17 +1,13 @@
 #include "model/formats/perf/data/naming.h"
 
 #include "model/base/parallel.h"
-#include "model/code/debug_info.h"
-#include "model/code/listed_names.h"
-#include "model/io/scan.h"
-#include "model/text/units.h"
+#include "model/code/naming.h"
 
 #include <QFile>
 #include <QFileInfo>
 
 #include <algorithm>
 #include <thread>
-#include <unordered_map>
 
 namespace capview::perf {
 namespace {
@@ -23,13 +19,9 @@ using Kind = Module::Kind;
 struct Batch {
     Module* module;
     std::vector<LocationId> locations;
-    std::vector<Address> addresses; ///< In order.
-    bool isFurtherPart = false;     ///< The module's binary is in use by the batch before.
-
-    std::vector<code::ListedName> listed;
+    bool isFurtherPart = false; ///< The module's binary is in use by the batch before.
     std::unique_ptr<code::ElfFile> ownDebugFile;
-    std::unique_ptr<code::DebugInfo> debugInfo;
-    std::vector<code::SourceFrames> frames;
+    code::Lookup lookup;
 };
 
 std::string contentOf(const std::string& path) {
@@ -53,13 +45,13 @@ void nameKernel(Batch& batch, const Modules& modules, const std::pair<std::strin
         }
     }
     const Address shift = now != 0 && landmark.second != 0 ? now - landmark.second : 0;
-    std::vector<Address> moved = batch.addresses;
+    std::vector<Address> moved = batch.lookup.addresses;
     for (Address& address : moved)
         address = address + shift >= address || static_cast<std::int64_t>(shift) < 0 ? address + shift : ~Address{0};
-    batch.listed = code::kernelNames(list, moved);
+    batch.lookup.listed = code::kernelNames(list, moved);
     for (std::size_t index = 0; index < moved.size(); ++index)
         if (shift != 0 && isInKernelModule(batch.locations[index]))
-            batch.listed[index] = {};
+            batch.lookup.listed[index] = {};
 }
 
 void lookUp(Batch& batch, const Modules& modules, const Tasks& tasks) {
@@ -67,17 +59,14 @@ void lookUp(Batch& batch, const Modules& modules, const Tasks& tasks) {
     if (module.kind == Kind::Kernel) {
         nameKernel(batch, modules, tasks.kernelLandmark());
     } else if (module.kind == Kind::Jit) {
-        batch.listed = code::jitNames(contentOf(module.path), batch.addresses);
-    } else if (module.binary) {
-        if (const code::ElfFile* file = batch.isFurtherPart ? batch.ownDebugFile.get() : &module.binary->debugFile()) {
-            batch.debugInfo = std::make_unique<code::DebugInfo>(*file);
-            batch.frames = batch.debugInfo->framesAt(batch.addresses);
-        }
-        if (!batch.isFurtherPart) {
-            module.binary->symbols();
-            if (!module.binary->symbols().isComplete())
-                module.binary->unwindRanges();
-        }
+        batch.lookup.listed = code::jitNames(contentOf(module.path), batch.lookup.addresses);
+        // A function that was compiled again is still the same one.
+        for (code::ListedName& listed : batch.lookup.listed)
+            listed.start = 0;
+    } else if (batch.ownDebugFile) {
+        batch.lookup.readFrames(*batch.ownDebugFile);
+    } else if (module.binary && !batch.isFurtherPart) {
+        batch.lookup.read();
     }
 }
 
@@ -114,8 +103,9 @@ std::vector<Batch> batchesOf(const Modules& modules, Tasks& tasks) {
             Batch& batch = batches.emplace_back(Batch{module});
             batch.locations.assign(ids.begin() + ids.size() * part / parts,
                                    ids.begin() + ids.size() * (part + 1) / parts);
+            batch.lookup.binary = module->binary.get();
             for (const LocationId id : batch.locations)
-                batch.addresses.push_back(locations[id].address);
+                batch.lookup.addresses.push_back(locations[id].address);
             batch.isFurtherPart = part > 0;
             if (batch.isFurtherPart)
                 batch.ownDebugFile = module->binary->debugFile().reopened();
@@ -124,59 +114,30 @@ std::vector<Batch> batchesOf(const Modules& modules, Tasks& tasks) {
     return batches;
 }
 
-/// GCC numbers a constructor or destructor one way in its symbol, and another way where it is inlined.
-std::string_view commonName(std::string_view symbol, std::string_view inSource) {
-    const std::size_t at = std::ranges::mismatch(symbol, inSource).in1 - symbol.begin();
-    const bool isVariant = at > 0 && at < symbol.size() && symbol.size() == inSource.size() &&
-                           contains("C1 C2 D1 D2", symbol.substr(at - 1, 2)) &&
-                           symbol.substr(at + 1) == inSource.substr(at + 1);
-    return isVariant ? inSource : symbol;
-}
-
 /// Adds what was found to the profile.
 class Namer {
 public:
     Namer(Profile& profile, const Modules& modules, Address kernelStart)
-        : functions_(profile.functions), sites_(profile.sites), modules_(modules), kernelStart_(kernelStart) {}
+        : functions_(profile.functions), namer_(profile.functions, profile.sites), modules_(modules),
+          kernelStart_(kernelStart) {}
 
     NamedLocation name(const Batch& batch, std::size_t index) {
         const Location& location = modules_.locations()[batch.locations[index]];
         const Module& module = *location.module;
         const std::string_view key = keyOf(module);
-        const auto frames = batch.frames.empty() ? std::span<const code::SourceFrame>() : batch.frames[index];
-        const code::SourceFunction* source = frames.empty() ? nullptr : frames.front().function;
-        const code::Symbol* symbol = module.binary ? module.binary->symbols().at(location.address) : nullptr;
-
-        NamedLocation named;
-        FunctionId function = kNoFunction;
-        if (module.kind == Kind::KernelProgram)
-            function = functions_.intern(key, module.path);
-        else if (!batch.listed.empty() && !batch.listed[index].name.empty())
-            function =
-                startingAt(module.kind == Kind::Jit ? 0 : batch.listed[index].start, key, batch.listed[index].name);
-        else if (symbol)
-            function = ofSymbol(module, *symbol, source);
-        else if (source && !source->name.empty())
-            function = ofSource(key, source->name, *source);
-        named.lacksName = function == kNoFunction;
-        if (named.lacksName)
-            function = withoutName(location);
+        FunctionId function = module.kind == Kind::KernelProgram ? functions_.intern(key, module.path)
+                                                                 : namer_.functionAt(key, batch.lookup, index);
+        const bool lacksName = function == kNoFunction;
+        if (lacksName)
+            function = module.binary && module.binary->unwindRangeAt(location.address)
+                           ? namer_.standIn(key, module.path, module.binary.get(), location.address)
+                           : functions_.intern(key, kNoSymbolName);
 
         // Where the kernel or a JIT compiler had its code is a secret, and of no use later.
         const Address address = module.binary                                      ? location.address
                                 : module.kind == Kind::Kernel && kernelStart_ != 0 ? location.address - kernelStart_
                                                                                    : 0;
-        for (std::size_t depth = 0; depth < std::max<std::size_t>(frames.size(), 1); ++depth) {
-            const code::SourceFrame frame = frames.empty() ? code::SourceFrame() : frames[depth];
-            if (depth > 0) {
-                function =
-                    ofSource(key, frame.function->name.empty() ? kNoSymbolName : frame.function->name, *frame.function);
-                functions_.mark(function, Trait::Inlined);
-            }
-            named.sites.push_back(sites_.intern(
-                {function, frame.file.empty() ? 0 : sites_.internFile(frame.file), frame.line, depth > 0, address}));
-        }
-        return named;
+        return {namer_.sitesAt(key, batch.lookup, index, function, address), lacksName};
     }
 
 private:
@@ -198,46 +159,12 @@ private:
         return found->second;
     }
 
-    FunctionId ofSymbol(const Module& module, const code::Symbol& symbol, const code::SourceFunction* source) {
-        const auto [found, isNew] = ofSymbol_.try_emplace(&symbol);
-        if (isNew)
-            found->second = source && !source->file.empty()
-                                ? ofSource(keyOf(module), commonName(symbol.name, source->name), *source)
-                                : startingAt(symbol.address, keyOf(module), symbol.name, symbol.file);
-        return found->second;
-    }
-
-    /// Its copies in several object files are one function, and so are its inlined calls.
-    FunctionId ofSource(std::string_view key, std::string_view name, const code::SourceFunction& source) {
-        return functions_.intern(key, name, source.file, {source.line});
-    }
-
-    /// Namesakes of which no line is known are numbered.
-    FunctionId startingAt(Address start, std::string_view key, std::string_view name, std::string_view file = {}) {
-        for (std::uint32_t number = 0;; ++number) {
-            const FunctionId function = functions_.intern(key, name, file, {0, number});
-            if (starts_.try_emplace(function, start).first->second == start)
-                return function;
-        }
-    }
-
-    FunctionId withoutName(const Location& location) {
-        const Module& module = *location.module;
-        const code::UnwindRange* range = module.binary ? module.binary->unwindRangeAt(location.address) : nullptr;
-        if (!range)
-            return functions_.intern(keyOf(module), kNoSymbolName);
-        return functions_.intern(keyOf(module),
-                                 std::string(lastPathPart(module.path)) + "+" + hexAddress(range->address));
-    }
-
     FunctionTable& functions_;
-    SiteTable& sites_;
+    code::Namer namer_;
     const Modules& modules_;
     Address kernelStart_;
     std::map<const Module*, std::string_view> keys_;
     std::map<std::string_view, std::vector<std::string_view>> buildsOfPath_;
-    std::unordered_map<const code::Symbol*, FunctionId> ofSymbol_;
-    IdMap<FunctionId, Address> starts_;
 };
 
 } // namespace
@@ -254,8 +181,8 @@ std::vector<NamedLocation> nameLocations(const Modules& modules, Tasks& tasks, P
     Namer namer(profile, modules, tasks.kernelLandmark().second);
     for (Batch& batch : batches) {
         progress.throwIfCancelled();
-        if (batch.module->binary)
-            batch.listed = code::stubNames(*batch.module->binary, batch.addresses);
+        if (batch.isFurtherPart)
+            batch.lookup.listed = code::stubNames(*batch.module->binary, batch.lookup.addresses);
         for (std::size_t index = 0; index < batch.locations.size(); ++index)
             named[batch.locations[index]] = namer.name(batch, index);
     }
