@@ -35,6 +35,14 @@ endfunction()
 capview_tests(model capview_model)
 get_directory_property(model_tests TESTS)
 add_custom_target(model_tests DEPENDS ${model_tests})
+
+# Two types of one name link without a word, and then crash wherever their code is not inlined. Together they do not compile.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/model/*.h ${PROJECT_SOURCE_DIR}/views/*.h)
+list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+file(GENERATE OUTPUT all_headers.cpp CONTENT "$<JOIN:${headers},>")
+add_library(capview_all_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
+target_link_libraries(capview_all_headers PRIVATE capview_views)
+
 capview_tests(views capview_views)
 capview_tests(app/cli capview_model)
 capview_tests(app/window capview_app)

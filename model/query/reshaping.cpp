@@ -77,7 +77,7 @@ Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::fu
     return result;
 }
 
-Reshaped folded(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden,
+Reshaped withoutHidden(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden,
                 std::uint8_t sparedMarks) {
     std::vector<NodeId> hosts(tree.size());
     for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node))

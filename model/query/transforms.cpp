@@ -95,9 +95,9 @@ Reshaped reshaped(const Slice& slice, const Transform& transform) {
     case Kind::CollapseRecursion:
         return withoutRecursion(tree, names);
     case Kind::FoldInlined:
-        return folded(tree, names, hiddenBy(transform, slice.profile()), ReallyCalled);
+        return withoutHidden(tree, names, hiddenBy(transform, slice.profile()), ReallyCalled);
     default:
-        return folded(tree, names, hiddenBy(transform, slice.profile()));
+        return withoutHidden(tree, names, hiddenBy(transform, slice.profile()));
     }
 }
 

@@ -71,7 +71,7 @@ std::string_view takeLastIf(std::string_view& text, Test test) {
 }
 
 /// A command can hold blanks and digits, so the fields after it are taken from the right.
-void takeThread(std::string_view text, Header& header) {
+void takeThread(std::string_view text, SampleHeader& header) {
     takeLastIf(text, [](std::string_view mode) { return mode == "K" || mode == "U"; });
     if (const std::string_view processor = takeLastIf(text, isProcessor); !processor.empty())
         header.processor = parseInteger<std::uint32_t>(processor.substr(1, processor.size() - 2));
@@ -95,8 +95,8 @@ std::int64_t nanosecondsOf(std::string_view word) {
     return time;
 }
 
-Header timedHeader(std::string_view before, std::string_view time, std::string_view after) {
-    Header header{.isTimed = true, .time = nanosecondsOf(time)};
+SampleHeader timedHeader(std::string_view before, std::string_view time, std::string_view after) {
+    SampleHeader header{.isTimed = true, .time = nanosecondsOf(time)};
     takeThread(before, header);
     std::string_view rest = after;
     std::string_view word = takeWord(rest);
@@ -116,9 +116,9 @@ Header timedHeader(std::string_view before, std::string_view time, std::string_v
     return header;
 }
 
-Header untimedHeader(std::string_view before, std::string_view event, std::string_view after) {
+SampleHeader untimedHeader(std::string_view before, std::string_view event, std::string_view after) {
     constexpr std::size_t kPeriodColumns = 10;
-    Header header{.event = event, .rest = trimmed(after)};
+    SampleHeader header{.event = event, .rest = trimmed(after)};
     std::string_view rest = before;
     if (const std::string_view number = takeLastIf(rest, isNumber); !number.empty()) {
         const std::size_t blank = trimmedRight(rest).empty() ? 0 : 1;
@@ -136,10 +136,10 @@ Header untimedHeader(std::string_view before, std::string_view event, std::strin
 
 /// A header with a time, or else the first reading without one that passes the test.
 template <typename Test>
-std::optional<Header> findHeader(std::string_view line, Test isPlausible) {
+std::optional<SampleHeader> findHeader(std::string_view line, Test isPlausible) {
     constexpr int kMostWords = 16;
-    std::optional<Header> untimed;
-    const auto consider = [&](const Header& header) {
+    std::optional<SampleHeader> untimed;
+    const auto consider = [&](const SampleHeader& header) {
         if (isPlausible(header))
             untimed = header;
     };
@@ -205,8 +205,8 @@ bool isSourcePlace(std::string_view line) {
     return line.find_first_not_of(' ') == 2 && findAlignedFrame(line) == npos;
 }
 
-std::optional<Header> parseHeader(std::string_view line) {
-    return findHeader(line, [](const Header& header) { return !header.thread.empty() && !header.command.empty(); });
+std::optional<SampleHeader> parseHeader(std::string_view line) {
+    return findHeader(line, [](const SampleHeader& header) { return !header.thread.empty() && !header.command.empty(); });
 }
 
 std::size_t findAlignedFrame(std::string_view line) {
@@ -222,9 +222,9 @@ std::size_t findAlignedFrame(std::string_view line) {
     return npos;
 }
 
-Header parseAlignedHeader(std::string_view line) {
+SampleHeader parseAlignedHeader(std::string_view line) {
     const std::size_t frame = findAlignedFrame(line);
-    Header header = findHeader(line.substr(0, frame), [](const Header&) { return true; }).value_or(Header());
+    SampleHeader header = findHeader(line.substr(0, frame), [](const SampleHeader&) { return true; }).value_or(SampleHeader());
     header.rest = frame == npos ? "" : line.substr(frame);
     // A number that is closer than that belongs to the command, as in `pool 2`.
     if (!header.command.empty() && !header.thread.empty() && header.process.empty() &&

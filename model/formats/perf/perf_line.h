@@ -8,7 +8,7 @@
 namespace capview::perf {
 
 /// `command pid/tid [cpu] time: period event: rest`.
-struct Header {
+struct SampleHeader {
     std::string_view command, process, thread, event;
     std::optional<Cost> period;
     std::string_view rest; ///< A tracepoint's payload, and the only frame if there is no call chain.
@@ -27,7 +27,7 @@ struct Frame {
 
 /// A header, a frame or neither. A command such as `dd` looks like an address, and both may be indented or not.
 struct Line {
-    std::optional<Header> header;
+    std::optional<SampleHeader> header;
     std::optional<Frame> frame;
 
     Line(std::string_view text, bool inSample);
@@ -40,9 +40,9 @@ bool isAside(std::string_view line);
 bool isSourcePlace(std::string_view line);
 
 /// None unless the line has a time, or a command and a thread.
-std::optional<Header> parseHeader(std::string_view line);
+std::optional<SampleHeader> parseHeader(std::string_view line);
 /// For text that still has perf's own columns, which tell the fields apart however few they are.
-Header parseAlignedHeader(std::string_view line);
+SampleHeader parseAlignedHeader(std::string_view line);
 /// Where the blanks start before an address that has perf's columns; `npos` if the line has none.
 std::size_t findAlignedFrame(std::string_view line);
 std::optional<Frame> parseFrame(std::string_view line);

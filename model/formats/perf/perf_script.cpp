@@ -106,7 +106,7 @@ private:
         readLine(text);
     }
 
-    void startSample(const perf::Header& header) {
+    void startSample(const perf::SampleHeader& header) {
         finishSample();
         if (std::string_view rest = header.rest; skipPrefix(rest, "PERF_RECORD_LOST lost "))
             lost_ += parseInteger<std::uint32_t>(rest).value_or(0);
@@ -127,7 +127,7 @@ private:
         headerRest_ = header.rest;
     }
 
-    std::size_t sectionOf(const perf::Header& header) {
+    std::size_t sectionOf(const perf::SampleHeader& header) {
         key_ = header.thread.empty() ? header.command : header.thread;
         const auto [found, isNew] = sectionOfThread_.try_emplace(key_, threads_.size());
         if (isNew) {
@@ -139,7 +139,7 @@ private:
         return found->second;
     }
 
-    std::size_t eventOf(const perf::Header& header) {
+    std::size_t eventOf(const perf::SampleHeader& header) {
         for (const auto& [printed, event] : events_)
             if (printed == header.event)
                 return event;
@@ -148,7 +148,7 @@ private:
         return events_.emplace_back(header.event, metrics_.add(name, weight)).second;
     }
 
-    Moment momentOf(const perf::Header& header) {
+    Moment momentOf(const perf::SampleHeader& header) {
         if (!header.processor)
             return {header.time};
         const auto [found, isNew] = labelsOfProcessor_.try_emplace(*header.processor);
