@@ -1,7 +1,5 @@
 #include "model/analysis/track.h"
 
-#include "model/base/progress.h"
-
 namespace capview {
 namespace {
 
@@ -182,41 +180,6 @@ Span Track::wholeCall(const Span& piece) const {
     while (last + 1 < samples.size() && isInside(last + 1) && sample(last).end == samples.time[last + 1])
         ++last;
     return {samples.time[first], sample(last).end, piece.node};
-}
-
-bool hasTimedCalls(const Profile& profile) {
-    return std::ranges::any_of(profile.sections, [](const Section& section) {
-        return !section.slowestCalls.empty() || (!section.spans.byDepth.empty() && !section.tree.calls.empty());
-    });
-}
-
-std::vector<TimedCall> slowestCallsOf(const Profile& profile, std::span<const std::size_t> sections,
-                                      FunctionId function, std::size_t most) {
-    const auto isLonger = [](const TimedCall& a, const TimedCall& b) {
-        return std::tuple(b.length(), a.span.start, a.section) < std::tuple(a.length(), b.span.start, b.section);
-    };
-    std::vector<TimedCall> calls; // A heap with the shortest on top.
-    for (const std::size_t index : sections) {
-        const Section& section = profile.sections[index];
-        const auto offer = [&](std::span<const Span> spans) {
-            stopIfCancelled();
-            for (const Span& span : spans) {
-                if (section.tree.function[span.node] != function ||
-                    (calls.size() == most && !isLonger({index, span}, calls[0])))
-                    continue;
-                calls.push_back({index, span});
-                std::ranges::push_heap(calls, isLonger);
-                if (calls.size() > most) {
-                    std::ranges::pop_heap(calls, isLonger);
-                    calls.pop_back();
-                }
-            }
-        };
-        offer(section.slowestCalls);
-        std::ranges::for_each(section.spans.byDepth, offer);
-    }
-    std::ranges::sort(calls, isLonger);
-    return calls;
 }
 
 } // namespace capview

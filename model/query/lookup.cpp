@@ -31,8 +31,7 @@ std::string labelOf(const Slice& slice, FunctionId function) {
 }
 
 std::string_view fileNameOf(const FunctionTable& names, FunctionId function) {
-    const std::string_view path = names.file(function);
-    return path.substr(path.find_last_of("/\\") + 1);
+    return lastPathPart(names.file(function));
 }
 
 std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<const FunctionId> functions,

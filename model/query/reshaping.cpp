@@ -78,7 +78,7 @@ Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::fu
 }
 
 Reshaped withoutHidden(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden,
-                std::uint8_t sparedMarks) {
+                       std::uint8_t sparedMarks) {
     std::vector<NodeId> hosts(tree.size());
     for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node))
         hosts[node] =

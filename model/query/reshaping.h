@@ -21,7 +21,7 @@ Reshaped focused(const CallTree& tree, const FunctionTable& names, const std::fu
 /// Each call of a hidden function gives its self cost and its callees to its caller, unless it has one of
 /// `sparedMarks`.
 Reshaped withoutHidden(const CallTree& tree, const FunctionTable& names, std::span<const char> isHidden,
-                std::uint8_t sparedMarks = 0);
+                       std::uint8_t sparedMarks = 0);
 
 /// A call of a function that is already on its path joins the outer call.
 Reshaped withoutRecursion(const CallTree& tree, const FunctionTable& names);

@@ -5,6 +5,7 @@
 #include "model/analysis/graph_excerpt.h"
 #include "model/analysis/search.h"
 #include "model/analysis/site_costs.h"
+#include "model/analysis/timed_calls.h"
 #include "model/analysis/track.h"
 #include "model/formats/load.h"
 #include "model/query/query.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/timed_calls.h"
 #include "model/analysis/track.h"
 #include "views/common/zoomable.h"
 

@@ -206,7 +206,8 @@ bool isSourcePlace(std::string_view line) {
 }
 
 std::optional<SampleHeader> parseHeader(std::string_view line) {
-    return findHeader(line, [](const SampleHeader& header) { return !header.thread.empty() && !header.command.empty(); });
+    return findHeader(line,
+                      [](const SampleHeader& header) { return !header.thread.empty() && !header.command.empty(); });
 }
 
 std::size_t findAlignedFrame(std::string_view line) {
@@ -224,7 +225,8 @@ std::size_t findAlignedFrame(std::string_view line) {
 
 SampleHeader parseAlignedHeader(std::string_view line) {
     const std::size_t frame = findAlignedFrame(line);
-    SampleHeader header = findHeader(line.substr(0, frame), [](const SampleHeader&) { return true; }).value_or(SampleHeader());
+    SampleHeader header =
+        findHeader(line.substr(0, frame), [](const SampleHeader&) { return true; }).value_or(SampleHeader());
     header.rest = frame == npos ? "" : line.substr(frame);
     // A number that is closer than that belongs to the command, as in `pool 2`.
     if (!header.command.empty() && !header.thread.empty() && header.process.empty() &&
