@@ -29,6 +29,13 @@ Value rangeOf(Kind kind, std::size_t start, std::size_t size) {
     return value;
 }
 
+/// In large steps: memory that is not touched yet costs nothing, and copying does.
+void makeRoom(std::vector<Value>& values, std::size_t more) {
+    constexpr std::size_t kLargestStep = 4 << 20;
+    if (const std::size_t size = values.size() + more; size > values.capacity()) [[unlikely]]
+        values.reserve(2 * size + std::min(6 * size, kLargestStep));
+}
+
 Value referredTo(const std::vector<Value>& values, std::size_t index) {
     require(index < values.size());
     return values[index];
@@ -70,6 +77,7 @@ Value Marshal::read(int depth) {
         return readOfType(static_cast<char>(type), depth);
     // A container gets its number before its items do.
     const std::size_t index = flagged_.size();
+    makeRoom(flagged_, 1);
     flagged_.emplace_back();
     ++openKept_;
     const Value value = readOfType(static_cast<char>(type ^ kIsReferredTo), depth);
@@ -142,6 +150,7 @@ Value Marshal::readItems(Kind kind, std::size_t most, int depth) {
     Value value = rangeOf(kind, items.size(), open_.size() - first);
     value.isKept = openKept_ > 0;
     require(kind == Kind::Tuple ? value.size == most : value.size % 2 == 0);
+    makeRoom(items, value.size);
     items.insert(items.end(), open_.end() - value.size, open_.end());
     open_.resize(first);
     return value;

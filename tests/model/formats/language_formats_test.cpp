@@ -80,6 +80,13 @@ for version in range(marshal.version + 1):
 turned = {key: (nc, cc, *rest) for key, (cc, nc, *rest) in stats.stats.items()}
 open(sys.argv[1] + 'yappi', 'wb').write(marshal.dumps(turned))
 open(sys.argv[1] + 'sampled', 'wb').write(marshal.dumps({**stats.stats, ('__sampled__',): True}))
+uncounted = {key: (-1, -1, tt, ct, {caller: (-1, -1, *arc[2:]) for caller, arc in callers.items()})
+             for key, (cc, nc, tt, ct, callers) in stats.stats.items()}
+open(sys.argv[1] + 'pyinstrument', 'wb').write(marshal.dumps(uncounted))
+keys = [('mill.py', line, 'f%d' % line) for line in range(9000)]
+chain = {key: (1, 1, 1e-6, 1e-6 * (9000 - line), {keys[line - 1]: (1, 1, 0.0, 0.0)} if line else {})
+         for line, key in enumerate(keys)}
+open(sys.argv[1] + 'long', 'wb').write(marshal.dumps(chain))
 profile.run('müll()', sys.argv[1] + 'slow')
 for (file, line, name), (cc, nc, tt, ct, callers) in stats.stats.items():
     print(name, line, nc, round(tt * 1e9), round(ct * 1e9), len(callers), sep='\t')
@@ -169,7 +176,15 @@ private slots:
         const SharedProfile slow = loadPath({path + "slow"});
         QCOMPARE(rowOf(*sliceOf(slow), "odd").calls, 7);
         QCOMPARE(slow->sections[0].graph.accuracy, TotalsAccuracy::Estimated);
-        QCOMPARE(rowOf(*sliceOf(loadPath({path + "sampled"})), "odd").calls, kUnknown);
+        for (const char* ending : {"sampled", "pyinstrument"}) {
+            const SharedProfile sampled = loadPath({path + ending});
+            QCOMPARE(rowOf(*sliceOf(sampled), "odd").calls, kUnknown);
+            QCOMPARE(sampled->metrics[0].method, Metric::Method::Sampled);
+        }
+        const SharedProfile chain = loadPath({path + "long"});
+        QCOMPARE(sliceOf(chain)->total(), 9'000'000);
+        QCOMPARE(chain->sections[0].graph.arcs.size(), 8999U);
+        QCOMPARE(rowOf(*sliceOf(chain), "f8000").total, 1'000'000);
     }
 
     void everyCutOfAFileWithAnEndIsDamage() {
