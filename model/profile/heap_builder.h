@@ -12,12 +12,19 @@ public:
     enum Column : std::size_t { Peak, Leaked, Bytes, Blocks, Temporary, ColumnCount };
     using StackId = std::uint32_t;
 
+    struct Origin {
+        SectionBuilder::Call call;
+        bool mayLeak = false; ///< What it leaves at the end does not count as leaked.
+    };
+
+    /// For the calls alone. It has no metrics, so that they need not be moved while the tree is put in order.
     SectionBuilder& section() { return section_; }
 
-    /// What a stack leaves at the end does not count as leaked if it `mayLeak`.
-    StackId addStack(SectionBuilder::Call call, bool mayLeak = false);
+    StackId addStack();
+    /// Each stack needs one before `finish`.
+    void setOrigin(StackId id, Origin origin);
 
-    void allocate(StackId id, Cost bytes) {
+    [[gnu::always_inline]] void allocate(StackId id, Cost bytes) {
         Stack& stack = touched(id);
         // No other sum is greater.
         addTo(allocated_, bytes);
@@ -60,34 +67,42 @@ private:
         std::uint64_t peaksSeen = 0;
         bool isInStep = false, mayLeak = false;
     };
-    struct Row {
-        Time time;
-        StackId stack;
-        Sums sums;
-        Cost growth;
+    /// What each stack did in each step, in order of time. The columns become those of the section's samples.
+    struct Rows {
+        std::vector<Time> time;
+        std::vector<StackId> stack;
+        std::vector<Cost> growth, bytes, blocks, temporary;
+
+        std::size_t size() const { return time.size(); }
+        void forEachColumn(const auto& use) {
+            use(time), use(stack), use(growth), use(bytes), use(blocks), use(temporary);
+        }
     };
 
     void notePeak(Stack& stack) const {
-        stack.atPeak = stack.peaksSeen == peaks_ ? stack.atPeak : stack.inUse;
-        stack.peaksSeen = peaks_;
+        if (stack.peaksSeen != peaks_) {
+            stack.atPeak = stack.inUse;
+            stack.peaksSeen = peaks_;
+        }
     }
     Stack& touched(StackId id) {
         Stack& stack = stacks_[id];
         notePeak(stack);
         if (!stack.isInStep) [[unlikely]] {
             stack.isInStep = true;
-            inStep_.push_back(id);
+            inStep_[inStepCount_++] = id;
         }
         return stack;
     }
     void endStep();
     void lengthenSteps();
+    std::vector<Cost> towardsPeak();
 
-    SectionBuilder section_{{ColumnCount}};
+    SectionBuilder section_{{.metrics = 0}};
     std::vector<Stack> stacks_;
-    std::vector<SectionBuilder::Call> calls_; ///< Of each stack.
-    std::vector<StackId> inStep_;
-    std::vector<Row> rows_;
+    std::vector<StackId> inStep_; ///< With room for all stacks.
+    std::size_t inStepCount_ = 0;
+    Rows rows_;
     Time now_ = 0, peakTime_ = 0, grain_ = 1;
     Cost allocated_ = 0, inUse_ = 0, peak_ = 0;
     std::uint64_t peaks_ = 0;

@@ -39,6 +39,8 @@ std::optional<std::string> demangleItanium(std::string_view name) {
     return take(abi::__cxa_demangle(std::string(name.substr(name.find("_Z"))).c_str(), nullptr, nullptr, nullptr));
 }
 
+} // namespace
+
 /// Rust's older scheme is an Itanium name that ends in a hash, with punctuation spelt as `$LT$` and the like.
 std::string unescapeRust(std::string name) {
     const std::size_t end = std::min(name.find(" (."), name.size());
@@ -63,8 +65,6 @@ std::string unescapeRust(std::string name) {
     }
     return name;
 }
-
-} // namespace
 
 std::string_view withoutRustHash(std::string_view name) {
     constexpr std::size_t kLength = 19;

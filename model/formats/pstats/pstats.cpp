@@ -79,7 +79,8 @@ private:
         for (std::uint32_t index = 0; index < order.size(); ++index)
             order[places[arcs_[index].caller]++] = index;
         CallGraph::Arcs& arcs = builder_.rows().arcs;
-        [&](auto&... columns) { (columns.reserve(order.size()), ...); }(arcs.caller, arcs.callee, arcs.calls, arcs.costs[0]);
+        [&](auto&... columns) { (columns.reserve(order.size()), ...); }(arcs.caller, arcs.callee, arcs.calls,
+                                                                        arcs.costs[0]);
         for (const std::uint32_t index : order) {
             const Arc& arc = arcs_[index];
             const ArcId id = builder_.arc(arc.caller, arc.callee);

@@ -101,15 +101,19 @@ private:
 
     void build(const std::vector<Figure>& figures) {
         SectionBuilder section({figures.size()});
-        std::vector<ValgrindFrames::Id> stack;
+        const ValgrindFrames::Id unknown = frames_.intern({});
+        frames_.nameTheRest();
         Count missing = 0;
         std::size_t next = 0;
         for (const Point& point : points_) {
-            for (stack.clear(); next < point.framesEnd; stopIfCancelled(++next)) {
+            limits::checkDepth(point.framesEnd - next);
+            frames_.forgetStacks();
+            ValgrindFrames::Stack stack = ValgrindFrames::kEmptyStack;
+            for (; next < point.framesEnd; stopIfCancelled(++next)) {
                 const bool isKnown = indices_[next] < table_.size();
                 missing += !isKnown;
-                if (const auto frame = isKnown ? table_[indices_[next]] : frames_.intern({}); frame != kRootFrame)
-                    stack.push_back(frame);
+                if (const auto frame = isKnown ? table_[indices_[next]] : unknown; frame != kRootFrame)
+                    stack = frames_.withCaller(stack, frame);
             }
             section.addSample(frames_.addStack(section, stack));
             for (std::size_t metric = 0; metric < figures.size(); ++metric)

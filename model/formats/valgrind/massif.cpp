@@ -1,5 +1,6 @@
 // Valgrind's massif: snapshots of the heap, some with a tree that goes from the allocations out to their callers.
 
+#include "model/base/parallel.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/memory_metrics.h"
@@ -14,12 +15,22 @@ namespace {
 
 enum Column : std::size_t { Heap, Total };
 
+using Stack = ValgrindFrames::Stack;
+
+struct Held {
+    Stack stack;
+    FunctionId outermost; ///< Stands for callers that the file does not name.
+    Cost bytes;
+    bool isHeap;
+};
+
 struct Snapshot {
     std::string number;
     Decimal time;
     Cost heap = 0, extra = 0, stacks = 0;
     Cost belowThreshold = 0, total = 0;
     bool hasTreeLine = false, isDetailed = false, isMarked = false;
+    std::vector<Held> held;
 };
 
 class Reader {
@@ -48,6 +59,8 @@ public:
         if (endsInRule)
             profile_.notices.addDamage(lines_.number(), "the file is cut off at the start of a snapshot");
         endSnapshot();
+        frames_.nameTheRest();
+        parallelFor(snapshots_.size(), [&](std::size_t index) { build(snapshots_[index], profile_.sections[index]); });
         if (!snapshots_.empty())
             choosePeak();
     }
@@ -57,26 +70,33 @@ private:
     struct Open {
         Count callersDue;
         Cost bytesLeft;
+        Stack stack = ValgrindFrames::kEmptyStack;
     };
 
     bool readLine(std::string_view text) {
+        // An argument of the command may have many lines, as the script of `python -c` does.
+        isInCommand_ = isInCommand_ && !text.starts_with("time_unit:") && !text.starts_with("snapshot=");
+        if (isInCommand_) {
+            common_.process.command.append(" ").append(text);
+            return true;
+        }
         if (text[0] == 'n')
-            return section_ && readEntry(text.substr(1));
+            return !snapshots_.empty() && readEntry(text.substr(1));
         if (skipPrefix(text, "snapshot=")) {
             endSnapshot();
             snapshots_.push_back({std::string(text)});
-            section_.emplace(Columns{.metrics = profile_.metrics.size()});
             return true;
         }
         // heaptrack writes the header among the snapshots.
-        return readHeader(text) || (section_ && readFigure(text));
+        return readHeader(text) || (!snapshots_.empty() && readFigure(text));
     }
 
     bool readHeader(std::string_view text) {
         if (text == "desc: xtree.produce_report")
             throw Error("this is an execution tree in massif's layout. Have Valgrind write it in callgrind's, with "
                         "--xtree-memory-file=NAME.kcg");
-        if (skipPrefix(text, "cmd:"))
+        isInCommand_ = skipPrefix(text, "cmd:");
+        if (isInCommand_)
             describeCommand(common_, text);
         else if (skipPrefix(text, "time_unit:"))
             timeUnit_ = trimmed(text);
@@ -133,8 +153,7 @@ private:
                 addStack(held, synthetic("(below threshold)"));
             } else {
                 limits::checkDepth(open_.size());
-                open_.push_back({callers, held});
-                stack_.push_back(frames_.intern(text));
+                open_.push_back({callers, held, frames_.withCaller(open_.back().stack, frames_.intern(text))});
             }
         }
         while (!open_.empty() && open_.back().callersDue == 0)
@@ -147,8 +166,6 @@ private:
         if (open_.back().bytesLeft > 0)
             addStack(open_.back().bytesLeft, open_.back().callersDue > 0 ? synthetic(kCutOffName) : kNoFunction);
         open_.pop_back();
-        if (!stack_.empty())
-            stack_.pop_back();
     }
 
     FunctionId synthetic(std::string_view name) {
@@ -157,20 +174,28 @@ private:
         return function;
     }
 
-    /// `outermost` stands for callers that the file does not name.
     void addStack(Cost bytes, FunctionId outermost, bool isHeap = true) {
         if (bytes <= 0)
             return;
-        const auto caller = outermost == kNoFunction ? SectionBuilder::Call() : section_->child({}, outermost);
-        section_->addSample(frames_.addStack(*section_, stack_, caller));
-        section_->addCost(Total, bytes);
+        const Stack stack = open_.empty() ? ValgrindFrames::kEmptyStack : open_.back().stack;
+        snapshots_.back().held.push_back({stack, outermost, bytes, isHeap});
         addTo(snapshots_.back().total, bytes);
-        if (isHeap)
-            section_->addCost(Heap, bytes);
+    }
+
+    void build(const Snapshot& snapshot, Section& section) const {
+        SectionBuilder builder({.metrics = profile_.metrics.size()});
+        for (const auto& [stack, outermost, bytes, isHeap] : snapshot.held) {
+            const auto caller = outermost == kNoFunction ? SectionBuilder::Call() : builder.child({}, outermost);
+            builder.addSample(frames_.addStack(builder, stack, caller));
+            builder.addCost(Total, bytes);
+            if (isHeap)
+                builder.addCost(Heap, bytes);
+        }
+        builder.finish(section);
     }
 
     void endSnapshot() {
-        if (!section_)
+        if (snapshots_.empty())
             return;
         Snapshot& snapshot = snapshots_.back();
         const bool isCutOff = !open_.empty() || std::exchange(isRootDue_, false) || !snapshot.hasTreeLine;
@@ -199,10 +224,8 @@ private:
             dump.facts.emplace_back("After", timeUnit_ == "B" ? when + " allocated and freed" : when);
         if (snapshot.stacks > 0)
             dump.facts.emplace_back("Stacks", formatCost(snapshot.stacks, bytes));
-        section_->finish(
-            profile_.addSection(dump.program.empty() ? dump.title : dump.program + " snapshot " + snapshot.number,
-                                snapshot.number + (snapshot.isDetailed ? "" : ", no details")));
-        section_.reset();
+        profile_.addSection(dump.program.empty() ? dump.title : dump.program + " snapshot " + snapshot.number,
+                            snapshot.number + (snapshot.isDetailed ? "" : ", no details"));
     }
 
     /// Massif marks a peak only when memory is freed, and to within 1 %. A program may grow past that until it ends.
@@ -238,15 +261,14 @@ private:
     Dump common_;
     std::string timeUnit_;
     std::vector<Snapshot> snapshots_;
-    std::optional<SectionBuilder> section_;
-    bool isRootDue_ = false;
+    bool isRootDue_ = false, isInCommand_ = false;
     std::vector<Open> open_;
-    std::vector<ValgrindFrames::Id> stack_; ///< Of `open_`, whose first entry is no frame.
 };
 
 bool recognises(std::string_view head) {
     LineReader lines(head);
-    for (std::string_view line; lines.next(line) && lines.number() < 30;)
+    // The command may have any number of lines.
+    for (std::string_view line; lines.next(line) && (lines.number() < 30 || head.starts_with("desc: "));)
         if (trimmedLeft(line).starts_with("time_unit: ") || trimmedLeft(line).starts_with("mem_heap_B="))
             return true;
     return false;

@@ -1,6 +1,9 @@
+#include "model/code/binary.h"
 #include "model/findings/findings.h"
+#include "model/formats/heaptrack/lines.h"
 #include "model/formats/load.h"
 #include "model/profile/heap_builder.h"
+#include "model/text/units.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 
@@ -85,6 +88,19 @@ class MemoryTest : public QObject {
         return runProgram(program, arguments, {}, folder_.path());
     }
 
+    /// By heaptrack, massif and DHAT.
+    QStringList recordings(const QString& program, const QString& stem, const QString& argument = {}) {
+        const QStringList command = QStringList{"./" + program, argument}.first(argument.isEmpty() ? 1 : 2);
+        run("heaptrack", QStringList{"-o", stem + ".out.track"} + command);
+        for (const QString tool : {"massif", "dhat"})
+            run("valgrind",
+                QStringList{"--tool=" + tool, "--" + tool + "-out-file=" + stem + ".out." + tool} + command);
+        QStringList paths;
+        for (const QFileInfo& file : QDir(folder_.path()).entryInfoList({stem + ".out.*"}))
+            paths += file.filePath();
+        return paths.size() == 3 ? paths : throw std::runtime_error("a tool wrote no file");
+    }
+
 private slots:
     void initTestCase() {
         const Outcome built =
@@ -125,6 +141,33 @@ private slots:
         const SharedProfile profile = load(whole.mid(whole.indexOf('#')) + whole.left(whole.indexOf('#')));
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(sliceOf(profile)->total(), 1000);
+    }
+
+    void massifFramesOfOtherWriters_data() {
+        QTest::addColumn<QString>("frame");
+        QTest::addColumn<QString>("expected");
+        QTest::newRow("Valgrind 3.4") << "(within /old/libz.so)" << "???|libz.so|";
+        QTest::newRow("heaptrack") << "grind(int) (/opt/libz.so)" << "grind(int)|libz.so|";
+        QTest::newRow("heaptrack, no name") << "??? (/opt/libz.so)" << "???|libz.so|";
+        QTest::newRow("heaptrack, no module") << "??? (?\?\?)" << "???||";
+        QTest::newRow("brackets in a file") << "grind (mill (2).c:7)" << "grind||mill (2).c";
+        QTest::newRow("brackets in a module") << "grind (in /opt/a (old)/libz.so)" << "grind|libz.so|";
+        QTest::newRow("below main") << "(below main)" << "(below main)||";
+        QTest::newRow("no place") << "call(void (*)(int))" << "call(void (*)(int))||";
+        QTest::newRow("whole paths") << "malloc (/src/m_replacemalloc/vg_replace_malloc.c:9)" << "(no stack)||";
+    }
+
+    void massifFramesOfOtherWriters() {
+        QFETCH(QString, frame);
+        const SharedProfile profile = load("time_unit: i\nsnapshot=0\nmem_heap_B=8\nheap_tree=peak\nn1: 8 (heap)\n"
+                                           " n0: 8 0x4A1: " +
+                                           frame.toUtf8() + "\n");
+        QCOMPARE(noticesOf(*profile), "");
+        const FunctionTable& names = profile->functions;
+        const FunctionId function = profile->sections[0].tree.function[1];
+        QTEST(QString::fromUtf8(names.name(function)) + "|" + QString::fromUtf8(names.module(function)) + "|" +
+                  QString::fromUtf8(names.file(function)),
+              "expected");
     }
 
     void peaksOutlastMergingAndExport() {
@@ -217,6 +260,48 @@ private slots:
             QVERIFY2(findings.contains(part), qPrintable(findings));
     }
 
+    /// All three tools write the command as it is, and its lines may look like their own.
+    void aCommandMayHaveManyLines() {
+        const QString script = "x\nimport os\ns = 1\na = 2\nnothing\n" + QString("pass\n").repeated(40) + "end";
+        for (const QString& path : recordings("mill", "lines", script)) {
+            const SharedProfile profile = loadFile(path);
+            QVERIFY2(!profile->notices.isDamaged(), qPrintable(path + noticesOf(*profile)));
+            QCOMPARE(rowOf(*sliceOf(profile), "hold").total, 1'000'000);
+            QVERIFY(profile->dumps[0].process.command.ends_with("end"));
+        }
+    }
+
+    void strippedCodeIsNamedByItsStart_data() {
+        QTest::addColumn<QString>("option");
+        QTest::newRow("moved") << "-pie";
+        QTest::newRow("fixed") << "-no-pie";
+    }
+
+    void strippedCodeIsNamedByItsStart() {
+        QFETCH(QString, option);
+        const QString name = "bare" + option, source = writeFile("mill.c", kProgram), whole = folder_.filePath("whole");
+        QCOMPARE(run("cc", {"-O1", "-fno-builtin", option, "-o", whole, source}).status, 0);
+        QCOMPARE(run("strip", {"-o", name, whole}).status, 0);
+        const auto binary = code::Binary::open(whole.toStdString());
+        const std::string start =
+            hexAddress(std::ranges::find(binary->symbols().all(), "hold", &code::Symbol::name)->address);
+        const QStringList paths = recordings(name, name);
+        for (const QString& path : paths)
+            QCOMPARE(rowOf(*sliceOf(loadFile(path)), name.toStdString() + "+" + start).self, 500'000);
+
+        QCOMPARE(run("cp", {whole, name}).status, 0);
+        for (const QString& path : paths)
+            QCOMPARE(rowOf(*sliceOf(loadFile(path)), "hold").self, 500'000);
+
+        QCOMPARE(run("cc", {"-O0", option, "-o", name, source}).status, 0);
+        for (const QString& path : paths) {
+            const SharedProfile profile = loadFile(path);
+            const FunctionTable& names = profile->functions;
+            for (FunctionId function = 0; function < names.size(); ++function)
+                QVERIFY2(names.module(function) != name.toStdString() || !names.hasName(function), qPrintable(path));
+        }
+    }
+
     void heaptrackOfEveryVersion_data() {
         const QByteArray sized = seed("heap.heaptrack");
         const QByteArray plain = QString(sized).replace(QRegularExpression(R"(\ns \w+ )"), "\ns ").toUtf8();
@@ -225,6 +310,16 @@ private slots:
         QTest::newRow("2") << QByteArray(plain).replace("v 10500 3", "v 10100 2");
         QTest::newRow("1") << QByteArray(plain).replace("v 10500 3", "v 10000 1");
         QTest::newRow("no number") << QByteArray(plain).replace("v 10500 3", "v 10200");
+        const QByteArray addressed = QString(plain)
+                                         .replace("a 64 3\n+ 0\n+ 0", "+ 64 3 a0\n+ 64 3 7f00000000b0")
+                                         .replace("a 8 1\n+ 1\n- 1\n- 0", "+ 8 1 c0\n- c0\n- a0\n- dead")
+                                         .replace("a 10 4\n+ 2", "+ 10 4 c0")
+                                         .toUtf8();
+        QTest::newRow("0") << QByteArray(addressed).replace("v 10500 3", "v 10000");
+        QTest::newRow("no version") << QByteArray(addressed)
+                                           .replace("v 10500 3\n", "")
+                                           .replace("I 1000 5e26b8\nS leak:^cache_*\n", "")
+                                           .replace("cache_fill", "__new_exitfn");
     }
 
     void heaptrackOfEveryVersion() {
@@ -247,6 +342,44 @@ private slots:
         QCOMPARE(rowOf(under(profile, "leaked"), "take").self, 24);
     }
 
+    void heaptrackNamesRustAsItIsWritten() {
+        const SharedProfile profile =
+            load("v 10100 2\nX ./mill\ns mill\ns _$LT$mill..Sack$u20$as$u20$mill..Fill$GT$::fill::h0123456789abcdef\n"
+                 "i 10 1 2\nt 1 0\na 8 1\n+ 0\n# ips: 1\n");
+        QCOMPARE(rowOf(*sliceOf(profile), "<mill::Sack as mill::Fill>::fill").self, 8);
+    }
+
+    void heaptrackNamesTheDamagedLine() {
+        const SharedProfile profile = load(seed("heap.heaptrack").replace("- 1\n- 0\n", "- 1\n- 1\n"));
+        QVERIFY2(noticesOf(*profile).contains("line 25"), qPrintable(noticesOf(*profile)));
+    }
+
+    /// The quick way with events must agree with the plain one, whatever bytes a line has.
+    void heaptrackEventsAreReadAsTheirText() {
+        std::mt19937 random(1);
+        std::vector<std::string> written(20'000);
+        heaptrack::Lines lines;
+        for (std::string& line : written) {
+            line = {"+-+-)/,t"[random() % 8], ' '};
+            for (std::size_t count = random() % 10; count > 0; --count)
+                line += random() % 16 ? "0123456789abcdef"[random() % 16] : static_cast<char>(14 + random() % 242);
+            lines.text += line + "\n";
+        }
+        lines.parse();
+        QCOMPARE(lines.eventCount + lines.others.size(), written.size());
+        QVERIFY(lines.eventCount > written.size() / 5);
+        std::size_t events = 0, others = 0;
+        for (const std::string& line : written) {
+            if (others < lines.others.size() && lines.others[others].eventsBefore == events) {
+                QCOMPARE(lines.others[others++].text, line);
+            } else {
+                const heaptrack::Lines::Event event = lines.events[events++];
+                QCOMPARE(line[0], event % 2 ? '+' : '-');
+                QCOMPARE(QByteArray::number(event / 2, 16).rightJustified(line.size() - 2, '0'), line.c_str() + 2);
+            }
+        }
+    }
+
     void rawHeaptrackSaysWhatToDo() {
         QVERIFY(
             refusal("v 10400 3\nx 5 /mill\nX ./mill\nm 1 -\nt 40f0 0\n+ 8 1 5000\n").contains("heaptrack_interpret"));
@@ -258,7 +391,7 @@ private slots:
         std::mt19937 random(1);
         HeapBuilder heap;
         for (FunctionId function = 1; function <= kStacks; ++function)
-            heap.addStack(heap.section().child({}, function));
+            heap.setOrigin(heap.addStack(), {heap.section().child({}, function)});
         std::array<Cost, kStacks> inUse{}, atPeak{};
         Cost sum = 0, peak = 0;
         for (int event = 0; event < kEvents; ++event) {
