@@ -70,14 +70,14 @@ Entries::KeyId Entries::idOf(const Value& key, Batch& batch) {
 }
 
 void Entries::addEntry(const Value& key, const Value& value, Batch& batch) {
-    // Python's sampler marks its files.
+    // Python's sampler writes its numbers of samples as calls.
     if (key.size == 1 && marshal_.text(tuple(key, 1)[0]) == "__sampled__") {
-        isSampled_ = true;
+        isMarkedAsSampled_ = true;
         return;
     }
     const std::span<const Value> figures = tuple(value, 5), callers = marshal_.items(figures[4], Kind::Dictionary);
     // pyinstrument gives every function -1 calls.
-    isSampled_ = isSampled_ || (Marshal::number(figures[0]) == -1 && Marshal::number(figures[1]) == -1);
+    isOfPyinstrument_ = isOfPyinstrument_ || (Marshal::number(figures[0]) == -1 && Marshal::number(figures[1]) == -1);
     const auto [primitive, calls] = primitiveAndAllCalls(figures);
     const Cost self = nanosecondsOf(figures[2]), total = nanosecondsOf(figures[3]);
     const Entry& entry = batch.entries.emplace_back(Entry{idOf(key, batch), primitive, calls, self, total});

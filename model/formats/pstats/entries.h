@@ -41,8 +41,9 @@ public:
 
     /// Empty if there is none.
     const std::string& damage() const { return damage_; }
-    /// Whether its numbers of calls are numbers of samples, or stand-ins.
-    bool isSampled() const { return isSampled_; }
+    bool isSampled() const { return isMarkedAsSampled_ || isOfPyinstrument_; }
+    /// Its totals may count a recursive function's time at every level.
+    bool isOfPyinstrument() const { return isOfPyinstrument_; }
     /// Whether the costs of arcs are worked out from their calls.
     bool isSharedByCalls() const { return isSharedByCalls_; }
 
@@ -59,7 +60,7 @@ private:
     std::vector<KeyId> keptIds_; ///< Plus one.
     KeyId keys_ = 0;
     std::string damage_;
-    bool hasEnded_ = false, isSampled_ = false, isSharedByCalls_ = false;
+    bool hasEnded_ = false, isMarkedAsSampled_ = false, isOfPyinstrument_ = false, isSharedByCalls_ = false;
 };
 
 } // namespace capview::pstats

@@ -4,6 +4,9 @@
 
 #include <QtEndian>
 
+#include <array>
+#include <cmath>
+
 namespace capview::pstats {
 namespace {
 
@@ -11,6 +14,7 @@ using Value = Marshal::Value;
 using Kind = Value::Kind;
 
 constexpr std::uint8_t kIsReferredTo = 0x80;
+constexpr int kDeepest = 200;
 
 void require(bool isSound) {
     if (!isSound)
@@ -92,13 +96,17 @@ Value Marshal::readOfType(char type, int depth) {
     case 'N':
     case 'T':
     case 'F':
+    case '.':
+        return {};
+    case 'y':
+        take(2 * sizeof(double));
         return {};
     case 'i':
         return numberOf(take<std::int32_t>());
     case 'I':
         return numberOf(static_cast<double>(take<std::int64_t>()));
     case 'l':
-        return numberOf(readLongInteger());
+        return readLongInteger();
     case 'g':
         return numberOf(take<double>());
     case 'f': {
@@ -123,9 +131,14 @@ Value Marshal::readOfType(char type, int depth) {
         return readItems(Kind::Tuple, take<std::uint8_t>(), depth);
     case '(':
     case '[':
+    case '>':
         return readItems(Kind::Tuple, take<std::uint32_t>(), depth);
     case '{':
         return readItems(Kind::Dictionary, bytes_.size(), depth);
+    case ':':
+        return readItems(Kind::Tuple, 3, depth);
+    case 'c':
+        return readCode(depth);
     default:
         throw Flaw();
     }
@@ -137,7 +150,6 @@ Value Marshal::readText(std::size_t size) {
 }
 
 Value Marshal::readItems(Kind kind, std::size_t most, int depth) {
-    constexpr int kDeepest = 3;
     require(depth < kDeepest);
     const std::size_t first = open_.size();
     while (open_.size() - first < most) {
@@ -156,15 +168,38 @@ Value Marshal::readItems(Kind kind, std::size_t most, int depth) {
     return value;
 }
 
+/// `python -m profile` names its outermost entry by the whole compiled script. That stands for its file's name here.
+Value Marshal::readCode(int depth) {
+    require(depth < kDeepest);
+    // It starts with four to six numbers, by version. In a script's code all but the last two are 0.
+    if (codeNumbers_ == 0) {
+        const std::size_t firstSet = bytes_.substr(position_, 32).find_first_not_of('\0');
+        require(firstSet != std::string_view::npos);
+        codeNumbers_ = firstSet / 4 + 2;
+    }
+    take(4 * codeNumbers_);
+    std::array<Value, 8> parts;
+    for (Value& part : parts)
+        part = read(depth + 1);
+    const bool isSince311 = parts[4].kind == Kind::Text;
+    take<std::int32_t>();
+    for (int tables = isSince311 ? 2 : 1; tables > 0; --tables)
+        read(depth + 1);
+    return parts[isSince311 ? 5 : 6];
+}
+
 /// Digits of 15 bits, lowest first. Their count bears the sign.
-double Marshal::readLongInteger() {
+Value Marshal::readLongInteger() {
     constexpr int kBits = 15, kMostDigits = 5;
-    const auto count = take<std::int32_t>();
-    require(count >= -kMostDigits && count <= kMostDigits);
+    const std::int64_t count = take<std::int32_t>();
+    if (std::abs(count) > kMostDigits) {
+        take(2 * std::abs(count));
+        return {};
+    }
     double number = 0;
     for (int digit = 0; digit < std::abs(count); ++digit)
         number += std::ldexp(take<std::uint16_t>(), kBits * digit);
-    return count < 0 ? -number : number;
+    return numberOf(count < 0 ? -number : number);
 }
 
 } // namespace capview::pstats

@@ -44,13 +44,14 @@ private:
     Value readOfType(char type, int depth);
     Value readText(std::size_t size);
     Value readItems(Value::Kind kind, std::size_t most, int depth);
-    double readLongInteger();
+    Value readCode(int depth);
+    Value readLongInteger();
     std::string_view take(std::size_t size);
     template <typename Number>
     Number take();
 
     std::string_view bytes_;
-    std::size_t position_ = 1;
+    std::size_t position_ = 1, codeNumbers_ = 0;
     int openKept_ = 0; ///< How many of the values being read are kept.
     std::vector<Value> items_, keptItems_, open_;
     std::vector<Value> flagged_, interned_; ///< What references lead to, since Python 3.4 and in Python 2.

@@ -43,7 +43,7 @@ private:
     FunctionId functionOf(const Entries::Key& key) {
         FunctionTable& functions = profile_.functions;
         const std::string_view name = key.name.empty() ? kUnknownName : key.name;
-        if (key.file == "~" || key.file.empty())
+        if (key.file == "~" || key.file == "<built-in>" || key.file.empty())
             return functions.intern("built-in", name);
         const auto [module, isNew] = modules_.try_emplace(key.file);
         if (isNew)
@@ -90,17 +90,32 @@ private:
         arcs_.clear();
     }
 
+    /// No function takes longer than its own code and its calls of others.
+    void boundTotalsByArcs() {
+        CallGraph& graph = builder_.rows();
+        std::vector<Cost> most = graph.costs[0].self;
+        for (ArcId arc = 0; arc < graph.arcs.size(); ++arc)
+            if (graph.arcs.caller[arc] != graph.arcs.callee[arc])
+                addTo(most[graph.arcs.caller[arc]], graph.arcs.costs[0][arc]);
+        for (GraphRow row = 0; row < graph.size(); ++row)
+            graph.costs[0].total[row] = std::min(graph.costs[0].total[row], most[row]);
+    }
+
     void finish() {
         using enum GraphBuilder::Totals;
         addArcs();
+        if (entries_.isOfPyinstrument())
+            boundTotalsByArcs();
+        const auto totals = entries_.isSharedByCalls()    ? Estimated
+                            : entries_.isOfPyinstrument() ? Measured
+                                                          : RecursionOnce;
         profile_.metrics = {{.name = "time", .unit = "ns"}};
-        CallGraph& graph = profile_.addSection({}, {}).graph =
-            builder_.finish(entries_.isSharedByCalls() ? Estimated : RecursionOnce);
+        CallGraph& graph = profile_.addSection({}, {}).graph = builder_.finish(totals);
         profile_.shape = graph.arcs.size() > 0 ? Shape::Graph : Shape::Flat;
         profile_.metrics[0].kind = Metric::Kind::Elapsed;
         // The builder lowers an outermost total that passes the sum of self times, which Python's often does by a
         // little.
-        if (!entries_.isSharedByCalls())
+        if (totals == RecursionOnce)
             graph.accuracy = TotalsAccuracy::Measured;
         if (!entries_.isSampled())
             return;

@@ -187,6 +187,30 @@ private slots:
         QCOMPARE(rowOf(*sliceOf(chain), "f8000").total, 1'000'000);
     }
 
+    /// It holds the whole compiled script, with all its constants.
+    void pstatsOfTheProfileCommand() {
+        const QString path = writeFile("script.prof", "");
+        const QString script = writeFile("script.py", "def grind(n, *, by=(1, (2j, ...))):\n"
+                                                      "    return lambda: [n in {1, 2}, by[1:2], b'x', 1e999,\n"
+                                                      "                    123456789012345678901234567890123]\n"
+                                                      "grind(1)(), grind(2)\n");
+        QCOMPARE(runProgram("python3", {"-m", "profile", "-o", path, script}).status, 0);
+        const SharedProfile profile = loadPath({path});
+        QCOMPARE(noticesOf(*profile), "");
+        QCOMPARE(rowOf(*sliceOf(profile), "grind").calls, 2);
+        QCOMPARE(rowOf(*sliceOf(profile), script.toStdString()).calls, 1);
+    }
+
+    void pyinstrumentsRecursionCountsOnce() {
+        const Outcome python = runProgram("python3", {"-c", R"(
+import marshal, sys
+main, walk = ('m.py', 1, 'main'), ('m.py', 5, 'walk')
+sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
+    walk: (-1, -1, 3.0, 6.0, {main: (-1, -1, 1.0, 3.0), walk: (-1, -1, 2.0, 3.0)})})))"});
+        QCOMPARE(rowOf(*sliceOf(python.out), "walk").total, 3'000'000'000);
+        QCOMPARE(rowOf(*sliceOf(python.out), "main").total, 10'000'000'000);
+    }
+
     void everyCutOfAFileWithAnEndIsDamage() {
         for (const char* name : {"calls.pstats", "raw.firefox.json", "processed.firefox.json"}) {
             const QByteArray whole = seed(name).trimmed();
