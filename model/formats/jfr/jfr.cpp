@@ -201,9 +201,13 @@ void read(const Reading& reading) {
     for (const EventType& type : eventTypes())
         types += QString::fromUtf8(type.name);
 
+    // Java's optimising compiler takes longer over a small recording than it saves.
+    constexpr qint64 kSmallBytes = 8 << 20;
+    const QStringList command = QFileInfo(path).size() < kSmallBytes ? QStringList{"-J-XX:TieredStopAtLevel=1", "print"}
+                                                                     : QStringList{"print"};
     const auto printing = [&](const QStringList& options) {
         return [&, options](Notices& notices) {
-            return runTool("jfr", QStringList{"print"} + options + QStringList{path}, reading.progress, notices);
+            return runTool("jfr", command + options + QStringList{path}, reading.progress, notices);
         };
     };
     const QString all = types.join(',') + ',' + QString::fromUtf8(kOtherEvents);
