@@ -84,7 +84,12 @@ Stretches runningOf(const Profile& profile, std::size_t index) {
     } else {
         const std::vector<char> waits = subtreesOf(section.tree, waitsIn(profile, section.tree, profile.defaultMetric));
         forEachTimedSample(section.samples, [&](std::size_t row) {
-            const Span sample = track.sample(row);
+            if (track.isOtherEvent(row))
+                return;
+            std::size_t next = row + 1;
+            while (next < section.samples.size() && track.isOtherEvent(next))
+                ++next;
+            const Span sample = track.sample(row, next);
             const double part = track.runningPartOf(row).value_or(waits[sample.node] ? 0 : 1);
             running.add({sample.start, TimeAxis{{sample.start, sample.end}}.timeAt(part)});
         });

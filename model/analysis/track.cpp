@@ -53,12 +53,21 @@ Track::Track(const Profile& profile, std::size_t section, std::size_t metric)
                                              : elapsed_) = index;
     }
 
-    constexpr std::size_t kGapsRead = 63;
+    if (samples.weights.size() > 1 && !profile.metrics[profile.defaultMetric].isMemory())
+        sampled_ = profile.defaultMetric;
+
+    constexpr std::size_t kGapsRead = 63, kRowsSearched = 1000;
+    const auto sampleFrom = [&](std::size_t row) {
+        for (const std::size_t last = row + kRowsSearched; row < samples.size() && isOtherEvent(row);)
+            row = row < last ? row + 1 : samples.size();
+        return row;
+    };
     const std::size_t first = firstRowFrom(samples, kUnknown + 1);
     std::vector<Time> gaps;
-    for (std::size_t row = first; row + 1 < samples.size(); row += 1 + (samples.size() - first) / kGapsRead)
-        if (samples.time[row + 1] > samples.time[row])
-            gaps.push_back(samples.time[row + 1] - samples.time[row]);
+    for (std::size_t from = first; from < samples.size(); from += 1 + (samples.size() - first) / kGapsRead)
+        if (const std::size_t row = sampleFrom(from), next = sampleFrom(row + 1);
+            next < samples.size() && samples.time[next] > samples.time[row])
+            gaps.push_back(samples.time[next] - samples.time[row]);
     std::ranges::sort(gaps);
     // A thread that often sleeps has many long gaps, and the short ones are the sampler's own.
     if (!gaps.empty())
@@ -74,14 +83,18 @@ Time Track::lengthOf(std::size_t row) const {
     return std::max(weightOf(elapsed_, row), weightOf(processor_, row) + weightOf(waiting_, row));
 }
 
-Span Track::sample(std::size_t row) const {
+bool Track::isOtherEvent(std::size_t row) const {
+    return sampled_ && section_->samples.weights[*sampled_][row] == 0 && lengthOf(row) == 0;
+}
+
+Span Track::sample(std::size_t row, std::size_t next) const {
     const Samples& samples = section_->samples;
     const Time start = samples.time[row];
     const Time weight = lengthOf(row);
     Time length = std::min(weight > 0 ? weight : usualGap_, kForever - std::max<Time>(start, 0));
-    if (row + 1 < samples.size()) {
+    if (next < samples.size()) {
         // A weight may be the time since the sample before, or that until the next.
-        const Time gap = samples.time[row + 1] - start, reach = std::max(length, elapsed_ ? lengthOf(row + 1) : 0);
+        const Time gap = samples.time[next] - start, reach = std::max(length, elapsed_ ? lengthOf(next) : 0);
         length = gap - reach < reach / 2 ? gap : length;
     }
     return {start, start + length, samples.stack[row].node(section_->sitePaths)};
@@ -91,6 +104,8 @@ std::optional<double> Track::runningPartOf(std::size_t row) const {
     if (!processor_ && !waiting_)
         return std::nullopt;
     const Time used = weightOf(processor_, row), whole = lengthOf(row);
+    if (whole == 0)
+        return processor_ ? std::optional(0.0) : std::nullopt;
     return used >= whole ? 1 : static_cast<double>(used) / static_cast<double>(whole);
 }
 

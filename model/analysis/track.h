@@ -52,7 +52,11 @@ public:
     Span wholeCall(const Span& piece) const;
 
     /// It ends where the next begins, unless there is a gap.
-    Span sample(std::size_t row) const;
+    Span sample(std::size_t row) const { return sample(row, row + 1); }
+    /// The same, as if the rows before `next` were not there.
+    Span sample(std::size_t row, std::size_t next) const;
+    /// Whether it only marks an event of another metric than the default, such as an allocation among samples of time.
+    bool isOtherEvent(std::size_t row) const;
     /// How much of that the thread had a processor, from 0 to 1; none if the profile does not say.
     std::optional<double> runningPartOf(std::size_t row) const;
 
@@ -64,6 +68,7 @@ private:
     const Section* section_;
     bool hasSpans_;
     std::optional<std::size_t> elapsed_, processor_, waiting_; ///< Metrics of time that the samples have weights in.
+    std::optional<std::size_t> sampled_; ///< The default metric, unless that is of memory.
     Time usualGap_ = 1'000'000;
 };
 
