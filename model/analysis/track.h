@@ -68,7 +68,7 @@ private:
     const Section* section_;
     bool hasSpans_;
     std::optional<std::size_t> elapsed_, processor_, waiting_; ///< Metrics of time that the samples have weights in.
-    std::optional<std::size_t> sampled_; ///< The default metric, unless that is of memory.
+    std::optional<std::size_t> sampled_;                       ///< The default metric, unless that is of memory.
     Time usualGap_ = 1'000'000;
 };
 

@@ -19,9 +19,14 @@ constexpr Foreign kForeign[] = {
     {"an Instruments trace", R"(\A(<\?xml[^>]*>\s*)?<trace-(query-result|toc)>)", "form.template",
      R"(Convert it with: xctrace export --input FILE.trace --xpath '/trace-toc/*/data/table[@schema="time-profile"]' | inferno-collapse-xctrace. )"
      "Give XML that is already exported to the second command"},
+    {"a call tree copied from Instruments", R"(^(Weight|Running Time|Bytes Used)\t.*\tSymbol Name)", nullptr,
+     "Export the trace itself with xctrace export, and convert that with inferno-collapse-xctrace"},
+    {"a report of macOS spindump", R"(^Steps: +\d+ \(.* sampling interval\)|^Heaviest stack for the )", nullptr,
+     "Record the program with: samply record --save-only PROGRAM"},
     {"a report of macOS sample", R"(^Analysis of sampling .* every |^Call graph:\s+\d+ Thread_)", nullptr,
      "Convert it with: inferno-collapse-sample FILE"},
-    {"a VTune result", R"(^"?Function Stack"?[,;\t]"?CPU Time)", "*.vtune",
+    {"a VTune result",
+     R"re(^(vtune|amplxe): |^"?Function( Stack)?"?([,;\t]| {2,})"?CPU Time(:|"?[,;\t ]+"?CPU Time:))re", "*.vtune",
      "Convert it with: vtune -R top-down -call-stack-mode all -column='CPU Time:Self,Module' -filter 'Function Stack' "
      "-format csv "
      "-csv-delimiter comma -r FOLDER | inferno-collapse-vtune. Give such a report to the second command"},
@@ -33,6 +38,11 @@ constexpr Foreign kForeign[] = {
      nullptr, "Convert it with: pprof -proto PROGRAM FILE"},
     {"a GHC profile", R"(\A\s*.* Time and Allocation Profiling Report)", nullptr,
      "Convert it with: inferno-collapse-ghcprof FILE"},
+    {"a GHC profile in JSON, or of the heap", R"(\A(\s*\{\s*"program":.*\s*"arguments":|JOB ".*"\s+DATE "))", nullptr,
+     "Run the program with +RTS -p, and convert that file with: inferno-collapse-ghcprof FILE"},
+    {"a .NET trace", R"(\ANettrace)", nullptr, "Convert it with: dotnet-trace convert --format Speedscope FILE"},
+    {"a log of V8's --prof", R"(\Av8-version,\d)", nullptr, "Record again with: node --cpu-prof PROGRAM.js"},
+    {"bpftrace's JSON", R"re(\A\{"type": "(attached_probes|map)", )re", nullptr, "Run bpftrace without -f json"},
     {"a table that Python's pstats printed", R"(^ +ncalls +tottime +percall +cumtime )", nullptr,
      "Save the profile itself with: python -m cProfile -o FILE PROGRAM.py"},
     {"a V8 heap snapshot", R"(\A\s*\{\s*"snapshot"\s*:\s*\{\s*"meta")", nullptr,
@@ -40,7 +50,7 @@ constexpr Foreign kForeign[] = {
     {"a report of ms_print", R"(^Massif arguments: )", nullptr, "Open the massif.out file itself"},
     // A packet, whose first field is one that Perfetto's writers put first, and which has bytes that no text does.
     {"a Perfetto trace in protobuf",
-     R"((?s)\A\n[\x80-\xff]{0,3}[\x00-\x7f][\x0a\x12\x18\x32\x40\x50\x68\x80-\xff].{0,30}[\x00-\x08])", nullptr,
+     R"((?s)\A\n[\x80-\xff]{0,3}[\x00-\x7f][\x0a\x12\x18\x32\x40\x50\x5a\x62\x68\x80-\xff].{0,30}[\x00-\x08])", nullptr,
      "Convert it with: traceconv json FILE OUT.json"},
 };
 

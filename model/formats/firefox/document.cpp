@@ -4,6 +4,7 @@
 #include "model/io/json_reader.h"
 #include "model/io/whole_input.h"
 
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -22,7 +23,7 @@ double numberOf(const JsonValue& value) {
 
 class PartsReader {
 public:
-    explicit PartsReader(Notices& notices) : notices_(notices) {
+    PartsReader(std::string_view head, Notices& notices) : notices_(notices) {
         root_.onBegin = [this] {
             limits::checkSections(parts_.size() + 1);
             open_.push_back(&parts_.emplace_back());
@@ -33,7 +34,11 @@ public:
         attachLibraries(root_["libs"], [this]() -> Tables& { return part().shared; });
         attachTables(root_["shared"], [this]() -> Tables& { return part().shared; });
         attachThread(root_["threads"][kItems]);
-        // The first raw profiles hold their libraries and their other processes as JSON inside strings.
+        root_["counters"][kItems].onBegin = [this] { ++part().counters; };
+        // The first raw profiles hold their libraries and their other processes as JSON inside strings. Where a thread
+        // may be a string, the cores cannot share its columns.
+        if (hasJsonPath(head, {"meta/preprocessedProfileVersion", "meta/categories", "libs/[]/codeId"}))
+            return;
         root_["libs"].onValue = [this](const JsonValue& value) { keepQuoted(value, root_["libs"]); };
         root_["threads"][kItems].onValue = [this](const JsonValue& value) { keepQuoted(value, root_); };
     }
@@ -56,6 +61,12 @@ private:
         std::string text;
         const JsonPlace* place;
         Part* part;
+    };
+    struct Marker {
+        std::string type;
+        double size = 0;
+        std::array<double, 2> stackAndTime{kNull, kNull};
+        std::size_t cells = 0;
     };
 
     Part& part() { return *open_.back(); }
@@ -81,6 +92,7 @@ private:
     void attachMeta(JsonPlace& meta) {
         const auto owner = [this]() -> Part& { return part(); };
         attach(meta["product"], owner, &Part::product);
+        attach(meta["importedFrom"], owner, &Part::importer);
         attach(meta["oscpu"], owner, &Part::system);
         attach(meta["startTime"], owner, &Part::start);
         attach(meta["interval"], owner, &Part::interval);
@@ -116,8 +128,33 @@ private:
         attachSamples(place["samples"], &Thread::samples);
         attachSamples(place["jsAllocations"], &Thread::scriptAllocations);
         attachSamples(place["nativeAllocations"], &Thread::nativeAllocations);
+        attach(place["markers"]["length"], owner, &Thread::markers);
+        attachMarker(place["markers"]["data"][kItems]);
         attachLibraries(place["libs"], [this]() -> Tables& { return thread().tables; });
         attachTables(place, [this]() -> Tables& { return thread().tables; });
+    }
+
+    /// In a raw profile, an allocation is a marker whose last cell has a thread of one sample.
+    void attachMarker(JsonPlace& row) {
+        row.onBegin = [this] { ++thread().markerRows; };
+        JsonPlace& details = row[kItems];
+        details.onBegin = [this] { marker_ = {}; };
+        details["type"].into(marker_.type);
+        details["size"].onValue = [this](const JsonValue& value) { marker_.size = numberOf(value); };
+        details["stack"]["samples"]["data"][kItems][kItems].onValue = [this](const JsonValue& value) {
+            if (marker_.cells < marker_.stackAndTime.size())
+                marker_.stackAndTime[marker_.cells++] = numberOf(value);
+        };
+        details.onEnd = [this] {
+            const bool isOfScript = marker_.type == "JS allocation";
+            if (!isOfScript && marker_.type != "Native allocation")
+                return;
+            SampleTable& table = isOfScript ? thread().scriptAllocations : thread().nativeAllocations;
+            table.stack.cells.push_back(marker_.stackAndTime[0]);
+            table.time.cells.push_back(marker_.stackAndTime[1]);
+            table.weight.cells.push_back(marker_.size);
+            --thread().markerRows;
+        };
     }
 
     void attachSamples(JsonPlace& place, SampleTable Thread::* member) {
@@ -127,6 +164,7 @@ private:
                     {"time", &table.time},
                     {"timeDeltas", &table.timeDeltas},
                     {"weight", &table.weight},
+                    {"duration", &table.weight}, // Before version 30.
                     {"threadCPUDelta", &table.cpuDelta}};
         });
         attach(place["weightType"], owner, &SampleTable::weightType);
@@ -212,6 +250,7 @@ private:
     std::vector<Part*> open_;
     std::deque<Quoted> quoted_;
     std::size_t threads_ = 0;
+    Marker marker_;
 
     // The table that is being read.
     Columns columns_;
@@ -223,7 +262,7 @@ private:
 } // namespace
 
 std::deque<Part> readParts(Input& input, Notices& notices) {
-    return PartsReader(notices).read(input);
+    return PartsReader(input.head(), notices).read(input);
 }
 
 } // namespace capview::firefox

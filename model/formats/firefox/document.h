@@ -61,14 +61,16 @@ struct Tables {
 struct Thread {
     std::string name, processName, id, processId;
     SampleTable samples, scriptAllocations, nativeAllocations;
+    double markers = 0, markerRows = 0; ///< A processed table says its length, and a raw one has rows.
     Tables tables;
 };
 
 /// A processed profile, or one process of a raw one.
 struct Part {
-    std::string product, system, cpuUnit, timeUnit;
+    std::string product, importer, system, cpuUnit, timeUnit;
     double start = 0, interval = 0; ///< In milliseconds.
     double version = 0, processedVersion = 0;
+    std::size_t counters = 0;
     Tables shared;
     std::deque<Thread> threads;
 };

@@ -1,9 +1,9 @@
 // The Firefox Profiler's JSON, raw as Gecko writes it, or processed as the profiler and samply do.
 
-#include "model/base/limits.h"
+#include "model/base/counts.h"
 #include "model/base/parallel.h"
 #include "model/formats/facts.h"
-#include "model/formats/firefox/naming.h"
+#include "model/formats/firefox/stack_calls.h"
 #include "model/io/json_reader.h"
 #include "model/profile/section_builder.h"
 #include "model/text/units.h"
@@ -17,7 +17,7 @@ namespace {
 using namespace firefox;
 
 constexpr double kNanosecondsInMillisecond = 1e6;
-constexpr int kNewestRawVersion = 36, kNewestProcessedVersion = 75;
+constexpr int kNewestRawVersion = 36, kNewestProcessedVersion = 78;
 
 /// samply adds `.1` to an id that it has used before.
 std::int64_t idOf(std::string_view text) {
@@ -36,6 +36,8 @@ struct Series {
     Weighing weight;
     std::optional<Weighing> cpu;
     bool skipsFrees = false;
+
+    bool counts(std::size_t row) const { return !skipsFrees || table->weight.at(row).value_or(1) >= 0; }
 };
 
 /// A thread that has samples.
@@ -69,9 +71,26 @@ public:
         }
         parallelFor(lanes_.size(), [&](std::size_t index) { fill(profile_.sections[index], lanes_[index]); });
         profile_.notices.addCountedDamage(missing_, "stacks and frames that are not in their tables are shown as ???");
+        noticeLeftOut();
     }
 
 private:
+    void noticeLeftOut() {
+        double markers = 0, counters = 0;
+        for (const Part& part : parts_) {
+            counters += static_cast<double>(part.counters);
+            for (const Thread& thread : part.threads)
+                markers += std::max(thread.markers, thread.markerRows);
+        }
+        std::string list;
+        for (const auto& [count, name] : {std::pair{markers, "markers"}, {counters, "counters"}})
+            if (count >= 1 && count < 0x1p53)
+                list +=
+                    (list.empty() ? "" : " and ") + std::string(name) + " (" + formatCount(roundedCost(count)) + ")";
+        if (!list.empty())
+            profile_.notices.add("its " + list + " are left out");
+    }
+
     void checkVersion(const Part& part) {
         if (part.processedVersion == 0 && (part.version == 1 || part.version == 2) &&
             std::ranges::all_of(part.threads, [](const Thread& thread) { return thread.samples.stack.empty(); }))
@@ -88,7 +107,7 @@ private:
         const Tables& tables = thread.tables.stacks.frame.empty() ? part.shared : thread.tables;
         const auto [frameTable, isNew] = frameTableOf_.try_emplace(&tables, frameTables_.size());
         if (isNew)
-            frameTables_.emplace_back(tables, part.shared);
+            frameTables_.emplace_back(tables, part);
         const std::size_t process = processes_.try_emplace({&part, thread.processId}, processes_.size()).first->second;
         lanes_.push_back({&part, &thread, &tables, frameTable->second, process});
     }
@@ -119,6 +138,21 @@ private:
                         std::pow(10, exponent.value_or(0))};
     }
 
+    /// Vernier puts numbers of objects where the format has bytes.
+    static Metric allocationMetric(const Part& part, const char* name) {
+        if (part.product == "Ruby/Vernier")
+            return {.name = "allocations",
+                    .unit = "objects",
+                    .kind = Metric::Kind::Events,
+                    .method = Metric::Method::Sampled,
+                    .memory = Metric::Memory::Allocated};
+        return {.name = name,
+                .unit = "bytes",
+                .kind = Metric::Kind::Bytes,
+                .method = Metric::Method::Sampled,
+                .meaning = "Bytes of only those allocations that were sampled"};
+    }
+
     void addMetrics() {
         const auto hasFractions = [](const Lane& lane) {
             const SampleTable& samples = lane.thread->samples;
@@ -133,10 +167,7 @@ private:
             for (const auto& [table, name] : {std::pair{&lane.thread->scriptAllocations, "allocated by scripts"},
                                               {&lane.thread->nativeAllocations, "allocated"}})
                 if (!table->stack.empty())
-                    lane.series.push_back({table,
-                                           {metricOf({name, "bytes", 0, Metric::Kind::Bytes, Metric::Method::Sampled})},
-                                           {},
-                                           true});
+                    lane.series.push_back({table, {metricOf(allocationMetric(*lane.part, name))}, {}, true});
         if (profile_.metrics.empty())
             profile_.addMetric({"samples", "samples"});
     }
@@ -155,71 +186,47 @@ private:
             addFreeFact(dump.facts, "Interval", formatMean(first.interval * kNanosecondsInMillisecond, {"time", "ns"}));
     }
 
-    /// Turns the stacks of one lane into calls, each only once.
-    struct Walk {
-        SectionBuilder builder;
-        IdMap<std::size_t, SectionBuilder::Call> calls{{kNoRow, {}}};
-        std::vector<std::size_t> unknown;
-    };
-
-    /// `kNoRow` for an outermost call. A caller always comes first, so a damaged table cannot make a loop.
-    std::size_t callerOf(const Tables& tables, std::size_t stack) {
-        const std::size_t offset = tables.stacks.prefixOffset.index(stack);
-        const std::size_t caller = offset == kNoRow ? tables.stacks.prefix.index(stack)
-                                   : offset == 0    ? kNoRow
-                                                    : stack - offset;
-        if (caller < stack)
-            return caller;
-        const bool isOutermost = offset == kNoRow ? caller == kNoRow : offset == 0;
-        missing_ += !isOutermost;
-        return kNoRow;
-    }
-
-    SectionBuilder::Call callOf(const Lane& lane, std::size_t stack, Walk& walk) {
-        if (stack == kNoRow)
-            return walk.builder.child({}, noStack_);
-        auto known = walk.calls.find(stack);
-        for (; known == walk.calls.end(); known = walk.calls.find(stack)) {
-            walk.unknown.push_back(stack);
-            stack = callerOf(*lane.tables, stack);
-        }
-        SectionBuilder::Call call = known->second;
-        for (; !walk.unknown.empty(); walk.unknown.pop_back()) {
-            const auto calls = named_[lane.frameTable][lane.tables->stacks.frame.index(walk.unknown.back())];
-            for (const auto [function, site] : calls)
-                call = walk.builder.child(call, function, site);
-            if (calls.empty()) {
-                ++missing_;
-                call = walk.builder.child(call, unknown_);
-            }
-            walk.calls.emplace(walk.unknown.back(), call);
-        }
-        limits::checkDepth(walk.builder.tree().rows().depth[call.node]);
-        return call;
-    }
-
     void fill(Section& section, const Lane& lane) {
-        Walk walk{SectionBuilder({.metrics = profile_.metrics.size()})};
+        SectionBuilder builder({.metrics = profile_.metrics.size()});
+        StackCalls calls(*lane.tables, named_[lane.frameTable], unknown_);
+        for (const Series& series : lane.series)
+            for (std::size_t row = 0; row < series.table->stack.size(); ++row)
+                if (series.counts(row))
+                    calls.want(series.table->stack.index(row));
+        missing_ += calls.addTo(builder);
+        for (const Series& series : lane.series)
+            addSamples(*lane.part, series, calls, builder);
+        builder.finish(section);
+    }
+
+    void addSamples(const Part& part, const Series& series, const StackCalls& calls, SectionBuilder& builder) const {
+        const SampleTable& table = *series.table;
         // Each process of a raw profile has its own clock.
-        const double start = lane.part->start - parts_.front().start;
-        for (const auto& [table, weight, cpu, skipsFrees] : lane.series) {
-            const bool hasTimes =
-                lane.part->timeUnit != "bytes" && (!table->time.empty() || !table->timeDeltas.empty());
-            double time = 0;
-            for (std::size_t row = 0; row < table->stack.size(); ++row) {
-                stopIfCancelled(row);
-                time = table->time.at(row).value_or(time + table->timeDeltas.at(row).value_or(0));
-                const double cost = table->weight.at(row).value_or(1);
-                if (skipsFrees && cost < 0)
-                    continue;
-                walk.builder.addSample(callOf(lane, table->stack.index(row), walk),
-                                       {hasTimes ? roundedCost((start + time) * kNanosecondsInMillisecond) : kUnknown});
-                walk.builder.addCost(weight.metric, roundedCost(cost * weight.factor));
-                if (cpu)
-                    walk.builder.addCost(cpu->metric, roundedCost(table->cpuDelta.at(row).value_or(0) * cpu->factor));
-            }
+        const double start = part.start - parts_.front().start;
+        // A writer that knows no times fills the column with zeros.
+        const bool hasTimes =
+            part.timeUnit != "bytes" &&
+            (!table.timeDeltas.empty() || std::ranges::any_of(table.time.cells, [](double time) { return time != 0; }));
+        double time = 0;
+        for (std::size_t row = 0; row < table.stack.size(); ++row) {
+            stopIfCancelled(row);
+            // Samples land all over a large tree, so their memory is asked for early.
+            constexpr std::size_t kAhead = 8;
+            __builtin_prefetch(&calls[table.stack.index(row + 2 * kAhead)]);
+            if (const NodeId node = calls[table.stack.index(row + kAhead)].node; node != kNoNode)
+                for (const CostColumns& costs : builder.tree().rows().costs)
+                    __builtin_prefetch(&costs.self[node]);
+            time = table.time.at(row).value_or(time + table.timeDeltas.at(row).value_or(0));
+            if (!series.counts(row))
+                continue;
+            const SectionBuilder::Call call = calls[table.stack.index(row)];
+            builder.addSample(
+                call.node != kNoNode ? call : builder.child({}, table.stack.index(row) == kNoRow ? noStack_ : unknown_),
+                {hasTimes ? roundedCost((start + time) * kNanosecondsInMillisecond) : kUnknown});
+            builder.addCost(series.weight.metric, roundedCost(table.weight.at(row).value_or(1) * series.weight.factor));
+            if (const std::optional<Weighing>& cpu = series.cpu)
+                builder.addCost(cpu->metric, roundedCost(table.cpuDelta.at(row).value_or(0) * cpu->factor));
         }
-        walk.builder.finish(section);
     }
 
     const Reading& reading_;

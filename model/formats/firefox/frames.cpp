@@ -11,8 +11,8 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-// Since versions 71 and 73, these bits say which cells of a row mean anything.
-enum FrameFlag : std::uint8_t { IsInlined = 1, HasAddress = 2, HasLine = 16, HasLibrary = 128 };
+// Since versions 71 and 75, these bits say which cells of a row mean anything.
+enum FrameFlag : std::uint8_t { IsInlined = 1, HasAddress = 2, HasLine = 16 };
 enum FunctionFlag : std::uint8_t { IsScript = 1, HasResource = 4, HasSource = 8, HasFirstLine = 16, HasColumn = 32 };
 
 std::size_t cellOf(const Column& column, std::size_t row, const Column& flags, unsigned flag) {
@@ -27,31 +27,45 @@ std::optional<std::uint64_t> addressIn(std::string_view name) {
     return skipPrefix(name, "0x") ? parseInteger<std::uint64_t>(name, 16) : std::nullopt;
 }
 
-/// `work (http://mill/a.js:12:3)`, where the name and the column may be missing, and `[7]` may follow.
+/// `work (http://mill/a.js:12:3)`, where the name and the column may be missing, and `[7]` may follow. The code outside
+/// a script's functions has no line either.
 void readScriptPlace(std::string_view text, Frame& frame) {
     if (const std::size_t open = text.rfind('['); text.ends_with(']') && open != npos)
         text = text.substr(0, open);
     std::string_view name = "(script)";
-    if (const std::size_t open = text.rfind(" ("); text.ends_with(')') && open != npos) {
+    // The first bracket, because a path may have more of them.
+    const std::size_t open = text.ends_with(')') ? text.find(" (") : npos;
+    if (open != npos) {
         name = text.substr(0, open);
         text = text.substr(open + 2, text.size() - open - 3);
-    } else if (contains(text, " ")) {
+    } else if (contains(text.substr(0, text.find("://")), " ")) {
         return;
     }
     const auto last = takeLastNumber(text), before = takeLastNumber(text);
-    if (!last)
+    if (!last && (open != npos || !contains(text, "://")))
         return;
     frame.name = name.empty() ? "(anonymous)" : name;
     frame.file = text;
-    frame.position = before ? Position{*before, *last} : Position{*last};
+    frame.position = before ? Position{*before, *last} : Position{last.value_or(0)};
     frame.isScript = true;
+}
+
+/// A symbol server names a file as `git:github.com/mill/mill:src/a.rs:REVISION`.
+std::string_view withoutRepository(std::string_view file) {
+    std::string_view rest = file;
+    if (!skipPrefix(rest, "git:") && !skipPrefix(rest, "hg:"))
+        return file;
+    const std::size_t first = rest.find(':'), last = rest.rfind(':');
+    return first == last ? file : rest.substr(first + 1, last - first - 1);
 }
 
 } // namespace
 
-FrameTable::FrameTable(const Tables& tables, const Tables& shared)
-    : tables_(tables), shared_(shared), strings_(tables.strings.empty() ? shared.strings : tables.strings),
-      libraries_(tables.libraries.empty() ? shared.libraries : tables.libraries) {
+FrameTable::FrameTable(const Tables& tables, const Part& part)
+    : tables_(tables), shared_(part.shared), strings_(tables.strings.empty() ? shared_.strings : tables.strings),
+      libraries_(tables.libraries.empty() ? shared_.libraries : tables.libraries),
+      // Python's sampler gives the line at which each thread was first seen in a function.
+      knowsFirstLines_(!part.importer.starts_with("Tachyon")) {
     if (tables.frames.location.empty())
         return;
     byStart_.reserve(libraries_.size());
@@ -105,9 +119,15 @@ Frame FrameTable::processed(std::size_t row) const {
         .line = lineOf(ofFrame(frames.line, HasLine))};
     frame.isScript =
         functions.flags.empty() ? functions.isScript.index(function) == 1 : functions.flags.index(function) & IsScript;
+    frame.file = withoutRepository(frame.file);
+    if (!knowsFirstLines_)
+        frame.position = {};
+    // The first versions left a script's place in its name.
+    if (frame.isScript && functions.fileName.empty() && functions.source.empty())
+        readScriptPlace(frame.name, frame);
     frame.isInlined = frames.flags.empty() ? frames.inlineDepth.at(row) > 0 : frames.flags.index(row) & IsInlined;
     const std::size_t library =
-        frames.library.empty() ? tables_.resources.library.index(resource) : ofFrame(frames.library, HasLibrary);
+        frames.library.empty() ? tables_.resources.library.index(resource) : ofFrame(frames.library, HasAddress);
     if (library < libraries_.size())
         frame.library = &libraries_[library];
     if (const std::size_t address = ofFrame(frames.address, HasAddress);

@@ -19,7 +19,7 @@ struct Frame {
 /// The frames of one table, raw or processed.
 class FrameTable {
 public:
-    FrameTable(const Tables& tables, const Tables& shared);
+    FrameTable(const Tables& tables, const Part& part);
 
     std::size_t size() const { return std::max(tables_.frames.location.size(), tables_.frames.function.size()); }
     /// Without a name if the row refers to something that is missing.
@@ -35,6 +35,7 @@ private:
     const Tables &tables_, &shared_;
     const std::vector<std::string>& strings_;
     const std::vector<Library>& libraries_;
+    bool knowsFirstLines_;
     std::vector<const Library*> byStart_;
     std::vector<bool> isCaller_; ///< By frame, in a raw table.
 };

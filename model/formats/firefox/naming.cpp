@@ -35,8 +35,10 @@ std::string buildIdOf(const Library& library) {
     return isHex && debugIdOfBuild(library.codeId) == debugIdOf(library.breakpadId) ? library.codeId : "";
 }
 
+/// In a process that Firefox forked, the program's own file has no name.
 const std::string& pathOf(const Library& library) {
-    return library.path.empty() ? library.name : library.path;
+    static const std::string kNameless = "(program)";
+    return !library.path.empty() ? library.path : !library.name.empty() ? library.name : kNameless;
 }
 
 /// The names in the file that `samply record --unstable-presymbolicate` writes beside a profile, by debug id. Its lines
@@ -139,11 +141,16 @@ public:
 private:
     Build& buildOf(const Library& library) {
         const auto [found, isNew] = buildOfLibrary_.try_emplace(&library);
-        if (isNew) {
-            Build& build = *(found->second = &builds_[{pathOf(library), library.breakpadId}]);
-            build.library = &library;
-            build.module = pathOf(library).empty() ? "" : functions_.addModule(pathOf(library), buildIdOf(library));
-        }
+        if (!isNew)
+            return *found->second;
+        // The parent of a forked process names the same build.
+        if (library.name.empty() && library.path.empty() && !library.breakpadId.empty())
+            for (auto& [key, build] : builds_)
+                if (key.second == library.breakpadId)
+                    return *(found->second = &build);
+        Build& build = *(found->second = &builds_[{pathOf(library), library.breakpadId}]);
+        build.library = &library;
+        build.module = functions_.addModule(pathOf(library), buildIdOf(library));
         return *found->second;
     }
 
@@ -201,6 +208,7 @@ private:
     void noticeMissing() {
         constexpr std::size_t kMostNamed = 5;
         missing_.erase("[vdso]");
+        missing_.erase("linux-vdso.so.1");
         std::string list;
         std::size_t count = 0;
         for (const std::string_view file : missing_)

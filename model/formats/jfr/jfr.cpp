@@ -203,8 +203,8 @@ void read(const Reading& reading) {
 
     // Java's optimising compiler takes longer over a small recording than it saves.
     constexpr qint64 kSmallBytes = 8 << 20;
-    const QStringList command = QFileInfo(path).size() < kSmallBytes ? QStringList{"-J-XX:TieredStopAtLevel=1", "print"}
-                                                                     : QStringList{"print"};
+    const QStringList command =
+        QFileInfo(path).size() < kSmallBytes ? QStringList{"-J-XX:TieredStopAtLevel=1", "print"} : QStringList{"print"};
     const auto printing = [&](const QStringList& options) {
         return [&, options](Notices& notices) {
             return runTool("jfr", command + options + QStringList{path}, reading.progress, notices);

@@ -124,7 +124,18 @@ bool EntryReader::takeListLine(std::string_view line) {
         addKey(std::to_string(*key));
     if (text.starts_with("value ") && contains(text, "- Distribution -"))
         return isInHistogram_ = true;
-    if (skipPrefix(text, "- ") || (text.ends_with(']') && namesProcess(text))) {
+    // offwaketime goes on from a sleeper's stack to that of its waker, and names a task at each end.
+    const bool namesTask = text.starts_with("waker: ") || text.starts_with("target: ");
+    if (namesTask && entry_.stacks.empty()) {
+        const std::string_view role = takeWord(text);
+        addFrame(std::string(role) + " " + std::string(trimmedLeft(text)));
+    } else if (text.starts_with('-') && text.find_first_not_of("- ") == npos && text.size() > 2) {
+        addFrame("--");
+    } else if (namesTask) {
+        entry_.isMarked = true;
+        takeWord(text);
+        addKey(text);
+    } else if (skipPrefix(text, "- ") || (text.ends_with(']') && namesProcess(text))) {
         entry_.isMarked = true;
         addKey(trimmed(text));
     } else if (std::string_view keys = text;
@@ -163,6 +174,9 @@ void EntryReader::takeRemark(std::string_view line) {
 }
 
 void EntryReader::addFrame(std::string_view frame) {
+    // Some versions of bcc print Python's quotes for bytes.
+    if (frame.size() > 2 && frame.starts_with("b'") && frame.ends_with('\''))
+        frame = frame.substr(2, frame.size() - 3);
     if (std::exchange(startsStack_, false) || entry_.stacks.empty())
         entry_.stacks.emplace_back();
     entry_.stacks.back().append(frame) += '\n';

@@ -7,6 +7,7 @@
 #include "model/formats/stack_counts/entries.h"
 #include "model/io/scan.h"
 #include "model/profile/stack_builder.h"
+#include "model/text/demangling.h"
 
 #include <algorithm>
 
@@ -43,7 +44,10 @@ FunctionId functionOf(std::string_view frame, FunctionTable& functions) {
         module = frame.substr(0, tick);
         frame.remove_prefix(tick + 1);
     }
-    return functions.intern(module, frame.empty() ? kUnknownName : withoutOffset(frame));
+    const std::string_view name = frame.empty() ? kUnknownName : withoutOffset(frame);
+    // DTrace demangles Rust's names as if they were C++.
+    return contains(name, "::h") ? functions.intern(module, unescapeRust(std::string(name)))
+                                 : functions.intern(module, name);
 }
 
 /// A script may name the kernel's stack before or after the program's, so it is told by where it starts.
@@ -57,10 +61,12 @@ bool isOfKernel(std::string_view stack) {
 }
 
 CountUnit unitOf(const Reading& reading) {
-    const bool isOffCpu = contains(reading.input.head().substr(0, 500), "Tracing off-CPU time (us)");
-    if (!reading.source.unit.empty() || !isOffCpu)
+    const std::string_view banner = reading.input.head().substr(0, 500);
+    const bool isInMicroseconds =
+        contains(banner, "Tracing off-CPU time (us)") || contains(banner, "blocked time (us)");
+    if (!reading.source.unit.empty() || !(isInMicroseconds || contains(banner, "nanosecond time in off-CPU")))
         return countUnitOf(reading.source.unit);
-    return {{"waiting", "ns", 0, Metric::Kind::Waiting}, 3};
+    return {{"waiting", "ns", 0, Metric::Kind::Waiting}, isInMicroseconds ? 3 : 0};
 }
 
 class StackCountsReader {
@@ -127,8 +133,8 @@ private:
 };
 
 bool hasBanner(std::string_view head) {
-    constexpr std::string_view kBanners[] = {"Attaching ", "Attached ", "FUNCTION:NAME",
-                                             "dtrace: ", "Hit Ctrl-C to end"};
+    constexpr std::string_view kBanners[] = {
+        "Attaching ", "Attached ", "FUNCTION:NAME", "dtrace: ", "Hit Ctrl-C to end", " Hertz of ", " time (us) "};
     return std::ranges::any_of(kBanners,
                                [&](std::string_view banner) { return contains(head.substr(0, 300), banner); });
 }

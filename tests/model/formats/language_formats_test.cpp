@@ -1,8 +1,10 @@
 // pstats, Firefox profiles, Java Flight Recorder and stack counts; units for counts; and formats that are refused by
 // name.
 
+#include "model/analysis/activity.h"
 #include "model/code/binary.h"
 #include "model/formats/load.h"
+#include "tests/model/formats/firefox_files.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 
@@ -13,6 +15,8 @@
 #include <QRegularExpression>
 #include <QStandardPaths>
 #include <QTest>
+
+#include <ranges>
 
 using namespace capview;
 using namespace capview::test;
@@ -121,15 +125,6 @@ static inline __attribute__((always_inline)) void step(void) { sum += 3; }
 __attribute__((noinline)) void grind(void) { step(); }
 int main(void) { for (long i = 0; i < 100000000; ++i) grind(); }
 )";
-
-/// One sample at an address of a library.
-QByteArray sampleAt(const QString& path, const QByteArray& ids, std::uint64_t address) {
-    return R"({"meta":{"preprocessedProfileVersion":49},"libs":[{"path":")" + path.toUtf8() + "\"," + ids +
-           R"(}],"threads":[{"stringArray":["0x1"],"resourceTable":{"lib":[0]},"funcTable":{"name":[0],"resource":[0]},
-           "frameTable":{"func":[0],"address":[)" +
-           QByteArray::number(qulonglong{address}) +
-           R"(]},"stackTable":{"prefix":[null],"frame":[0]},"samples":{"stack":[0]}}]})";
-}
 
 } // namespace
 
@@ -266,6 +261,77 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         QCOMPARE(outline(*sliceBy(load(QJsonDocument(old).toJson()), "samples")), expected);
     }
 
+    void locationsOfGecko() {
+        const SharedProfile profile = load(rawProfile(
+            {"file:///a/page.html[9]", "get size (file:///Mill (old)/b.js:3:22)[9]", "resource://c.mjs:106:14[47]",
+             "Reflow file:///a/page.html", "Observer - ready (Telemetry)", "0x1010"},
+            "[0,1],[1,2],[2,3],[3,4],[4,5],[5,6]"));
+        QStringList functions;
+        for (const FunctionId id : profile->sections[0].tree.function | std::views::drop(1))
+            functions +=
+                QString::fromUtf8(profile->functions.name(id)) + '|' + QString::fromUtf8(profile->functions.file(id));
+        QCOMPARE(functions, QStringList({"(script)|file:///a/page.html", "get size|file:///Mill (old)/b.js",
+                                         "(script)|resource://c.mjs", "Reflow file:///a/page.html|",
+                                         "Observer - ready (Telemetry)|", "linux-vdso.so.1+0x10|"}));
+        QCOMPARE(noticesOf(*profile), "its counters (1) are left out");
+    }
+
+    void aForkedProcessHasItsParentsProgram() {
+        const auto process = [](const QByteArray& name) {
+            return rawProfile({"0x1010"}, "[0,1]").replace(R"("linux-vdso.so.1")", name + R"(,"breakpadId":"AB0")");
+        };
+        const QByteArray both = process("\"mill\"").chopped(1) + ",\"processes\":[" + process("\"\"") + "]}";
+        QCOMPARE(outline(*sliceBy(load(both), "samples")), "mill+0x10 2 2\n");
+    }
+
+    void allocationsOfARawProfileAreMarkers() {
+        const QByteArrayList markers{allocationMarker("JS", 0, 1.5, 152), allocationMarker("Native", 1, 1.6, 4096),
+                                     allocationMarker("Native", 0, 1.7, -4096), "[0,0,0,0,4]",
+                                     R"([0,0,0,0,4,{"type":"FileIO","size":9,"stack":{"samples":{"data":[[0,1]]}}}])"};
+        const SharedProfile profile = load(rawProfile({"grind", "sift"}, "[0,1],[0,2]", markers.join(',')));
+        QCOMPARE(rowOf(*sliceBy(profile, "allocated by scripts"), "grind").self, 152);
+        QCOMPARE(rowOf(*sliceBy(profile, "allocated"), "sift").self, 4096);
+        QCOMPARE(totalOf(profile, "allocated"), 4096);
+        QCOMPARE(totalOf(profile, "samples"), 2);
+        QCOMPARE(noticesOf(*profile), "its markers (2) and counters (1) are left out");
+    }
+
+    void aThreadRunsOnlyWhereItsSamplesSaySo() {
+        const auto running = [](const QByteArray& file) {
+            const SharedProfile profile = load(file);
+            const std::size_t section = 0;
+            QString text;
+            for (const float share : Coverage::running(*profile).shares({{0, 10'000'000}, 10}, {&section, 1}))
+                text += QString::number(qRound(share * 4));
+            return text;
+        };
+        QByteArrayList markers;
+        for (int tenth = 0; tenth < 100; ++tenth)
+            markers += allocationMarker("JS", 0, tenth / 10.0, 8);
+        QCOMPARE(running(rawProfile({"grind"}, "[0,1],[0,2],[0,3],[0,7],[0,8]", markers.join(','))), "0444000440");
+        QCOMPARE(running(rawProfile({"grind"}, "[0,1,1e6],[0,2,0],[0,3,5e5],[0,4,0]")), "0402000000");
+    }
+
+    void otherWritersOfFirefoxProfiles() {
+        const QByteArray atLine = R"("samples":{"stack":[0]},"funcTable":{"name":[0],"fileName":[1],"lineNumber":)";
+        const SharedProfile python =
+            load(processedProfile(R"("importedFrom":"Tachyon Sampling Profiler")", {atLine + "[3]}", atLine + "[5]}"}));
+        QCOMPARE(outline(*sliceBy(python, "samples")), "grind 2 2\n");
+        QCOMPARE(python->functions.file(python->sections[0].tree.function[1]), "src/a.rs");
+
+        const SharedProfile ruby = load(processedProfile(R"("product":"Ruby/Vernier")", {R"("funcTable":{"name":[0]},
+            "samples":{"stack":[0,0],"time":[0,0]},"jsAllocations":{"stack":[0],"weight":[100]})"}));
+        QCOMPARE(totalOf(ruby, "allocations"), 100);
+        QCOMPARE(ruby->metrics[1].unit, "objects");
+        QCOMPARE(ruby->sections[0].samples.size(), 0U);
+
+        const SharedProfile old =
+            load(processedProfile(R"("product":"Firefox")", {R"("funcTable":{"name":[2],"isJS":[true]},
+            "samples":{"stack":[0]},"nativeAllocations":{"stack":[0],"duration":[64]},"markers":{"length":3})"}));
+        QCOMPARE(rowOf(*sliceBy(old, "allocated"), "sift").self, 64);
+        QCOMPARE(noticesOf(*old), "its markers (3) are left out");
+    }
+
     void addressesAreNamedByTheBuildThatRan() {
         const auto binary = code::Binary::open(program_.toStdString());
         const auto symbols = binary->symbols().all();
@@ -363,6 +429,9 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
                                   "0x1040 2 2\n(no stack) 1 1\n");
         QCOMPARE(sectionsOf(*profile), "mill|77|oven");
         QCOMPARE(profile->functions.module(rowOf(*slice, "read").function), "genunix");
+        QCOMPARE(
+            outline(*sliceOf("\n    mill`mill::run::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef+0x1e8\n      2\n")),
+            "mill::run::{{closure}} 2 2\n");
         QCOMPARE(noticesOf(*profile), "");
     }
 
@@ -372,6 +441,16 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         const SharedProfile waits = load("Tracing off-CPU time (us) of all threads... Hit Ctrl-C to end.\n^C" + stacks);
         QCOMPARE(rowOf(*sliceBy(waits, "waiting"), "schedule").self, 20'000);
         QCOMPARE(sectionsOf(*waits), "tar (18)");
+        QCOMPARE(outline(*sliceOf("    b'schedule'\n    b'read'\n    -                tar (18)\n        20\n")),
+                 "read 0 20\n schedule 20 20\n");
+
+        const SharedProfile woken =
+            load("Tracing blocked time (us) by kernel off-CPU and waker stack for 5 secs.\n\n"
+                 "    waker:           oven 7\n    pipe_write\n    --               --\n"
+                 "    schedule\n    entry_SYSCALL_64\n    target:          mill 8\n        20\n");
+        QCOMPARE(sectionsOf(*woken), "mill 8");
+        QCOMPARE(outline(*sliceBy(woken, "waiting")), "entry_SYSCALL_64 0 20000\n schedule 0 20000\n  -- 0 20000\n"
+                                                      "   pipe_write 0 20000\n    waker: oven 7 20000 20000\n");
     }
 
     void aStackWithoutItsCountIsDamage() {
@@ -400,6 +479,15 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         const std::pair<std::string, const char*> files[] = {
             {"<?xml version=\"1.0\"?>\n<trace-query-result>\n", "xctrace"},
             {"Analysis of sampling mill (pid 7) every 1 millisecond\n", "inferno-collapse-sample"},
+            {"Weight\tSelf Weight\t\tSymbol Name\n74.00 ms  100.0%\t0 s\t \tthread_start\n", "Instruments"},
+            {"Date/Time: 2021-01-04\nSteps:            14 (100ms sampling interval)\n", "spindump"},
+            {"Function\tCPU Time\tCPU Time:Effective Time\tModule\ngrind\t1.5\t1.5\tmill\n", "VTune"},
+            {"vtune: Executing actions 75 % Generating a report\n", "VTune"},
+            {"{\n\"program\": \"mill\",\n\"arguments\": [\"mill\"],\n", "+RTS -p"},
+            {"JOB \"mill +RTS -hc\"\nDATE \"Mon Jan  4 12:00 2021\"\n", "+RTS -p"},
+            {"Nettrace\x14\0\0\0!FastSerialization.1"s, "dotnet-trace"},
+            {"v8-version,11,3,244,8,-node.16,0\n", "--cpu-prof"},
+            {R"({"type": "attached_probes", "data": {"probes": 1}})", "without -f json"},
             {"Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n", "VTune"},
             {std::string(72, '\0') + "\2\0\2\xc0\x70\1\0\0"s, "xperf"},
             {std::string(8, '\0') + '\3' + std::string(23, '\0'), "pprof -proto"},
