@@ -47,10 +47,15 @@ capview_tests(views capview_views)
 capview_tests(app/cli capview_model)
 capview_tests(app/window capview_app)
 
-add_subdirectory(bench)
 add_subdirectory(fuzz)
-
 if(CAPVIEW_RECORDER)
     add_subdirectory(app/recorder)
-    add_subdirectory(bench/recorder)
+endif()
+
+# The times of other builds say nothing.
+if(CMAKE_BUILD_TYPE MATCHES "^Rel")
+    add_subdirectory(bench)
+    if(CAPVIEW_RECORDER)
+        add_subdirectory(bench/recorder)
+    endif()
 endif()
