@@ -19,16 +19,21 @@ public:
     template <typename... Values>
     void keep(std::size_t rows, const std::vector<Values>&... columns) {
         if (rows % kStep == 0 && rows > kStep) [[unlikely]]
-            ask({stepAfterNext(columns, rows)...});
+            ask({roomOf(columns, rows + kStep, rows + 2 * kStep)...});
+    }
+    /// For a column that grows in other steps: these rows are wanted soon.
+    template <typename Value>
+    void keep(const std::vector<Value>& column, std::size_t first, std::size_t end) {
+        ask({roomOf(column, first, end)});
     }
 
 private:
     static constexpr std::size_t kStep = 32 << 10;
 
     template <typename Value>
-    static std::span<const std::byte> stepAfterNext(const std::vector<Value>& column, std::size_t rows) {
+    static std::span<const std::byte> roomOf(const std::vector<Value>& column, std::size_t first, std::size_t end) {
         const auto at = [&](std::size_t row) { return column.data() + std::min(row, column.capacity()); };
-        return std::as_bytes(std::span(at(rows + kStep), at(rows + 2 * kStep)));
+        return std::as_bytes(std::span(at(first), at(end)));
     }
     void ask(std::vector<std::span<const std::byte>> ranges);
 

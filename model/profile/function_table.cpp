@@ -58,7 +58,7 @@ std::uint8_t traitsOf(std::string_view name) {
 class TextStore {
 public:
     std::string_view keep(std::string_view text) {
-        constexpr std::size_t kFirstBlock = 1 << 10, kLargestBlock = 32 << 20;
+        constexpr std::size_t kFirstBlock = 1 << 10, kStep = 1 << 20, kLargestBlock = 32 << 20;
         if (text.size() > limits::kNameBytes)
             limits::refuse(limits::kNameBytes, "bytes in a name");
         if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < text.size()) {
@@ -66,6 +66,8 @@ public:
             blocks_.emplace_back().reserve(std::clamp(bytes, text.size(), kLargestBlock));
         }
         std::vector<char>& block = blocks_.back();
+        if (const std::size_t step = (block.size() + text.size()) / kStep; step != block.size() / kStep)
+            room_.keep(block, (step + 1) * kStep, (step + 2) * kStep);
         block.insert(block.end(), text.begin(), text.end());
         return {block.data() + block.size() - text.size(), text.size()};
     }
@@ -79,6 +81,7 @@ public:
 private:
     std::vector<std::vector<char>> blocks_;
     tsl::robin_set<std::string_view> repeated_;
+    RoomAhead room_;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/pages.h"
 #include "model/base/prefetch.h"
 
 #include <algorithm>
@@ -26,11 +27,14 @@ public:
     void add(const Key& key, std::uint32_t id) {
         if (++count_ > slots_.size() / 2 && slots_.size() < kMostSlots)
             grow();
+        else if (count_ == slots_.size() / 16 * 7 && slots_.size() >= 8 * kLarge)
+            room_.keep(slots_, slots_.size(), 2 * slots_.size());
         slots_[placeOf(key)] = {key, id};
     }
 
 private:
     static constexpr std::size_t kMostSlots = kMostKeys / 3 * 4;
+    static constexpr std::size_t kLarge = 16 << 10;
     /// A handful, from which doubling comes to `kMostSlots` without a small last step.
     static constexpr std::size_t kFirstSlots = (kMostSlots >> (std::bit_width(kMostSlots) - 3)) + 1;
 
@@ -51,7 +55,6 @@ private:
 
     /// Where the slots lie, since new memory is dear. Homes only move up, so the keys are moved from the top down.
     void grow() {
-        constexpr std::size_t kLarge = 16 << 10;
         const std::size_t old = slots_.size(), size = std::min(2 * old, kMostSlots);
         if (size > slots_.capacity() && size >= kLarge)
             slots_.reserve(std::min(8 * size, kMostSlots));
@@ -73,6 +76,7 @@ private:
 
     std::vector<Slot> slots_ = std::vector<Slot>(kFirstSlots);
     std::size_t count_ = 0;
+    RoomAhead room_;
 };
 
 } // namespace capview

@@ -12,16 +12,12 @@ constexpr NodeId kLargeTree = 16 << 10;
 
 } // namespace
 
-void RowBuilder::closeFrom(std::uint64_t depth) {
-    std::vector<Cost>& total = tree_.costs[0].total;
-    for (; !open_.empty() && open_.back().depth >= depth; open_.pop_back()) {
-        const NodeId node = open_.back().node;
-        const NodeId parent = tree_.parent[node];
-        tree_.end[node] = tree_.size();
-        // A total that the file does not give is at least what is known below it.
-        if (parent == kRoot || tree_.marks[parent] & TotalUnknown)
-            addTo(total[parent], total[node]);
-    }
+void RowBuilder::closeFrom(std::uint32_t depth) {
+    // No row is less deep than its place. Unless callers are missing, this leaves nothing for the loop, whose end the
+    // processor could not foresee.
+    open_.erase(open_.begin() + std::min<std::ptrdiff_t>(depth, std::ssize(open_)), open_.end());
+    while (!open_.empty() && open_.back().depth >= depth)
+        open_.pop_back();
 }
 
 NodeId RowBuilder::add(const Row& row) {
@@ -47,8 +43,15 @@ void RowBuilder::expect(std::size_t rows) {
 }
 
 CallTree RowBuilder::finish() {
-    closeFrom(0);
-    tree_.end[kRoot] = tree_.size();
+    open_.clear();
+    std::vector<Cost>& total = tree_.costs[0].total;
+    for (NodeId node = tree_.size() - 1; node > kRoot; --node) {
+        const NodeId parent = tree_.parent[node];
+        tree_.end[parent] = std::max(tree_.end[parent], tree_.end[node]);
+        // A total that the file does not give is at least what is known below it.
+        if (parent == kRoot || tree_.marks[parent] & TotalUnknown)
+            addTo(total[parent], total[node]);
+    }
     // A copy of a small tree has no room to spare, and leaves the grown columns for the next one.
     CallTree tree = tree_.size() < kLargeTree ? CallTree(tree_) : std::move(tree_);
     static const CallTree empty(kColumns);

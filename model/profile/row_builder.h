@@ -9,7 +9,7 @@ namespace capview {
 class RowBuilder {
 public:
     struct Row {
-        std::uint64_t depth = 0; ///< 0 is a child of the program node.
+        std::uint32_t depth = 0; ///< 0 is a child of the program node.
         FunctionId function = kNoFunction;
         Count calls = kUnknown;
         Cost self = kUnknown, total = kUnknown;
@@ -18,11 +18,11 @@ public:
     };
 
     /// Whether a row at this depth would have its parent.
-    bool hasParentFor(std::uint64_t depth) const {
-        return depth == 0 || (!open_.empty() && depth <= open_.back().depth + 1);
+    bool hasParentFor(std::uint32_t depth) const {
+        return depth == 0 || (!open_.empty() && depth - 1 <= open_.back().depth);
     }
     /// Ends the rows at this depth and below, so that no later row becomes their child.
-    void closeFrom(std::uint64_t depth);
+    void closeFrom(std::uint32_t depth);
     NodeId add(const Row& row);
     /// Says how many more rows the input may hold, so that a large tree need not be copied as it grows.
     void expect(std::size_t rows);
@@ -31,7 +31,7 @@ public:
 private:
     struct Open {
         NodeId node;
-        std::uint64_t depth;
+        std::uint32_t depth;
     };
     static constexpr Columns kColumns{.calls = true, .callLengths = true};
 

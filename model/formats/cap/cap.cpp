@@ -241,7 +241,7 @@ private:
 
     void readRow(cap::Row& row, const char* damage) {
         place_ = Place::Rows;
-        const std::uint64_t depth = row.figures.depth;
+        const std::uint32_t depth = row.figures.depth;
         if (damage) {
             notice(std::string("skipped, because ") + damage);
             builder_.closeFrom(depth);

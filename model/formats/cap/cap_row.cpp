@@ -82,48 +82,40 @@ bool Dialect::adoptHeading(std::string_view line) {
     return multiplied(number->scaled(dialect.nanosecondExponent), factor);
 }
 
-/// Takes the last field if it is as the profiler writes nearly all: digits with three decimals or none, after one
-/// separator. Fields differ in length, so a loop over their bytes would mostly end in a wrong guess by the processor.
+/// Takes the last field and the separator before it, if it is as the profiler writes nearly all: digits with three
+/// decimals or none. Fields differ in length, so a loop over their bytes would mostly end in a wrong guess by the
+/// processor.
 [[gnu::always_inline]] inline std::optional<Decimal> RowParser::takePlainNumber(std::string_view& line) const {
     constexpr std::size_t kFraction = std::string_view(".000").size();
-    const char *const first = line.data(), *at = first + line.size();
-    at -= !line.empty() && separates(line.back());
-    if (at - first <= static_cast<std::ptrdiff_t>(kFraction + Digits::kMost) || !isDigit(at[-1]))
+    const char* at = line.data() + line.size();
+    if (line.size() <= kFraction + Digits::kMost || !isDigit(at[-1]))
         return std::nullopt;
     const bool hasFraction =
         *(at - kFraction) == dialect.point && isDigit(at[-2]) && isDigit(at[-3]) && dialect.point != dialect.separator;
-    Cost digits = 0, weight = 1;
+    Cost fraction = 0, weight = 1;
     if (hasFraction) {
-        digits = 100 * (at[-3] - '0') + 10 * (at[-2] - '0') + (at[-1] - '0');
+        fraction = 100 * (at[-3] - '0') + 10 * (at[-2] - '0') + (at[-1] - '0');
         weight = 1000;
         at -= kFraction;
     }
-    const Digits low = Digits::before(at);
-    digits += weight * low.value;
-    at -= low.count;
-    if (low.count == Digits::kMost && at - first > Digits::kMost) [[unlikely]] {
-        const Digits high = Digits::before(at);
-        if (high.count == Digits::kMost)
-            return std::nullopt;
-        digits += weight * 100'000'000 * high.value;
-        at -= high.count;
-    }
-    if (!separates(at[-1]))
+    const Digits whole = Digits::before(at);
+    at -= whole.count + 1;
+    if (whole.count == Digits::kMost || !separates(*at))
         return std::nullopt;
-    line.remove_suffix(first + line.size() - at);
-    return Decimal{digits, hasFraction ? -3 : 0};
+    line = {line.data(), at};
+    return Decimal{weight * whole.value + fraction, hasFraction ? -3 : 0};
 }
 
 [[gnu::always_inline]] inline std::string_view RowParser::takeAnyField(std::string_view& line) const {
     const Field field = lastField({line.data(), line.size()});
-    line.remove_suffix(line.size() - field.start);
+    line = line.substr(0, field.start - (field.start > 0 && separates(line[field.start - 1])));
     return field.text;
 }
 
 [[gnu::always_inline]] inline std::string_view RowParser::takeLastField(std::string_view& line) const {
     const char* const end = line.data() + line.size();
     if (takePlainNumber(line))
-        return {line.data() + line.size(), end - separates(end[-1])};
+        return {line.data() + line.size() + 1, end};
     return takeAnyField(line);
 }
 
@@ -155,7 +147,7 @@ bool Dialect::adoptHeading(std::string_view line) {
     const Cost first = takeTime(rest);
     takeLastField(rest);
     const Cost self = takeTime(rest);
-    row.perCall = takeLastField(rest);
+    perCall_ = takeLastField(rest);
     const Cost total = takeTime(rest);
     std::optional<Decimal> calls = takePlainNumber(rest);
     if (!calls)
@@ -180,7 +172,7 @@ bool Dialect::adoptHeading(std::string_view line) {
 
 [[gnu::flatten]] RowParser::Result RowParser::parse(std::string_view line, Row& row) {
     const std::optional<std::uint64_t> depth = takeDepth(line);
-    row.figures.depth = depth.value_or(0);
+    row.figures.depth = static_cast<std::uint32_t>(depth.value_or(0));
     return {depth.has_value(), depth ? parseFields(line, row) : nullptr};
 }
 

@@ -24,7 +24,6 @@ struct Row {
     std::string_view module, name;
     /// The mark of an incomplete call touched the module, so it may have replaced its first letter.
     bool moduleMayBeCut = false;
-    std::string_view perCall;
     FunctionTable::Key key{};
 };
 
@@ -41,6 +40,9 @@ public:
     /// None if the text is no time; `kUnknown` if it is marked as not measured.
     std::optional<Cost> parseTime(std::string_view text) const;
 
+    /// The time per call, with callees, as the last row spelled it.
+    std::string_view perCall() const { return perCall_; }
+
     void forgetRows() { unquoted_.clear(); }
 
 private:
@@ -49,7 +51,7 @@ private:
         std::size_t start; ///< Within its line, and before any quote.
     };
 
-    bool separates(char c) const { return c == ' ' || c == '\t' || c == dialect.separator; }
+    bool separates(char c) const { return c == dialect.separator || c == ' ' || c == '\t'; }
     std::optional<std::uint64_t> takeDepth(std::string_view& line) const;
     const char* parseFields(std::string_view rest, Row& row);
     Field lastField(std::string_view line) const;
@@ -60,6 +62,7 @@ private:
     void parseRoutine(std::string_view routine, Row& row);
 
     std::deque<std::string> unquoted_;
+    std::string_view perCall_;
 };
 
 } // namespace capview::cap

@@ -16,7 +16,7 @@ constexpr std::string_view kNoBreakSpace = "\u00a0", kNarrowNoBreakSpace = "\u20
 bool makesSense(RowParser& parser, std::string_view line, Row& row) try {
     if (const RowParser::Result result = parser.parse(line, row); !result.isRow || result.damage)
         return false;
-    const std::optional<Cost> perCall = parser.parseTime(row.perCall);
+    const std::optional<Cost> perCall = parser.parseTime(parser.perCall());
     if (!perCall || *perCall == kUnknown || row.figures.total == kUnknown || row.figures.calls == 0)
         return perCall.has_value();
     const double mean = static_cast<double>(row.figures.total) / static_cast<double>(row.figures.calls);
@@ -91,9 +91,9 @@ Dialect dialectOf(std::string_view head) {
         const bool commaFits = makesSense(withComma, line, commaRow);
         forPoint += pointFits && !commaFits;
         forComma += commaFits && !pointFits;
-        if (commaFits && !firstUnclear && (!pointFits || contains(commaRow.perCall, ","))) {
+        if (commaFits && !firstUnclear && (!pointFits || contains(withComma.perCall(), ","))) {
             firstUnclear = lines.number();
-            unclearValue = commaRow.perCall;
+            unclearValue = withComma.perCall();
         }
     }
     // A few damaged rows may happen to fit the other spelling; many mean that a spreadsheet misread the file.

@@ -54,7 +54,7 @@ void ThreadBlocks::readThreadLine(Cells& cells) {
 
 void ThreadBlocks::readNode(Cells& cells) {
     const FunctionId function = tables_.takeFunction(cells);
-    const std::uint64_t depth = cells.below(above_.levels + 1, above_.levels);
+    const auto depth = static_cast<std::uint32_t>(cells.below(above_.levels + 1, above_.levels));
     nodes_->add({.depth = depth, .function = function, .self = 0, .total = 0});
     above_.levels = depth + 1;
 }
