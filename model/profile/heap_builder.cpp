@@ -1,6 +1,7 @@
 #include "model/profile/heap_builder.h"
 
 #include "model/base/parallel.h"
+#include "model/base/room.h"
 
 #include <algorithm>
 #include <utility>
@@ -48,9 +49,7 @@ void sumSamples(Section& section) {
 HeapBuilder::StackId HeapBuilder::addStack() {
     if (stacks_.size() >= limits::kNodes)
         limits::refuse(limits::kNodes, "stacks");
-    // Memory that is not touched yet costs nothing, and copying does.
-    if (stacks_.size() == stacks_.capacity())
-        stacks_.reserve(std::min(8 * stacks_.size(), limits::kNodes));
+    makeRoom(stacks_);
     stacks_.emplace_back();
     inStep_.emplace_back();
     return stacks_.size() - 1;
@@ -73,11 +72,9 @@ void HeapBuilder::advanceTo(Time time) {
 
 void HeapBuilder::endStep() {
     std::size_t row = rows_.size();
-    const std::size_t size = row + inStepCount_;
     rows_.forEachColumn([&](auto& column) {
-        if (size > column.capacity())
-            column.reserve(size < kMostRows / 16 ? 2 * size : 2 * (kMostRows + 3 * stacks_.size()));
-        column.resize(size);
+        makeRoom(column, inStepCount_);
+        column.resize(row + inStepCount_);
     });
     const Time start = now_ - now_ % grain_;
     for (const StackId id : std::span(inStep_).first(std::exchange(inStepCount_, 0))) {

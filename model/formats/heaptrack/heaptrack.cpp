@@ -1,6 +1,7 @@
 // heaptrack's log of every allocation, once its interpreter has named the addresses. A line is a letter and hexadecimal
 // numbers, which refer to earlier lines of other letters.
 
+#include "model/base/room.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/heaptrack/lines.h"
@@ -208,7 +209,7 @@ private:
     /// A damaged line adds one too, so that later ones keep their numbers.
     bool readKind(std::string_view text) {
         const std::optional<Kind> kind = takeKind(text);
-        kinds_.push_back(kind ? *kind : Kind{0, stacks_.stackOf(0)});
+        append(kinds_, kind ? *kind : Kind{0, stacks_.stackOf(0)});
         return kind.has_value();
     }
 

@@ -1,5 +1,6 @@
 #include "model/formats/heaptrack/lines.h"
 
+#include "model/base/room.h"
 #include "model/io/line_reader.h"
 #include "model/io/scan.h"
 
@@ -55,7 +56,7 @@ void Lines::parse() {
         if (at == end)
             break;
         const char* const start = std::exchange(at, std::find(at, end, separator));
-        others.push_back({static_cast<std::size_t>(next - events.data()), withoutCarriageReturns({start, at})});
+        append(others, {static_cast<std::size_t>(next - events.data()), withoutCarriageReturns({start, at})});
     }
     eventCount = next - events.data();
 }

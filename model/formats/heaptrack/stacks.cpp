@@ -1,5 +1,6 @@
 #include "model/formats/heaptrack/stacks.h"
 
+#include "model/base/room.h"
 #include "model/formats/heaptrack/lines.h"
 #include "model/io/scan.h"
 #include "model/text/demangling.h"
@@ -61,7 +62,7 @@ bool Stacks::readTrace(std::string_view text) {
         limits::refuse(limits::kNodes, "stacks");
     const std::uint64_t place = takeNumber(text), caller = takeNumber(text);
     const bool isSound = place < places_.size() && caller < traces_.size();
-    traces_.push_back(isSound ? Trace{static_cast<std::uint32_t>(place), static_cast<std::uint32_t>(caller)} : Trace());
+    append(traces_, isSound ? Trace{static_cast<std::uint32_t>(place), static_cast<std::uint32_t>(caller)} : Trace());
     return isSound;
 }
 

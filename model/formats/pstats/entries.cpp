@@ -1,5 +1,7 @@
 #include "model/formats/pstats/entries.h"
 
+#include "model/base/room.h"
+
 #include <algorithm>
 
 namespace capview::pstats {
@@ -23,18 +25,15 @@ std::pair<Count, Count> primitiveAndAllCalls(std::span<const Value> figures) {
 
 } // namespace
 
-void Entries::read(Batch& batch) {
+void Entries::read(Batch& batch, const std::atomic<bool>& isAwaited) {
     constexpr std::size_t kBatchBytes = 256 << 10;
-    batch.keys.clear();
-    batch.entries.clear();
-    batch.arcs.clear();
     std::size_t start = marshal_.position();
     const auto end = [&](std::size_t byte, const char* damage) {
         hasEnded_ = true;
         damage_ = damage ? "byte " + std::to_string(byte) + ": " + damage : "";
     };
     try {
-        for (const std::size_t last = start + kBatchBytes; start < last; start = marshal_.position()) {
+        for (const std::size_t last = start + kBatchBytes; start < last || !isAwaited; start = marshal_.position()) {
             const Value key = marshal_.next();
             if (const std::size_t after = marshal_.position(); key.kind == Kind::End)
                 return end(after, after < size_ ? "what follows the end of the profile is left out" : nullptr);
@@ -55,7 +54,7 @@ std::span<const Value> Entries::tuple(const Value& value, std::size_t size) cons
 Entries::KeyId Entries::idOf(const Value& key, Batch& batch) {
     const std::span<const Value> parts = tuple(key, 3);
     const auto add = [&] {
-        batch.keys.push_back(
+        append(batch.keys, 
             {marshal_.text(parts[0]), marshal_.text(parts[2]), static_cast<std::uint32_t>(countOf(parts[1]))});
         return keys_++;
     };
@@ -80,9 +79,10 @@ void Entries::addEntry(const Value& key, const Value& value, Batch& batch) {
     isOfPyinstrument_ = isOfPyinstrument_ || (Marshal::number(figures[0]) == -1 && Marshal::number(figures[1]) == -1);
     const auto [primitive, calls] = primitiveAndAllCalls(figures);
     const Cost self = nanosecondsOf(figures[2]), total = nanosecondsOf(figures[3]);
+    makeRoom(batch.entries);
     const Entry& entry = batch.entries.emplace_back(Entry{idOf(key, batch), primitive, calls, self, total});
     for (std::size_t index = 0; index < callers.size(); index += 2)
-        batch.arcs.push_back(arcOf(idOf(callers[index], batch), entry, callers[index + 1]));
+        append(batch.arcs, arcOf(idOf(callers[index], batch), entry, callers[index + 1]));
 }
 
 Entries::Arc Entries::arcOf(KeyId caller, const Entry& callee, const Value& figures) {

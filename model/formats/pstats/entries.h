@@ -3,6 +3,7 @@
 #include "model/base/cost.h"
 #include "model/formats/pstats/marshal.h"
 
+#include <atomic>
 #include <string>
 
 namespace capview::pstats {
@@ -35,8 +36,8 @@ public:
 
     explicit Entries(std::string_view bytes) : marshal_(bytes), size_(bytes.size()) {}
 
-    /// Replaces the batch with what comes next.
-    void read(Batch& batch);
+    /// Fills an empty batch: enough to be worth a thread, and then more until it `isAwaited`.
+    void read(Batch& batch, const std::atomic<bool>& isAwaited);
     bool hasEnded() const { return hasEnded_; }
 
     /// Empty if there is none.

@@ -1,5 +1,6 @@
 #include "model/formats/pstats/marshal.h"
 
+#include "model/base/room.h"
 #include "model/io/scan.h"
 
 #include <QtEndian>
@@ -31,13 +32,6 @@ Value rangeOf(Kind kind, std::size_t start, std::size_t size) {
     Value value{kind, false, static_cast<std::uint32_t>(size)};
     value.start = start;
     return value;
-}
-
-/// In large steps: memory that is not touched yet costs nothing, and copying does.
-void makeRoom(std::vector<Value>& values, std::size_t more) {
-    constexpr std::size_t kLargestStep = 4 << 20;
-    if (const std::size_t size = values.size() + more; size > values.capacity()) [[unlikely]]
-        values.reserve(2 * size + std::min(6 * size, kLargestStep));
 }
 
 Value referredTo(const std::vector<Value>& values, std::size_t index) {
@@ -81,8 +75,7 @@ Value Marshal::read(int depth) {
         return readOfType(static_cast<char>(type), depth);
     // A container gets its number before its items do.
     const std::size_t index = flagged_.size();
-    makeRoom(flagged_, 1);
-    flagged_.emplace_back();
+    append(flagged_, {});
     ++openKept_;
     const Value value = readOfType(static_cast<char>(type ^ kIsReferredTo), depth);
     --openKept_;
@@ -156,7 +149,7 @@ Value Marshal::readItems(Kind kind, std::size_t most, int depth) {
         const Value item = read(depth + 1);
         if (item.kind == Kind::End)
             break;
-        open_.push_back(item);
+        append(open_, item);
     }
     std::vector<Value>& items = openKept_ > 0 ? keptItems_ : items_;
     Value value = rangeOf(kind, items.size(), open_.size() - first);

@@ -2,6 +2,7 @@
 
 #include "model/base/counts.h"
 #include "model/base/parallel.h"
+#include "model/base/prefetch.h"
 #include "model/formats/format.h"
 #include "model/formats/pstats/entries.h"
 #include "model/io/scan.h"
@@ -9,8 +10,9 @@
 #include "model/profile/graph_builder.h"
 
 #include <algorithm>
-#include <deque>
+#include <array>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace capview {
@@ -26,36 +28,61 @@ public:
     PstatsReader(std::string_view bytes, Profile& profile) : entries_(bytes), profile_(profile) {}
 
     void read() {
-        Entries::Batch batch, next;
-        for (entries_.read(batch); !entries_.hasEnded(); std::swap(batch, next)) {
+        Entries::Batch batch;
+        entries_.read(batch, true);
+        while (!entries_.hasEnded()) {
             stopIfCancelled();
-            auto reading = inBackground([&] { entries_.read(next); });
-            add(batch);
+            Entries::Batch next;
+            std::atomic<bool> isAwaited = false;
+            auto reading = inBackground([&] { entries_.read(next, isAwaited); });
+            add(std::move(batch));
+            isAwaited = true;
             reading.get();
+            batch = std::move(next);
         }
-        add(batch);
+        add(std::move(batch));
         if (!entries_.damage().empty())
             profile_.notices.addDamage(entries_.damage());
         finish();
     }
 
 private:
-    FunctionId functionOf(const Entries::Key& key) {
+    /// A few at a time, so that their places in the table are fetched together.
+    void addKeys(std::span<const Entries::Key> keys) {
+        struct Named {
+            std::string_view module, name, file;
+            Position position;
+            FunctionTable::Key key;
+        };
         FunctionTable& functions = profile_.functions;
-        const std::string_view name = key.name.empty() ? kUnknownName : key.name;
-        if (key.file == "~" || key.file == "<built-in>" || key.file.empty())
-            return functions.intern("built-in", name);
-        const auto [module, isNew] = modules_.try_emplace(key.file);
-        if (isNew)
-            module.value() = functions.addModule(key.file);
-        const FunctionId function = functions.intern(module->second, name, key.file, {key.line});
-        functions.mark(function, Trait::Script);
-        return function;
+        std::array<Named, 16> few{};
+        for (std::size_t count = 0; !keys.empty(); keys = keys.subspan(count)) {
+            count = std::min(few.size(), keys.size());
+            for (std::size_t index = 0; index < count; ++index) {
+                const auto& [file, written, line] = keys[index];
+                const std::string_view name = written.empty() ? kUnknownName : written;
+                const bool isBuiltIn = file == "~" || file == "<built-in>" || file.empty();
+                Named& named = few[index] = isBuiltIn ? Named{"built-in", name} : Named{moduleOf(file), name, file, {line}};
+                functions.expect(named.key = FunctionTable::keyOf(named.module, name, named.file, named.position));
+            }
+            for (const auto& [module, name, file, position, key] : std::span(few).first(count)) {
+                const FunctionId function = functions.intern(key, module, name, file, position);
+                if (!file.empty())
+                    functions.mark(function, Trait::Script);
+                rowOfKey_.push_back(builder_.row(function));
+            }
+        }
     }
 
-    void add(const Entries::Batch& batch) {
-        for (const Entries::Key& key : batch.keys)
-            rowOfKey_.push_back(builder_.row(functionOf(key)));
+    std::string_view moduleOf(std::string_view file) {
+        const auto [module, isNew] = modules_.try_emplace(file);
+        if (isNew)
+            module.value() = profile_.functions.addModule(file);
+        return module->second;
+    }
+
+    void add(Entries::Batch batch) {
+        addKeys(batch.keys);
         for (const auto& [key, primitive, calls, self, total] : batch.entries) {
             const GraphRow row = rowOfKey_[key];
             builder_.addCalls(row, calls);
@@ -65,25 +92,26 @@ private:
                 profile_.details[builder_.rows().function[row]].facts = {
                     {"Primitive calls", formatCount(primitive)}, {"Recursive calls", formatCount(calls - primitive)}};
         }
-        for (const Arc& arc : batch.arcs)
-            arcs_.push_back({rowOfKey_[arc.caller], rowOfKey_[arc.callee], arc.calls, arc.cost});
+        arcs_.push_back(std::move(batch.arcs));
     }
 
     /// The file lists them by callee, and the builder is much quicker if they come by caller.
     void addArcs() {
         std::vector<std::uint32_t> places(builder_.rows().size() + 1);
-        for (const Arc& arc : arcs_)
-            ++places[arc.caller + 1];
+        for (const Arc& arc : std::views::join(arcs_))
+            ++places[rowOfKey_[arc.caller] + 1];
         std::partial_sum(places.begin(), places.end(), places.begin());
-        std::vector<std::uint32_t> order(arcs_.size());
-        for (std::uint32_t index = 0; index < order.size(); ++index)
-            order[places[arcs_[index].caller]++] = index;
+        std::vector<const Arc*> order(places.back());
+        for (const Arc& arc : std::views::join(arcs_))
+            order[places[rowOfKey_[arc.caller]]++] = &arc;
         CallGraph::Arcs& arcs = builder_.rows().arcs;
         [&](auto&... columns) { (columns.reserve(order.size()), ...); }(arcs.caller, arcs.callee, arcs.calls,
                                                                         arcs.costs[0]);
-        for (const std::uint32_t index : order) {
-            const Arc& arc = arcs_[index];
-            const ArcId id = builder_.arc(arc.caller, arc.callee);
+        constexpr std::size_t kAhead = 16;
+        for (std::size_t index = 0; index < order.size(); ++index) {
+            prefetch(order[std::min(index + kAhead, order.size() - 1)]);
+            const Arc& arc = *order[index];
+            const ArcId id = builder_.arc(rowOfKey_[arc.caller], rowOfKey_[arc.callee]);
             builder_.addArcCalls(id, arc.calls);
             addTo(arcs.costs[0][id], arc.cost);
         }
@@ -130,7 +158,7 @@ private:
     GraphBuilder builder_{{.calls = true}};
     tsl::robin_map<std::string_view, std::string_view> modules_; ///< By file.
     std::vector<GraphRow> rowOfKey_;
-    std::deque<Arc> arcs_; ///< Between rows.
+    std::vector<std::vector<Arc>> arcs_;
 };
 
 /// A dictionary that is empty, or whose first key is three values, of which the first is text.

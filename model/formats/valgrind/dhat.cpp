@@ -1,5 +1,6 @@
 // Valgrind's DHAT in each of its modes, and the Rust crate dhat, which writes the same JSON.
 
+#include "model/base/room.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/memory_metrics.h"
@@ -62,11 +63,11 @@ private:
                 isGiven_[figure] = true;
             };
         point["fs"][kItems].onValue = [this](const JsonValue& value) {
-            indices_.push_back(std::min<std::uint64_t>(value.integer(), ~0U));
+            append(indices_, std::min<std::uint64_t>(value.integer(), ~0U));
         };
         point.onEnd = [this] {
             point_.framesEnd = indices_.size();
-            points_.push_back(point_);
+            append(points_, point_);
         };
     }
 

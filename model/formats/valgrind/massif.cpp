@@ -1,6 +1,7 @@
 // Valgrind's massif: snapshots of the heap, some with a tree that goes from the allocations out to their callers.
 
 #include "model/base/parallel.h"
+#include "model/base/room.h"
 #include "model/formats/facts.h"
 #include "model/formats/format.h"
 #include "model/formats/memory_metrics.h"
@@ -153,7 +154,7 @@ private:
                 addStack(held, synthetic("(below threshold)"));
             } else {
                 limits::checkDepth(open_.size());
-                open_.push_back({callers, held, frames_.withCaller(open_.back().stack, frames_.intern(text))});
+                append(open_, {callers, held, frames_.withCaller(open_.back().stack, frames_.intern(text))});
             }
         }
         while (!open_.empty() && open_.back().callersDue == 0)
@@ -178,7 +179,7 @@ private:
         if (bytes <= 0)
             return;
         const Stack stack = open_.empty() ? ValgrindFrames::kEmptyStack : open_.back().stack;
-        snapshots_.back().held.push_back({stack, outermost, bytes, isHeap});
+        append(snapshots_.back().held, {stack, outermost, bytes, isHeap});
         addTo(snapshots_.back().total, bytes);
     }
 

@@ -1,5 +1,6 @@
 #include "model/formats/valgrind/valgrind_frames.h"
 
+#include "model/base/room.h"
 #include "model/formats/source_places.h"
 #include "model/io/scan.h"
 #include "model/text/demangling.h"
@@ -103,7 +104,7 @@ ValgrindFrames::Stack ValgrindFrames::withCaller(Stack inner, Id caller) {
     const bool isInlined = inner != kEmptyStack && address != 0 && address == frames_[first].address && caller != first;
     if (isInlined)
         markInlined(frames_[links_[inner].frame]);
-    links_.push_back({caller, isInlined ? first : caller, inner, isInlined});
+    append(links_, {caller, isInlined ? first : caller, inner, isInlined});
     return links_.size() - 1;
 }
 
