@@ -30,6 +30,9 @@ std::optional<Address> shiftToCalls(const ElfFile& file, std::vector<Address> ad
     for (const ElfFile::Segment& segment : file.segments()) {
         const std::uint64_t size = segment.isCode ? file.bytesAt(segment.address).size() : 0;
         for (Address into = (first - segment.address) % kPage; into < size && length <= size - into; into += kPage) {
+            // A file that is linked for an address of its own is loaded there.
+            if (file.segments().front().address != 0 && segment.address + into != first)
+                continue;
             ++tries;
             for (const Address shift : {segment.address + into - first, segment.address + into - first + 1})
                 if (meetsCalls(file, addresses, shift, addresses.size() / kTriedFirst + 1) &&

@@ -54,8 +54,8 @@ std::span<const Value> Entries::tuple(const Value& value, std::size_t size) cons
 Entries::KeyId Entries::idOf(const Value& key, Batch& batch) {
     const std::span<const Value> parts = tuple(key, 3);
     const auto add = [&] {
-        append(batch.keys, 
-            {marshal_.text(parts[0]), marshal_.text(parts[2]), static_cast<std::uint32_t>(countOf(parts[1]))});
+        append(batch.keys,
+               {marshal_.text(parts[0]), marshal_.text(parts[2]), static_cast<std::uint32_t>(countOf(parts[1]))});
         return keys_++;
     };
     if (!key.isKept)

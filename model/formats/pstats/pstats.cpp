@@ -62,7 +62,8 @@ private:
                 const auto& [file, written, line] = keys[index];
                 const std::string_view name = written.empty() ? kUnknownName : written;
                 const bool isBuiltIn = file == "~" || file == "<built-in>" || file.empty();
-                Named& named = few[index] = isBuiltIn ? Named{"built-in", name} : Named{moduleOf(file), name, file, {line}};
+                Named& named = few[index] =
+                    isBuiltIn ? Named{"built-in", name} : Named{moduleOf(file), name, file, {line}};
                 functions.expect(named.key = FunctionTable::keyOf(named.module, name, named.file, named.position));
             }
             for (const auto& [module, name, file, position, key] : std::span(few).first(count)) {
