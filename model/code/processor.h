@@ -19,14 +19,21 @@ struct Processor {
     std::span<const std::int8_t> perfRegisters;
 };
 
-/// Each is null unless the architecture, as `uname -m` or Qt names it, is of its family.
-const Processor* x86Processor(std::string_view architecture, bool isProgram32Bit);
-const Processor* armProcessor(std::string_view architecture, bool isProgram32Bit);
+/// What a recording says of its processor.
+struct ProcessorClues {
+    std::string_view architecture; ///< As `uname -m` names it. A file that is cut off has lost it.
+    std::uint64_t perfRegisters;   ///< A bit for each that was sampled. Each family has its own usual set.
+    bool isProgram32Bit;
+};
+
+/// Each is null unless the processor is of its family.
+const Processor* x86Processor(const ProcessorClues& clues);
+const Processor* armProcessor(const ProcessorClues& clues);
 
 /// Null for one whose stacks cannot be unwound.
-inline const Processor* processorNamed(std::string_view architecture, bool isProgram32Bit) {
-    const Processor* processor = x86Processor(architecture, isProgram32Bit);
-    return processor ? processor : armProcessor(architecture, isProgram32Bit);
+inline const Processor* processorOf(const ProcessorClues& clues) {
+    const Processor* processor = x86Processor(clues);
+    return processor ? processor : armProcessor(clues);
 }
 
 /// The bit of a symbol's value that marks Thumb code and is no part of its address; 0 on other machines.

@@ -14,10 +14,13 @@ constexpr Processor kI386{EM_386, 4, 9, 4, 5, 8, std::nullopt, 0xffff'ffff, kI38
 
 } // namespace
 
-const Processor* x86Processor(std::string_view architecture, bool isProgram32Bit) {
-    if (architecture != "x86_64" && !architecture.ends_with("86"))
+const Processor* x86Processor(const ProcessorClues& clues) {
+    constexpr std::uint64_t kUsualRegisters = 0xff'0fff;
+    const bool fits = clues.architecture.empty() ? clues.perfRegisters == kUsualRegisters
+                                                 : clues.architecture == "x86_64" || clues.architecture.ends_with("86");
+    if (!fits)
         return nullptr;
-    return isProgram32Bit ? &kI386 : &kAmd64;
+    return clues.isProgram32Bit ? &kI386 : &kAmd64;
 }
 
 } // namespace capview::code

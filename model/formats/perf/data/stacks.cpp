@@ -2,8 +2,6 @@
 
 #include "model/base/limits.h"
 
-#include <QSysInfo>
-
 #include <linux/perf_event.h>
 
 #include <algorithm>
@@ -14,11 +12,6 @@ namespace {
 
 constexpr std::uint64_t kPageBytes = 4096;
 constexpr auto kDeferredContext = static_cast<std::uint64_t>(-640);
-
-const code::Processor* processorFor(std::string_view architecture, bool isProgram32Bit) {
-    static const std::string own = QSysInfo::currentCpuArchitecture().toStdString();
-    return code::processorNamed(architecture.empty() ? own : architecture, isProgram32Bit);
-}
 
 code::StackWalk::Registers registersOf(const code::Processor& processor, std::uint64_t present, Fields values) {
     code::StackWalk::Registers registers{};
@@ -115,7 +108,8 @@ void Stacks::followBranches(const Record& record, const SampleContent& content, 
 
 void Stacks::unwind(const Record& record, const SampleContent& content, Thread& thread) {
     const Process& process = *thread.process;
-    const code::Processor* processor = processorFor(header_.architecture, content.isProgram32Bit);
+    const code::Processor* processor =
+        code::processorOf({header_.architecture, record.event->userRegisters, content.isProgram32Bit});
     if (!processor) {
         if (path_.empty())
             path_.push_back(inProgram(process, record.instruction));
