@@ -43,10 +43,12 @@ QByteArray pictureOf(Shown shown, PictureFormat format, View view, double leastP
     if (Progress progress; view == View::Graph)
         return graphPicture(laidOut(excerptOf(*slice, centre, leastPercent), slice->metric(), progress), scene, title,
                             format);
+    TreeArranger arranger;
+    arranger.setTree(scene);
+    arranger.setSubtreeExpanded(kRoot, true);
+    arranger.markPath(criticalPath(*slice).back());
     TreeContent content;
-    content.setTree(scene);
-    content.setSubtreeExpanded(kRoot, true);
-    content.markPath(criticalPath(*slice).back());
+    content.show(arranger.arrange());
     return treePicture(content, title, format);
 }
 

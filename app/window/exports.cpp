@@ -31,12 +31,8 @@ Saving saving(Writing write) {
     };
 }
 
-Saving bytes(const QByteArray& content) {
-    return saving([content](Output& out) { out << content.toStdString(); });
-}
-
-QString titleOf(SectionPane& pane) {
-    const Recipe& recipe = pane.state().snapshot()->recipe;
+QString titleOf(const Snapshot& snapshot) {
+    const Recipe& recipe = snapshot.recipe;
     std::optional<Baseline> baseline = recipe.baseline;
     // The window tells files of one name apart by their paths, which are not for those who get an export.
     if (baseline && !baseline->sources.empty()) {
@@ -46,32 +42,43 @@ QString titleOf(SectionPane& pane) {
     return titleOf(recipe) + (baseline ? " · " + baseline->label() : "");
 }
 
+/// `draw` runs on a worker.
+Saving picture(std::function<QByteArray()> draw) {
+    return saving([draw = std::move(draw)](Output& out) {
+        const QScopeGuard fonts(&Lettering::releaseAll);
+        out << draw().toStdString();
+    });
+}
+
 Saving tree(SectionPane& pane, const QString& extension) {
-    return bytes(
-        treePicture(pane.tree().content(), titleOf(pane), pictureFormatOf(extension).value_or(PictureFormat::Svg)));
+    return picture([content = pane.tree().content(), snapshot = TreeState::of(pane.state()).snapshot(), extension] {
+        if (!snapshot)
+            throw Error("The tree is not on show yet.");
+        return treePicture(content, titleOf(*snapshot), pictureFormatOf(extension).value_or(PictureFormat::Svg));
+    });
 }
 
 Saving flame(SectionPane& pane, const QString& extension) {
-    return bytes(
-        flamePicture(pane.state().scene(), titleOf(pane), pictureFormatOf(extension).value_or(PictureFormat::Svg)));
+    return picture([scene = pane.state().scene(), title = titleOf(*pane.state().snapshot()), extension] {
+        return flamePicture(scene, title, pictureFormatOf(extension).value_or(PictureFormat::Svg));
+    });
 }
 
 Saving graph(SectionPane& pane, const QString& extension) {
-    return saving([scene = pane.state().scene(), centre = GraphView::centreOf(pane.state()), title = titleOf(pane),
-                   ranges = pane.state().look().tree.ranges, format = pictureFormatOf(extension)](Output& out) {
-        const QScopeGuard fonts(&Lettering::releaseAll);
+    return picture([scene = pane.state().scene(), centre = GraphView::centreOf(pane.state()),
+                    title = titleOf(*pane.state().snapshot()), ranges = pane.state().look().tree.ranges,
+                    format = pictureFormatOf(extension)] {
         GraphExcerpt excerpt = excerptOf(*scene.slice, centre);
         Progress progress;
-        out << (format
-                    ? graphPicture(laidOut(std::move(excerpt), scene.slice->metric(), progress), scene, title, *format)
-                          .toStdString()
-                    : dotText(excerpt, *scene.slice, ColourScale(ranges)));
+        return format
+                   ? graphPicture(laidOut(std::move(excerpt), scene.slice->metric(), progress), scene, title, *format)
+                   : QByteArray::fromStdString(dotText(excerpt, *scene.slice, ColourScale(ranges)));
     });
 }
 
 template <bool kHasSource>
 Saving page(SectionPane& pane, const QString& /*extension*/) {
-    return saving([scene = pane.state().scene(), title = titleOf(pane),
+    return saving([scene = pane.state().scene(), title = titleOf(*pane.state().snapshot()),
                    folders = kHasSource ? std::optional(pane.sourceFolders()) : std::nullopt](Output& out) {
         writePage(out, scene, title, folders);
     });
@@ -94,7 +101,7 @@ std::string callPathOf(SectionPane& pane) {
 }
 
 Saving callPath(SectionPane& pane, const QString& /*extension*/) {
-    return bytes(QByteArray::fromStdString(callPathOf(pane)));
+    return saving([text = callPathOf(pane)](Output& out) { out << text; });
 }
 
 struct Destination {

@@ -69,6 +69,7 @@ SectionPane::SectionPane(SectionState& state, Settings& settings, QWidget* paren
     connect(&state_, &SectionState::aboutToHide, this, [this] { state_.memory<Memory>().tab = tabs_->currentIndex(); });
     connect(&state_, &SectionState::snapshotChanged, this, &SectionPane::offerViews);
     connect(&state_, &SectionState::busyChanged, this, &SectionPane::showTitle);
+    connect(&TreeState::of(state_), &TreeState::slowChanged, this, &SectionPane::showTitle);
     connect(&state_, &SectionState::snapshotChanged, this, &SectionPane::showLook);
     connect(&state_, &SectionState::lookChanged, this, &SectionPane::showLook);
     for (const auto signal :
@@ -165,8 +166,8 @@ void SectionPane::showTitle() {
     const Snapshot* snapshot = state_.snapshot().get();
     const bool isFollowingDrag =
         snapshot && snapshot->recipe.filter.range && snapshot->recipe.filter != state_.recipe().filter;
-    title_->setParts(toQString(state_.recipe().scope.name),
-                     " · " + ((state_.isBusy() && !isFollowingDrag) || !snapshot ? "working…" : totalText(*snapshot)));
+    const bool isWorking = !snapshot || (!isFollowingDrag && (state_.isBusy() || TreeState::of(state_).isSlow()));
+    title_->setParts(toQString(state_.recipe().scope.name), " · " + (isWorking ? "working…" : totalText(*snapshot)));
 }
 
 void SectionPane::showLook() {

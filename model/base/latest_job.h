@@ -46,7 +46,7 @@ void runOffGuiThread(std::function<void()> work);
 
 /// Like `make_shared`, for something so large that giving its memory back would stall the window.
 template <typename Large, typename... Arguments>
-std::shared_ptr<const Large> makeLarge(Arguments&&... arguments) {
+std::shared_ptr<Large> makeLarge(Arguments&&... arguments) {
     return {new Large(std::forward<Arguments>(arguments)...),
             [](const Large* large) { runOffGuiThread([large] { delete large; }); }};
 }

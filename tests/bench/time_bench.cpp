@@ -11,6 +11,7 @@
 #include "views/time/time_chart.h"
 #include "views/time/time_view.h"
 #include "views/time/timeline.h"
+#include "views/tree/tree_view.h"
 
 #include <QKeyEvent>
 #include <QTemporaryDir>
@@ -91,7 +92,7 @@ void timeDrags(Workspace& workspace) {
     const Time step = workspace.timeline().axis().length() / 100;
     const auto choose = [&](TimeRange range) {
         state.setRange(range, SectionState::RangeStep::Dragged);
-        waitUntil([&] { return !state.isBusy(); });
+        waitUntil([&] { return !state.isBusy() && !workspace.pane().tree().isBusy(); });
     };
     measure("Drag from nothing to the whole run", kDragMs, 99, [&](int round) { choose({0, step * (round + 1)}); });
     measure("Choose a half of the run at once", kDragMs, 9,

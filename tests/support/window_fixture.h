@@ -3,7 +3,7 @@
 // Header-only, because only the tests of widgets can link it.
 
 #include "tests/support/profiles.h"
-#include "views/state/section_state.h"
+#include "views/tree/tree_state.h"
 
 #include <QApplication>
 #include <QTest>
@@ -25,8 +25,25 @@ inline QByteArray shopDump() {
         0 libc:init      1   10000   10000)"});
 }
 
+/// A tree too large to be arranged on the GUI thread. Each call is named after its place, as `c2_0_7`.
+inline QByteArray largeStacks() {
+    QByteArray text;
+    for (int leaf = 0; leaf <= static_cast<int>(TreeState::kMostAtOnce); ++leaf) {
+        QByteArray name = "c" + QByteArray::number(leaf / 10'000);
+        text += "main;" + name;
+        for (const int step : {leaf / 1000 % 10, leaf / 100 % 10})
+            text += ";" + (name += "_" + QByteArray::number(step));
+        text += ";leaf" + QByteArray::number(leaf % 100 + leaf / 100 % 101 * 100) + " 1\n";
+    }
+    return text;
+}
+
 inline void settle(const SectionState& state) {
-    if (!QTest::qWaitFor([&] { return !state.isBusy() && !state.isSearching() && state.insights(); }, 60'000))
+    const auto* tree = state.findChild<TreeState*>();
+    const auto isDone = [&] {
+        return !state.isBusy() && !state.isSearching() && state.insights() && (!tree || !tree->isBusy());
+    };
+    if (!QTest::qWaitFor(isDone, 60'000))
         qFatal("the section never finished loading");
     QApplication::processEvents();
 }

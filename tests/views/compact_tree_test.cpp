@@ -131,13 +131,16 @@ private slots:
             const CallTree& tree = slice->tree();
             const auto flags = std::make_shared<Expansion::Flags>(tree.size());
             std::ranges::generate(*flags, [&] { return random.bounded(4) > 0 ? 1 : random.bounded(8); });
-            TreeContent content;
-            content.setTree({.slice = slice, .isClassic = round % 4 == 0}, flags);
+            TreeArranger arranger;
+            arranger.setTree({.slice = slice,
+                              .scale = std::make_shared<ColourScale>(presets().front().ranges),
+                              .isClassic = round % 4 == 0},
+                             flags);
             const NodeId wanted = random.bounded(tree.size());
-            content.reveal(wanted);
-            QVERIFY(content.isNamed(wanted));
+            arranger.reveal(wanted);
+            const TreeLayout layout = arranger.arrange()->layout;
+            QVERIFY(layout.isNamed(wanted));
 
-            const TreeLayout& layout = content.layout();
             for (std::uint32_t column = 0; column < layout.columnCount(); ++column) {
                 double bottom = 0;
                 for (const TreeLayout::Box& box : layout.column(column)) {
@@ -148,7 +151,7 @@ private slots:
             }
             for (NodeId node = 1; node < tree.size(); ++node) {
                 const NodeId parent = tree.parent[node];
-                if (layout.isVisible(parent) && !content.isCollapsed(parent) &&
+                if (layout.isVisible(parent) && !layout.isCollapsed(parent) &&
                     slice->share(slice->costs().total[node]) >= 1)
                     QVERIFY(layout.isVisible(node));
                 if (!layout.isVisible(node) || layout.columnOf(node) == layout.columnOf(parent))
@@ -168,12 +171,13 @@ private slots:
             stacks += "top" + std::to_string(call / 6000) + ";f" + std::to_string(call) + " " +
                       std::to_string(call % 6000 == 5999 ? 100'000 : 1) + "\n";
         const Tree tree(QByteArray::fromStdString(stacks));
-        TreeContent content;
-        content.setTree(tree.state->scene());
-        for (const NodeId top : content.tree().children(kRoot)) {
-            content.setSubtreeExpanded(top, true);
-            for (const TreeLayout::Box& box : content.layout().column(2))
-                QCOMPARE(content.tones()[box.node], content.scene().fillTone(box.node));
+        TreeArranger arranger;
+        arranger.setTree(tree.state->scene());
+        for (const NodeId top : tree.slice().tree().children(kRoot)) {
+            arranger.setSubtreeExpanded(top, true);
+            const auto shown = arranger.arrange();
+            for (std::size_t index = 0; const TreeLayout::Box& box : shown->layout.column(2))
+                QCOMPARE((*shown->fills)[2][index++], shown->scene.fillTone(box.node));
         }
     }
 

@@ -262,6 +262,16 @@ private slots:
         QCOMPARE(panel.state->selection().node, panel.node("walk") + 1);
     }
 
+    void narrowCallersKeepTheRoomForNames() {
+        Shown<CallersPanel> panel(capDump({"0 m:caller 1 9000000 1\n1 m:callee 123456789012 8999999 8999999"}));
+        panel.view.resize(panel.view.minimumWidth(), 400);
+        panel.state->selectNode(panel.node("callee"));
+        auto* callers = named<TableView>(panel.view, "Callers");
+        QTRY_COMPARE(callers->rows().rowCount(), 1);
+        QVERIFY(callers->columnWidth(0) >= callers->viewport()->width() / 2);
+        QCOMPARE(callers->columnAt(callers->viewport()->width() - 2), callers->rows().sortColumn());
+    }
+
     void bottomUpRowsSelectTheirFunction() {
         Shown<OutlineView> outline(shopDump(), CallTreeModel::Direction::BottomUp);
         const QModelIndex caller = outline.view.model()->index(0, 0, outline.view.model()->index(0, 0));

@@ -104,7 +104,7 @@ private slots:
     void opensOnTheHotPath() {
         const Tree tree;
         QVERIFY(QRectF(tree.view.viewport()->rect()).contains(tree.box("query")));
-        QVERIFY(tree.view.content().isCollapsed(tree.node("walk")));
+        QVERIFY(tree.view.content().layout().isCollapsed(tree.node("walk")));
         QVERIFY(tree.box("serve").top() < tree.box("walk").top());
     }
 
@@ -229,6 +229,7 @@ private slots:
     void veryDeepTreeWorksInBothViews() {
         const QByteArray stack = QByteArray("a;b;").repeated(50'000) + "end 5\n";
         Tree tree(stack);
+        settle(*tree.state);
         QVERIFY(QRectF(tree.view.viewport()->rect()).contains(tree.box("end")));
         tree.view.fitToWindow();
         QCOMPARE(paintedAt(tree.view.viewport(), {600, tree.box("end").center().y()}), colourOf(Red));

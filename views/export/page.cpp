@@ -10,7 +10,7 @@
 #include "model/text/names.h"
 #include "model/text/units.h"
 #include "views/export/box_summary.h"
-#include "views/flame/flame_painter.h"
+#include "views/state/flame_widths.h"
 
 #include <QCryptographicHash>
 #include <QFile>
@@ -81,7 +81,7 @@ Cost leastWidth(std::vector<Cost> widths) {
 Json flameOf(const Scene& scene) {
     const Slice& slice = *scene.slice;
     const CallTree& tree = slice.tree();
-    const std::vector<Cost> widths = *flameWidths(scene);
+    const std::vector<Cost> widths = *flameWidths(scene.slice, scene.comparison.get());
     const Cost least = leastWidth(widths);
     // Boxes of just the least width fill what room the wider ones leave.
     std::size_t room =

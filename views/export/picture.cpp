@@ -8,6 +8,7 @@
 #include "views/export/box_summary.h"
 #include "views/flame/flame_painter.h"
 #include "views/graph/graph_painter.h"
+#include "views/state/flame_widths.h"
 #include "views/tree/tree_painter.h"
 
 #include <QBuffer>
@@ -161,7 +162,7 @@ QByteArray flamePicture(const Scene& scene, const QString& title, PictureFormat 
     printed.font = pixelFont(scene.font);
     const int rowHeight = flameRowHeight(printed.font);
     const auto mostLevels = static_cast<std::uint32_t>(kLongestSide / rowHeight);
-    const std::vector<Cost> widths = *flameWidths(scene);
+    const std::vector<Cost> widths = *flameWidths(scene.slice, scene.comparison.get());
     const std::vector<FlameBox> boxes =
         flameBoxes(scene.slice->order(), widths, {0, std::max<double>(1, widths[kRoot]), kFlameWidth, 0, mostLevels});
     const std::uint32_t deepest = boxes.empty() ? 0 : std::ranges::max(boxes, {}, &FlameBox::depth).depth;

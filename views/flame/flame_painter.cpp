@@ -8,24 +8,6 @@
 
 namespace capview {
 
-std::shared_ptr<const std::vector<Cost>> flameWidths(const Scene& scene) {
-    const CallTree& tree = scene.slice->tree();
-    const CostColumns& after = scene.slice->costs();
-    if (!scene.comparison)
-        return {scene.slice, &after.total};
-    const CostColumns& before = scene.comparison->before->costs();
-    std::vector<Cost> widths(tree.size());
-    // Huge costs are halved, so that the sum of both sides cannot overflow.
-    const Cost divisor =
-        std::max(before.total[kRoot], after.total[kRoot]) > std::numeric_limits<Cost>::max() / 4 ? 2 : 1;
-    for (NodeId node = tree.size(); node-- > kRoot;) {
-        widths[node] += std::max({before.self[node], after.self[node], Cost{0}}) / divisor;
-        if (node != kRoot)
-            widths[tree.parent[node]] += widths[node];
-    }
-    return std::make_shared<std::vector<Cost>>(std::move(widths));
-}
-
 int flameRowHeight(const QFont& font) {
     return static_cast<int>(Lettering::of(font).height()) + 5;
 }

@@ -7,9 +7,6 @@
 
 namespace capview {
 
-/// How wide each node is. In a comparison that is the greater of its two costs, so that what is gone still shows.
-std::shared_ptr<const std::vector<Cost>> flameWidths(const Scene& scene);
-
 int flameRowHeight(const QFont& font);
 
 /// Draws boxes with the program on top, scrolled up by `scroll` pixels.

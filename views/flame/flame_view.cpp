@@ -36,13 +36,12 @@ void FlameView::refresh() {
         return;
     const bool isNewTree = scene_.slice != state_.snapshot()->slice;
     scene_ = state_.scene();
-    if (isNewTree) {
-        widths_ = flameWidths(scene_);
-        depth_ = std::ranges::max(scene_.slice->tree().depth) + 1;
+    widths_ = {state_.snapshot(), state_.snapshot()->flameWidths.get()};
+    if (isNewTree)
         fitToWindow();
-    }
     const int rowHeight = flameRowHeight(scene_.font);
-    verticalScrollBar()->setRange(0, static_cast<int>(depth_) * rowHeight - viewport()->height());
+    verticalScrollBar()->setRange(0,
+                                  static_cast<int>(state_.snapshot()->deepest + 1) * rowHeight - viewport()->height());
     verticalScrollBar()->setPageStep(viewport()->height());
     verticalScrollBar()->setSingleStep(rowHeight);
     viewport()->update();

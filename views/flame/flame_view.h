@@ -55,7 +55,6 @@ private:
     SectionState& state_;
     Scene scene_;
     std::shared_ptr<const std::vector<Cost>> widths_;
-    std::uint32_t depth_ = 0;
     double from_ = 0, width_ = 1;
     QPointF grip_;
     bool isClicking_ = false, isPanning_ = false, isSettingBar_ = false;

@@ -30,7 +30,7 @@ void NamedRowsTable::fitColumns(int widestName) {
 }
 
 int NamedRowsTable::leastNameWidth() const {
-    const int usual = fontMetrics().height() * (horizontalHeader()->count() > 3 ? 10 : 3);
+    const int usual = fontMetrics().height() * 10;
     return draggedNameWidth_ ? std::min(draggedNameWidth_, viewport()->width() * 3 / 4)
                              : std::min(usual, viewport()->width() / 2);
 }

@@ -23,7 +23,9 @@ OutlineView::OutlineView(SectionState& state, CallTreeModel::Direction direction
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
     header()->setResizeContentsPrecision(0);
     header()->setMinimumSectionSize(fontMetrics().height() * 4);
-    setSortingEnabled(true);
+    header()->setSortIndicatorShown(true);
+    header()->setSectionsClickable(true);
+    connect(header(), &QHeaderView::sortIndicatorChanged, this, &OutlineView::sortBy);
     for (const auto signal : {&SectionState::snapshotChanged, &SectionState::lookChanged,
                               &SectionState::selectionChanged, &SectionState::searchChanged})
         connect(&state, signal, this, &OutlineView::refresh);
@@ -38,14 +40,13 @@ OutlineView::OutlineView(SectionState& state, CallTreeModel::Direction direction
 void OutlineView::rememberOpenRows() {
     if (!model_.slice())
         return;
-    auto& paths = state_.memory<Memory>()[direction_] = {};
+    OpenRows& open = state_.memory<Memory>()[direction_] = {};
     std::vector<QModelIndex> parents{{}};
     for (std::size_t next = 0; next < parents.size(); ++next) {
         for (int row = 0; row < model_.rowCount(parents[next]); ++row) {
             if (const QModelIndex index = model_.index(row, 0, parents[next]); isExpanded(index)) {
                 parents.push_back(index);
-                paths.push_back(next == 0 ? std::vector<FunctionName>() : paths[next - 1]);
-                paths.back().push_back(FunctionName::of(model_.slice()->names(), index.data(FunctionRole).toUInt()));
+                open.push_back({next, FunctionName::of(model_.slice()->names(), index.data(FunctionRole).toUInt())});
             }
         }
     }
@@ -55,14 +56,10 @@ void OutlineView::reopenRows() {
     if (!state_.memory<Memory>()[direction_].empty())
         scheduleDelayedItemsLayout();
     const FunctionTable& names = model_.slice()->names();
-    for (const std::vector<FunctionName>& path : state_.memory<Memory>()[direction_]) {
-        QModelIndex index;
-        for (const FunctionName& name : path) {
-            index = model_.childWith(index, name.in(names));
-            if (!index.isValid())
-                break;
-        }
-        expand(index);
+    std::vector<QModelIndex> rows{{}};
+    for (const auto& [parent, function] : state_.memory<Memory>()[direction_]) {
+        const bool hasParent = parent == 0 || rows[parent].isValid();
+        expand(rows.emplace_back(hasParent ? model_.childWith(rows[parent], function.in(names)) : QModelIndex()));
     }
 }
 
@@ -71,18 +68,73 @@ void OutlineView::showEvent(QShowEvent* event) {
     refresh();
 }
 
+bool OutlineView::isLarge() const {
+    constexpr std::size_t kMostFunctions = 10'000, kMostNodes = 500'000;
+    return direction_ == CallTreeModel::Direction::BottomUp && wanted_ &&
+           (wanted_->functions().size() > kMostFunctions || wanted_->tree().size() > kMostNodes);
+}
+
+void OutlineView::load(CallTreeRows::Sorting sorting) {
+    rememberOpenRows();
+    job_.cancel();
+    const std::shared_ptr<const Comparison> comparison = wanted_ ? state_.scene().comparison : nullptr;
+    const auto make = [slice = wanted_, direction = direction_, comparison, sorting = std::move(sorting)] {
+        return makeLarge<CallTreeRows>(slice, direction, comparison ? comparison->before : nullptr, sorting);
+    };
+    if (!isLarge())
+        return showRows(make());
+    // Rows of another slice must not stay until the answer comes: their ids mean something else now.
+    if (model_.slice() != wanted_)
+        model_.setSlice(nullptr, direction_);
+    job_.start(
+        [this, make, open = state_.memory<Memory>()[direction_]](Progress&) {
+            const std::shared_ptr<CallTreeRows> rows = make();
+            // The rows that will be open are worked out here too. The first always is.
+            if (!rows->root().children.empty())
+                rows->childrenOf(*rows->root().children.front());
+            std::vector items{&rows->root()};
+            for (const auto& [parent, function] : open) {
+                const FunctionId id = function.in(rows->slice()->names());
+                items.push_back(items[parent] ? rows->childWith(*items[parent], id) : nullptr);
+                if (items.back())
+                    rows->childrenOf(*items.back());
+            }
+            return [this, rows] {
+                rememberOpenRows();
+                showRows(rows);
+                refresh();
+            };
+        },
+        [this](const QString& message) { emit state_.failed(message); });
+}
+
+void OutlineView::showRows(std::shared_ptr<CallTreeRows> rows) {
+    const QScopedValueRollback selecting(isSelecting_, true);
+    model_.setRows(std::move(rows));
+    if (!model_.slice())
+        return;
+    header()->setSortIndicator(model_.sortColumn(), model_.sorting().order);
+    expand(model_.index(0, 0));
+    reopenRows();
+}
+
+void OutlineView::sortBy(int column, Qt::SortOrder order) {
+    if (isSelecting_)
+        return;
+    // Figures sort several times quicker than names.
+    if (isLarge() && (column == 0 || job_.isRunning()))
+        load(model_.sortingBy(column, order));
+    else
+        model_.sort(column, order);
+}
+
 void OutlineView::refresh() {
     if (isSelecting_ || !state_.snapshot())
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
-    if (const SharedSlice& slice = state_.snapshot()->slice; model_.slice() != slice) {
-        rememberOpenRows();
-        const Comparison* comparison = isVisible() ? state_.snapshot()->comparison.get() : nullptr;
-        model_.setSlice(isVisible() ? slice : nullptr, direction_, comparison ? comparison->before : nullptr);
-        header()->setSortIndicator(model_.sortColumn(), header()->sortIndicatorOrder());
-        expand(model_.index(0, 0));
-        if (isVisible())
-            reopenRows();
+    if (wanted_ != state_.snapshot()->slice && (isVisible() || wanted_)) {
+        wanted_ = isVisible() ? state_.scene().slice : nullptr;
+        load(model_.sortingBy(header()->sortIndicatorSection(), header()->sortIndicatorOrder()));
     }
     if (!isVisible())
         return;

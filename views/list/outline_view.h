@@ -24,13 +24,23 @@ protected:
     void drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const override;
 
 private:
-    /// The rows that are open, parents first, by direction. Each is the functions on the way to it from a top row.
-    using Memory = std::map<CallTreeModel::Direction, std::vector<std::vector<FunctionName>>>;
+    struct OpenRow {
+        std::size_t parent; ///< 0 for a top row, and otherwise one more than the parent's place among the open rows.
+        FunctionName function;
+    };
+    /// Parents first.
+    using OpenRows = std::vector<OpenRow>;
+    using Memory = std::map<CallTreeModel::Direction, OpenRows>;
 
     void rememberOpenRows();
     void reopenRows();
     /// Catches up with the state; a hidden view sleeps until it is shown.
     void refresh();
+    /// Whether its rows are too much work for the GUI thread.
+    bool isLarge() const;
+    void load(CallTreeRows::Sorting sorting);
+    void showRows(std::shared_ptr<CallTreeRows> rows);
+    void sortBy(int column, Qt::SortOrder order);
     /// Deep rows are indented less, so that their names stay in view.
     void fitIndentation();
     /// Opens the rows below one, level by level, until there are more than anybody reads.
@@ -39,6 +49,8 @@ private:
     SectionState& state_;
     CallTreeModel::Direction direction_;
     CallTreeModel model_;
+    SharedSlice wanted_; ///< The slice that the model has, or that its rows are being made of.
+    LatestJob job_;
     bool isSelecting_ = false;
 };
 

@@ -57,13 +57,30 @@ const std::string& SectionList::Item::parentNote() const {
 }
 
 const std::vector<float>& SectionList::Item::activity(int width) const {
-    if (std::ssize(activity_) != width || source_.lock() != list_.running_) {
-        source_ = list_.running_;
-        activity_ = list_.running_->shares({*list_.extent_, width}, about().sections);
-        const float most = usualPeak(activity_);
-        for (float& share : activity_)
+    constexpr std::size_t kMostAtOnce = 100;
+    if (width == activityWidth_ && source_.lock() == list_.running_)
+        return activity_;
+    activityWidth_ = width;
+    source_ = list_.running_;
+    const auto measure = [running = list_.running_, axis = TimeAxis{*list_.extent_, width},
+                          sections = about().sections] {
+        std::vector<float> shares = running->shares(axis, sections);
+        const float most = usualPeak(shares);
+        for (float& share : shares)
             share = std::min(1.F, share / most);
-    }
+        return shares;
+    };
+    if (about().sections.size() <= kMostAtOnce)
+        return activity_ = measure();
+    activity_.resize(width);
+    job_.start(
+        [this, measure](Progress&) {
+            return [this, shares = measure()] {
+                activity_ = shares;
+                list_.viewport()->update();
+            };
+        },
+        [](const QString&) {});
     return activity_;
 }
 

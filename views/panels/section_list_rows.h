@@ -33,6 +33,8 @@ private:
     const SectionList& list_;
     mutable std::optional<std::string> parentNote_;
     mutable std::vector<float> activity_;
+    mutable int activityWidth_ = 0;
+    mutable LatestJob job_; ///< For a row of many threads.
     mutable std::weak_ptr<const Coverage> source_;
 };
 

@@ -129,9 +129,21 @@ bool SectionState::openSmallerCalls(NodeId node) {
 }
 
 void SectionState::rebuild() {
+    await([recipe = recipe_, previous = snapshot_] { return makeLarge<Snapshot>(recipe, previous.get()); });
+    emit busyChanged();
+}
+
+void SectionState::await(std::function<std::shared_ptr<const Snapshot>()> make) {
     snapshotJob_.start(
-        [this, recipe = recipe_, previous = snapshot_](Progress&) {
-            return [this, snapshot = makeLarge<Snapshot>(recipe, previous.get())] { adopt(snapshot); };
+        [this, make = std::move(make), bookmark = history_.bookmark()](Progress&) {
+            const std::shared_ptr<const Snapshot> snapshot = make();
+            return [this, snapshot, bookmark, found = bookmark ? bookmark->in(*snapshot->slice) : Selection()] {
+                // The user may have selected something else meanwhile.
+                if (bookmark == history_.bookmark())
+                    adopt(snapshot, found);
+                else
+                    await([snapshot] { return snapshot; });
+            };
         },
         [this](const QString& message) {
             const bool isNewProfile = !snapshot_ || snapshot_->recipe.profile != recipe_.profile;
@@ -145,36 +157,34 @@ void SectionState::rebuild() {
             if (isNewProfile && std::exchange(recipe_.baseline, std::nullopt))
                 rebuild();
         });
-    emit busyChanged();
 }
 
-void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot) {
+void SectionState::adopt(std::shared_ptr<const Snapshot> snapshot, Selection found) {
     const std::shared_ptr<const Snapshot> before = std::exchange(snapshot_, std::move(snapshot));
-    expansion_.moveOn(before ? &before->lineage : nullptr, snapshot_->lineage);
     const bool hadSelection = selection().function != kNoFunction;
-    history_.moveTo(snapshot_->slice);
+    history_.moveTo(snapshot_->slice, found);
     // A file that is read anew, as with caller contexts, may have none of the old names.
-    const bool startsOver = !before || (before->recipe.profile != snapshot_->recipe.profile && hadSelection &&
-                                        selection().function == kNoFunction);
-    for (NodeId node : snapshot_->openingEnds)
-        while ((snapshot_->isNewSubject || startsOver) && node != kRoot)
-            (*expanded())[node = snapshot_->slice->tree().parent[node]] |= Expansion::Expanded;
-    if (const NodeId node = startsOver ? openingNode(*snapshot_) : kRoot; node != kRoot)
+    hasStartedOver_ = !before || (before->recipe.profile != snapshot_->recipe.profile && hadSelection &&
+                                  selection().function == kNoFunction);
+    if (const NodeId node = hasStartedOver_ ? openingNode(*snapshot_) : kRoot; node != kRoot)
         history_.select({node, snapshot_->slice->tree().function[node]}, Step::Jump);
     matches_.reset();
     makeScales();
-    if (!before || !snapshot_->recipe.differsOnlyInOrder(before->recipe))
-        startFollowingJobs();
+    const bool hasNewFigures = !before || !snapshot_->recipe.differsOnlyInOrder(before->recipe);
+    if (hasNewFigures)
+        insights_.reset();
     search(pattern_, syntax_);
     if (snapshot_->recipe != recipe_)
         rebuild();
     emit snapshotChanged();
     emit busyChanged();
+    // Last, so that they take no core from the views as those catch up.
+    if (hasNewFigures)
+        startFollowingJobs();
 }
 
 void SectionState::startFollowingJobs() {
     const auto tell = [this](const QString& message) { emit failed(message); };
-    insights_.reset();
     insightsJob_.start(
         [this, snapshot = snapshot_](Progress&) {
             return [this, insights = std::make_shared<const Insights>(*snapshot)] {
@@ -183,10 +193,9 @@ void SectionState::startFollowingJobs() {
             };
         },
         tell);
-    // What a first selection, search or sort by name would otherwise wait for.
+    // What a first search or sort by name would otherwise wait for.
     preparingJob_.start(
         [slice = snapshot_->slice, listing = snapshot_->listing](Progress&) {
-            slice->nodesOf(kProgramFunction);
             slice->names().demangleAll();
             for (std::size_t column = 0; column < listing->columns.size(); ++column)
                 if (listing->columns[column].name)
@@ -218,8 +227,12 @@ void SectionState::makeScales() {
 Scene SectionState::scene() const {
     const std::optional<double> pruneBelow = look_.prunes ? std::optional(look_.tree.ranges.above(0)) : std::nullopt;
     const bool dims = matches_ && matches_->error.isEmpty();
-    return {snapshot_->slice, snapshot_->comparison,     treeScale_,  look_.tree.font, look_.fields,
-            pruneBelow,       dims ? matches_ : nullptr, selection(), look_.isClassic, moduleScale_};
+    // They keep the snapshot alive, so that whoever lets go last has it freed off the GUI thread.
+    const SharedSlice slice(snapshot_, snapshot_->slice.get());
+    const std::shared_ptr<const Comparison> comparison(snapshot_, snapshot_->comparison.get());
+    return {
+        slice,       comparison,      treeScale_,  look_.tree.font, look_.fields, pruneBelow, dims ? matches_ : nullptr,
+        selection(), look_.isClassic, moduleScale_};
 }
 
 void SectionState::selectNode(NodeId node, Step step) {

@@ -37,6 +37,8 @@ public:
     /// What was last asked for. The snapshot follows it off the GUI thread, and is null at first.
     const Recipe& recipe() const { return recipe_; }
     const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
+    /// Whether that snapshot is the first, or of a file that has nothing of what was selected.
+    bool hasStartedOver() const { return hasStartedOver_; }
     const Insights* insights() const { return insights_.get(); }
     bool isBusy() const { return snapshotJob_.isRunning(); }
     void change(const std::function<void(Recipe&)>& edit);
@@ -62,8 +64,6 @@ public:
 
     /// In an estimated tree, has a box show its smaller calls one by one. False if it has none.
     bool openSmallerCalls(NodeId node);
-    /// Which boxes of the tree are expanded.
-    const std::shared_ptr<Expansion::Flags>& expanded() const { return expansion_.shown(); }
 
     /// Where a view keeps what it wants back when the section is next shown. It saves that on `aboutToHide`.
     template <typename Memory>
@@ -120,13 +120,16 @@ private:
     };
 
     void rebuild();
-    void adopt(std::shared_ptr<const Snapshot> snapshot);
+    /// Off the GUI thread, makes a snapshot and finds the selection in it.
+    void await(std::function<std::shared_ptr<const Snapshot>()> make);
+    void adopt(std::shared_ptr<const Snapshot> snapshot, Selection found);
     void startFollowingJobs();
     void makeScales();
 
     Recipe recipe_;
     std::vector<Steps> undone_;
     std::shared_ptr<const Snapshot> snapshot_;
+    bool hasStartedOver_ = false;
     std::shared_ptr<const Insights> insights_;
     LatestJob snapshotJob_, insightsJob_, preparingJob_, searchJob_;
 
@@ -134,7 +137,6 @@ private:
     std::shared_ptr<const ColourScale> treeScale_, listScale_, moduleScale_;
 
     SelectionHistory history_;
-    Expansion expansion_;
     std::map<std::type_index, std::any> memories_;
 
     QString pattern_;

@@ -4,6 +4,15 @@
 
 namespace capview {
 
+Selection Bookmark::in(const Slice& slice) const {
+    const FunctionId found = function.in(slice.names());
+    if (found == kNoFunction)
+        return {};
+    if (const NodeId node = path ? nodeNearPath(slice, *path) : kNoNode; node != kNoNode)
+        return {node, found};
+    return slice.costOf(found) ? Selection{heaviestNode(slice, found), found} : Selection();
+}
+
 void SelectionHistory::select(Selection selection, Step step) {
     constexpr std::size_t kMostSteps = 200;
     if (selection == current_)
@@ -18,25 +27,24 @@ void SelectionHistory::select(Selection selection, Step step) {
     lastStep_ = step;
 }
 
-FunctionId SelectionHistory::functionOf(const Entry& entry) const {
-    return entry.function ? entry.function->in(slice_->names()) : entry.made.function;
+Bookmark SelectionHistory::bookmarkOf(const Entry& entry) const {
+    if (entry.bookmark)
+        return *entry.bookmark;
+    const auto [node, function] = entry.made;
+    return {FunctionName::of(slice_->names(), function),
+            node == kNoNode ? std::nullopt : std::optional(callPathOf(*slice_, node))};
 }
 
-Selection SelectionHistory::found(const Entry& entry) const {
-    const FunctionId function = functionOf(entry);
-    if (!entry.function || function == kNoFunction)
-        return entry.function ? Selection() : entry.made;
-    if (const NodeId node = entry.path ? nodeNearPath(*slice_, *entry.path) : kNoNode; node != kNoNode)
-        return {node, function};
-    return slice_->costOf(function) ? Selection{heaviestNode(*slice_, function), function} : Selection();
+std::optional<Bookmark> SelectionHistory::bookmark() const {
+    return entries_.empty() ? std::nullopt : std::optional(bookmarkOf(entries_[place_]));
 }
 
 std::optional<std::size_t> SelectionHistory::placeTowards(int direction) const {
     for (std::size_t place = place_ + direction; place < entries_.size(); place += direction) {
-        const Entry& entry = entries_[place];
+        const std::optional<Bookmark>& mark = entries_[place].bookmark;
         // In a comparison, a function that is gone has a box but no cost.
-        if (!entry.function || slice_->costOf(functionOf(entry)) ||
-            (entry.path && nodeAtPath(*slice_, *entry.path) != kNoNode))
+        if (!mark || slice_->costOf(mark->function.in(slice_->names())) ||
+            (mark->path && nodeAtPath(*slice_, *mark->path) != kNoNode))
             return place;
     }
     return std::nullopt;
@@ -44,21 +52,18 @@ std::optional<std::size_t> SelectionHistory::placeTowards(int direction) const {
 
 void SelectionHistory::go(int direction) {
     if (const std::optional<std::size_t> place = placeTowards(direction)) {
-        current_ = found(entries_[place_ = *place]);
+        const Entry& entry = entries_[place_ = *place];
+        current_ = entry.bookmark ? entry.bookmark->in(*slice_) : entry.made;
         lastStep_ = Step::Jump;
     }
 }
 
-void SelectionHistory::moveTo(SharedSlice slice) {
-    for (Entry& entry : entries_) {
-        if (entry.function)
-            continue;
-        entry.function = FunctionName::of(slice_->names(), entry.made.function);
-        if (entry.made.node != kNoNode)
-            entry.path = callPathOf(*slice_, entry.made.node);
-    }
+void SelectionHistory::moveTo(SharedSlice slice, Selection current) {
+    for (Entry& entry : entries_)
+        if (!entry.bookmark)
+            entry.bookmark = bookmarkOf(entry);
     slice_ = std::move(slice);
-    current_ = entries_.empty() ? Selection() : found(entries_[place_]);
+    current_ = current;
     lastStep_ = Step::Jump;
 }
 

@@ -14,6 +14,16 @@ struct Selection {
     bool operator==(const Selection&) const = default;
 };
 
+/// A selection by its names, which finds it again in another tree.
+struct Bookmark {
+    FunctionName function;
+    std::optional<CallPath> path;
+
+    /// Empty if the slice does not have the function. This may search the whole tree.
+    Selection in(const Slice& slice) const;
+    bool operator==(const Bookmark&) const = default;
+};
+
 /// What is selected, with the way Back and Forward. Each step is held as a call path, so it outlasts any change of
 /// query, and comes back if the change is undone.
 class SelectionHistory {
@@ -28,18 +38,18 @@ public:
     bool canGo(int direction) const { return placeTowards(direction).has_value(); }
     void go(int direction);
 
-    /// Selections are of this slice from now on.
-    void moveTo(SharedSlice slice);
+    /// Of the present step, if there is one.
+    std::optional<Bookmark> bookmark() const;
+    /// Selections are of this slice from now on. `current` is what the bookmark finds there.
+    void moveTo(SharedSlice slice, Selection current);
 
 private:
     struct Entry {
-        Selection made; ///< In `slice_`, until that changes and the rest is filled.
-        std::optional<FunctionName> function;
-        std::optional<CallPath> path;
+        Selection made; ///< In `slice_`, until that changes and it gets a bookmark.
+        std::optional<Bookmark> bookmark;
     };
 
-    FunctionId functionOf(const Entry& entry) const;
-    Selection found(const Entry& entry) const;
+    Bookmark bookmarkOf(const Entry& entry) const;
     std::optional<std::size_t> placeTowards(int direction) const;
 
     SharedSlice slice_;

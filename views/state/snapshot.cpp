@@ -3,7 +3,9 @@
 #include "model/analysis/hot_paths.h"
 #include "model/base/parallel.h"
 #include "model/findings/change_findings.h"
+#include "model/query/call_path.h"
 #include "model/query/narrowing.h"
+#include "views/state/flame_widths.h"
 
 namespace capview {
 namespace {
@@ -58,9 +60,16 @@ Snapshot::Snapshot(Recipe wanted, const Snapshot* previous)
                       : recipe.grouping ? moduleList(slice, *recipe.grouping)
                                         : functionList(slice, besideNamed(*slice, recipe.beside));
         listing->prepare();
+        // What selecting a function, or opening the flame graph, would otherwise wait for.
+        slice->nodesOf(kProgramFunction);
+        flameWidths = capview::flameWidths(slice, comparison.get());
+        if (comparison && hasTimes(*recipe.profile))
+            comparedNodes = matchNodes(*subject, *slice);
     });
     slice->order();
     lineage = Lineage(answer.whole(), slice, previous ? &previous->lineage : nullptr);
+    deepest =
+        previous && slice->sharesTreeWith(*previous->slice) ? previous->deepest : std::ranges::max(slice->tree().depth);
     if (previous) {
         const Recipe& last = previous->recipe;
         isNewSubject =

@@ -41,7 +41,11 @@ struct Snapshot {
     SharedSlice subject; ///< The section after the transforms.
     std::shared_ptr<const Comparison> comparison;
     SharedSlice slice; ///< What the views draw: the subject, or the comparison's later side.
+    /// In a comparison of a profile that has times: the node of `slice` for each of the subject's.
+    std::vector<NodeId> comparedNodes;
     SharedTable listing;
+    std::shared_ptr<const std::vector<Cost>> flameWidths;
+    std::uint32_t deepest = 0; ///< The greatest depth in the tree.
 
     Lineage lineage;
     /// The tree answers another question than before, so it opens on that answer again.

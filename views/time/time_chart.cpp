@@ -36,10 +36,8 @@ void TimeChart::refresh() {
     const Recipe& recipe = snapshot_->recipe;
     scene_ = state_.scene();
     selected_ = selectedInProfile(state_);
-    if (last != snapshot_) {
+    if (last != snapshot_)
         trail_.emplace(*snapshot_->subject);
-        comparedNodes_ = snapshot_->comparison ? matchNodes(*snapshot_->subject, *scene_.slice) : std::vector<NodeId>();
-    }
     const Memory memory = std::exchange(state_.memory<Memory>(), {});
     if (memory.open) {
         open_ = memory.open;
@@ -70,9 +68,9 @@ void TimeChart::findThreads() {
         const Track track(*recipe.profile, lane.section, recipe.metric);
         const std::size_t depth =
             track.hasSpans() ? track.section().spans.byDepth.size() : std::ranges::max(track.section().tree.depth);
-        threads_.push_back({lane, track,
-                            static_cast<std::size_t>(std::ranges::find(sections, lane.section) - sections.begin()),
-                            std::max(1, static_cast<int>(depth))});
+        threads_.push_back(
+            {lane, track, static_cast<std::size_t>(std::ranges::lower_bound(sections, lane.section) - sections.begin()),
+             std::max(1, static_cast<int>(depth))});
     }
     constexpr std::size_t kMostOpenAtFirst = 2;
     if (!open_)
@@ -133,7 +131,7 @@ std::vector<Span> TimeChart::rowOf(const Thread& thread, int row, const TimeAxis
 NodeId TimeChart::placeOf(const Thread& thread, NodeId node) const {
     const std::span<const NodeId> merged = trail_->first().sectionPlaces(thread.part);
     const NodeId box = trail_->boxOf(merged.empty() ? node : merged[node], thread.track.section().tree.function[node]);
-    return box == kNoNode || comparedNodes_.empty() ? box : comparedNodes_[box];
+    return box == kNoNode || snapshot_->comparedNodes.empty() ? box : snapshot_->comparedNodes[box];
 }
 
 std::optional<TimedCall> TimeChart::callAt(QPointF point) const {

@@ -73,7 +73,6 @@ private:
     std::shared_ptr<const Snapshot> snapshot_;
     Scene scene_;
     std::optional<TransformTrail> trail_; ///< From the scope to the subject.
-    std::vector<NodeId> comparedNodes_;   ///< In a comparison, for each node of the subject.
     FunctionId selected_ = kNoFunction;   ///< In the profile's own table.
 
     std::vector<Thread> threads_;

@@ -3,9 +3,9 @@
 #include "model/analysis/colour_ranges.h"
 #include "model/text/units.h"
 
+#include <QCache>
 #include <QPaintEngine>
 #include <QPainter>
-#include <QPixmapCache>
 
 #include <cmath>
 
@@ -36,18 +36,20 @@ void stampRounded(QPainter& painter, const QRectF& box, double radius, double fr
     const double ratio = painter.device()->devicePixelRatioF();
     const QString key =
         QString::asprintf("box %g %g %g %x %x", box.width(), box.height(), ratio, frameColour.rgb(), fill.rgb());
-    QPixmap stamp;
-    if (!QPixmapCache::find(key, &stamp)) {
-        stamp = QPixmap((box.size() * ratio).toSize());
-        stamp.setDevicePixelRatio(ratio);
-        stamp.fill(Qt::transparent);
-        {
-            QPainter stampPainter(&stamp);
-            drawRounded(stampPainter, {{}, box.size()}, radius, frame, frameColour, fill);
-        }
-        QPixmapCache::insert(key, stamp);
+    // Qt's own cache of pixmaps serves only the GUI thread, and pictures are exported on others.
+    constexpr qsizetype kMostBytes = 10 << 20;
+    thread_local QCache<QString, QImage> stamps(kMostBytes);
+    if (const QImage* known = stamps.object(key))
+        return painter.drawImage(box.topLeft(), *known);
+    QImage stamp((box.size() * ratio).toSize(), QImage::Format_ARGB32_Premultiplied);
+    stamp.setDevicePixelRatio(ratio);
+    stamp.fill(Qt::transparent);
+    {
+        QPainter stampPainter(&stamp);
+        drawRounded(stampPainter, {{}, box.size()}, radius, frame, frameColour, fill);
     }
-    painter.drawPixmap(box.topLeft(), stamp);
+    painter.drawImage(box.topLeft(), stamp);
+    stamps.insert(key, new QImage(stamp), stamp.sizeInBytes());
 }
 
 } // namespace
@@ -93,7 +95,7 @@ void BoxPainter::paint(NodeId node, const QRectF& box) {
         text_ = swatch.text;
         paintBackground(box, frame, swatch.colour);
     }
-    if (detail_ <= Detail::Name && content_.isCollapsed(node)) {
+    if (detail_ <= Detail::Name && content_.layout().isCollapsed(node)) {
         const double y = std::floor(box.bottom() - camera_.boxSize().height() / 2);
         painter_.fillRect(QRectF(box.right(), y, overhang_, 1), palette_.text());
     }
@@ -216,7 +218,7 @@ void BoxPainter::paintFigures(const QRectF& line, const FigureLine& figures) {
 }
 
 QRectF BoxPainter::paintBadge(NodeId node, const QRectF& line) {
-    if (!content_.isCollapsed(node))
+    if (!content_.layout().isCollapsed(node))
         return line;
     const Count hidden = content_.tree().end[node] - node - 1;
     const std::string count = "+" + (hidden < 1000 ? formatCount(hidden) : formatCount(hidden / 1000) + "k");

@@ -9,14 +9,12 @@ std::size_t BoxSharing::Run::lineOf(NodeId call) const {
     return index == 0 ? 0 : std::max(index + lineCount(), calls.size() + 1) - calls.size();
 }
 
-void BoxSharing::rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                         std::span<const NodeId> pruned) {
+BoxSharing::BoxSharing(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
+                       std::span<const NodeId> pruned)
+    : roles_(scene.slice->tree().size()) {
     const CallTree& tree = scene.slice->tree();
-    roles_ = Zeroed<Role>(tree.size());
     for (const NodeId node : pruned)
         roles_[node] = Role::Hidden;
-    runs_.clear();
-    cold_.clear();
     for (const auto& [node, heir, hasWarmCallee] : warm.calls) {
         if (heir != kNoNode && !(flags[node] & Expansion::StandsAlone) && roles_[node] != Role::Hidden &&
             roles_[heir] != Role::Hidden) {

@@ -35,8 +35,8 @@ public:
     };
 
     /// The `pruned` calls are hidden, with all below them.
-    void rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                 std::span<const NodeId> pruned);
+    BoxSharing(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
+               std::span<const NodeId> pruned);
 
     Role roleOf(NodeId node) const { return roles_[node]; }
     /// Null unless the call is in a run.

@@ -9,8 +9,20 @@ constexpr std::size_t kBlock = 2048;
 
 } // namespace
 
+BoxFills BoxTones::fillsOf(const Scene& scene, const TreeLayout& layout) {
+    cover(scene, layout);
+    BoxFills fills(layout.columnCount());
+    parallelFor(fills.size(), [&](std::size_t column) {
+        const std::span boxes = layout.column(column);
+        fills[column].resize(boxes.size());
+        std::ranges::transform(boxes, fills[column].begin(),
+                               [tones = tones_.data()](TreeLayout::Box box) { return tones[box.node]; });
+    });
+    return fills;
+}
+
 void BoxTones::cover(const Scene& scene, const TreeLayout& layout) {
-    if (known_.empty())
+    if (tones_.size() != scene.slice->tree().size())
         tones_ = Zeroed<Tone>(scene.slice->tree().size());
     known_.resize((tones_.size() + kBlock - 1) / kBlock);
     std::vector<NodeId> starts;

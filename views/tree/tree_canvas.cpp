@@ -120,8 +120,8 @@ void TreeCanvas::fitToWindow() {
 
 void TreeCanvas::framePath(NodeId kept, NodeId end) {
     const TreeLayout& layout = content_.layout();
-    const std::uint32_t keptColumn = layout.columnOf(content_.shownFor(kept));
-    const std::uint32_t endColumn = std::max(keptColumn, layout.columnOf(content_.shownFor(end)));
+    const std::uint32_t keptColumn = layout.columnOf(layout.shownFor(kept));
+    const std::uint32_t endColumn = std::max(keptColumn, layout.columnOf(layout.shownFor(end)));
     setScale(1);
     placeMinimap();
     const double fitting =
@@ -136,24 +136,30 @@ void TreeCanvas::framePath(NodeId kept, NodeId end) {
     while (first < keptColumn && !fit(first, endColumn) && (first + 1 < keptColumn || !fit(first, keptColumn)))
         ++first;
     camera_.origin = {kMargin - layout.leftOf(first) * camera_.pitch().width(), kMargin};
-    const QRectF box = boxOf(content_.shownFor(kept));
+    const QRectF box = boxOf(content_.layout().shownFor(kept));
     camera_.origin.ry() += std::min(0.0, room().height() - box.bottom());
     cameraChanged();
 }
 
-void TreeCanvas::contentChanged() {
+void TreeCanvas::showSelected(Selection selection) {
+    content_.select(selection);
+    viewport()->update();
+}
+
+void TreeCanvas::showArranged(std::shared_ptr<const Arrangement> arrangement) {
+    content_.show(std::move(arrangement));
     setScale(camera_.scale);
     minimap_->redraw();
     cameraChanged();
 }
 
 void TreeCanvas::pin(NodeId node, QPointF corner) {
-    camera_.origin += corner - boxOf(content_.shownFor(node)).topLeft();
+    camera_.origin += corner - boxOf(content_.layout().shownFor(node)).topLeft();
     cameraChanged();
 }
 
 void TreeCanvas::scrollTo(NodeId node) {
-    const QRectF box = boxOf(content_.shownFor(node));
+    const QRectF box = boxOf(content_.layout().shownFor(node));
     const QRectF view = viewport()->rect();
     if (view.contains(box))
         return;

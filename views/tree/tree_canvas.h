@@ -31,9 +31,8 @@ signals:
 protected:
     explicit TreeCanvas(QWidget* parent);
 
-    TreeContent& editContent() { return content_; }
-    /// Call after editing the content.
-    void contentChanged();
+    void showArranged(std::shared_ptr<const Arrangement> arrangement);
+    void showSelected(Selection selection);
     /// Moves the picture so that a box, or what shows in its place, has its corner at a point.
     void pin(NodeId node, QPointF corner);
     /// Scrolls no further than it takes to bring a box into view.

@@ -1,5 +1,9 @@
 #include "views/tree/tree_layout.h"
 
+#include "model/base/latest_job.h"
+#include "model/base/parallel.h"
+#include "model/base/prefetch.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -10,17 +14,30 @@ using Role = BoxSharing::Role;
 
 /// A name, a line of figures, and the space around them.
 constexpr std::uint32_t kCompactRows = 3;
+/// The processor does not foresee writes to so many columns at once.
+constexpr std::size_t kBoxesAhead = 16;
 
 } // namespace
 
-void TreeLayout::rebuild(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
-                         std::span<const NodeId> pruned) {
-    const CallTree& tree = *(tree_ = &scene.slice->tree());
-    const TreeOrder& order = *(order_ = &scene.slice->order());
-    sharing_.rebuild(scene, warm, flags, pruned);
-    rowsPerCell_ = scene.isClassic ? 1 : kCompactRows;
-    // The columns keep their memory, so that expanding one box of millions allocates nothing.
-    for (std::vector<Box>& boxes : columns_)
+TreeLayout::TreeLayout(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
+                       std::span<const NodeId> pruned, const std::shared_ptr<Spare>& spare)
+    : tree_(&scene.slice->tree()), order_(&scene.slice->order()), rowsPerCell_(scene.isClassic ? 1 : kCompactRows) {
+    const std::shared_ptr<Placed> placed(new Placed{{scene, warm, flags, pruned}, {}, std::vector<bool>(tree_->size())},
+                                         [spare](Placed* gone) {
+                                             spare->swap(gone->columns);
+                                             runOffGuiThread([gone] { delete gone; });
+                                         });
+    placed_ = placed;
+    spare->swap(placed->columns);
+    place(*placed, flags, spare->rowOfChain);
+    setWidths(std::vector<double>(columnCount_, 1));
+}
+
+void TreeLayout::place(Placed& placed, const Expansion::Flags& flags, Zeroed<std::uint32_t>& rowOfChain) {
+    const CallTree& tree = *tree_;
+    const TreeOrder& order = *order_;
+    auto& [roles, columns, collapsed] = placed;
+    for (std::vector<Box>& boxes : columns)
         boxes.clear();
 
     // A chain's row is known only at its end, so its boxes hold its number until all are placed. That needs no branch
@@ -29,15 +46,20 @@ void TreeLayout::rebuild(const Scene& scene, const WarmCalls& warm, const Expans
         std::uint32_t chain = 0, rows = 0;
     };
     std::vector<Lowest> lowest; // By column.
-    Zeroed<std::uint32_t> rowOfChain(tree.size() + 1);
+    if (rowOfChain.size() < tree.size() + 2)
+        rowOfChain = Zeroed<std::uint32_t>(tree.size() + 2);
+    rowOfChain[1] = 0;
     std::vector<std::uint32_t> columnAtDepth(1);
     std::uint32_t chain = 0, nextColumn = ~0U;
-    for (NodeId rank = 0, size = tree.size(); rank < size;) {
+    for (NodeId rank = 0, size = tree.size(); rank < size; stopIfCancelled(++rank)) {
         const NodeId node = order.nodeAt(rank);
-        const Role role = sharing_.roleOf(node);
+        const Role role = roles.roleOf(node);
         const bool isOpen =
             role == Role::InRun || (flags[node] & Expansion::Expanded && role != Role::Hidden && role != Role::ForCold);
-        rank += isOpen ? 1 : tree.end[node] - node;
+        if (!isOpen) [[unlikely]] {
+            rank += tree.end[node] - node - 1;
+            collapsed[node] = !tree.isLeaf(node);
+        }
         if (role == Role::Hidden)
             continue;
         const std::uint32_t depth = tree.depth[node], column = columnAtDepth[depth];
@@ -48,22 +70,24 @@ void TreeLayout::rebuild(const Scene& scene, const WarmCalls& warm, const Expans
             continue;
         if (column == lowest.size()) {
             lowest.emplace_back();
-            columns_.resize(std::max(columns_.size(), lowest.size()));
+            columns.resize(std::max(columns.size(), lowest.size()));
         }
         chain += column != std::exchange(nextColumn, column + 1);
-        const Lowest above = std::exchange(lowest[column], {chain, rowsOf(node)});
+        const Lowest above = std::exchange(lowest[column], {chain, role == Role::Own ? rowsPerCell_ : rowsOf(node)});
         rowOfChain[chain] = std::max(rowOfChain[chain], rowOfChain[above.chain] + above.rows);
-        columns_[column].push_back({node, chain});
+        rowOfChain[chain + 1] = 0;
+        columns[column].push_back({node, chain});
+        prefetch(&columns[column].back() + kBoxesAhead);
     }
-    for (std::vector<Box>& boxes : columns_)
-        for (Box& box : boxes)
+    parallelFor(lowest.size(), [&](std::size_t column) {
+        for (Box& box : placed.columns[column])
             box.row = rowOfChain[box.row];
+    });
 
     columnCount_ = lowest.size();
     rowCount_ = 0;
     for (const Lowest& last : lowest)
         rowCount_ = std::max(rowCount_, rowOfChain[last.chain] + last.rows);
-    setWidths(std::vector<double>(columnCount_, 1));
 }
 
 void TreeLayout::setWidths(std::span<const double> widths) {
@@ -72,16 +96,16 @@ void TreeLayout::setWidths(std::span<const double> widths) {
 }
 
 inline std::uint32_t TreeLayout::rowsOf(NodeId node) const {
-    const Role role = sharing_.roleOf(node);
+    const Role role = sharing().roleOf(node);
     if (role == Role::Own)
         return rowsPerCell_;
-    return rowsPerCell_ - 1 + (role == Role::ForCold ? 0 : sharing_.runOf(node)->lineCount());
+    return rowsPerCell_ - 1 + (role == Role::ForCold ? 0 : sharing().runOf(node)->lineCount());
 }
 
 const TreeLayout::Box* TreeLayout::boxOf(NodeId node) const {
-    if (node >= tree_->size() || sharing_.roleOf(node) == Role::ForCold)
+    if (node >= tree_->size() || sharing().roleOf(node) == Role::ForCold)
         return nullptr;
-    if (const BoxSharing::Run* run = sharing_.runOf(node))
+    if (const BoxSharing::Run* run = sharing().runOf(node))
         node = run->calls.back();
     const std::uint32_t index = columnOf(node);
     if (index >= columnCount_)
@@ -92,9 +116,22 @@ const TreeLayout::Box* TreeLayout::boxOf(NodeId node) const {
     return box != boxes.end() && box->node == node ? &*box : nullptr;
 }
 
+bool TreeLayout::isNamed(NodeId node) const {
+    if (!isVisible(node))
+        return false;
+    const BoxSharing::Run* run = sharing().runOf(node);
+    return !run || run->leftOut() == 0 || run->lineOf(node) != 1;
+}
+
+NodeId TreeLayout::shownFor(NodeId node) const {
+    while (!isVisible(node))
+        node = tree_->parent[node];
+    return node;
+}
+
 std::uint32_t TreeLayout::columnOf(NodeId node) const {
     std::uint32_t column = tree_->depth[node];
-    for (const BoxSharing::Run& run : sharing_.runs())
+    for (const BoxSharing::Run& run : sharing().runs())
         if (tree_->contains(run.calls.front(), node))
             column -= std::min(tree_->depth[node], tree_->depth[run.calls.back()]) - tree_->depth[run.calls.front()];
     return column;
@@ -111,12 +148,12 @@ CellSpan TreeLayout::columnsIn(const QRectF& cells) const {
 }
 
 CellSpan TreeLayout::rowsIn(const QRectF& cells) const {
-    const double reach = rowsPerCell_ - 1 + (sharing_.runs().empty() ? 0 : BoxSharing::kMostLines);
+    const double reach = rowsPerCell_ - 1 + (sharing().runs().empty() ? 0 : BoxSharing::kMostLines);
     return CellSpan::within(cells.top() * rowsPerCell_ - reach, cells.bottom() * rowsPerCell_, rowCount_);
 }
 
 std::span<const TreeLayout::Box> TreeLayout::columnFrom(std::uint32_t index, std::uint32_t row) const {
-    const std::vector<Box>& boxes = columns_[index];
+    const std::vector<Box>& boxes = placed_->columns[index];
     return {std::ranges::lower_bound(boxes, row, {}, &Box::row), boxes.end()};
 }
 

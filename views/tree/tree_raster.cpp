@@ -1,5 +1,6 @@
 #include "views/tree/tree_raster.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace capview {
@@ -11,19 +12,34 @@ struct Lane {
     std::vector<std::uint8_t> marks;
 };
 
-void markColumn(Lane& lane, std::span<const TreeLayout::Box> boxes, const BoxTones& tones, const TreeCamera& camera,
-                double pitch) {
+/// The hottest of the boxes from `index` on that start above a row, and at least of the first. It moves past them.
+Tone takeHottest(std::span<const TreeLayout::Box> boxes, std::span<const Tone> tones, std::size_t& index,
+                 std::uint32_t row) {
+    // The compiler does a block of a fixed size in a few instructions.
+    constexpr std::size_t kBlock = 32;
+    std::size_t next = index;
+    Tone hottest = tones[next++];
+    for (; next + kBlock <= boxes.size() && boxes[next + kBlock - 1].row < row; next += kBlock)
+        for (const Tone tone : tones.subspan(next).first<kBlock>())
+            hottest = std::max(hottest, tone);
+    for (; next < boxes.size() && boxes[next].row < row; ++next)
+        hottest = std::max(hottest, tones[next]);
+    index = next;
+    return hottest;
+}
+
+/// `boxes` are the last of the column that `tones` are of.
+void markColumn(Lane& lane, std::span<const TreeLayout::Box> boxes, std::span<const Tone> tones,
+                const TreeCamera& camera, double pitch) {
     const double top = camera.origin.y();
     const int thickness = std::max(1, static_cast<int>(camera.boxSize().height()));
     const int height = static_cast<int>(lane.marks.size());
-    for (auto box = boxes.begin(); box != boxes.end();) {
-        const int y = static_cast<int>(std::floor(top + box->row * pitch));
+    for (std::size_t index = 0; index < boxes.size();) {
+        const int y = static_cast<int>(std::floor(top + boxes[index].row * pitch));
         if (y >= height)
             break;
         const auto nextPixelRow = static_cast<std::uint32_t>(std::min(std::ceil((y + 1 - top) / pitch), 4e9));
-        Tone hottest = tones[box->node];
-        for (++box; box != boxes.end() && box->row < nextPixelRow; ++box)
-            hottest = std::max(hottest, tones[box->node]);
+        const Tone hottest = takeHottest(boxes, tones.last(boxes.size()), index, nextPixelRow);
         // One pixel is too thin to tell a colour by, so all but the coolest take two.
         for (int line = std::max(y, 0); line < std::min(y + std::max(thickness, hottest > 1 ? 2 : 1), height); ++line)
             lane.marks[line] = std::max<std::uint8_t>(lane.marks[line], hottest + 1);
@@ -45,7 +61,7 @@ QImage rasterOf(const TreeContent& content, const TreeCamera& camera, QSize size
         if (lanes.empty() || lanes.back().left != left)
             lanes.push_back({left, right, std::vector<std::uint8_t>(size.height())});
         lanes.back().right = std::max(lanes.back().right, right);
-        markColumn(lanes.back(), layout.columnFrom(column, rows.first), content.tones(), camera,
+        markColumn(lanes.back(), layout.columnFrom(column, rows.first), content.fills(column), camera,
                    camera.pitch().height() * layout.rowHeight());
     }
 

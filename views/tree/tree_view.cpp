@@ -1,43 +1,64 @@
 #include "views/tree/tree_view.h"
 
 #include "model/analysis/hot_paths.h"
-#include "views/common/viewport.h"
 #include "views/state/node_tooltip.h"
 #include "views/state/opening_node.h"
 
-#include <QKeyEvent>
 #include <QScopedValueRollback>
 
 namespace capview {
 
-TreeView::TreeView(SectionState& state, QWidget* parent) : TreeCanvas(parent), state_(state) {
+NodeId TreeView::Call::in(const Slice& other) const {
+    return node == kNoNode || other.sharesTreeWith(*slice) ? node : nodeNearPath(other, callPathOf(*slice, node));
+}
+
+TreeView::TreeView(SectionState& state, QWidget* parent)
+    : TreeCanvas(parent), state_(state), tree_(TreeState::of(state)) {
     setAccessibleName("Call tree");
     setFocusPolicy(Qt::StrongFocus);
     connect(this, &TreeView::cameraMoved, this, [this] { isFramed_ = false; });
-    connect(&state, &SectionState::snapshotChanged, this, &TreeView::showTree);
-    connect(&state, &SectionState::lookChanged, this, &TreeView::showLook);
-    connect(&state, &SectionState::searchChanged, this, &TreeView::showLook);
+    connect(&tree_, &TreeState::arranged, this, &TreeView::showArrangement);
+    connect(&tree_, &TreeState::becameIdle, this, &TreeView::takeTurns);
+    connect(&state, &SectionState::snapshotChanged, this, [this] { *cursor_ = selected(); });
     connect(&state, &SectionState::selectionChanged, this, &TreeView::showSelection);
-    connect(&state, &SectionState::aboutToHide, this, [this] {
-        state_.memory<Memory>() = {isFramed_ ? nullptr : content().scene().slice, camera(), content().markedEnd()};
-    });
+    connect(&state, &SectionState::aboutToHide, this,
+            [this] { state_.memory<Memory>() = {isFramed_ ? nullptr : content().scene().slice, camera()}; });
     if (state.snapshot())
-        showTree();
+        *cursor_ = selected();
+    if (tree_.arrangement())
+        showTree(false);
 }
 
-void TreeView::showTree() {
-    const Snapshot& snapshot = *state_.snapshot();
+void TreeView::showArrangement(TreeState::Cause cause) {
+    using enum TreeState::Cause;
+    if (cause == SameSubject || cause == NewSubject)
+        return showTree(cause == SameSubject && !content().isEmpty());
+    const Sequel sequel = cause == Edit ? std::exchange(sequel_, {}) : Sequel();
+    const bool isFramedAnew = isFramed_ && content().scene().isClassic != tree_.arrangement()->scene.isClassic;
+    // Only now, because the user may have scrolled meanwhile.
+    const NodeId kept = sequel.kept == kNoNode ? anchor() : sequel.kept;
+    const QPointF corner = boxOf(kept).topLeft();
+    showArranged(tree_.arrangement());
+    outlineSelection();
+    if (isFramedAnew)
+        frameOpeningPaths();
+    else if (content().layout().isVisible(kept))
+        pin(kept, corner);
+    else
+        scrollTo(kept);
+    if (sequel.then)
+        sequel.then();
+}
+
+void TreeView::showTree(bool staysPut) {
     // The content still has the tree before, and the selection in it.
-    const bool staysPut = !content().isEmpty() && !snapshot.isNewSubject;
     const NodeId anchored = staysPut ? anchor() : kRoot;
     const QPointF corner = boxOf(anchored).topLeft();
     const NodeId kept =
-        staysPut ? nodeAtPath(*snapshot.slice, callPathOf(*content().scene().slice, anchored)) : kNoNode;
+        staysPut ? nodeAtPath(*tree_.snapshot()->slice, callPathOf(*content().scene().slice, anchored)) : kNoNode;
 
-    editContent().setTree(state_.scene(), state_.expanded());
-    if (!snapshot.openingEnds.empty())
-        editContent().markPath(snapshot.openingEnds.front());
-    contentChanged();
+    showArranged(tree_.arrangement());
+    outlineSelection();
     if (kept == kNoNode)
         frameOpeningPaths();
     else
@@ -47,15 +68,13 @@ void TreeView::showTree() {
 void TreeView::showEvent(QShowEvent* event) {
     TreeCanvas::showEvent(event);
     const Memory memory = std::exchange(state_.memory<Memory>(), {});
-    if (!content().isEmpty() && memory.slice.lock() == content().scene().slice) {
-        editContent().markPath(memory.markedEnd);
+    if (!content().isEmpty() && memory.slice.lock() == content().scene().slice)
         restore(memory.camera);
-    }
 }
 
 void TreeView::frameOpeningPaths() {
-    const std::vector<NodeId>& ends = state_.snapshot()->openingEnds;
-    framePath(openingNode(*state_.snapshot()), ends.empty() ? kRoot : ends.back());
+    const std::vector<NodeId>& ends = tree_.snapshot()->openingEnds;
+    framePath(openingNode(*tree_.snapshot()), ends.empty() ? kRoot : ends.back());
     isFramed_ = true;
 }
 
@@ -66,27 +85,53 @@ void TreeView::resizeEvent(QResizeEvent* event) {
         TreeCanvas::resizeEvent(event);
 }
 
-void TreeView::showLook() {
-    if (content().isEmpty())
-        return;
-    const bool isFramedAnew = isFramed_ && content().scene().isClassic != state_.look().isClassic;
-    editAround(anchor(), [this](TreeContent& content) { content.setLook(state_.scene()); });
-    if (isFramedAnew)
-        frameOpeningPaths();
+TreeView::Call TreeView::selected() const {
+    return {state_.scene().slice, state_.selection().node};
+}
+
+void TreeView::select(NodeId node, SectionState::Step step) {
+    if (const NodeId now = Call{content().scene().slice, node}.in(*state_.snapshot()->slice); now != kNoNode)
+        state_.selectNode(now, step);
+}
+
+void TreeView::outlineSelection() {
+    if (tree_.snapshot() == state_.snapshot())
+        return showSelected(state_.selection());
+    const NodeId node = nodeOf(selected());
+    showSelected(node == kNoNode ? Selection() : Selection{node, content().tree().function[node]});
 }
 
 void TreeView::showSelection() {
     isFramed_ = false;
-    editContent().setLook(state_.scene());
-    viewport()->update();
-    const NodeId node = state_.selection().node;
-    if (node == kNoNode)
+    if (!content().isEmpty())
+        outlineSelection();
+    if (state_.selection().node != kNoNode)
+        setAccessibleDescription(spokenNode(state_.scene(), state_.selection().node));
+    if (isMovingCursor_)
         return;
-    setAccessibleDescription(spokenNode(content().scene(), node));
-    if (!content().isNamed(node))
-        editAround(content().shownFor(node), [node](TreeContent& content) { content.reveal(node); });
-    if (!isClicking_)
-        scrollTo(node);
+    cursor_ = std::make_shared<Call>(selected());
+    inTurn([this, cursor = cursor_, isClicked = isClicking_] {
+        // Of a run of selections in another view, only the last is worth the wait.
+        if (const NodeId node = isClicked || cursor == cursor_ ? nodeOf(*cursor) : kNoNode; node != kNoNode)
+            reveal(node, !isClicked);
+    });
+}
+
+void TreeView::inTurn(Deed deed) {
+    deeds_.push_back(std::move(deed));
+    takeTurns();
+}
+
+void TreeView::takeTurns() {
+    if (isTakingTurns_)
+        return;
+    const QScopedValueRollback taking(isTakingTurns_, true);
+    while (!deeds_.empty() && !tree_.isBusy()) {
+        const Deed deed = std::move(deeds_.front());
+        deeds_.pop_front();
+        if (!content().isEmpty())
+            deed();
+    }
 }
 
 NodeId TreeView::anchor() const {
@@ -98,32 +143,38 @@ NodeId TreeView::anchor() const {
     const CellSpan columns = layout.columnsIn(cells), rows = layout.rowsIn(cells);
     for (std::uint32_t column = columns.first; column < columns.last; ++column)
         if (const auto boxes = layout.columnFrom(column, rows.first); !boxes.empty() && boxes.front().row < rows.last)
-            return content().shownFor(boxes.front().node);
+            return layout.shownFor(boxes.front().node);
     return kRoot;
 }
 
-void TreeView::editAround(NodeId kept, const std::function<void(TreeContent&)>& edit) {
-    const QPointF corner = boxOf(kept).topLeft();
-    edit(editContent());
-    contentChanged();
-    if (content().layout().isVisible(kept))
-        pin(kept, corner);
-    else
-        scrollTo(kept);
+void TreeView::editAround(NodeId kept, TreeState::Edit edit, Deed then) {
+    sequel_ = {kept, std::move(then)};
+    tree_.edit(std::move(edit));
+}
+
+void TreeView::reveal(NodeId node, bool scrolls) {
+    const auto scroll = [this, node, scrolls] {
+        if (scrolls)
+            scrollTo(node);
+    };
+    if (content().layout().isNamed(node))
+        return scroll();
+    editAround(content().layout().shownFor(node), [node](TreeArranger& tree) { tree.reveal(node); }, scroll);
 }
 
 void TreeView::toggle(NodeId node) {
-    if (const BoxSharing::Run* run = content().layout().sharing().runOf(node);
-        run && (node != run->calls.back() || content().tree().isLeaf(node))) {
-        editAround(run->calls.front(), [node](TreeContent& content) { content.openRun(node); });
-        return;
-    }
-    if (content().scene().isLump(node))
-        state_.selectNode(node = content().tree().parent[node]);
+    const TreeLayout& layout = content().layout();
+    if (const BoxSharing::Run* run = layout.sharing().runOf(node);
+        run && (node != run->calls.back() || content().tree().isLeaf(node)))
+        return editAround(run->calls.front(), [node](TreeArranger& tree) { tree.openRun(node); });
+    const bool isLump = content().scene().isLump(node), expands = layout.isCollapsed(node);
+    const Call opened{content().scene().slice, isLump ? content().tree().parent[node] : node};
+    if (isLump)
+        select(opened.node);
     else
-        editAround(node, [node](TreeContent& content) { content.setExpanded(node, content.isCollapsed(node)); });
-    if (!content().isCollapsed(node))
-        state_.openSmallerCalls(node);
+        editAround(node, [node, expands](TreeArranger& tree) { tree.setExpanded(node, expands); });
+    if (const NodeId now = opened.in(*state_.snapshot()->slice); (isLump || expands) && now != kNoNode)
+        state_.openSmallerCalls(now);
 }
 
 void TreeView::setSmallBoxes(bool small) {
@@ -140,118 +191,32 @@ void TreeView::zoomBy(double factor) {
 }
 
 void TreeView::expandAll() {
-    if (content().isEmpty())
-        return;
-    editAround(anchor(), [](TreeContent& content) { content.setSubtreeExpanded(kRoot, true); });
+    inTurn([this] { editAround(kNoNode, [](TreeArranger& tree) { tree.setSubtreeExpanded(kRoot, true); }); });
 }
 
 void TreeView::collapseAll() {
-    if (content().isEmpty())
-        return;
-    editContent().setSubtreeExpanded(kRoot, false);
-    const BoxSharing::Run* run = content().layout().sharing().runOf(kRoot);
-    editContent().setExpanded(run ? run->calls.back() : kRoot, true);
-    contentChanged();
-    pin(kRoot, {TreeCamera::kMargin, TreeCamera::kMargin});
+    inTurn([this] {
+        editAround(kRoot, &TreeArranger::collapseAll,
+                   [this] { pin(kRoot, {TreeCamera::kMargin, TreeCamera::kMargin}); });
+    });
 }
 
 void TreeView::expandHotPath() {
-    const NodeId start = state_.selection().node == kNoNode ? kRoot : state_.selection().node;
-    if (content().isEmpty())
-        return;
-    const NodeId end = criticalPath(*content().scene().slice, start).back();
-    editAround(content().shownFor(start), [end](TreeContent& content) {
-        content.reveal(end);
-        content.markPath(end);
+    inTurn([this, cursor = cursor_] {
+        const NodeId chosen = nodeOf(*cursor), start = chosen == kNoNode ? kRoot : chosen;
+        const NodeId end = criticalPath(*content().scene().slice, start).back();
+        editAround(
+            content().layout().shownFor(start), [end](TreeArranger& tree) { tree.showPath(end); },
+            [this, end] { scrollTo(end); });
     });
-    scrollTo(end);
 }
 
 void TreeView::showPathTo(NodeId end) {
-    editContent().reveal(end);
-    editContent().markPath(end);
-    contentChanged();
-    framePath(end, end);
-}
-
-void TreeView::mousePressEvent(QMouseEvent* event) {
-    TreeCanvas::mousePressEvent(event);
-    const QScopedValueRollback clicking(isClicking_, true);
-    if (const NodeId node = nodeAt(event->position()); node != kNoNode && event->button() != Qt::MiddleButton)
-        state_.selectNode(node);
-}
-
-void TreeView::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (const NodeId node = nodeAt(event->position()); node != kNoNode && event->button() == Qt::LeftButton) {
-        const QScopedValueRollback clicking(isClicking_, true);
-        state_.selectNode(node);
-        toggle(node);
-    }
-}
-
-NodeId TreeView::neighbour(NodeId node, int step) const {
-    const TreeLayout& layout = content().layout();
-    if (const BoxSharing::Run* run = layout.sharing().runOf(node);
-        run && node != (step < 0 ? run->calls.front() : run->calls.back())) {
-        const std::size_t line = run->lineOf(node) + step;
-        return run->callOn(line == 1 && run->leftOut() > 0 ? line + step : line);
-    }
-    const std::uint32_t column = layout.columnOf(node);
-    const auto boxes = layout.column(column);
-    const auto index = std::ssize(boxes) - std::ssize(layout.columnFrom(column, layout.rowOf(node))) + step;
-    if (index < 0 || index >= std::ssize(boxes))
-        return node;
-    const BoxSharing::Run* run = layout.sharing().runOf(boxes[index].node);
-    return run && step > 0 ? run->calls.front() : boxes[index].node;
-}
-
-QString TreeView::tooltipOf(NodeId node) const {
-    if (node == kNoNode || content().isNamed(node))
-        return node == kNoNode ? QString() : nodeTooltip(content().scene(), node);
-    return content().layout().isVisible(node) ? "Calls that only pass their cost on. Click to see them."
-                                              : "The smaller callees, with their sum. Click to see them.";
-}
-
-void TreeView::keyPressEvent(QKeyEvent* event) {
-    if (content().isEmpty())
-        return;
-    const bool hasSelection = state_.selection().node != kNoNode;
-    const NodeId node = hasSelection ? content().shownFor(state_.selection().node) : kRoot;
-    const auto go = [&](NodeId target) {
-        state_.selectNode(hasSelection && target != kNoNode ? target : node, SectionState::Step::Browse);
-    };
-    switch (event->key()) {
-    case Qt::Key_Left:
-        return go(content().tree().parent[node]);
-    case Qt::Key_Right:
-        if (content().scene().isLump(node))
-            return toggle(node);
-        if (content().isCollapsed(node))
-            toggle(node);
-        for (const NodeId child : content().scene().slice->order().children(node))
-            if (content().layout().isVisible(child))
-                return go(child);
-        return go(node);
-    case Qt::Key_Up:
-        return go(neighbour(node, -1));
-    case Qt::Key_Down:
-        return go(neighbour(node, 1));
-    case Qt::Key_Home:
-        return go(kRoot);
-    case Qt::Key_Space:
-    case Qt::Key_Return:
-    case Qt::Key_Enter:
-        return toggle(node);
-    case Qt::Key_Asterisk:
-        return editAround(node, [node](TreeContent& content) { content.setSubtreeExpanded(node, true); });
-    default:
-        TreeCanvas::keyPressEvent(event);
-    }
-}
-
-bool TreeView::viewportEvent(QEvent* event) {
-    return answerTooltip(*event, *this, [this](QPoint point) { return tooltipOf(nodeAt(point)); }) ||
-           TreeCanvas::viewportEvent(event);
+    inTurn([this, call = Call{state_.scene().slice, end}] {
+        if (const NodeId node = nodeOf(call); node != kNoNode)
+            editAround(
+                kRoot, [node](TreeArranger& tree) { tree.showPath(node); }, [this, node] { framePath(node, node); });
+    });
 }
 
 } // namespace capview

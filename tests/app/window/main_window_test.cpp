@@ -165,7 +165,9 @@ private slots:
         Window window(layeredGraph());
         const NodeId lump = nodeOf(window.slice(), kSmallerCallsName);
         QVERIFY(lump != kNoNode);
-        QCOMPARE(window.state().scene().fillTone(lump) + window.main.pane()->tree().content().tones()[lump], 0);
+        std::array<Tone, 1> inBulk{1};
+        window.state().scene().fillTones(lump, inBulk);
+        QCOMPARE(window.state().scene().fillTone(lump) + inBulk[0], 0);
         window.choose("Expand Hot Path");
         QVERIFY(window.slice().nameOf(window.main.pane()->tree().content().markedEnd()) != kSmallerCallsName);
         window.state().selectNode(nodeOf(window.slice(), "f1_3"));

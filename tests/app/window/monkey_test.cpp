@@ -7,6 +7,7 @@
 #include "tests/support/seeds.h"
 #include "tests/support/timed_profiles.h"
 #include "views/list/list_view.h"
+#include "views/tree/tree_view.h"
 #ifdef CAPVIEW_RECORDER
 #include "app/window/record_run.h"
 #endif
@@ -90,13 +91,19 @@ QString faultOfSelection(const SectionState& state) {
         return "the selection is not in the tree";
     if (function != kNoFunction && function >= slice.names().size())
         return "the selected function is another profile's";
-    if (state.expanded()->size() < tree.size())
-        return "the expansion is of another tree";
     if (const Matches* matches = state.matches())
         for (const NodeId match : matches->nodes)
             if (match >= tree.size() || !matches->functions[tree.function[match]])
                 return "a match is not in the tree";
     return {};
+}
+
+QString faultOfTree(const SectionState& state, const TreeView& tree) {
+    if (tree.isBusy())
+        return {};
+    if (tree.content().scene().slice != state.snapshot()->slice)
+        return "the tree is of another snapshot";
+    return tree.content().scene().selection == state.selection() ? "" : "the tree has another selection";
 }
 
 QString faultOfList(const Snapshot& shown, const TableModel& rows) {
@@ -151,8 +158,9 @@ QString faultOf(const Window& window) {
         const Snapshot* shown = pane->state().snapshot().get();
         if (!pane->isVisible() || !shown)
             continue;
-        for (const QString& fault : {faultOfSelection(pane->state()), faultOfList(*shown, pane->list().table().rows()),
-                                     faultOfSums(*shown->slice, roundingOf(*shown))})
+        for (const QString& fault :
+             {faultOfSelection(pane->state()), faultOfTree(pane->state(), pane->tree()),
+              faultOfList(*shown, pane->list().table().rows()), faultOfSums(*shown->slice, roundingOf(*shown))})
             if (!fault.isEmpty())
                 return fault;
     }
@@ -165,7 +173,8 @@ QString faultAtRest(const Window& window) {
         const DocumentPage* page = window.main.page();
         return LatestJob::waitForAll(LatestJob::Unwanted::Stops, 0) &&
                (!page || !window.main.page()->document().isLoading()) &&
-               (!window.main.workspace() || !window.main.workspace()->pane().state().isBusy());
+               (!window.main.workspace() || (!window.main.workspace()->pane().state().isBusy() &&
+                                             !window.main.workspace()->pane().tree().isBusy()));
     };
     if (!QTest::qWaitFor(isAtRest, 60'000))
         return "the work never ends";
@@ -222,6 +231,8 @@ private slots:
         QTest::addColumn<QByteArray>("content");
         for (const auto& [name, content] : shapes())
             QTest::newRow(name) << content;
+        if (!kSeedRange.empty())
+            QTest::newRow("large") << largeStacks();
     }
 
     /// It starts while the file loads.

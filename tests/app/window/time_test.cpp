@@ -6,6 +6,7 @@
 #include "views/panels/labels_panel.h"
 #include "views/time/time_chart.h"
 #include "views/time/timeline.h"
+#include "views/tree/tree_view.h"
 
 #include <QTabWidget>
 
@@ -217,7 +218,7 @@ private slots:
         window.state().selectNode(nodeOf(window.slice(), "b"));
         const auto keepsItsPlace = [&] {
             return window.state().selection().node == nodeOf(window.slice(), "b") &&
-                   (*window.state().expanded())[nodeOf(window.slice(), "a")];
+                   window.main.pane()->tree().content().layout().isNamed(nodeOf(window.slice(), "b"));
         };
 
         live.showGrown(writeFile("live.cap", dumpOf("1 m:d 1 80 80")));
