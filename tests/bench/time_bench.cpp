@@ -136,7 +136,9 @@ int main(int argc, char** argv) {
     timeFrames("Timeline", workspace->timeline());
     timeDrags(*workspace);
 
-    workspace->pane().showView(*std::ranges::find(viewKinds(), QString("Time"), &ViewKind::title));
+    measure("Time tab: open", kOpenMs, 1, [&](int) {
+        workspace->pane().showView(*std::ranges::find(viewKinds(), QString("Time"), &ViewKind::title));
+    });
     TimeChart& chart = static_cast<TimeView&>(workspace->pane().view()).chart();
     LatestJob::waitForAll(LatestJob::Unwanted::Stops);
     timeFrames("Time tab", chart);

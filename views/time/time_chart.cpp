@@ -8,6 +8,15 @@
 #include <QScrollBar>
 
 namespace capview {
+namespace {
+
+int depthOf(const Track& track) {
+    const Section& section = track.section();
+    const std::size_t depth = track.hasSpans() ? section.spans.byDepth.size() : std::ranges::max(section.tree.depth);
+    return std::max(1, static_cast<int>(depth));
+}
+
+} // namespace
 
 FunctionId selectedInProfile(const SectionState& state) {
     const Snapshot& snapshot = *state.snapshot();
@@ -64,14 +73,9 @@ void TimeChart::findThreads() {
     const std::vector<Lane> lanes = whole ? lanesOf(*recipe.profile, sections) : std::vector<Lane>();
     threads_.clear();
     chosen_.reset();
-    for (const Lane& lane : lanes) {
-        const Track track(*recipe.profile, lane.section, recipe.metric);
-        const std::size_t depth =
-            track.hasSpans() ? track.section().spans.byDepth.size() : std::ranges::max(track.section().tree.depth);
-        threads_.push_back(
-            {lane, track, static_cast<std::size_t>(std::ranges::lower_bound(sections, lane.section) - sections.begin()),
-             std::max(1, static_cast<int>(depth))});
-    }
+    for (const Lane& lane : lanes)
+        threads_.push_back({lane, Track(*recipe.profile, lane.section, recipe.metric),
+                            static_cast<std::size_t>(std::ranges::lower_bound(sections, lane.section) - sections.begin())});
     constexpr std::size_t kMostOpenAtFirst = 2;
     if (!open_)
         open_ = lanes.size() <= kMostOpenAtFirst ? std::set(sections.begin(), sections.end()) : std::set<std::size_t>();
@@ -86,6 +90,8 @@ void TimeChart::layOut() {
     openHeight_ = static_cast<int>(Lettering::of(scene_.font).height()) + 1;
     int folded = 0, taken = 0;
     for (Thread& thread : threads_) {
+        if (isOpen(thread) && thread.depth == 0)
+            thread.depth = depthOf(thread.track);
         thread.rows = isOpen(thread) ? thread.depth : 1;
         folded += isOpen(thread) ? 0 : 1;
         taken += isOpen(thread) ? thread.rows * openHeight_ + kGap : 0;

@@ -38,7 +38,8 @@ private:
         Lane lane;
         Track track;
         std::size_t part = 0; ///< In the scope.
-        int depth = 1, top = 0, rows = 1;
+        int depth = 0; ///< Not known until it is opened.
+        int top = 0, rows = 1;
     };
     struct Memory {
         std::optional<TimeRange> view, range;
