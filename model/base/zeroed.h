@@ -1,20 +1,19 @@
 #pragma once
 
-#include <cstdlib>
-#include <new>
+#include <cstddef>
 #include <vector>
 
 namespace capview {
+
+void* allocateZeros(std::size_t bytes);
+void freeZeros(void* memory, std::size_t bytes);
 
 template <typename Value>
 struct ZeroedAllocator {
     using value_type = Value; // NOLINT(readability-identifier-naming)
 
-    Value* allocate(std::size_t count) {
-        void* memory = std::calloc(count, sizeof(Value));
-        return memory ? static_cast<Value*>(memory) : throw std::bad_alloc();
-    }
-    void deallocate(Value* memory, std::size_t /*count*/) { std::free(memory); }
+    Value* allocate(std::size_t count) { return static_cast<Value*>(allocateZeros(count * sizeof(Value))); }
+    void deallocate(Value* memory, std::size_t count) { freeZeros(memory, count * sizeof(Value)); }
     void construct(Value* /*zero*/) {}
     bool operator==(const ZeroedAllocator&) const = default;
 };

@@ -22,7 +22,7 @@ constexpr std::size_t kBoxesAhead = 16;
 TreeLayout::TreeLayout(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
                        std::span<const NodeId> pruned, const std::shared_ptr<Spare>& spare)
     : tree_(&scene.slice->tree()), order_(&scene.slice->order()), rowsPerCell_(scene.isClassic ? 1 : kCompactRows) {
-    const std::shared_ptr<Placed> placed(new Placed{{scene, warm, flags, pruned}, {}, std::vector<bool>(tree_->size())},
+    const std::shared_ptr<Placed> placed(new Placed{{scene, warm, flags, pruned}, {}, {}},
                                          [spare](Placed* gone) {
                                              spare->swap(gone->columns);
                                              runOffGuiThread([gone] { delete gone; });
@@ -57,8 +57,9 @@ void TreeLayout::place(Placed& placed, const Expansion::Flags& flags, Zeroed<std
         const bool isOpen =
             role == Role::InRun || (flags[node] & Expansion::Expanded && role != Role::Hidden && role != Role::ForCold);
         if (!isOpen) [[unlikely]] {
+            if (role != Role::Hidden && !tree.isLeaf(node))
+                collapsed.push_back(rank);
             rank += tree.end[node] - node - 1;
-            collapsed[node] = !tree.isLeaf(node);
         }
         if (role == Role::Hidden)
             continue;
@@ -114,6 +115,10 @@ const TreeLayout::Box* TreeLayout::boxOf(NodeId node) const {
     const auto box = std::ranges::lower_bound(boxes, order_->rankOf(node), {},
                                               [this](const Box& each) { return order_->rankOf(each.node); });
     return box != boxes.end() && box->node == node ? &*box : nullptr;
+}
+
+bool TreeLayout::isCollapsed(NodeId node) const {
+    return std::ranges::binary_search(placed_->collapsed, order_->rankOf(node));
 }
 
 bool TreeLayout::isNamed(NodeId node) const {

@@ -51,7 +51,7 @@ public:
 
     bool isVisible(NodeId node) const { return boxOf(node); }
     /// For a visible node: whether its box hides callees.
-    bool isCollapsed(NodeId node) const { return placed_->collapsed[node]; }
+    bool isCollapsed(NodeId node) const;
     /// Whether a box has its name.
     bool isNamed(NodeId node) const;
     /// The node itself or the nearest ancestor that shows.
@@ -76,7 +76,7 @@ private:
     struct Placed {
         BoxSharing sharing;
         Columns columns;
-        std::vector<bool> collapsed; ///< By node.
+        std::vector<NodeId> collapsed; ///< Their ranks, rising.
     };
 
     void place(Placed& placed, const Expansion::Flags& flags, Zeroed<std::uint32_t>& rowOfChain);
