@@ -136,7 +136,7 @@ void SectionState::rebuild() {
 void SectionState::await(std::function<std::shared_ptr<const Snapshot>()> make) {
     snapshotJob_.start(
         [this, make = std::move(make), bookmark = history_.bookmark()](Progress&) {
-            const std::shared_ptr<const Snapshot> snapshot = make();
+            std::shared_ptr<const Snapshot> snapshot = make();
             return [this, snapshot, bookmark, found = bookmark ? bookmark->in(*snapshot->slice) : Selection()] {
                 // The user may have selected something else meanwhile.
                 if (bookmark == history_.bookmark())

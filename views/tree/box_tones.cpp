@@ -10,13 +10,19 @@ constexpr std::size_t kBlock = 2048;
 } // namespace
 
 BoxFills BoxTones::fillsOf(const Scene& scene, const TreeLayout& layout) {
-    cover(scene, layout);
+    const bool areFew = layout.rowCount() < kBlock;
+    if (!areFew)
+        cover(scene, layout);
     BoxFills fills(layout.columnCount());
-    parallelFor(fills.size(), [&](std::size_t column) {
+    layout.forEachColumn([&](std::size_t column) {
         const std::span boxes = layout.column(column);
         fills[column].resize(boxes.size());
-        std::ranges::transform(boxes, fills[column].begin(),
-                               [tones = tones_.data()](TreeLayout::Box box) { return tones[box.node]; });
+        if (areFew)
+            for (std::size_t index = 0; index < boxes.size(); ++index)
+                scene.fillTones(boxes[index].node, std::span(fills[column]).subspan(index, 1));
+        else
+            std::ranges::transform(boxes, fills[column].begin(),
+                                   [tones = tones_.data()](TreeLayout::Box box) { return tones[box.node]; });
     });
     return fills;
 }

@@ -7,8 +7,8 @@ namespace capview {
 /// By column, and then as the layout has its boxes. One that a search dims is unknown.
 using BoxFills = std::vector<std::vector<Tone>>;
 
-/// The fills of a layout's boxes, for pictures of millions of them. They are worked out for neighbouring nodes at a
-/// time, so a collapsed tree costs next to nothing and an expanded one is read in order.
+/// Works out the fills of a layout's boxes. Where there are many, it does neighbouring nodes at a time and keeps them,
+/// so that the tree is read in order and only once.
 class BoxTones {
 public:
     BoxFills fillsOf(const Scene& scene, const TreeLayout& layout);

@@ -80,15 +80,22 @@ void TreeLayout::place(Placed& placed, const Expansion::Flags& flags, Zeroed<std
         columns[column].push_back({node, chain});
         prefetch(&columns[column].back() + kBoxesAhead);
     }
-    parallelFor(lowest.size(), [&](std::size_t column) {
-        for (Box& box : placed.columns[column])
-            box.row = rowOfChain[box.row];
-    });
-
     columnCount_ = lowest.size();
     rowCount_ = 0;
     for (const Lowest& last : lowest)
         rowCount_ = std::max(rowCount_, rowOfChain[last.chain] + last.rows);
+    forEachColumn([&](std::size_t column) {
+        for (Box& box : placed.columns[column])
+            box.row = rowOfChain[box.row];
+    });
+}
+
+void TreeLayout::forEachColumn(const std::function<void(std::size_t)>& work) const {
+    constexpr std::uint32_t kFewRows = 20'000;
+    if (rowCount_ > kFewRows)
+        return parallelFor(columnCount_, work);
+    for (std::size_t index = 0; index < columnCount_; ++index)
+        work(index);
 }
 
 void TreeLayout::setWidths(std::span<const double> widths) {

@@ -3,6 +3,7 @@
 #include "views/tree/box_sharing.h"
 #include "views/tree/tree_camera.h"
 
+#include <functional>
 #include <mutex>
 
 namespace capview {
@@ -67,6 +68,8 @@ public:
     CellSpan columnsIn(const QRectF& cells) const;
     CellSpan rowsIn(const QRectF& cells) const;
 
+    /// On all cores, if there are boxes enough to be worth a thread.
+    void forEachColumn(const std::function<void(std::size_t)>& work) const;
     /// A column's boxes, from the top.
     std::span<const Box> column(std::uint32_t index) const { return placed_->columns[index]; }
     /// The same from `row` on.
