@@ -74,8 +74,9 @@ void TimeChart::findThreads() {
     threads_.clear();
     chosen_.reset();
     for (const Lane& lane : lanes)
-        threads_.push_back({lane, Track(*recipe.profile, lane.section, recipe.metric),
-                            static_cast<std::size_t>(std::ranges::lower_bound(sections, lane.section) - sections.begin())});
+        threads_.push_back(
+            {lane, Track(*recipe.profile, lane.section, recipe.metric),
+             static_cast<std::size_t>(std::ranges::lower_bound(sections, lane.section) - sections.begin())});
     constexpr std::size_t kMostOpenAtFirst = 2;
     if (!open_)
         open_ = lanes.size() <= kMostOpenAtFirst ? std::set(sections.begin(), sections.end()) : std::set<std::size_t>();

@@ -38,7 +38,7 @@ private:
         Lane lane;
         Track track;
         std::size_t part = 0; ///< In the scope.
-        int depth = 0; ///< Not known until it is opened.
+        int depth = 0;        ///< Not known until it is opened.
         int top = 0, rows = 1;
     };
     struct Memory {

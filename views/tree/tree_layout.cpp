@@ -22,11 +22,10 @@ constexpr std::size_t kBoxesAhead = 16;
 TreeLayout::TreeLayout(const Scene& scene, const WarmCalls& warm, const Expansion::Flags& flags,
                        std::span<const NodeId> pruned, const std::shared_ptr<Spare>& spare)
     : tree_(&scene.slice->tree()), order_(&scene.slice->order()), rowsPerCell_(scene.isClassic ? 1 : kCompactRows) {
-    const std::shared_ptr<Placed> placed(new Placed{{scene, warm, flags, pruned}, {}, {}},
-                                         [spare](Placed* gone) {
-                                             spare->swap(gone->columns);
-                                             runOffGuiThread([gone] { delete gone; });
-                                         });
+    const std::shared_ptr<Placed> placed(new Placed{{scene, warm, flags, pruned}, {}, {}}, [spare](Placed* gone) {
+        spare->swap(gone->columns);
+        runOffGuiThread([gone] { delete gone; });
+    });
     placed_ = placed;
     spare->swap(placed->columns);
     place(*placed, flags, spare->rowOfChain);

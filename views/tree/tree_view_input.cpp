@@ -66,7 +66,7 @@ void TreeView::moveCursor(const Cursor& cursor, NodeId target) {
 }
 
 void TreeView::keyPressEvent(QKeyEvent* event) {
-    const auto act = [this](auto deed) { inTurn([this, deed, cursor = cursor_] { deed(boxAt(cursor)); }); };
+    const auto act = [this](const auto& deed) { inTurn([this, deed, cursor = cursor_] { deed(boxAt(cursor)); }); };
     const auto go = [this, cursor = cursor_](NodeId target) { moveCursor(cursor, target); };
     switch (event->key()) {
     case Qt::Key_Left:
