@@ -1,5 +1,6 @@
 #include "app/window/document.h"
 
+#include "model/analysis/activity.h"
 #include "model/formats/load.h"
 
 #include <QFileInfo>
@@ -62,8 +63,11 @@ Document::Stamps Document::stampsOnDisk() const {
 
 void Document::load(const std::vector<std::vector<Source>>& others) {
     job_.start(
-        [this, sources = sources_, others, stamps = stampsOnDisk()](Progress& progress) {
+        [this, sources = sources_, others, stamps = stampsOnDisk(), first = firstScope_,
+         isFirst = !profile_](Progress& progress) {
             const auto profile = makeLarge<Profile>(loadProfiles(sources, progress));
+            // Whoever opens several files as one wants to see their sum.
+            const Scope scope = !isFirst ? first : sources.size() > 1 ? wholeScope(*profile) : workingScope(*profile);
             OtherFiles files;
             QStringList troubles;
             for (const std::vector<Source>& other : others) {
@@ -75,7 +79,8 @@ void Document::load(const std::vector<std::vector<Source>>& others) {
                     troubles += error.what();
                 }
             }
-            return [this, stamps, profile, files, troubles] {
+            return [this, stamps, profile, scope, files, troubles] {
+                firstScope_ = scope;
                 profile_ = profile;
                 stamps_ = stamps;
                 hasToldOfChange_ = false;

@@ -2,6 +2,7 @@
 
 #include "model/base/latest_job.h"
 #include "model/formats/format.h"
+#include "model/query/scope.h"
 
 #include <QDateTime>
 #include <QFileSystemWatcher>
@@ -34,6 +35,8 @@ public:
 
     /// Null until it has loaded. A reload that fails leaves the one before.
     const SharedProfile& profile() const { return profile_; }
+    /// What to show first, in the first profile that was loaded.
+    const Scope& firstScope() const { return firstScope_; }
     /// Also reads the files that it is compared with, so that no figure mixes new and old.
     void load(const std::vector<std::vector<Source>>& others = {});
     bool isLoading() const { return job_.isRunning(); }
@@ -56,6 +59,7 @@ private:
     std::vector<Source> sources_;
     Kind kind_;
     SharedProfile profile_;
+    Scope firstScope_;
     LatestJob job_;
     QFileSystemWatcher watcher_;
     Stamps stamps_;

@@ -3,7 +3,6 @@
 #include "app/window/notice_bar.h"
 #include "app/window/settings.h"
 #include "app/window/workspace.h"
-#include "model/analysis/activity.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
@@ -91,9 +90,7 @@ void DocumentPage::showProfile(const Document::OtherFiles& others, const QString
     if (!other_)
         messages_->tell({});
 
-    // Whoever opens several files as one wants to see their sum.
-    const auto first = document_.sources().size() > 1 ? wholeScope : workingScope;
-    workspace_ = new Workspace(document_.profile(), first(*document_.profile()), settings_);
+    workspace_ = new Workspace(document_.profile(), document_.firstScope(), settings_);
     pages_->addWidget(workspace_);
     connect(workspace_, &Workspace::changed, this, [this] {
         if (workspace_->pane().state().isBusy() || pages_->currentWidget() == workspace_)

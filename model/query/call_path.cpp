@@ -38,17 +38,23 @@ NodeId withMoreSteps(const Slice& slice, std::span<const FunctionId> path) {
     const CallTree& tree = slice.tree();
     const std::vector<Cost>& total = slice.costs().total;
     NodeId best = kNoNode;
-    const auto hasEveryStep = [&](NodeId node) {
-        std::size_t missing = path.size();
-        for (; missing > 0 && tree.depth[node] >= missing; node = tree.parent[node])
-            missing -= tree.function[node] == path[missing - 1];
-        return missing == 0;
-    };
+    std::vector<std::size_t> stepsMet{0}; // By depth.
     const auto first = tree.function.begin(), last = tree.function.end();
-    for (auto call = first + 1; (call = std::find(call, last, path.back())) != last; ++call)
-        if (const auto node = static_cast<NodeId>(call - first);
-            (best == kNoNode || total[node] > total[best]) && hasEveryStep(node))
+    for (NodeId node = 1, nextCall = 0; node < tree.size();) {
+        // Only a subtree that has a call of the function is worth a look.
+        if (nextCall < node)
+            nextCall = static_cast<NodeId>(std::find(first + node, last, path.back()) - first);
+        if (nextCall >= tree.end[node]) {
+            node = tree.end[node];
+            continue;
+        }
+        stepsMet.resize(tree.depth[node]);
+        stepsMet.push_back(stepsMet.back() + (tree.function[node] == path[stepsMet.back()]));
+        const bool isWhole = stepsMet.back() == path.size();
+        if (isWhole && (best == kNoNode || total[node] > total[best]))
             best = node;
+        node = isWhole ? tree.end[node] : node + 1;
+    }
     return best;
 }
 
