@@ -18,6 +18,11 @@ QString writeFile(const QString& name, const QByteArray& content) {
     return file.fileName();
 }
 
+QByteArray contentOf(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
 SharedProfile load(const QByteArray& content) {
     return std::make_shared<Profile>(loadProfile(writeFile("sample", content)));
 }

@@ -9,6 +9,8 @@ namespace capview::test {
 
 /// Writes a file into a folder that lasts as long as the test program, and returns its path.
 QString writeFile(const QString& name, const QByteArray& content);
+/// Nothing if the file cannot be read.
+QByteArray contentOf(const QString& path);
 
 /// Loads a profile from its bytes, under a name that says nothing about its format.
 SharedProfile load(const QByteArray& content);

@@ -15,11 +15,6 @@ namespace {
 
 const QStringList kExtensions{".cap", ".folded", ".speedscope.json", ".pb.gz", ".callgrind"};
 
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 QString oldDump(const QString& name) {
     return QT_TESTCASE_SOURCEDIR "/app/cli/dumps/1.1.0-" + name;
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/formats/load.h"
+#include "tests/support/profiles.h"
 
 #include <QFileInfo>
 #include <QTest>
@@ -17,8 +18,7 @@ bool Workspace::has(const QString& name) const {
 }
 
 QByteArray Workspace::read(const QString& name) const {
-    QFile file(path(name));
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    return contentOf(path(name));
 }
 
 void Workspace::write(const QString& name, const QByteArray& content) const {

@@ -18,11 +18,6 @@
 
 namespace capview::test {
 
-inline QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 inline const QByteArray kTwoThreads =
     capDump({"0 m:main 1 100 40\n1 m:a 2 60 60", "0 m:worker 1 300 100\n1 m:a 5 200 200"});
 

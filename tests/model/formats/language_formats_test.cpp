@@ -5,6 +5,7 @@
 #include "model/code/binary.h"
 #include "model/formats/load.h"
 #include "tests/model/formats/firefox_files.h"
+#include "tests/support/seeds.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 
@@ -22,15 +23,6 @@ using namespace capview;
 using namespace capview::test;
 
 namespace {
-
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
-QByteArray seed(const QString& name) {
-    return contentOf(QT_TESTCASE_SOURCEDIR "/fuzz/seeds/" + name);
-}
 
 SharedProfile loadPath(const Source& source) {
     Progress progress;
@@ -208,7 +200,7 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
 
     void everyCutOfAFileWithAnEndIsDamage() {
         for (const char* name : {"calls.pstats", "raw.firefox.json", "processed.firefox.json"}) {
-            const QByteArray whole = seed(name).trimmed();
+            const QByteArray whole = seedFile(name).trimmed();
             QVERIFY(!load(whole)->notices.isDamaged());
             for (qsizetype size = whole.size() - 1; size > 0; size -= 7)
                 QVERIFY2(!refusal(whole.left(size)).isEmpty() || load(whole.left(size))->notices.isDamaged(),
@@ -217,7 +209,7 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
     }
 
     void processedFirefoxProfile() {
-        const SharedProfile profile = load(seed("processed.firefox.json"));
+        const SharedProfile profile = load(seedFile("processed.firefox.json"));
         QCOMPARE(outline(*sliceOf(profile)), "main 0 9\n mill+0x40 4 4\n grind 3 3\n step 2 2\n(no stack) 1 1\n");
         QCOMPARE(rowOf(*sliceBy(profile, "cpu"), "grind").self, 500'000);
         QCOMPARE(totalOf(profile, "allocated"), 64);
@@ -229,7 +221,7 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
     }
 
     void firefoxProfileWithSharedTablesAndFlags() {
-        const SharedProfile profile = load(seed("shared.firefox.json"));
+        const SharedProfile profile = load(seedFile("shared.firefox.json"));
         const SharedSlice slice = sliceOf(profile);
         QCOMPARE(outline(*slice), "main 0 3000000\n grind 2500000 2500000\n step 500000 500000\n");
         QCOMPARE(linesOf(*profile), QStringList{"grind a.js:14"});
@@ -238,13 +230,13 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         QCOMPARE(profile->functions.file(rowOf(*slice, "step").function), "");
         QCOMPARE(noticesOf(*profile), "");
         for (const char* offsets : {"[0,1,3]", "[0,1,900]"})
-            QVERIFY(load(seed("shared.firefox.json")
+            QVERIFY(load(seedFile("shared.firefox.json")
                              .replace("\"prefixOffset\":[0,1,2]", QByteArray("\"prefixOffset\":") + offsets))
                         ->notices.isDamaged());
     }
 
     void rawFirefoxProfile() {
-        const SharedProfile profile = load(seed("raw.firefox.json"));
+        const SharedProfile profile = load(seedFile("raw.firefox.json"));
         const QString expected = "(root) 0 5\n libmill.so+0x40 0 5\n  grind 3 3\n  poll 2 2\nsift 1 1\n";
         QCOMPARE(outline(*sliceBy(profile, "samples")), expected);
         QCOMPARE(sectionsOf(*profile), "GeckoMain 7|Worker 9");
@@ -253,7 +245,7 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         QCOMPARE(linesOf(*profile), QStringList{"grind a.js:14"});
 
         // The first version had its libraries and its other processes inside strings.
-        QJsonObject old = QJsonDocument::fromJson(seed("raw.firefox.json")).object();
+        QJsonObject old = QJsonDocument::fromJson(seedFile("raw.firefox.json")).object();
         QJsonArray threads = old["threads"].toArray();
         threads += QString(QJsonDocument(old.take("processes")[0].toObject()).toJson());
         old["threads"] = threads;
@@ -409,7 +401,7 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
     }
 
     void mapsOfBpftrace() {
-        const SharedProfile profile = load(seed("maps.bpftrace.txt"));
+        const SharedProfile profile = load(seedFile("maps.bpftrace.txt"));
         QCOMPARE(sectionsOf(*profile), "mill|oven|sample");
         QCOMPARE(profile->metrics.size(), 2U);
         const SharedSlice samples = sliceBy(profile, "samples"), bytes = sliceBy(profile, "@bytes");
@@ -423,7 +415,7 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
     }
 
     void aggregationsOfDtrace() {
-        const SharedProfile profile = load(seed("stacks.dtrace.txt"));
+        const SharedProfile profile = load(seedFile("stacks.dtrace.txt"));
         const SharedSlice slice = sliceBy(profile, "samples");
         QCOMPARE(outline(*slice), "main 0 9\n __read 0 4\n  sys_syscall 0 4\n   read 4 4\n grind(int, char) 3 3\n "
                                   "0x1040 2 2\n(no stack) 1 1\n");
@@ -457,10 +449,10 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         for (const auto& [name, end] : {std::pair{"maps.bpftrace.txt", ", oven"},
                                         {"maps.bpftrace.txt", " 4096"},
                                         {"stacks.dtrace.txt", "  oven"}}) {
-            const QByteArray whole = seed(name);
+            const QByteArray whole = seedFile(name);
             QVERIFY2(load(whole.left(whole.indexOf(end)))->notices.isDamaged(), end);
         }
-        QVERIFY(load(seed("maps.bpftrace.txt").replace(", oven]: 2\n", ""))->notices.isDamaged());
+        QVERIFY(load(seedFile("maps.bpftrace.txt").replace(", oven]: 2\n", ""))->notices.isDamaged());
     }
 
     void countsTakeAUnit() {

@@ -4,6 +4,7 @@
 #include "model/formats/load.h"
 #include "model/profile/heap_builder.h"
 #include "model/text/units.h"
+#include "tests/support/seeds.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 
@@ -32,15 +33,6 @@ __attribute__((noinline)) void churn(void) { for (int i = 0; i < 2000; ++i) { ke
 __attribute__((noinline)) void hold(int size) { kept = malloc(size); memmove(kept + 9, kept, size / 2); free(kept); kept = 0; }
 int main(int count, char** words) { lose(); churn(); hold(500000 * count); if (getenv("AD_HOC")) DHAT_AD_HOC_EVENT(7); }
 )";
-
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
-QByteArray seed(const char* name) {
-    return contentOf(QString(QT_TESTCASE_SOURCEDIR "/fuzz/seeds/") + name);
-}
 
 SharedProfile loadFile(const QString& path) {
     return std::make_shared<Profile>(loadProfile(path));
@@ -109,7 +101,7 @@ private slots:
     }
 
     void massifOpensOnThePeakTheRightWayUp() {
-        const SharedProfile profile = load(seed("heap.massif"));
+        const SharedProfile profile = load(seedFile("heap.massif"));
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(profile->dumps.size(), 3U);
         QCOMPARE(openingScope(*profile).name, "mill snapshot 1 (peak)");
@@ -129,7 +121,7 @@ private slots:
 
     void massifWithoutAMarkOpensOnItsLargestTree() {
         const SharedProfile profile =
-            load(seed("heap.massif").replace("=peak", "=detailed").replace("heap_B=200", "heap_B=2048"));
+            load(seedFile("heap.massif").replace("=peak", "=detailed").replace("heap_B=200", "heap_B=2048"));
         QCOMPARE(sliceOf(profile)->total(), 1000);
         QVERIFY(noticesOf(*profile).contains("snapshot 0 is larger"));
         QVERIFY(!profile->notices.isDamaged());
@@ -137,7 +129,7 @@ private slots:
 
     /// As `heaptrack_print --print-massif` writes it.
     void massifWithALateHeaderAndFractionsOfTime() {
-        const QByteArray whole = seed("heap.massif").replace("time=5", "time=0.014");
+        const QByteArray whole = seedFile("heap.massif").replace("time=5", "time=0.014");
         const SharedProfile profile = load(whole.mid(whole.indexOf('#')) + whole.left(whole.indexOf('#')));
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(sliceOf(profile)->total(), 1000);
@@ -171,8 +163,8 @@ private slots:
     }
 
     void peaksOutlastMergingAndExport() {
-        const QString one = writeFile("one", seed("heap.massif")), saved = folder_.filePath("saved.cap");
-        QCOMPARE(reportOf(one, {writeFile("two", seed("heap.massif"))})["total"].toInteger(), 2000);
+        const QString one = writeFile("one", seedFile("heap.massif")), saved = folder_.filePath("saved.cap");
+        QCOMPARE(reportOf(one, {writeFile("two", seedFile("heap.massif"))})["total"].toInteger(), 2000);
         QCOMPARE(runCapview({"export", "-o", saved, one}).status, 0);
         QVERIFY(!contentOf(saved).contains("secret"));
         QCOMPARE(loadFile(saved)->dumps.size(), 3U);
@@ -235,7 +227,7 @@ private slots:
     }
 
     void dhatOfRustNamesTheUsersFunction() {
-        const SharedProfile profile = load(seed("heap.dhat.json"));
+        const SharedProfile profile = load(seedFile("heap.dhat.json"));
         QCOMPARE(profile->dumps[0].program, "mill.exe");
         QCOMPARE(profile->functions.file(rowOf(*sliceOf(profile), "mill::grind").function), "mill/src/main.rs");
         QVERIFY(findingsText(*sliceOf(profile)).contains("Never freed: mill::grind leaves 29.3 KiB (100 %) unfreed"));
@@ -303,7 +295,7 @@ private slots:
     }
 
     void heaptrackOfEveryVersion_data() {
-        const QByteArray sized = seed("heap.heaptrack");
+        const QByteArray sized = seedFile("heap.heaptrack");
         const QByteArray plain = QString(sized).replace(QRegularExpression(R"(\ns \w+ )"), "\ns ").toUtf8();
         QTest::addColumn<QByteArray>("text");
         QTest::newRow("3") << sized;
@@ -350,7 +342,7 @@ private slots:
     }
 
     void heaptrackNamesTheDamagedLine() {
-        const SharedProfile profile = load(seed("heap.heaptrack").replace("- 1\n- 0\n", "- 1\n- 1\n"));
+        const SharedProfile profile = load(seedFile("heap.heaptrack").replace("- 1\n- 0\n", "- 1\n- 1\n"));
         QVERIFY2(noticesOf(*profile).contains("line 25"), qPrintable(noticesOf(*profile)));
     }
 
@@ -442,7 +434,7 @@ func main() { runtime.MemProfileRate = 1; grind(); runtime.GC(); pprof.WriteHeap
     /// Massif has no mark at its end, so a cut between its snapshots cannot be told.
     void aCutFileIsDamaged() {
         for (const char* name : {"heap.massif", "heap.dhat.json", "heap.heaptrack", "samples.heapprofile"}) {
-            const QByteArray whole = seed(name).trimmed();
+            const QByteArray whole = seedFile(name).trimmed();
             QVERIFY2(!load(whole)->notices.isDamaged(), name);
             const bool isMassif = whole.startsWith("desc:");
             const qsizetype first = isMassif ? whole.indexOf("snapshot=2") + 1 : 12;

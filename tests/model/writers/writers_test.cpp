@@ -22,11 +22,6 @@ const QByteArray kDump = capDump({"0 shop:main 1 100.5 10.5\n1 shop:_Z3fibi 1 90
                                   "0 shop:work 1 50 50"},
                                  "Run: 7\nProcess: 12\nRestarts: 0\n");
 
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 } // namespace
 
 class WritersTest : public QObject {
