@@ -3,6 +3,7 @@
 #include "model/base/limits.h"
 #include "model/base/pages.h"
 #include "model/base/parallel.h"
+#include "model/base/room.h"
 #include "model/profile/id_index.h"
 #include "model/profile/id_map.h"
 #include "model/text/demangling.h"
@@ -98,16 +99,25 @@ struct FunctionTable::Storage {
     std::mutex naming;
     std::deque<std::string> demangled;
 
+    std::uint32_t placeFor(std::string_view module, std::string_view file, Position position) {
+        // Functions share a module and a file, but so seldom a position that looking for it does not pay.
+        if (position == Position()) {
+            const auto [place, isNew] = placeOfHash.try_emplace(hashOfPlace(module, file, position), places.size());
+            if (!isNew)
+                return place->second;
+        }
+        append(places, {&modules.use(module), text.keepOnce(file), position});
+        return places.size() - 1;
+    }
+
     void add(std::string_view module, std::string_view linkerName, std::string_view file, Position position) {
-        const auto [place, isNew] = placeOfHash.try_emplace(hashOfPlace(module, file, position), places.size());
-        if (isNew)
-            places.push_back({&modules.use(module), text.keepOnce(file), position});
+        const std::uint32_t place = placeFor(module, file, position);
         const std::string_view name = text.keep(linkerName);
         // Memory that is not touched yet costs nothing, and copying does.
         if (entries.size() == entries.capacity())
             entries.reserve(std::min(8 * entries.size(), limits::kFunctions + 1));
         room.keep(entries.size(), entries);
-        entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), traitsOf(name), place->second});
+        entries.push_back({name.data(), static_cast<std::uint32_t>(name.size()), traitsOf(name), place});
     }
 };
 
