@@ -23,6 +23,8 @@ target_include_directories(capview_model SYSTEM
     PUBLIC ${XXHASH_INCLUDE_DIR}
     PRIVATE ${LLVM_DEMANGLE_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
 target_compile_definitions(capview_model PUBLIC CAPVIEW_VERSION="${PROJECT_VERSION}")
+# Qt needs position-independent code, in which GCC would otherwise inline no function that other files can call.
+target_compile_options(capview_model PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-semantic-interposition>)
 target_link_libraries(capview_model
     PUBLIC Qt6::Core tsl::robin_map nlohmann_json::nlohmann_json
     PRIVATE LibArchive::LibArchive PkgConfig::ELFUTILS PkgConfig::ZSTD ZLIB::ZLIB Threads::Threads

@@ -5,9 +5,9 @@
 #include "model/code/binary.h"
 #include "model/formats/load.h"
 #include "tests/model/formats/firefox_files.h"
-#include "tests/support/seeds.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
+#include "tests/support/seeds.h"
 
 #include <QDir>
 #include <QJsonArray>

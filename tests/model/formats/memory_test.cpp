@@ -4,9 +4,9 @@
 #include "model/formats/load.h"
 #include "model/profile/heap_builder.h"
 #include "model/text/units.h"
-#include "tests/support/seeds.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
+#include "tests/support/seeds.h"
 
 #include <QDir>
 #include <QJsonArray>
