@@ -47,7 +47,11 @@ void TableModel::arrange() {
 }
 
 int TableModel::rowOf(FunctionId function) const {
-    const auto found = std::ranges::find(shown_, function, std::cref(table_->function));
+    // In the table's own order, since jumping about in a long one is many times as slow.
+    std::uint32_t row = 0;
+    while (row < table_->rows && table_->function(row) != function)
+        ++row;
+    const auto found = std::ranges::find(shown_, row);
     return found == shown_.end() ? -1 : static_cast<int>(found - shown_.begin());
 }
 

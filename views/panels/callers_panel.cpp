@@ -18,7 +18,24 @@ Neighbours neighboursIn(const Snapshot& snapshot, FunctionId function) {
             edgeChanges(before.callees, std::move(after.callees))};
 }
 
+SharedTable listOf(const Snapshot& snapshot, const std::vector<Edge>& edges, const char* heading) {
+    SharedTable list = snapshot.comparison ? edgeChangeList(*snapshot.comparison, edges, heading)
+                                           : edgeList(snapshot.slice, edges, heading);
+    list->prepare();
+    return list;
+}
+
 } // namespace
+
+struct CallersPanel::Lists {
+    Neighbours neighbours;
+    SharedTable callers, callees;
+
+    Lists(const Snapshot& snapshot, FunctionId function)
+        : neighbours(function == kNoFunction ? Neighbours() : neighboursIn(snapshot, function)),
+          callers(listOf(snapshot, neighbours.callers, "Callers")),
+          callees(listOf(snapshot, neighbours.callees, "Callees")) {}
+};
 
 CallersPanel::CallersPanel(SectionState& state, QWidget* parent)
     : QWidget(parent), state_(state), title_(new ElidedLabel), callers_(new TableView(state, "Callers")),
@@ -33,9 +50,9 @@ CallersPanel::CallersPanel(SectionState& state, QWidget* parent)
     connect(&state, &SectionState::snapshotChanged, this, &CallersPanel::refresh);
     connect(&state, &SectionState::selectionChanged, this, &CallersPanel::refresh);
     connect(callers_, &QTableView::activated, this,
-            [this](const QModelIndex& index) { goTo(neighbours_.callers, index); });
+            [this](const QModelIndex& index) { goTo(lists_->neighbours.callers, index); });
     connect(callees_, &QTableView::activated, this,
-            [this](const QModelIndex& index) { goTo(neighbours_.callees, index); });
+            [this](const QModelIndex& index) { goTo(lists_->neighbours.callees, index); });
     if (state.snapshot())
         refresh();
 }
@@ -51,28 +68,27 @@ void CallersPanel::refresh() {
     if (isNewSlice || function == kNoFunction) {
         job_.cancel();
         title_->setText("Callers and callees");
-        present({}, "Select a function to see who calls it.", "Select a function to see what it calls.");
+        present(nullptr, "Select a function to see who calls it.", "Select a function to see what it calls.");
     }
     if (function == kNoFunction)
         return;
     job_.start(
         [this, snapshot = state_.snapshot(), function](Progress&) {
-            return [this, neighbours = neighboursIn(*snapshot, function)] {
+            return [this, lists = makeLarge<Lists>(*snapshot, function)] {
                 title_->setText(toQString(briefName(slice_->nameOfFunction(function_))));
-                present(neighbours, "No caller is known.", "It calls nothing that the profile has.");
+                present(lists, "No caller is known.", "It calls nothing that the profile has.");
             };
         },
-        [this](const QString& message) { present({}, message, {}); });
+        [this](const QString& message) { present(nullptr, message, {}); });
 }
 
-void CallersPanel::present(Neighbours neighbours, const QString& noCallers, const QString& noCallees) {
-    neighbours_ = std::move(neighbours);
-    const auto listOf = [this](const std::vector<Edge>& edges, const char* heading) {
-        const auto& comparison = state_.snapshot()->comparison;
-        return comparison ? edgeChangeList(*comparison, edges, heading) : edgeList(slice_, edges, heading);
-    };
-    callers_->setTable(listOf(neighbours_.callers, "Callers"));
-    callees_->setTable(listOf(neighbours_.callees, "Callees"));
+/// Without lists, it shows only their headings.
+void CallersPanel::present(std::shared_ptr<const Lists> lists, const QString& noCallers, const QString& noCallees) {
+    if (!lists)
+        lists = std::make_shared<Lists>(*state_.snapshot(), kNoFunction);
+    callers_->setTable(lists->callers);
+    callees_->setTable(lists->callees);
+    lists_ = std::move(lists);
     callers_->setEmptyText(noCallers);
     callees_->setEmptyText(noCallees);
 }

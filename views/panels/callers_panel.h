@@ -13,14 +13,16 @@ public:
     explicit CallersPanel(SectionState& state, QWidget* parent = nullptr);
 
 private:
+    struct Lists;
+
     void refresh();
-    void present(Neighbours neighbours, const QString& noCallers, const QString& noCallees);
+    void present(std::shared_ptr<const Lists> lists, const QString& noCallers, const QString& noCallees);
     void goTo(const std::vector<Edge>& edges, const QModelIndex& index);
 
     SectionState& state_;
     ElidedLabel* title_;
     TableView *callers_, *callees_;
-    Neighbours neighbours_;
+    std::shared_ptr<const Lists> lists_;
     SharedSlice slice_;
     FunctionId function_ = kNoFunction;
     LatestJob job_;
