@@ -143,18 +143,24 @@ private slots:
     void stacksOfOtherProcessorsAreUnwound_data() {
         QTest::addColumn<QByteArray>("architecture");
         QTest::addColumn<QByteArray>("code");
-        QTest::newRow("64-bit Arm") << QByteArray("aarch64") << QByteArray(R"(
+        QTest::addColumn<bool>("isNamed");
+        const QByteArray arm = R"(
             leaf: .cfi_startproc; nop; ret; .cfi_endproc
             middle: .cfi_startproc; str x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 30, -16; bl leaf; nop; .cfi_endproc
-            first: .cfi_startproc; .cfi_undefined 30; bl middle; nop; .cfi_endproc)");
+            first: .cfi_startproc; .cfi_undefined 30; bl middle; nop; .cfi_endproc)";
+        QTest::newRow("64-bit Arm") << QByteArray("aarch64") << arm << true;
+        // A file that is cut off has lost the name, but perf's usual set of registers tells as much.
+        QTest::newRow("64-bit Arm, cut off") << QByteArray("aarch64") << arm << false;
         QTest::newRow("32-bit x86") << QByteArray("i386") << QByteArray(R"(
             leaf: .cfi_startproc; nop; ret; .cfi_endproc
             middle: .cfi_startproc; push %ebx; .cfi_def_cfa_offset 8; call leaf; nop; .cfi_endproc
-            first: .cfi_startproc; .cfi_undefined 8; call middle; nop; .cfi_endproc)");
+            first: .cfi_startproc; .cfi_undefined 8; call middle; nop; .cfi_endproc)")
+                                    << true;
     }
     void stacksOfOtherProcessorsAreUnwound() {
         QFETCH(QByteArray, architecture);
         QFETCH(QByteArray, code);
+        QFETCH(bool, isNamed);
         const QString source = writeFile(architecture + ".s", ".fill 256\n" + code), path = source + ".so";
         const Outcome built = runProgram("clang++", {"--target=" + architecture + "-linux-gnu", "-fuse-ld=mold",
                                                      "-nostdlib", "-shared", source, "-o", path});
@@ -167,14 +173,16 @@ private slots:
         };
         const bool isArm = architecture == "aarch64";
         PerfStream stream;
-        stream.addArchitecture(architecture);
+        if (isNamed)
+            stream.addArchitecture(architecture);
         stream.addEvent({.name = "cycles",
                          .fields = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-                         .registers = isArm ? 7ULL << 30 : 3 << 7});
+                         .registers = isArm ? (1ULL << 33) - 1 : 3 << 7});
         stream.addMapping(7, 1, 0x100000, 0x100000, path.toUtf8());
-        const QByteArray registers =
-            isArm ? stream.words({PERF_SAMPLE_REGS_ABI_64, at("middle", 8), 0x8000, at("leaf", 0)})
-                  : stream.words({PERF_SAMPLE_REGS_ABI_32, 0x8000, at("leaf", 0)});
+        const QByteArray registers = isArm ? stream.words({PERF_SAMPLE_REGS_ABI_64}) +
+                                                 QByteArray(30 * sizeof(quint64), '\0') +
+                                                 stream.words({at("middle", 8), 0x8000, at("leaf", 0)})
+                                           : stream.words({PERF_SAMPLE_REGS_ABI_32, 0x8000, at("leaf", 0)});
         const QByteArray stack =
             isArm ? stream.words({at("first", 4), 0})
                   : stream.numbers<quint32>({quint32(at("middle", 6)), 0, quint32(at("first", 5)), 0});
