@@ -2,6 +2,7 @@
 capview_without_sanitizers()
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CXX_FLAGS_${build_type} "")
+set(CMAKE_EXE_LINKER_FLAGS "")
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 include_directories(${PROJECT_SOURCE_DIR})
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
