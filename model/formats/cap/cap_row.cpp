@@ -102,7 +102,7 @@ bool Dialect::adoptHeading(std::string_view line) {
     at -= whole.count + 1;
     if (whole.count == Digits::kMost || !separates(*at))
         return std::nullopt;
-    line = {line.data(), at};
+    line.remove_suffix(line.data() + line.size() - at);
     return Decimal{weight * whole.value + fraction, hasFraction ? -3 : 0};
 }
 
