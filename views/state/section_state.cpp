@@ -193,16 +193,13 @@ void SectionState::startFollowingJobs() {
             };
         },
         tell);
-    // What a first search or sort would otherwise wait for. Figures sort at once, unless there are very many.
+    // What a first search or sort by name would otherwise wait for.
     preparingJob_.start(
         [slice = snapshot_->slice, listing = snapshot_->listing](Progress&) {
-            constexpr std::size_t kManyRows = 250'000;
             slice->names().demangleAll();
-            for (std::size_t column = 0; column < listing->columns.size(); ++column) {
-                stopIfCancelled();
-                if (listing->columns[column].name || listing->rows > kManyRows)
+            for (std::size_t column = 0; column < listing->columns.size(); ++column)
+                if (listing->columns[column].name)
                     listing->order(column);
-            }
             return [] {};
         },
         tell);
