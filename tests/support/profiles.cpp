@@ -3,7 +3,7 @@
 #include "model/formats/load.h"
 #include "model/text/units.h"
 
-#include <QFile>
+#include <QFileInfo>
 #include <QTemporaryDir>
 
 namespace capview::test {
@@ -23,8 +23,13 @@ QByteArray contentOf(const QString& path) {
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
+SharedProfile loadFile(const Source& source) {
+    Progress progress;
+    return std::make_shared<Profile>(loadProfile(source, progress));
+}
+
 SharedProfile load(const QByteArray& content) {
-    return std::make_shared<Profile>(loadProfile(writeFile("sample", content)));
+    return loadFile({writeFile("sample", content)});
 }
 
 QString refusal(const QByteArray& content) {
@@ -42,6 +47,17 @@ SharedSlice sliceOf(const SharedProfile& profile, ChildOrder order) {
 
 SharedSlice sliceOf(const QByteArray& content, ChildOrder order) {
     return sliceOf(load(content), order);
+}
+
+SharedSlice sliceBy(const SharedProfile& profile, std::string_view metric) {
+    const std::optional<std::size_t> index = profile->metricNamed(metric);
+    if (!index)
+        throw Error("the profile has no metric " + std::string(metric));
+    return std::make_shared<Slice>(profile, wholeScope(*profile), *index);
+}
+
+Cost totalOf(const SharedProfile& profile, std::string_view metric) {
+    return sliceBy(profile, metric)->total();
 }
 
 QString outline(const Slice& slice) {
@@ -76,6 +92,25 @@ QString noticesOf(const Profile& profile) {
     for (const std::string& line : profile.notices.lines())
         lines += QString::fromStdString(line);
     return lines.join('\n');
+}
+
+QString sectionsOf(const Profile& profile) {
+    QStringList names;
+    names.reserve(std::ssize(profile.sections));
+    for (const Section& section : profile.sections)
+        names += QString::fromStdString(section.name);
+    return names.join('|');
+}
+
+QStringList sitesOf(const Profile& profile) {
+    QStringList lines;
+    for (SiteId id = 0; id < profile.sites.size(); ++id)
+        if (const Site& site = profile.sites[id]; site.line != 0)
+            lines += QString("%1 %2:%3")
+                         .arg(QString::fromUtf8(profile.functions.name(site.function)),
+                              QFileInfo(QString::fromUtf8(profile.sites.path(site.file))).fileName())
+                         .arg(site.line);
+    return lines;
 }
 
 QByteArray capDump(const QList<QByteArray>& threads, const QByteArray& freeLines) {

@@ -1,6 +1,5 @@
 // The Source and Graph tabs, and the choice of columns.
 
-#include "model/formats/load.h"
 #include "tests/support/program.h"
 #include "tests/support/window_fixture.h"
 #include "views/graph/graph_view.h"
@@ -127,7 +126,7 @@ private slots:
 
     void pointingAtTheTabsReadsTheLinesAhead() {
         const QString path = writeFile("ahead.callgrind", callgrindOf("loop.c"));
-        const auto profile = std::make_shared<const Profile>(loadProfile(path));
+        const SharedProfile profile = loadFile({path});
         Shown<SourceView> shown;
         shown.view.hide();
         shown.state->change([&](Recipe& recipe) { recipe = {{profile, wholeScope(*profile)}}; });
@@ -173,7 +172,7 @@ private slots:
     }
 
     void theDemoEndsOnTheLineToChange() {
-        const auto profile = std::make_shared<const Profile>(loadProfile(":/resources/demo/demo.cap"));
+        const SharedProfile profile = loadFile({":/resources/demo/demo.cap"});
         const SharedSlice slice = sliceOf(profile);
         const auto found = std::ranges::find_if(slice->functions(), [&](const FunctionCost& row) {
             return slice->nameOfFunction(row.function).starts_with("links::resolvePage");

@@ -294,7 +294,7 @@ private slots:
 
     void agreesWithCallgrindAnnotate() {
         const QString file = profileWith({"--tool=callgrind", "--dump-instr=yes", "--collect-jumps=yes"});
-        const auto profile = std::make_shared<Profile>(loadProfile(file));
+        const SharedProfile profile = loadFile({file});
         const SharedSlice slice = sliceOf(profile);
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(inconsistencyOf(profile), "");

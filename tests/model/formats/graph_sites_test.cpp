@@ -134,8 +134,7 @@ private slots:
 
     void aChangedFileGivesNoLines() {
         const QString path = writeFile("changing", kCallgrind);
-        const auto first = std::make_shared<Profile>(loadProfile(path)),
-                   second = std::make_shared<Profile>(loadProfile(path));
+        const SharedProfile first = loadFile({path}), second = loadFile({path});
         const QString before = sitesText(first, "main");
         QFile file(path);
         const QDateTime written = file.fileTime(QFile::FileModificationTime);
@@ -155,7 +154,7 @@ private slots:
             if (QFile pipe(path); pipe.open(QIODevice::WriteOnly))
                 pipe.write("events: Ir\nfl=a\nfn=f\n" + QByteArray("1 1\n+1 2\n").repeated(300'000));
         });
-        const auto profile = std::make_shared<Profile>(loadProfile(path));
+        const SharedProfile profile = loadFile({path});
         Progress cancelled;
         cancelled.cancel();
         QVERIFY_THROWS_EXCEPTION(Cancelled, profile->sections[0].graphSites.read(cancelled));
@@ -164,7 +163,7 @@ private slots:
 
     void linesEqualThoseOfCallgrindAnnotate() {
         const QString file = profileWith("callgrind", {"--dump-instr=yes", "--collect-jumps=yes", "--cache-sim=yes"});
-        const auto profile = std::make_shared<Profile>(loadProfile(file));
+        const SharedProfile profile = loadFile({file});
         QCOMPARE(noticesOf(*profile), "");
         const QString annotated = runProgram("callgrind_annotate", {"--show=Ir", "--show-percs=no", "--auto=no",
                                                                     "--context=99", file, program_ + ".c"})

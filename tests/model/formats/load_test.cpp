@@ -6,6 +6,7 @@
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 #include "tests/support/protobuf.h"
+#include "tests/support/seeds.h"
 
 #include <QFile>
 #include <QStringEncoder>
@@ -236,6 +237,16 @@ private slots:
                             "a;x " + half + "\na;y -" + half + "\nb;x " + half + "\nb;y -" + half + "\n"})
             QVERIFY2(refusal(file).contains("64 bits"), file);
         QVERIFY_THROWS_EXCEPTION(Error, loadAll({"a " + half, "a " + half}));
+    }
+
+    void everyCutOfAFileWithAnEndIsDamage() {
+        for (const char* name : {"calls.pstats", "raw.firefox.json", "processed.firefox.json"}) {
+            const QByteArray whole = seedFile(name).trimmed();
+            QVERIFY(!load(whole)->notices.isDamaged());
+            for (qsizetype size = whole.size() - 1; size > 0; size -= 7)
+                QVERIFY2(!refusal(whole.left(size)).isEmpty() || load(whole.left(size))->notices.isDamaged(),
+                         whole.left(size));
+        }
     }
 
     void whatIsEmptyOrCutIsDamageAmongOtherFilesToo() {

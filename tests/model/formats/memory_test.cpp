@@ -1,7 +1,6 @@
 #include "model/code/binary.h"
 #include "model/findings/findings.h"
 #include "model/formats/heaptrack/lines.h"
-#include "model/formats/load.h"
 #include "model/profile/heap_builder.h"
 #include "model/text/units.h"
 #include "tests/support/profiles.h"
@@ -33,17 +32,6 @@ __attribute__((noinline)) void churn(void) { for (int i = 0; i < 2000; ++i) { ke
 __attribute__((noinline)) void hold(int size) { kept = malloc(size); memmove(kept + 9, kept, size / 2); free(kept); kept = 0; }
 int main(int count, char** words) { lose(); churn(); hold(500000 * count); if (getenv("AD_HOC")) DHAT_AD_HOC_EVENT(7); }
 )";
-
-SharedProfile loadFile(const QString& path) {
-    return std::make_shared<Profile>(loadProfile(path));
-}
-
-Slice under(const SharedProfile& profile, std::string_view name) {
-    const auto metric = std::ranges::find(profile->metrics, name, &Metric::name);
-    if (metric == profile->metrics.end())
-        throw std::runtime_error("no metric " + std::string(name));
-    return {profile, wholeScope(*profile), static_cast<std::size_t>(metric - profile->metrics.begin())};
-}
 
 /// The number that a tool printed; -1 if it did not.
 Cost printed(const QByteArray& text, const QString& pattern) {
@@ -105,17 +93,17 @@ private slots:
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(profile->dumps.size(), 3U);
         QCOMPARE(openingScope(*profile).name, "mill snapshot 1 (peak)");
-        const Slice heap = under(profile, "heap");
-        QCOMPARE(heap.total(), 1000);
-        QCOMPARE(under(profile, "total").total(), 1088);
+        const SharedSlice heap = sliceBy(profile, "heap");
+        QCOMPARE(heap->total(), 1000);
+        QCOMPARE(totalOf(profile, "total"), 1088);
         QCOMPARE(profile->sections[0].total(0), 200);
-        QCOMPARE(rowOf(heap, "main").total, 985);
-        QCOMPARE(rowOf(heap, "grind(int)").total, 700);
-        QCOMPARE(rowOf(heap, "allocate").self, 700);
-        QCOMPARE(rowOf(heap, "(below threshold)").total, 15);
-        QCOMPARE(heap.tree().depth[nodeOf(heap, "main")], 1U);
-        QVERIFY(profile->functions.has(rowOf(heap, "allocate").function, Trait::Inlined));
-        QVERIFY(findingsText(heap).startsWith(
+        QCOMPARE(rowOf(*heap, "main").total, 985);
+        QCOMPARE(rowOf(*heap, "grind(int)").total, 700);
+        QCOMPARE(rowOf(*heap, "allocate").self, 700);
+        QCOMPARE(rowOf(*heap, "(below threshold)").total, 15);
+        QCOMPARE(heap->tree().depth[nodeOf(*heap, "main")], 1U);
+        QVERIFY(profile->functions.has(rowOf(*heap, "allocate").function, Trait::Inlined));
+        QVERIFY(findingsText(*heap).startsWith(
             "Holds the peak: grind holds 700 B (70.0 %) at the peak, mostly through allocate."));
     }
 
@@ -167,8 +155,8 @@ private slots:
         QCOMPARE(reportOf(one, {writeFile("two", seedFile("heap.massif"))})["total"].toInteger(), 2000);
         QCOMPARE(runCapview({"export", "-o", saved, one}).status, 0);
         QVERIFY(!contentOf(saved).contains("secret"));
-        QCOMPARE(loadFile(saved)->dumps.size(), 3U);
-        QCOMPARE(findingsText(*sliceOf(loadFile(saved))), findingsText(*sliceOf(loadFile(one))));
+        QCOMPARE(loadFile({saved})->dumps.size(), 3U);
+        QCOMPARE(findingsText(*sliceOf(loadFile({saved}))), findingsText(*sliceOf(loadFile({one}))));
     }
 
     void massifAgreesWithMsPrint_data() {
@@ -181,7 +169,7 @@ private slots:
         QFETCH(QString, option);
         QCOMPARE(run("valgrind", {"--tool=massif", "--massif-out-file=massif", option, "./mill"}).status, 0);
         const QByteArray report = run("ms_print", {"massif"}).out;
-        const SharedProfile profile = loadFile(folder_.filePath("massif"));
+        const SharedProfile profile = loadFile({folder_.filePath("massif")});
         QVERIFY2(!profile->notices.isDamaged(), qPrintable(noticesOf(*profile)));
         QCOMPARE(std::ssize(profile->sections), printed(report, R"(Number of snapshots: (\d+))"));
         QCOMPARE(static_cast<Cost>(openingScope(*profile).sections[0]), printed(report, R"((\d+) \(peak\))"));
@@ -196,7 +184,7 @@ private slots:
 
     void dhatAgreesWithItsSummary() {
         const QByteArray summary = run("valgrind", {"--tool=dhat", "--dhat-out-file=dhat", "./mill"}).err;
-        const SharedProfile profile = loadFile(folder_.filePath("dhat"));
+        const SharedProfile profile = loadFile({folder_.filePath("dhat")});
         QCOMPARE(noticesOf(*profile), "");
         for (const auto& [metric, before] : {std::pair{"bytes", "Total:"},
                                              {"blocks", "Total:.* in"},
@@ -206,8 +194,8 @@ private slots:
                                              {"leaked-blocks", "t-end:.* in"},
                                              {"read", "Reads:"},
                                              {"written", "Writes:"}})
-            QCOMPARE(under(profile, metric).total(), printed(summary, QString(before) + R"( +([\d,]+))"));
-        QCOMPARE(rowOf(under(profile, "blocks"), "churn").self, 2000);
+            QCOMPARE(totalOf(profile, metric), printed(summary, QString(before) + R"( +([\d,]+))"));
+        QCOMPARE(rowOf(*sliceBy(profile, "blocks"), "churn").self, 2000);
         const QJsonArray lines =
             reportOf(folder_.filePath("dhat"), {"--view", "lines", "--function", "hold"})["lines"].toArray();
         QCOMPARE(lines[0]["line"].toInt(), 8);
@@ -217,13 +205,13 @@ private slots:
     void dhatCountsCopiesAndEvents() {
         const QByteArray summary =
             run("valgrind", {"--tool=dhat", "--mode=copy", "--dhat-out-file=dhat", "./mill"}).err;
-        const Slice copied = under(loadFile(folder_.filePath("dhat")), "copied");
-        QCOMPARE(copied.total(), printed(summary, R"(Total: +([\d,]+))"));
-        QCOMPARE(rowOf(copied, "hold").self, 250'000);
+        const SharedSlice copied = sliceBy(loadFile({folder_.filePath("dhat")}), "copied");
+        QCOMPARE(copied->total(), printed(summary, R"(Total: +([\d,]+))"));
+        QCOMPARE(rowOf(*copied, "hold").self, 250'000);
         run("env", {"AD_HOC=1", "valgrind", "--tool=dhat", "--mode=ad-hoc", "--dhat-out-file=dhat", "./mill"});
-        const Slice units = under(loadFile(folder_.filePath("dhat")), "units");
-        QCOMPARE(rowOf(units, "main").total, 7);
-        QVERIFY(!units.metric().isMemory());
+        const SharedSlice units = sliceBy(loadFile({folder_.filePath("dhat")}), "units");
+        QCOMPARE(rowOf(*units, "main").total, 7);
+        QVERIFY(!units->metric().isMemory());
     }
 
     void dhatOfRustNamesTheUsersFunction() {
@@ -237,16 +225,16 @@ private slots:
         const QByteArray stats = run("heaptrack", {"-o", "track", "./mill"}).err;
         const QString path = folder_.filePath(QDir(folder_.path()).entryList({"track.*"}).value(0));
         const QByteArray report = run("heaptrack_print", {"--flamegraph-cost-type", "peak", "-F", "peak", path}).out;
-        const SharedProfile profile = loadFile(path);
+        const SharedProfile profile = loadFile({path});
         QVERIFY2(!profile->notices.isDamaged(), qPrintable(noticesOf(*profile)));
-        QCOMPARE(under(profile, "blocks").total(), printed(report, R"(\ncalls to allocation functions: (\d+))"));
-        QCOMPARE(under(profile, "temporary").total(), printed(stats, R"(temporary allocations:\s+(\d+))"));
+        QCOMPARE(totalOf(profile, "blocks"), printed(report, R"(\ncalls to allocation functions: (\d+))"));
+        QCOMPARE(totalOf(profile, "temporary"), printed(stats, R"(temporary allocations:\s+(\d+))"));
         Cost peak = 0;
         for (const QByteArray& line : contentOf(folder_.filePath("peak")).split('\n'))
             peak += line.mid(line.lastIndexOf(' ') + 1).toLongLong();
-        QCOMPARE(under(profile, "peak").total(), peak);
-        QCOMPARE(rowOf(under(profile, "leaked"), "lose").total, 100'000);
-        QVERIFY(profile->functions.has(rowOf(under(profile, "leaked"), "take").function, Trait::Inlined));
+        QCOMPARE(totalOf(profile, "peak"), peak);
+        QCOMPARE(rowOf(*sliceBy(profile, "leaked"), "lose").total, 100'000);
+        QVERIFY(profile->functions.has(rowOf(*sliceBy(profile, "leaked"), "take").function, Trait::Inlined));
         const QString findings = findingsText(*sliceOf(profile));
         for (const char* part : {"hold holds 488 KiB", "take leaves 97.7 KiB", "churn allocates 2,000 blocks"})
             QVERIFY2(findings.contains(part), qPrintable(findings));
@@ -256,7 +244,7 @@ private slots:
     void aCommandMayHaveManyLines() {
         const QString script = "x\nimport os\ns = 1\na = 2\nnothing\n" + QString("pass\n").repeated(40) + "end";
         for (const QString& path : recordings("mill", "lines", script)) {
-            const SharedProfile profile = loadFile(path);
+            const SharedProfile profile = loadFile({path});
             QVERIFY2(!profile->notices.isDamaged(), qPrintable(path + noticesOf(*profile)));
             QCOMPARE(rowOf(*sliceOf(profile), "hold").total, 1'000'000);
             QVERIFY(profile->dumps[0].process.command.ends_with("end"));
@@ -279,15 +267,15 @@ private slots:
             hexAddress(std::ranges::find(binary->symbols().all(), "hold", &code::Symbol::name)->address);
         const QStringList paths = recordings(name, name);
         for (const QString& path : paths)
-            QCOMPARE(rowOf(*sliceOf(loadFile(path)), name.toStdString() + "+" + start).self, 500'000);
+            QCOMPARE(rowOf(*sliceOf(loadFile({path})), name.toStdString() + "+" + start).self, 500'000);
 
         QCOMPARE(run("cp", {whole, name}).status, 0);
         for (const QString& path : paths)
-            QCOMPARE(rowOf(*sliceOf(loadFile(path)), "hold").self, 500'000);
+            QCOMPARE(rowOf(*sliceOf(loadFile({path})), "hold").self, 500'000);
 
         QCOMPARE(run("cc", {"-O0", option, "-o", name, source}).status, 0);
         for (const QString& path : paths) {
-            const SharedProfile profile = loadFile(path);
+            const SharedProfile profile = loadFile({path});
             const FunctionTable& names = profile->functions;
             for (FunctionId function = 0; function < names.size(); ++function)
                 QVERIFY2(names.module(function) != name.toStdString() || !names.hasName(function), qPrintable(path));
@@ -318,12 +306,12 @@ private slots:
         QFETCH(QByteArray, text);
         const SharedProfile profile = load(text);
         QVERIFY(!profile->notices.isDamaged());
-        QCOMPARE(under(profile, "peak").total(), 208);
-        QCOMPARE(rowOf(under(profile, "peak"), "sieve").self, 200);
-        QCOMPARE(rowOf(under(profile, "peak"), "grind").total, 200);
-        QCOMPARE(under(profile, "leaked").total(), 100);
+        QCOMPARE(totalOf(profile, "peak"), 208);
+        QCOMPARE(rowOf(*sliceBy(profile, "peak"), "sieve").self, 200);
+        QCOMPARE(rowOf(*sliceBy(profile, "peak"), "grind").total, 200);
+        QCOMPARE(totalOf(profile, "leaked"), 100);
         QVERIFY(noticesOf(*profile).contains("leaked leaves out 16 B"));
-        QCOMPARE(under(profile, "temporary").total(), 1);
+        QCOMPARE(totalOf(profile, "temporary"), 1);
         QCOMPARE(reportOf(writeFile("track", text), {"--metric", "bytes", "--from", "5ms"})["total"].toInt(), 24);
     }
 
@@ -331,7 +319,7 @@ private slots:
         const SharedProfile profile = load("v 10500 3\nX ./mill\ns 4 mill\ns 6 mill.c\ns 4 lose\ns a lose::take\n"
                                            "s 4 hold\ns a hold::take\ni 10 1 4 2 5 3 2 6\ni 20 1 6 2 5 5 2 8\n"
                                            "t 1 0\nt 2 0\na 8 1\na 10 2\n+ 0\n+ 1\n# ips: 2\n");
-        QCOMPARE(rowOf(under(profile, "leaked"), "take").self, 24);
+        QCOMPARE(rowOf(*sliceBy(profile, "leaked"), "take").self, 24);
     }
 
     void heaptrackNamesRustAsItIsWritten() {
@@ -411,7 +399,7 @@ private slots:
                                  "globalThis.kept = []; grind();");
         QCOMPARE(run("node", {"--heap-prof", "--heap-prof-interval=4096", "--heap-prof-name=node", script}).status, 0);
         const QJsonObject own = QJsonDocument::fromJson(contentOf(folder_.filePath("node"))).object();
-        const SharedProfile profile = loadFile(folder_.filePath("node"));
+        const SharedProfile profile = loadFile({folder_.filePath("node")});
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(sliceOf(profile)->total(), selfSizeOf(own["head"].toObject()));
         const QString findings = findingsText(*sliceOf(profile));
@@ -427,8 +415,8 @@ var kept [][]byte
 func grind() { for i := 0; i < 999; i++ { kept = append(kept, make([]byte, 9999)) } }
 func main() { runtime.MemProfileRate = 1; grind(); runtime.GC(); pprof.WriteHeapProfile(os.Stdout) })");
         const SharedProfile profile = load(run("go", {"run", source}).out);
-        QVERIFY(findingsText(under(profile, "inuse_space")).startsWith("Holds memory: main.grind holds"));
-        QVERIFY(findingsText(under(profile, "alloc_objects")).startsWith("Allocates much: main.grind allocates"));
+        QVERIFY(findingsText(*sliceBy(profile, "inuse_space")).startsWith("Holds memory: main.grind holds"));
+        QVERIFY(findingsText(*sliceBy(profile, "alloc_objects")).startsWith("Allocates much: main.grind allocates"));
     }
 
     /// Massif has no mark at its end, so a cut between its snapshots cannot be told.

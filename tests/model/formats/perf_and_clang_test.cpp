@@ -1,6 +1,5 @@
 // Outside programs: how they are run, and that CapView agrees with what the real ones say of their own profiles.
 
-#include "model/formats/load.h"
 #include "model/io/tool.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
@@ -125,8 +124,8 @@ private slots:
                 total += words[0].toLongLong();
             }
         QVERIFY(periods["heavy"] > 0);
-        for (const SharedSlice& slice : {sliceOf(std::make_shared<Profile>(loadProfile(data))),
-                                         sliceOf(runProgram("perf", {"script", "-i", data}).out)}) {
+        for (const SharedSlice& slice :
+             {sliceOf(loadFile({data})), sliceOf(runProgram("perf", {"script", "-i", data}).out)}) {
             QVERIFY2(!slice->profile().notices.isDamaged(), qPrintable(noticesOf(slice->profile())));
             QCOMPARE(slice->total(), total);
             QCOMPARE(rowOf(*slice, "heavy").self, periods["heavy"]);
@@ -157,7 +156,7 @@ private slots:
         QFile file(program_ + ".json");
         QVERIFY(file.open(QIODevice::ReadOnly));
         const QJsonArray events = QJsonDocument::fromJson(file.readAll())["traceEvents"].toArray();
-        const SharedSlice slice = sliceOf(std::make_shared<Profile>(loadProfile(file.fileName())));
+        const SharedSlice slice = sliceOf(loadFile({file.fileName()}));
         QVERIFY(noticesOf(slice->profile()).startsWith("clang's Total rows count the same time again"));
         QVERIFY(!slice->profile().notices.isDamaged());
         QVERIFY(slice->names().has(rowOf(*slice, "Total Frontend").function, Trait::Synthetic));

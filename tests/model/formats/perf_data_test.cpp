@@ -1,6 +1,5 @@
 // Recordings by the real perf, against what perf itself makes of them.
 
-#include "model/formats/load.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
 
@@ -66,9 +65,7 @@ class PerfDataTest : public QObject {
         shell(QString("perf record -q --no-bpf-event --user-callchains -e cpu-clock:u -F 1500 ") +
               (geteuid() == 0 ? "-m 8M " : "") + rest);
     }
-    SharedSlice open(const QString& name) {
-        return sliceOf(std::make_shared<Profile>(loadProfile(folder_ + '/' + name)));
-    }
+    SharedSlice open(const QString& name) { return sliceOf(loadFile({folder_ + '/' + name})); }
     Cost perfsTotal(const QString& name) {
         return shell("perf script -G -F period -i " + name + " | awk '{ s += $1 } END { printf \"%.0f\", s }'")
             .toLongLong();

@@ -1,7 +1,9 @@
-// Folded stacks have no signature, so they must be told from all else that ends its lines in numbers.
+// What is refused. Folded stacks have no signature, so they must be told from all else that ends its lines in numbers.
 
 #include "tests/support/profiles.h"
+#include "tests/support/program.h"
 
+#include <QDir>
 #include <QTest>
 
 #include <random>
@@ -100,6 +102,38 @@ private slots:
         QCOMPARE(slice->functions().size(), names.size() + 1);
         for (const auto& [name, self] : selves)
             QCOMPARE(rowOf(*slice, name.toStdString()).self, self);
+    }
+
+    void otherProfilesAreRefusedByName() {
+        using namespace std::string_literals;
+        const std::pair<std::string, const char*> files[] = {
+            {"<?xml version=\"1.0\"?>\n<trace-query-result>\n", "xctrace"},
+            {"Analysis of sampling mill (pid 7) every 1 millisecond\n", "inferno-collapse-sample"},
+            {"Weight\tSelf Weight\t\tSymbol Name\n74.00 ms  100.0%\t0 s\t \tthread_start\n", "Instruments"},
+            {"Date/Time: 2021-01-04\nSteps:            14 (100ms sampling interval)\n", "spindump"},
+            {"Function\tCPU Time\tCPU Time:Effective Time\tModule\ngrind\t1.5\t1.5\tmill\n", "VTune"},
+            {"vtune: Executing actions 75 % Generating a report\n", "VTune"},
+            {"{\n\"program\": \"mill\",\n\"arguments\": [\"mill\"],\n", "+RTS -p"},
+            {"JOB \"mill +RTS -hc\"\nDATE \"Mon Jan  4 12:00 2021\"\n", "+RTS -p"},
+            {"Nettrace\x14\0\0\0!FastSerialization.1"s, "dotnet-trace"},
+            {"v8-version,11,3,244,8,-node.16,0\n", "--cpu-prof"},
+            {R"({"type": "attached_probes", "data": {"probes": 1}})", "without -f json"},
+            {"Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n", "VTune"},
+            {std::string(72, '\0') + "\2\0\2\xc0\x70\1\0\0"s, "xperf"},
+            {std::string(8, '\0') + '\3' + std::string(23, '\0'), "pprof -proto"},
+            {"heap profile: 1: 64 [2: 128] @ heap/1048576\n", "pprof -proto"},
+            {"\tMon Jan  4 12:00 2021 Time and Allocation Profiling Report  (Final)\n", "GHC"},
+            {"\n\x08\x32\x06\x0a\x04\x08\x06\x10\x01", "traceconv"},
+            {R"({"snapshot":{"meta":{}}})", "--heap-prof"},
+            {"   ncalls  tottime  percall  cumtime  percall filename:lineno(function)\n", "cProfile -o"}};
+        for (const auto& [file, advice] : files) {
+            const QString message = refusal(QByteArray::fromStdString(file));
+            QVERIFY2(message.contains("does not read") && message.contains(advice), qPrintable(advice + message));
+        }
+        const QDir folder = QFileInfo(writeFile("run", "")).dir();
+        QVERIFY(folder.mkdir("run.trace"));
+        writeFile("run.trace/form.template", "");
+        QVERIFY(runCapview({"report", folder.filePath("run.trace")}).err.contains("Instruments"));
     }
 };
 

@@ -1,6 +1,5 @@
 // Whose cost it is, and what it is a share of.
 
-#include "model/formats/load.h"
 #include "model/query/query.h"
 #include "tests/support/profiles.h"
 
@@ -108,9 +107,8 @@ private slots:
         QCOMPARE(rowOf(*summed, "f").calls, 7);
         QCOMPARE(rowOf(*summed, "g<'a>").total, 7);
 
-        Progress progress;
         const Source source{.path = writeFile("contexts", kContexts), .keepsContexts = true};
-        QCOMPARE(rowOf(*sliceOf(std::make_shared<const Profile>(loadProfile(source, progress))), "f'main").self, 10);
+        QCOMPARE(rowOf(*sliceOf(loadFile(source)), "f'main").self, 10);
     }
 };
 

@@ -33,7 +33,7 @@ class WritersTest : public QObject {
         return path;
     }
     SharedSlice readBack(const Slice& slice, std::string_view extension) {
-        return sliceOf(std::make_shared<Profile>(loadProfile(exported(slice, extension))));
+        return sliceOf(loadFile({exported(slice, extension)}));
     }
 
     QTemporaryDir folder_;
