@@ -13,7 +13,8 @@
 namespace capview {
 namespace {
 
-constexpr qint64 kBlockBytes = 256 << 10;
+/// On a page's edge, since AMD's processors copy several times slower to the place just past one that `new` gives.
+struct alignas(4096) Block : std::array<char, 256 << 10> {};
 
 /// A file's bytes as they are stored.
 class StoredBytes : public ByteSource {
@@ -38,16 +39,16 @@ public:
 
 private:
     std::string_view readBlock() {
-        const qint64 size = ended_ ? 0 : file_.read(buffer_.get(), kBlockBytes);
+        const qint64 size = ended_ ? 0 : file_.read(buffer_->data(), std::ssize(*buffer_));
         if (size < 0)
             throw Error(file_.errorString());
         ended_ = size == 0;
         position_ += size;
-        return {buffer_.get(), static_cast<std::size_t>(size)};
+        return {buffer_->data(), static_cast<std::size_t>(size)};
     }
 
     QFile file_;
-    std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBlockBytes);
+    std::unique_ptr<Block> buffer_ = std::make_unique_for_overwrite<Block>();
     std::string_view first_;
     std::uint64_t size_ = 0;
     std::atomic<std::uint64_t> position_ = 0;
