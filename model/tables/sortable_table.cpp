@@ -53,9 +53,8 @@ void SortableTable::prepare() const {
 std::vector<char> SortableTable::matching(const QString& text) const {
     const CaselessPattern pattern(text);
     return flagged(rows, [&](std::size_t row) {
-        return text.isEmpty() || std::ranges::any_of(columns, [&](const Column& column) {
-                   return column.name && pattern.isIn(column.name(row));
-               });
+        return std::ranges::any_of(columns,
+                                   [&](const Column& column) { return column.name && pattern.isIn(column.name(row)); });
     });
 }
 

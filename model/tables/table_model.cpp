@@ -3,11 +3,29 @@
 #include "model/io/quoting.h"
 
 namespace capview {
+namespace {
+
+std::vector<std::uint32_t> arranged(const SortableTable& table, int column, Qt::SortOrder order,
+                                    const QString& filter) {
+    std::vector<std::uint32_t> rows = table.order(column);
+    if (!filter.isEmpty()) {
+        const std::vector<char> matching = table.matching(filter);
+        std::erase_if(rows, [&](std::uint32_t row) { return !matching[row]; });
+    }
+    const auto& figure = table.columns[column].figure;
+    if ((order == Qt::AscendingOrder) == static_cast<bool>(figure))
+        std::reverse(rows.begin(),
+                     std::ranges::partition_point(rows, [&](std::uint32_t row) { return !figure || figure(row); }));
+    return rows;
+}
+
+} // namespace
 
 void TableModel::setTable(SharedTable table) {
     beginResetModel();
     sortColumn_ = table->indexOf(sortKey());
     table_ = std::move(table);
+    shown_.clear();
     if (sortColumn_ < 0) {
         sortColumn_ = table_->firstSortColumn();
         sortOrder_ = Qt::DescendingOrder;
@@ -34,16 +52,24 @@ void TableModel::sort(int column, Qt::SortOrder order) {
 }
 
 void TableModel::arrange() {
-    shown_.clear();
+    job_.cancel();
     if (sortColumn_ < 0)
         return;
-    const std::vector<char> matching = table_->matching(filter_);
-    std::ranges::copy_if(table_->order(sortColumn_), std::back_inserter(shown_),
-                         [&](std::uint32_t row) { return matching[row]; });
-    const auto& figure = table_->columns[sortColumn_].figure;
-    if ((sortOrder_ == Qt::AscendingOrder) == static_cast<bool>(figure))
-        std::reverse(shown_.begin(),
-                     std::ranges::partition_point(shown_, [&](std::uint32_t row) { return !figure || figure(row); }));
+    // A table comes with its first order worked out.
+    if (table_->rows <= kMostAtOnce || (sortColumn_ == table_->firstSortColumn() && filter_.isEmpty())) {
+        shown_ = arranged(*table_, sortColumn_, sortOrder_, filter_);
+        return;
+    }
+    job_.start(
+        [this, table = table_, column = sortColumn_, order = sortOrder_, filter = filter_](Progress&) {
+            return [this, rows = arranged(*table, column, order, filter)]() mutable {
+                beginResetModel();
+                shown_ = std::move(rows);
+                endResetModel();
+                emit arrangedLate();
+            };
+        },
+        [this](const QString& message) { emit failed(message); });
 }
 
 int TableModel::rowOf(FunctionId function) const {

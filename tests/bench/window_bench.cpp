@@ -34,6 +34,10 @@ void waitForTree(SectionPane& pane) {
     waitUntil([&] { return !pane.state().isBusy() && !pane.state().isSearching() && !pane.tree().isBusy(); });
 }
 
+void waitForList(SectionPane& pane) {
+    waitUntil([&] { return !pane.list().table().rows().isArranging(); });
+}
+
 /// For the views that do not say when they have all that they show.
 void waitForAllJobs() {
     TimedApplication::waitedMs += msOf([] {
@@ -142,12 +146,16 @@ void timeOutline(SectionPane& pane, const std::string& name) {
 
 void timeOtherViews(SectionPane& pane) {
     scroll("List: scroll", pane.list().table());
-    measure("List: sort by a new column", kEditMs, pane.list().table().rows().columnCount(),
-            [&](int round) { pane.list().table().sortByColumn(round, Qt::DescendingOrder); });
+    measure("List: sort by a new column", kEditMs, pane.list().table().rows().columnCount(), [&](int round) {
+        pane.list().table().sortByColumn(round, Qt::DescendingOrder);
+        waitForList(pane);
+    });
     const Slice& slice = *pane.state().snapshot()->slice;
     const QString name = QString::fromUtf8(slice.nameOf(slice.tree().size() / 2));
-    measure("List: a keystroke of the filter", kEditMs, 9,
-            [&](int round) { pane.list().findChild<QLineEdit*>()->setText(name.left(8 - round)); });
+    measure("List: a keystroke of the filter", kEditMs, 9, [&](int round) {
+        pane.list().findChild<QLineEdit*>()->setText(name.left(8 - round));
+        waitForList(pane);
+    });
     measure("A keystroke of search", kEditMs, 9, [&](int round) {
         pane.state().search(name.left(8 - round), SearchSyntax::Text);
         waitForTree(pane);

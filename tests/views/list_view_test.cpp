@@ -279,6 +279,33 @@ private slots:
         QCOMPARE(outline.selected(), "serve");
     }
 
+    void aLongListIsArrangedLater() {
+        constexpr int kRows = TableModel::kMostAtOnce + 1;
+        QByteArray file;
+        for (int row = 1; row <= kRows; ++row)
+            file += 'f' + QByteArray::number(1'000'000 + row) + ' ' + QByteArray::number(row) + '\n';
+        Shown<ListView> list(file);
+        const TableModel& rows = list.view.table().rows();
+        const auto top = [&] { return rows.index(0, 0).data().toString(); };
+        QCOMPARE(top(), "f1150001");
+        list.state->selectFunction(rowOf(list.slice(), "f1000007").function);
+
+        list.view.setSort(Sort::Alpha);
+        QCOMPARE(top(), "f1150001");
+        QTRY_COMPARE_WITH_TIMEOUT(top(), "f1000001", 60'000);
+        QCOMPARE(list.view.table().currentIndex().row(), 6);
+
+        // The rows of an earlier query never stay, and only the latest filter counts.
+        list.state->addTransform(Transform::hideFunction(list.slice(), rowOf(list.slice(), "f1000001").function));
+        settle(*list.state);
+        QVERIFY(top() != "f1000001");
+        for (const char* text : {"f11", "f100000"})
+            list.view.findChild<QLineEdit*>()->setText(text);
+        QTRY_VERIFY_WITH_TIMEOUT(!rows.isArranging(), 60'000);
+        QCOMPARE(rows.rowCount(), 8);
+        QCOMPARE(top(), "f1000002");
+    }
+
     void aLateAnswerIsDropped() {
         List list;
         const FunctionId query = rowOf(list.slice(), "query").function;

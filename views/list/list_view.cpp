@@ -63,6 +63,11 @@ ListView::ListView(SectionState& state, QWidget* parent)
         showSelection();
         showCount();
     });
+    connect(&table_->rows(), &TableModel::arrangedLate, this, [this] {
+        showSelection();
+        table_->scrollToTop();
+        showCount();
+    });
     connect(table_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &ListView::followHeading);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ListView::selectCurrentRow);
     connect(table_, &QTableView::pressed, this, &ListView::selectCurrentRow);
@@ -181,7 +186,7 @@ void ListView::showCount() {
     const auto shown = static_cast<std::size_t>(table_->rows().rowCount());
 
     const std::string text =
-        (shown == all ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
+        (shown == all || table_->rows().isArranging() ? "" : formatCount(static_cast<Count>(shown)) + " of ") +
         counted(static_cast<Count>(all), !byModule_->isChecked()                                  ? "function"
                                          : state_.snapshot()->recipe.grouping == Grouping::Module ? "module"
                                                                                                   : "group");

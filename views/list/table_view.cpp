@@ -31,6 +31,7 @@ TableView::TableView(const SectionState& state, const QString& name)
             applyLook();
         viewport()->update();
     });
+    connect(&model_, &TableModel::failed, &state, &SectionState::failed);
     connect(&state, &SectionState::searchChanged, viewport(), qOverload<>(&QWidget::update));
     applyLook();
 }
@@ -98,7 +99,7 @@ void TableView::paintEvent(QPaintEvent* event) {
     if (model_.rowCount() > 0)
         return;
     QPainter painter(viewport());
-    paintEmptyText(painter, *this, emptyText_);
+    paintEmptyText(painter, *this, model_.isArranging() ? "Sorting…" : emptyText_);
 }
 
 void TableView::keyPressEvent(QKeyEvent* event) {
