@@ -26,6 +26,7 @@ public:
     void keep(const std::vector<Value>& column, std::size_t first, std::size_t end) {
         ask({roomOf(column, first, end)});
     }
+    void ask(std::vector<std::span<const std::byte>> ranges);
 
 private:
     static constexpr std::size_t kStep = 32 << 10;
@@ -35,7 +36,6 @@ private:
         const auto at = [&](std::size_t row) { return column.data() + std::min(row, column.capacity()); };
         return std::as_bytes(std::span(at(first), at(end)));
     }
-    void ask(std::vector<std::span<const std::byte>> ranges);
 
     std::future<void> asked_;
 };

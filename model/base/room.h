@@ -8,7 +8,7 @@ namespace capview {
 
 /// Makes room for more values in large steps: memory that is not touched yet costs nothing, and copying does.
 template <typename Value>
-void makeRoom(std::vector<Value>& values, std::size_t more = 1) {
+[[gnu::always_inline]] inline void makeRoom(std::vector<Value>& values, std::size_t more = 1) {
     constexpr std::size_t kLargestStep = (64 << 20) / sizeof(Value);
     if (const std::size_t size = values.size() + more; size > values.capacity()) [[unlikely]]
         values.reserve(2 * size + std::min(6 * size, kLargestStep));

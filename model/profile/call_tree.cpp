@@ -7,14 +7,6 @@
 
 namespace capview {
 
-void CallLengths::merge(const CallLengths& later) {
-    if (first == kUnknown)
-        first = later.first;
-    if (shortest == kUnknown || (later.shortest != kUnknown && later.shortest < shortest))
-        shortest = later.shortest;
-    longest = std::max(longest, later.longest);
-}
-
 CallTree::CallTree(Columns columns)
     : function{kProgramFunction}, parent{kNoNode}, end{1}, depth{0}, marks{0}, costs(columns.metrics, {{0}, {0}}),
       calls(columns.calls ? 1 : 0, kUnknown), lengths(columns.callLengths ? 1 : 0), spreads(columns.spreads ? 1 : 0) {}

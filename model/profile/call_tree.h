@@ -4,6 +4,7 @@
 #include "model/profile/function_table.h"
 #include "model/profile/length_spread.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -40,7 +41,12 @@ struct CallLengths {
     Cost first = kUnknown, shortest = kUnknown, longest = kUnknown;
 
     /// Takes in the calls of a later row.
-    void merge(const CallLengths& later);
+    void merge(const CallLengths& later) {
+        first = first == kUnknown ? later.first : first;
+        // Without a sign, an unknown length is greater than any other.
+        shortest = static_cast<Cost>(std::min<std::uint64_t>(shortest, later.shortest));
+        longest = std::max(longest, later.longest);
+    }
 };
 
 /// A call tree as columns in pre-order, so that the subtree of `n` is the range `[n, end[n])`.

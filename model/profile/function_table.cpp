@@ -239,6 +239,14 @@ bool FunctionTable::has(FunctionId function, Trait trait) const {
     return storage_->entries[function].traits & static_cast<std::uint8_t>(trait);
 }
 
+bool FunctionTable::hasFiles() const {
+    return std::ranges::any_of(storage_->places, [](const Place& place) { return !place.file.empty(); });
+}
+
+bool FunctionTable::hasLines() const {
+    return std::ranges::any_of(storage_->places, [](const Place& place) { return place.position.line > 0; });
+}
+
 std::string_view FunctionTable::name(FunctionId function) const {
     // Not std::call_once, which makes a system call for each name. Two threads may both demangle one, to no harm.
     const std::atomic_ref known(storage_->entries[function].demangled);

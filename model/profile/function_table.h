@@ -95,6 +95,9 @@ public:
     std::string_view file(FunctionId function) const;
     Position position(FunctionId function) const;
     bool has(FunctionId function, Trait trait) const;
+    /// Whether any function has one.
+    bool hasFiles() const;
+    bool hasLines() const;
     /// The readable name, demangled on first use.
     std::string_view name(FunctionId function) const;
     /// Demangles every name now, on all cores.

@@ -1,6 +1,7 @@
 #include "model/query/function_costs.h"
 
 #include "model/base/pages.h"
+#include "model/base/prefetch.h"
 #include "model/base/progress.h"
 #include "model/profile/outermost_calls.h"
 
@@ -52,6 +53,14 @@ std::vector<FunctionCost> functionCosts(std::span<const CallTree* const> trees, 
         const CostColumns& cost = tree->costs[metric];
         const bool hasLengths = !tree->lengths.empty() && metric == 0;
         for (NodeId node = 1; node < tree->size(); stopIfCancelled(++node)) {
+            // Calls land all over the list, so their rows are asked for early.
+            if (constexpr NodeId kAhead = 8; node + 2 * kAhead < tree->size()) {
+                prefetch(&seen[tree->function[node + 2 * kAhead]]);
+                if (const std::uint32_t soon = seen[tree->function[node + kAhead]].row; soon != ~0U) {
+                    prefetch(&rows[soon]);
+                    prefetch(&rows[soon].lengths.longest);
+                }
+            }
             const FunctionId function = tree->function[node];
             Seen& state = seen[function];
             if (state.row == ~0U) {

@@ -122,13 +122,6 @@ Column unknownInJson(std::string_view key) {
     return valueColumn(std::string(key), [](std::size_t) { return Value(); }, InJson);
 }
 
-bool hasAny(const FunctionTable& names, const auto& has) {
-    for (FunctionId function = 1; function < names.size(); ++function)
-        if (has(function))
-            return true;
-    return false;
-}
-
 } // namespace
 
 unsigned sourcesIn(const Slice& slice) {
@@ -176,10 +169,10 @@ void addNames(Table& table, const Slice& slice) {
                   : unknownInJson("module"));
     table.add(textColumn({"name", "Function", "The function's readable name."},
                          [&slice, function](std::size_t row) { return slice.nameOfFunction(function(row)); }));
-    if (hasAny(names, [&](FunctionId id) { return !names.file(id).empty(); }))
+    if (names.hasFiles())
         table.add(
             valueColumn("file", [&names, function](std::size_t row) { return Value::of(names.file(function(row))); }));
-    if (hasAny(names, [&](FunctionId id) { return names.position(id).line > 0; }))
+    if (names.hasLines())
         table.add(valueColumn(
             "line",
             [&names, function](std::size_t row) {

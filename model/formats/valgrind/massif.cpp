@@ -49,6 +49,9 @@ public:
         profile_.sectionKind = "snapshots";
         bool endsInRule = false;
         for (std::string_view line; lines_.next(line);) {
+            // Each level of a tree adds a blank, so blanks are much of the file.
+            while (line.starts_with("        "))
+                line.remove_prefix(8);
             const std::string_view text = trimmed(line);
             if (text.empty())
                 continue;
@@ -132,11 +135,14 @@ private:
 
     /// `2: 4096 0x4A1: parse (read.c:12)`, which two callers follow.
     bool readEntry(std::string_view text) {
-        const std::string_view count = takeWord(text);
-        const Count callers = count.ends_with(':') ? parseInteger(count.substr(0, count.size() - 1)).value_or(-1) : -1;
-        const Cost bytes = parseInteger(takeWord(text)).value_or(-1);
+        constexpr std::size_t kMostDigits = std::numeric_limits<Cost>::digits10;
+        Count callers = 0;
+        Cost bytes = 0;
+        const bool isSound = takeDigitsInto(callers, text, kMostDigits) > 0 && skipPrefix(text, ":") &&
+                             takeDigitsInto(bytes, text = trimmedLeft(text), kMostDigits) > 0 &&
+                             (text.empty() || isBlank(text[0]));
         text = trimmedLeft(text);
-        if (callers < 0 || bytes < 0 || (open_.empty() && !std::exchange(isRootDue_, false)))
+        if (!isSound || (open_.empty() && !std::exchange(isRootDue_, false)))
             return false;
         const bool isSum = text.starts_with("in ") && contains(text, " threshold (");
         if (lines_.isUnterminated() && !text.ends_with(')') && !text.ends_with("???") && !text.ends_with("etc."))
