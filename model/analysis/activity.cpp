@@ -176,9 +176,13 @@ Coverage Coverage::onStack(const Profile& profile, std::size_t metric, const std
                     for (const TimeRange& call : callsOf(section, tops))
                         stretches.add({call.start, std::max(call.end, call.start + 1)});
                 } else if (!tops.empty()) {
-                    forEachTimedSample(section.samples, [&, isInside = subtreesOf(tree, tops)](std::size_t row) {
-                        if (isInside[section.samples.stack[row].node(section.sitePaths)])
-                            stretches.add({section.samples.time[row], track.sample(row).end});
+                    const Samples& samples = section.samples;
+                    std::size_t later = 0;
+                    forEachTimedSample(samples, [&, isInside = subtreesOf(tree, tops)](std::size_t row) {
+                        while (later < samples.size() && samples.time[later] <= samples.time[row])
+                            ++later;
+                        if (isInside[samples.stack[row].node(section.sitePaths)])
+                            stretches.add({samples.time[row], track.sample(row, later).end});
                     });
                 }
                 return stretches;

@@ -29,6 +29,12 @@ private:
     std::size_t place_ = 0, stride_ = 0;
 };
 
+/// A heap profile has many rows for each tick of its clock.
+std::size_t firstLater(const Samples& samples, std::size_t row) {
+    return searchNear(row, row, samples.size(),
+                      [&](std::size_t later) { return samples.time[later] > samples.time[row]; });
+}
+
 void appendJoined(std::vector<Span>& row, const Span& piece) {
     if (!row.empty() && row.back().node == piece.node && row.back().end >= piece.start)
         row.back().end = piece.end;
@@ -65,8 +71,8 @@ Track::Track(const Profile& profile, std::size_t section, std::size_t metric)
     const std::size_t first = firstRowFrom(samples, kUnknown + 1);
     std::vector<Time> gaps;
     for (std::size_t from = first; from < samples.size(); from += 1 + (samples.size() - first) / kGapsRead)
-        if (const std::size_t row = sampleFrom(from), next = sampleFrom(row + 1);
-            next < samples.size() && samples.time[next] > samples.time[row])
+        if (const std::size_t row = sampleFrom(from), next = sampleFrom(firstLater(samples, row));
+            next < samples.size())
             gaps.push_back(samples.time[next] - samples.time[row]);
     std::ranges::sort(gaps);
     // A thread that often sleeps has many long gaps, and the short ones are the sampler's own.

@@ -4,12 +4,15 @@
 #include "model/base/room.h"
 
 #include <algorithm>
+#include <numeric>
+#include <random>
 #include <utility>
 
 namespace capview {
 namespace {
 
-constexpr std::size_t kMostRows = 250'000;
+constexpr std::size_t kMostRows = 2'000'000;
+constexpr std::uint32_t kNoRow = ~0U;
 
 template <typename Value>
 EvenColumn<Value> columnOf(std::vector<Value> values) {
@@ -62,12 +65,16 @@ void HeapBuilder::setOrigin(StackId id, Origin origin) {
 }
 
 void HeapBuilder::advanceTo(Time time) {
-    if (time / grain_ > now_ / grain_) {
-        endStep();
-        while (rows_.size() > kMostRows + 2 * stacks_.size())
-            lengthenSteps();
-    }
-    now_ = std::max(now_, time);
+    constexpr Time kFirstStretches = 256;
+    if (time <= now_)
+        return;
+    endStep();
+    now_ = time;
+    if (rows_.size() <= kMostRows + 2 * stacks_.size())
+        return;
+    blur_ = std::max(blur_, now_ / kFirstStretches + 1);
+    for (joinSmallRows(); rows_.size() > kMostRows / 2 + stacks_.size(); joinSmallRows())
+        blur_ = multiplied(blur_, 2);
 }
 
 void HeapBuilder::endStep() {
@@ -76,11 +83,10 @@ void HeapBuilder::endStep() {
         makeRoom(column, inStepCount_);
         column.resize(row + inStepCount_);
     });
-    const Time start = now_ - now_ % grain_;
     for (const StackId id : std::span(inStep_).first(std::exchange(inStepCount_, 0))) {
         Stack& stack = stacks_[id];
         const Sums sums = std::exchange(stack.step, {});
-        rows_.time[row] = start;
+        rows_.time[row] = now_;
         rows_.stack[row] = id;
         rows_.growth[row] = stack.inUse - std::exchange(stack.beforeStep, stack.inUse);
         rows_.bytes[row] = sums.bytes;
@@ -90,40 +96,56 @@ void HeapBuilder::endStep() {
     }
 }
 
-void HeapBuilder::lengthenSteps() {
-    constexpr Time kFirstSteps = 256;
-    // Whole multiples, so that no step is split.
-    grain_ = grain_ > 1 ? multiplied(grain_, 2) : std::max<Time>(now_ / kFirstSteps / 1'000'000 * 1'000'000, 1'000'000);
-    // Each stack's latest row, plus one.
-    std::vector<std::uint32_t> latest(stacks_.size());
-    std::size_t kept = 0, firstOfStep = 0;
-    Time start = 0;
-    for (std::size_t from = 0; from < rows_.size(); ++from) {
-        if (rows_.time[from] - start >= grain_) {
-            start = rows_.time[from] - rows_.time[from] % grain_;
-            firstOfStep = kept;
-        }
-        const StackId stack = rows_.stack[from];
-        const bool isNew = latest[stack] <= firstOfStep;
-        kept += isNew;
-        const std::size_t to = (latest[stack] = isNew ? kept : latest[stack]) - 1;
-        rows_.time[to] = start;
-        rows_.stack[to] = stack;
+/// Two rows become one at the time of either, drawn by their weights, so that on average a range keeps its sums.
+void HeapBuilder::joinSmallRows() {
+    // All weights add up to at most 3, so at this limit fewer than half of the rows can fail to join.
+    constexpr double kMostWeight = 16.0 / kMostRows;
+    const double perBlock = 1 / (1 + std::reduce(rows_.blocks.begin(), rows_.blocks.end(), 0.0));
+    const double perByte = 1 / (1 + static_cast<double>(allocated_));
+    const auto weightOf = [&](std::size_t row) {
+        const auto bytes = static_cast<double>(rows_.bytes[row]),
+                   freed = bytes - static_cast<double>(rows_.growth[row]);
+        return perBlock * static_cast<double>(rows_.blocks[row]) + perByte * (bytes + freed);
+    };
+    std::minstd_rand random(rows_.size());
+    std::vector<std::uint32_t> latest(stacks_.size(), kNoRow);
+    std::vector<char> isGone(rows_.size());
+    for (std::uint32_t row = 0, firstOfStretch = 0; row < rows_.size(); stopIfCancelled(++row)) {
+        if (rows_.time[row] != rows_.time[firstOfStretch] &&
+            rows_.time[row] / blur_ != rows_.time[firstOfStretch] / blur_)
+            firstOfStretch = row;
+        std::uint32_t& kept = latest[rows_.stack[row]];
+        std::uint32_t other = std::exchange(kept, row);
+        if (other == kNoRow || other < firstOfStretch || weightOf(other) + weightOf(row) > kMostWeight)
+            continue;
+        if (std::uniform_real_distribution(0.0, weightOf(other) + weightOf(row))(random) < weightOf(other))
+            std::swap(kept, other);
         for (Cost* column : {rows_.growth.data(), rows_.bytes.data(), rows_.blocks.data(), rows_.temporary.data()})
-            column[to] = column[to] * !isNew + column[from];
+            column[kept] += column[other];
+        isGone[other] = 1;
     }
-    rows_.forEachColumn([&](auto& column) { column.resize(kept); });
+    rows_.forEachColumn([&](auto& column) {
+        std::size_t size = 0;
+        for (std::size_t row = 0; row < column.size(); size += !isGone[row++])
+            column[size] = column[row];
+        column.resize(size);
+    });
 }
 
 std::vector<Cost> HeapBuilder::towardsPeak() {
-    const Time peakStep = peakTime_ - peakTime_ % grain_;
     std::vector<Cost> costs(rows_.size());
-    for (std::size_t row = 0; row < rows_.size() && rows_.time[row] <= peakStep; ++row) {
-        Cost& left = stacks_[rows_.stack[row]].atPeak;
-        // The step of the peak gets what the earlier ones leave of it.
-        costs[row] = rows_.time[row] < peakStep ? rows_.growth[row] : left;
-        left -= costs[row];
+    std::vector<std::uint32_t> nearest(stacks_.size(), kNoRow);
+    for (std::uint32_t row = 0; row < rows_.size(); ++row) {
+        const StackId id = rows_.stack[row];
+        if (rows_.time[row] <= peakTime_ || nearest[id] == kNoRow)
+            nearest[id] = row;
+        if (rows_.time[row] < peakTime_)
+            stacks_[id].atPeak -= costs[row] = rows_.growth[row];
     }
+    // A stack's row at the peak gets what the earlier ones leave of it.
+    for (StackId id = 0; id < stacks_.size(); ++id)
+        if (nearest[id] != kNoRow)
+            costs[nearest[id]] += stacks_[id].atPeak;
     return costs;
 }
 
@@ -148,7 +170,7 @@ Cost HeapBuilder::finish(Section& section) {
         samples.labels.append(kNoLabels, rows_.size());
         samples.time = columnOf(std::move(rows_.time));
     };
-    auto weighing = inBackground(weigh, rows_.size() > kMostRows / 16);
+    auto weighing = inBackground(weigh, rows_.size() > kMostRows / 128);
     section_.finish(section);
     weighing.get();
 

@@ -5,7 +5,7 @@
 namespace capview {
 
 /// Builds a section from every allocation and release of a run, in one pass. Its memory does not grow with their
-/// number: they are summed by stack and by step of time, and the steps get longer as the run does.
+/// number: they are summed by stack and by step of the clock, and in a long run a stack's small sums are joined.
 class HeapBuilder {
 public:
     /// The order of the section's metrics. Within a range of time, `Peak` and `Leaked` are what they grew by.
@@ -49,8 +49,8 @@ public:
     void advanceTo(Time time);
 
     Time peakTime() const { return peakTime_; }
-    /// The length of a step; 1 if all times are kept.
-    Time grain() const { return grain_; }
+    /// How far in time a small sum may have moved; 0 if none has.
+    Time blur() const { return blur_; }
 
     /// Ends the builder's use. Returns the bytes that were left by the stacks that may leak.
     Cost finish(Section& section);
@@ -95,7 +95,7 @@ private:
         return stack;
     }
     void endStep();
-    void lengthenSteps();
+    void joinSmallRows();
     std::vector<Cost> towardsPeak();
 
     SectionBuilder section_{{.metrics = 0}};
@@ -103,7 +103,7 @@ private:
     std::vector<StackId> inStep_; ///< With room for all stacks.
     std::size_t inStepCount_ = 0;
     Rows rows_;
-    Time now_ = 0, peakTime_ = 0, grain_ = 1;
+    Time now_ = 0, peakTime_ = 0, blur_ = 0;
     Cost allocated_ = 0, inUse_ = 0, peak_ = 0;
     std::uint64_t peaks_ = 0;
 };

@@ -219,8 +219,10 @@ private:
         facts = {{"Duration", formatCost(end_, time)}, {"Peak after", formatCost(heap_.peakTime(), time)}};
         if (residentPages_ > 0 && pageBytes_ > 0)
             facts.emplace_back("Most resident", formatCost(multiplied(residentPages_, pageBytes_), bytes));
-        if (heap_.grain() > 1)
-            facts.emplace_back("Times are kept to", formatCost(heap_.grain(), time));
+        if (heap_.blur() > 0)
+            profile_.notices.add("figures for a range of time are estimates, since the run is so long that small "
+                                 "allocations are placed only to about " +
+                                 formatCost(heap_.blur(), time));
         if (suppressedBytes > 0)
             profile_.notices.add("leaked leaves out " + formatCost(suppressedBytes, bytes) +
                                  " that libraries keep on purpose, or that the program's suppressions name");

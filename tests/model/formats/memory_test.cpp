@@ -1,3 +1,4 @@
+#include "model/analysis/activity.h"
 #include "model/code/binary.h"
 #include "model/findings/findings.h"
 #include "model/formats/heaptrack/lines.h"
@@ -365,32 +366,68 @@ private slots:
             refusal("v 10400 3\nx 5 /mill\nX ./mill\nm 1 -\nt 40f0 0\n+ 8 1 5000\n").contains("heaptrack_interpret"));
     }
 
-    /// With far more steps than are kept, and against sums made the slow way.
+    void aLaneIsFullWhileTheProgramAllocates() {
+        QByteArray file = "v 10500 3\nX mill\nI 1 1\ns 4 mill\ns 5 grind\ns 4 sift\n"
+                          "i 1 1 2\ni 2 1 3\nt 1 0\nt 2 0\na 8 1\na 8 2\n";
+        for (const int tick : {0, 10, 20, 30, 40, 80, 90})
+            file += "c " + QByteArray::number(tick, 16) + "\n+ 0\n+ 1\n";
+        const SharedProfile profile = load(file);
+        const auto lane = [](const Coverage& coverage) {
+            const std::size_t section = 0;
+            QString text;
+            for (const float share : coverage.shares({{0, 100'000'000}, 10}, {&section, 1}))
+                text += QString::number(qRound(share * 4));
+            return text;
+        };
+        QCOMPARE(lane(Coverage::running(*profile)), "4444400044");
+        std::vector<bool> functions(profile->functions.size());
+        functions[rowOf(*sliceOf(profile), "grind").function] = true;
+        QCOMPARE(lane(Coverage::onStack(*profile, 0, functions)), "4444400044");
+    }
+
+    /// With more rows than are kept, and against sums made the slow way. Stack 0 takes few but large blocks.
     void aLongRunKeepsItsFiguresInFewRows() {
-        constexpr int kStacks = 20, kEvents = 700'000;
+        constexpr int kStacks = 5000, kEvents = 3'000'000, kEventsInTick = 500;
+        constexpr TimeRange kRange{1010, 1020};
         std::mt19937 random(1);
         HeapBuilder heap;
         for (FunctionId function = 1; function <= kStacks; ++function)
             heap.setOrigin(heap.addStack(), {heap.section().child({}, function)});
-        std::array<Cost, kStacks> inUse{}, atPeak{};
-        Cost sum = 0, peak = 0;
+        std::vector<Cost> inUse(kStacks), atPeak;
+        Cost blocksInRange = 0, largeInRange = 0;
         for (int event = 0; event < kEvents; ++event) {
-            const unsigned stack = random() % kStacks;
-            const Cost bytes = inUse[stack] > 0 && random() % 2 ? -Cost{stack + 1} : Cost{stack + 1};
-            heap.advanceTo(event * Time{1'000'000});
+            const unsigned stack = event % kEventsInTick == 0 ? 0 : 1 + random() % (kStacks - 1);
+            const Cost size = stack == 0 ? 100'000 : 8, bytes = inUse[stack] > 0 && random() % 2 ? -size : size;
+            const Time time = event / kEventsInTick;
+            heap.advanceTo(time);
             bytes > 0 ? heap.allocate(stack, bytes) : heap.release(stack, -bytes, false);
             inUse[stack] += bytes;
-            sum += bytes;
-            atPeak = sum > peak ? inUse : atPeak;
-            peak = std::max(peak, sum);
+            if (event == kEvents / 3) {
+                constexpr Cost kHuge = 1'000'000'000;
+                heap.allocate(1, kHuge);
+                atPeak = inUse;
+                atPeak[1] += kHuge;
+                heap.release(1, kHuge, true);
+            }
+            const bool counts = bytes > 0 && time >= kRange.start && time < kRange.end;
+            blocksInRange += counts;
+            largeInRange += counts && stack == 0;
         }
         Section section;
         heap.finish(section);
-        QVERIFY(section.samples.size() < kEvents / 2);
+        const Samples& samples = section.samples;
+        QVERIFY(samples.size() < kEvents * 2 / 3 && heap.blur() > kRange.end - kRange.start);
         for (NodeId node = 1; node <= kStacks; ++node) {
             QCOMPARE(section.tree.costs[HeapBuilder::Peak].self[node], atPeak[node - 1]);
             QCOMPARE(section.tree.costs[HeapBuilder::Leaked].self[node], inUse[node - 1]);
         }
+        Cost blocks = 0, large = 0;
+        for (std::size_t row = firstRowFrom(samples, kRange.start); samples.time[row] < kRange.end; ++row) {
+            blocks += samples.weights[HeapBuilder::Blocks][row];
+            large += samples.stack[row].node(section.sitePaths) == 1 ? samples.weights[HeapBuilder::Blocks][row] : 0;
+        }
+        QCOMPARE(large, largeInRange);
+        QVERIFY2(std::abs(blocks - blocksInRange) < blocksInRange / 10, qPrintable(QString::number(blocks)));
     }
 
     void heapProfileAgreesWithNode() {
