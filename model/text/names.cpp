@@ -222,6 +222,11 @@ std::vector<std::string_view> tailsOf(std::string_view name) {
                !std::isdigit(static_cast<unsigned char>(tail[0])) &&
                std::ranges::none_of(kMarks, [tail](std::string_view mark) { return tail.starts_with(mark); });
     };
+    // Java writes `Outer$Inner.next`.
+    const auto isNestedClass = [](std::string_view tail) {
+        return tail.size() > 1 && std::isupper(static_cast<unsigned char>(tail[0])) &&
+               std::islower(static_cast<unsigned char>(tail[1])) && tail.find('.') != npos;
+    };
     std::vector<std::string_view> tails;
     bool isPastName = false;
     for (const Piece& piece : chainOf(name).size() > 1 ? std::vector<Piece>() : split(name)) {
@@ -232,7 +237,7 @@ std::vector<std::string_view> tailsOf(std::string_view name) {
                 isPastName = false;
             } else if (c == ' ') {
                 isPastName = true;
-            } else if ((c == '.' || c == ':') && !isPastName && isName(tail)) {
+            } else if ((c == '.' || c == ':' || (c == '$' && isNestedClass(tail))) && !isPastName && isName(tail)) {
                 tails.push_back(tail);
             }
         }

@@ -89,6 +89,8 @@ private slots:
             {"join (/usr/lib/threading.py:1115)", ""},
             {"children bzrlib.inventory:123", ""},
             {"malloc_consolidate.constprop.0", ""},
+            {"mill.Sack$Grains.next()", "Sack$Grains.next()|Grains.next()|next()"},
+            {"Mill.lambda$grind$5", "lambda$grind$5"},
             {"operator/=", ""},
             {"operator!=", ""},
             {"lookup'java.util.HashMap", ""}};

@@ -128,6 +128,8 @@ private:
         Dump& dump = profile_.dumps.emplace_back(Dump{.program = process.program, .facts = report_.facts});
         dump.title = process.id.empty() ? process.program : process.program + " (pid " + process.id + ")";
         dump.process.id = parseInteger(process.id).value_or(0);
+        if (report_.processes.size() > 1)
+            dump.run = "caliper " + report_.processes.front().id;
         std::ranges::move(process.facts, std::back_inserter(dump.facts));
 
         // The process's own tables repeat its threads'. Without them, it stands for what the threads leave out.

@@ -178,6 +178,8 @@ private:
         dump.program = lane.thread->processName.empty() ? lane.part->product : lane.thread->processName;
         dump.title = trimmed(dump.program + " " + lane.thread->processId);
         dump.process.id = idOf(lane.thread->processId);
+        if (processes_.size() > 1)
+            dump.run = "firefox " + QByteArray::number(first.start, 'f', 0).toStdString();
         if (profile_.dumps.size() > 1)
             return;
         addFreeFact(dump.facts, "Product", first.product);

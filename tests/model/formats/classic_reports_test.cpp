@@ -94,6 +94,7 @@ private slots:
 
     void caliperThreadsAreNotAddedToTheirSummary() {
         const SharedProfile profile = load(kFprof);
+        QCOMPARE(lastRunScope(*profile), wholeScope(*profile));
         const SharedSlice slice = sliceOf(profile);
         QCOMPARE(noticesOf(*profile), "");
         QCOMPARE(slice->total(), 250);

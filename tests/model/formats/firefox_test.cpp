@@ -113,6 +113,7 @@ private slots:
         QCOMPARE(outline(*sliceBy(profile, "samples")), expected);
         QCOMPARE(sectionsOf(*profile), "GeckoMain 7|Worker 9");
         QCOMPARE(profile->dumps.size(), 2U);
+        QCOMPARE(lastRunScope(*profile), wholeScope(*profile));
         QCOMPARE(profile->sections[1].samples.time[0], 11'000'000);
         QCOMPARE(sitesOf(*profile), QStringList{"grind a.js:14"});
 
