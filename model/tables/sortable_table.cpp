@@ -17,6 +17,8 @@ SortableTable::SortableTable(Table table, std::string_view firstSort, std::share
 const std::vector<std::uint32_t>& SortableTable::order(std::size_t column) const {
     Memory& memory = memories_.at(column);
     std::call_once(memory.isOrdered, [&] {
+        // Never cancelled, since the job that takes over mostly wants the same order.
+        const WorkingFor nobody(nullptr);
         const Column& cells = columns[column];
         // The return type is the first thing to go from a name on screen.
         memory.order = cells.figure
