@@ -1,5 +1,7 @@
 #include "model/tables/cost_tables.h"
 
+#include "model/base/lazy.h"
+
 #include <algorithm>
 
 namespace capview {
@@ -10,27 +12,32 @@ class OtherCosts {
 public:
     OtherCosts(const Slice& slice, std::size_t metric) : slice_(slice), metric_(metric) {}
 
-    FunctionCost of(FunctionId function) {
-        std::call_once(isFilled_, [this] { fill(); });
+    FunctionCost of(FunctionId function) const {
+        const Costs& costs = costs_.get([this] { return workedOut(); });
         // An estimated tree has one metric.
-        return slice_.isListEstimated() ? FunctionCost{.marks = SelfUnknown | TotalUnknown} : rows_[rowOf_[function]];
+        return slice_.isListEstimated() ? FunctionCost{.marks = SelfUnknown | TotalUnknown}
+                                        : costs.rows[costs.rowOf[function]];
     }
 
 private:
-    void fill() {
-        rows_ = slice_.graph() ? functionCosts(*slice_.graph(), metric_)
-                               : functionCosts(slice_.treeParts(), slice_.names(), metric_);
-        rowOf_.assign(slice_.names().size(), rows_.size());
-        for (std::uint32_t row = 0; row < rows_.size(); ++row)
-            rowOf_[rows_[row].function] = row;
-        rows_.emplace_back();
+    struct Costs {
+        std::vector<FunctionCost> rows; ///< The last has no cost.
+        std::vector<std::uint32_t> rowOf;
+    };
+
+    Costs workedOut() const {
+        Costs costs{slice_.graph() ? functionCosts(*slice_.graph(), metric_)
+                                   : functionCosts(slice_.treeParts(), slice_.names(), metric_)};
+        costs.rowOf.assign(slice_.names().size(), costs.rows.size());
+        for (std::uint32_t row = 0; row < costs.rows.size(); ++row)
+            costs.rowOf[costs.rows[row].function] = row;
+        costs.rows.emplace_back();
+        return costs;
     }
 
     const Slice& slice_;
     std::size_t metric_;
-    std::once_flag isFilled_;
-    std::vector<FunctionCost> rows_; ///< The last has no cost.
-    std::vector<std::uint32_t> rowOf_;
+    Lazy<Costs> costs_;
 };
 
 Cells<FunctionCost> costsUnder(const Table& table, const Slice& slice, std::size_t metric) {

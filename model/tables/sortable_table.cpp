@@ -15,22 +15,19 @@ SortableTable::SortableTable(Table table, std::string_view firstSort, std::share
       memories_(columns.size()) {}
 
 const std::vector<std::uint32_t>& SortableTable::order(std::size_t column) const {
-    Memory& memory = memories_.at(column);
-    std::call_once(memory.isOrdered, [&] {
+    return memories_.at(column).order.get([&] {
         // Never cancelled, since the job that takes over mostly wants the same order.
         const WorkingFor nobody(nullptr);
         const Column& cells = columns[column];
         // The return type is the first thing to go from a name on screen.
-        memory.order = cells.figure
+        return cells.figure
                            ? orderByValue(rows, cells.figure)
                            : orderByText(rows, [&](std::size_t row) { return withoutReturnType(cells.name(row)); });
     });
-    return memory.order;
 }
 
 const std::array<std::size_t, 2>& SortableTable::extremes(std::size_t column) const {
-    Memory& memory = memories_.at(column);
-    std::call_once(memory.isScanned, [&] {
+    return memories_.at(column).extremes.get([&] {
         std::pair<double, std::size_t> least{INFINITY, 0}, most{-INFINITY, 0};
         for (std::size_t row = 0; columns[column].figure && row < rows; ++row) {
             if (const std::optional<double> value = columns[column].figure(row)) {
@@ -38,9 +35,8 @@ const std::array<std::size_t, 2>& SortableTable::extremes(std::size_t column) co
                 most = std::max(most, {*value, row});
             }
         }
-        memory.extremes = {least.second, most.second};
+        return std::array{least.second, most.second};
     });
-    return memory.extremes;
 }
 
 void SortableTable::prepare() const {

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "model/base/lazy.h"
 #include "model/tables/table.h"
 
 #include <QString>
 
 #include <array>
 #include <memory>
-#include <mutex>
 
 namespace capview {
 
@@ -29,14 +29,13 @@ public:
 
 private:
     struct Memory {
-        std::once_flag isOrdered, isScanned;
-        std::vector<std::uint32_t> order;
-        std::array<std::size_t, 2> extremes{};
+        Lazy<std::vector<std::uint32_t>> order;
+        Lazy<std::array<std::size_t, 2>> extremes;
     };
 
     int firstSortColumn_ = -1;
     std::shared_ptr<const void> owner_;
-    mutable std::vector<Memory> memories_;
+    std::vector<Memory> memories_;
 };
 
 using SharedTable = std::shared_ptr<const SortableTable>;
