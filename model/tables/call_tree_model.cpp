@@ -1,5 +1,6 @@
 #include "model/tables/call_tree_model.h"
 
+#include "model/base/counts.h"
 #include "model/base/latest_job.h"
 
 #include <algorithm>
@@ -27,6 +28,14 @@ CallTreeModel::Item& CallTreeModel::itemAt(const QModelIndex& index) const {
     return index.isValid() ? *static_cast<Item*>(index.internalPointer()) : rows_->root();
 }
 
+QModelIndex CallTreeModel::indexOfItem(const Item& item, int column) const {
+    return item.parent ? createIndex(item.row % kGroupSize, column, &item) : QModelIndex();
+}
+
+int CallTreeModel::firstRowIn(const QModelIndex& parent) {
+    return isGroup(parent) ? (parent.row() - kGroupSize + 1) * kGroupSize : 0;
+}
+
 CallTreeRows::Sorting CallTreeModel::sortingBy(int column, Qt::SortOrder order) const {
     return {column >= 0 && column < columnCount() ? headings_.columns[column].key : "", order};
 }
@@ -35,7 +44,8 @@ void CallTreeModel::sort(int column, Qt::SortOrder order) {
     emit layoutAboutToBeChanged({}, VerticalSortHint);
     rows_->sort(sortingBy(column, order));
     for (const QModelIndex& old : persistentIndexList())
-        changePersistentIndex(old, createIndex(itemAt(old).row, old.column(), old.internalPointer()));
+        if (!isGroup(old))
+            changePersistentIndex(old, indexOfItem(itemAt(old), old.column()));
     emit layoutChanged({}, VerticalSortHint);
 }
 
@@ -55,26 +65,34 @@ QModelIndex CallTreeModel::indexOf(NodeId node) const {
             return {};
         item = *found;
     }
-    return createIndex(item->row, 0, item);
+    return indexOfItem(*item);
 }
 
 QModelIndex CallTreeModel::childWith(const QModelIndex& parent, FunctionId function) const {
     const Item* child = rows_->childWith(itemAt(parent), function);
-    return child ? createIndex(child->row, 0, child) : QModelIndex();
+    return child ? indexOfItem(*child) : QModelIndex();
 }
 
 QModelIndex CallTreeModel::index(int row, int column, const QModelIndex& parent) const {
-    return hasIndex(row, column, parent) ? createIndex(row, column, rows_->childrenOf(itemAt(parent))[row])
-                                         : QModelIndex();
+    if (!hasIndex(row, column, parent))
+        return {};
+    Item& item = itemAt(parent);
+    return createIndex(row, column, row >= kGroupSize ? &item : rows_->childrenOf(item)[firstRowIn(parent) + row]);
 }
 
 QModelIndex CallTreeModel::parent(const QModelIndex& index) const {
-    const Item* parent = itemAt(index).parent;
-    return parent && parent->parent ? createIndex(parent->row, 0, parent) : QModelIndex();
+    const Item& item = itemAt(index);
+    if (isGroup(index) || !item.parent)
+        return indexOfItem(item);
+    return item.row < kGroupSize ? indexOfItem(*item.parent)
+                                 : createIndex(kGroupSize + item.row / kGroupSize - 1, 0, item.parent);
 }
 
 int CallTreeModel::rowCount(const QModelIndex& parent) const {
-    return parent.column() > 0 ? 0 : static_cast<int>(rows_->childrenOf(itemAt(parent)).size());
+    if (parent.column() > 0)
+        return 0;
+    const int rows = static_cast<int>(rows_->childrenOf(itemAt(parent)).size()) - firstRowIn(parent);
+    return std::min(rows, kGroupSize) + (isGroup(parent) ? 0 : (rows - 1) / kGroupSize);
 }
 
 int CallTreeModel::columnCount(const QModelIndex&) const {
@@ -85,9 +103,20 @@ bool CallTreeModel::hasChildren(const QModelIndex& parent) const {
     return parent.column() <= 0 && itemAt(parent).figures.hasCallers && itemAt(parent).level < kMostLevels;
 }
 
+QVariant CallTreeModel::groupData(const QModelIndex& group, int role) const {
+    if (role == NodeRole)
+        return kNoNode;
+    if (role != Qt::DisplayRole || group.column() > 0)
+        return {};
+    const int first = firstRowIn(group);
+    return QString::fromStdString("Rows " + formatCount(first + 1) + " to " + formatCount(first + rowCount(group)));
+}
+
 QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
+    if (isGroup(index))
+        return groupData(index, role);
     const Item& item = itemAt(index);
     if (role == NodeRole)
         return item.figures.node;

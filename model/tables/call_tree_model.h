@@ -13,6 +13,9 @@ class CallTreeModel : public QAbstractItemModel {
 public:
     using Direction = CallTreeRows::Direction;
     static constexpr int kMostLevels = CallTreeRows::kMostLevels;
+    /// Siblings past this many stand in closed groups of this size, since Qt's tree view lays out every open row at
+    /// once.
+    static constexpr int kGroupSize = 50'000;
 
     explicit CallTreeModel(QObject* parent = nullptr);
 
@@ -29,6 +32,8 @@ public:
     /// The node's own row or the last on the way to it top-down, and its function's top row bottom-up.
     QModelIndex indexOf(NodeId node) const;
 
+    /// A group follows the siblings that are in none. It has no function and no figures.
+    static bool isGroup(const QModelIndex& index) { return index.row() >= kGroupSize; }
     /// Invalid if there is none.
     QModelIndex childWith(const QModelIndex& parent, FunctionId function) const;
 
@@ -45,7 +50,12 @@ public:
 private:
     using Item = CallTreeRows::Item;
 
+    /// For a group, the item whose children it holds.
     Item& itemAt(const QModelIndex& index) const;
+    QModelIndex indexOfItem(const Item& item, int column = 0) const;
+    /// The place, among all its siblings, of the first row below `parent`.
+    static int firstRowIn(const QModelIndex& parent);
+    QVariant groupData(const QModelIndex& group, int role) const;
 
     std::shared_ptr<CallTreeRows> rows_;
     Table headings_; ///< While there is nothing to show, they stay as they were.

@@ -1,5 +1,6 @@
 #include "model/tables/call_tree_rows.h"
 
+#include "model/base/progress.h"
 #include "model/compare/comparison.h"
 #include "model/query/lookup.h"
 #include "model/tables/figures.h"
@@ -93,6 +94,14 @@ const std::vector<CallTreeRows::Item*>& CallTreeRows::childrenOf(Item& item) {
     return item.children;
 }
 
+void CallTreeRows::workOutBelowLarge(NodeId nodes) {
+    constexpr std::size_t kMostItems = 4'000'000;
+    for (std::size_t next = 1; direction_ == Direction::TopDown && next < items_.size() && items_.size() < kMostItems;
+         stopIfCancelled(++next))
+        if (const NodeId node = items_[next].figures.node; slice_->tree().end[node] - node > nodes)
+            childrenOf(items_[next]);
+}
+
 Cost CallTreeRows::sharedCost(const Item& item) const {
     const Cost cost = direction_ == Direction::TopDown ? item.figures.total : item.figures.self;
     return before_ ? changeOf(costBefore(item.figures), cost) : cost;
@@ -129,7 +138,7 @@ void CallTreeRows::sortChildren(Item& item) const {
     else if (column)
         sortBy(ascending, [&](const Item& child) { return column->name(child.number); });
     else if (direction_ == Direction::TopDown)
-        sortBy(true, [](const Item& child) { return child.figures.node; });
+        sortBy(true, [&](const Item& child) { return slice_->order().rankOf(child.figures.node); });
     else
         sortBy(false, [&](const Item& child) {
             return std::pair(before_ ? sizeOfChange(sharedCost(child)) : child.figures.self, child.figures.total);

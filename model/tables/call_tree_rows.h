@@ -47,6 +47,8 @@ public:
     /// The unseen parent of the top rows.
     Item& root() { return items_.front(); }
     const std::vector<Item*>& childrenOf(Item& item);
+    /// Top-down, works out the rows below each call whose subtree has more than this many nodes, within reason.
+    void workOutBelowLarge(NodeId nodes);
     /// Null if there is none.
     Item* childWith(Item& item, FunctionId function);
     std::string nameOf(const Item& item) const;

@@ -20,9 +20,8 @@ const std::vector<std::uint32_t>& SortableTable::order(std::size_t column) const
         const WorkingFor nobody(nullptr);
         const Column& cells = columns[column];
         // The return type is the first thing to go from a name on screen.
-        return cells.figure
-                           ? orderByValue(rows, cells.figure)
-                           : orderByText(rows, [&](std::size_t row) { return withoutReturnType(cells.name(row)); });
+        return cells.figure ? orderByValue(rows, cells.figure)
+                            : orderByText(rows, [&](std::size_t row) { return withoutReturnType(cells.name(row)); });
     });
 }
 

@@ -136,6 +136,39 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(model.index(0, 0).data(), "c0_0", 60'000);
         QVERIFY(outline.view.isExpanded(row()));
     }
+
+    void aLongRunOfSiblingsStandsInGroups() {
+        constexpr int kGroup = CallTreeModel::kGroupSize, kCallees = 2 * kGroup + 1;
+        QByteArray file;
+        for (int callee = 1; callee <= kCallees; ++callee)
+            file += "main;f" + QByteArray::number(1'000'000 + callee) + ";leaf " + QByteArray::number(callee) + '\n';
+        Shown<OutlineView> outline(file, CallTreeModel::Direction::TopDown);
+        const auto& model = *static_cast<CallTreeModel*>(outline.view.model());
+        const auto below = [&](int row) { return model.index(row, 0, model.indexOf(outline.node("main"))); };
+        QTRY_COMPARE_WITH_TIMEOUT(below(0).data(), "f1100001", 60'000);
+        QCOMPARE(model.rowCount(below(0).parent()), kGroup + 2);
+        QCOMPARE(below(kGroup).data(), "Rows 50,001 to 100,000");
+        QCOMPARE(below(kGroup + 1).data(), "Rows 100,001 to 100,001");
+        QCOMPARE(model.index(0, 0, below(kGroup)).data(), "f1050001");
+        QCOMPARE(model.index(0, 0, below(kGroup + 1)).data(), "f1000001");
+
+        outline.state->selectNode(outline.node("f1000007"));
+        QCOMPARE(outline.view.currentIndex().data(), "f1000007");
+        QCOMPARE(outline.view.currentIndex().parent(), below(kGroup));
+        QVERIFY(outline.view.isExpanded(below(kGroup)));
+        outline.view.expand(outline.view.currentIndex());
+
+        // A group is no function: it cannot be selected in the other views, or be matched by a search.
+        outline.state->search("leaf", SearchSyntax::Text);
+        settle(*outline.state);
+        outline.view.setCurrentIndex(below(kGroup));
+        outline.view.viewport()->repaint();
+        QCOMPARE(outline.selected(), "f1000007");
+
+        outline.view.header()->setSortIndicator(0, Qt::AscendingOrder);
+        QTRY_COMPARE_WITH_TIMEOUT(below(6).data(), "f1000007", 60'000);
+        QVERIFY(outline.view.isExpanded(below(6)));
+    }
 };
 
 QTEST_MAIN(LargeTreeTest)

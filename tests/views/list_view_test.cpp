@@ -218,6 +218,15 @@ private slots:
         QCOMPARE(bottom.index(1, 3, bottom.index(0, 0)).data(), "+1");
     }
 
+    void theOutlineHasTheOrderOfTheTree() {
+        Shown<OutlineView> outline("cheap 1\ndear 9\n", CallTreeModel::Direction::TopDown);
+        const QAbstractItemModel& rows = *outline.view.model();
+        const auto first = [&] { return rows.index(0, 0, rows.index(0, 0)).data(); };
+        QCOMPARE(first(), "dear");
+        outline.state->change([](Recipe& recipe) { recipe.order = ChildOrder::ByCall; });
+        QTRY_COMPARE(first(), "cheap");
+    }
+
     void callersShowTheChangeInAComparison() {
         Shown<CallersPanel> panel("a;f 30\nadded;f 5\n");
         compareWith(*panel.state, "a;f 50\ndropped;f 10\n");

@@ -41,13 +41,17 @@ void OutlineView::rememberOpenRows() {
     if (!model_.slice())
         return;
     OpenRows& open = state_.memory<Memory>()[direction_] = {};
-    std::vector<QModelIndex> parents{{}};
+    std::vector<std::pair<QModelIndex, std::size_t>> parents{{}};
     for (std::size_t next = 0; next < parents.size(); ++next) {
-        for (int row = 0; row < model_.rowCount(parents[next]); ++row) {
-            if (const QModelIndex index = model_.index(row, 0, parents[next]); isExpanded(index)) {
-                parents.push_back(index);
-                open.push_back({next, FunctionName::of(model_.slice()->names(), index.data(FunctionRole).toUInt())});
-            }
+        const auto [parent, place] = parents[next];
+        for (int row = 0, rows = model_.rowCount(parent); row < rows; ++row) {
+            const QModelIndex index = model_.index(row, 0, parent);
+            if (!isExpanded(index))
+                continue;
+            const bool isGroup = CallTreeModel::isGroup(index);
+            if (!isGroup)
+                open.push_back({place, FunctionName::of(model_.slice()->names(), index.data(FunctionRole).toUInt())});
+            parents.emplace_back(index, isGroup ? place : open.size());
         }
     }
 }
@@ -70,8 +74,12 @@ void OutlineView::showEvent(QShowEvent* event) {
 
 bool OutlineView::isLarge() const {
     constexpr std::size_t kMostFunctions = 10'000, kMostNodes = 500'000;
-    return direction_ == CallTreeModel::Direction::BottomUp && wanted_ &&
-           (wanted_->functions().size() > kMostFunctions || wanted_->tree().size() > kMostNodes);
+    if (!wanted_)
+        return false;
+    // Top-down, only a long run of siblings is much work, and each of them is another function.
+    return direction_ == CallTreeModel::Direction::TopDown
+               ? wanted_->functions().size() > CallTreeModel::kGroupSize
+               : wanted_->functions().size() > kMostFunctions || wanted_->tree().size() > kMostNodes;
 }
 
 void OutlineView::load(CallTreeRows::Sorting sorting) {
@@ -89,6 +97,7 @@ void OutlineView::load(CallTreeRows::Sorting sorting) {
     job_.start(
         [this, make, open = state_.memory<Memory>()[direction_]](Progress&) {
             const std::shared_ptr<CallTreeRows> rows = make();
+            rows->workOutBelowLarge(CallTreeModel::kGroupSize);
             // The rows that will be open are worked out here too. The first always is.
             if (!rows->root().children.empty())
                 rows->childrenOf(*rows->root().children.front());
@@ -121,8 +130,7 @@ void OutlineView::showRows(std::shared_ptr<CallTreeRows> rows) {
 void OutlineView::sortBy(int column, Qt::SortOrder order) {
     if (isSelecting_)
         return;
-    // Figures sort several times quicker than names.
-    if (isLarge() && (column == 0 || job_.isRunning()))
+    if (isLarge())
         load(model_.sortingBy(column, order));
     else
         model_.sort(column, order);
@@ -192,7 +200,7 @@ void OutlineView::paintEvent(QPaintEvent* event) {
 void OutlineView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
     QTreeView::selectionChanged(selected, deselected);
     const QModelIndex current = selected.indexes().value(0);
-    if (isSelecting_ || !current.isValid())
+    if (isSelecting_ || !current.isValid() || CallTreeModel::isGroup(current))
         return;
     const QScopedValueRollback selecting(isSelecting_, true);
     if (const NodeId node = current.data(NodeRole).toUInt(); node != kNoNode)

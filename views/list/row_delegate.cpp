@@ -35,11 +35,15 @@ int RowDelegate::rowHeight(const QFont& font) {
     return static_cast<int>(Lettering::of(font).height()) + 6;
 }
 
+bool RowDelegate::isFunction(const QModelIndex& index) const {
+    return rowsAreFunctions_ && index.data(FunctionRole).isValid();
+}
+
 void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
     const Lettering& lettering = Lettering::of(option.font);
     const QPalette& palette = option.palette;
     const Matches* matches = state_.matches();
-    const bool isDimmed = rowsAreFunctions_ && matches && matches->error.isEmpty() &&
+    const bool isDimmed = matches && matches->error.isEmpty() && isFunction(index) &&
                           !matches->functions[index.data(FunctionRole).toUInt()];
     const bool isSelected = option.state & QStyle::State_Selected;
     const std::string text = index.data().toString().toStdString();
@@ -77,7 +81,7 @@ bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QS
     const bool isCut = index.isValid() && sizeHint(option, index).width() > option.rect.width();
     QString html = isCut ? nameHeading(index.data().toString().toStdString()) : "";
     // Its place is all that tells a function from another of the same name.
-    if (index.column() == 0 && rowsAreFunctions_) {
+    if (index.column() == 0 && isFunction(index)) {
         const FunctionTable& names = state_.snapshot()->slice->names();
         const FunctionId function = index.data(FunctionRole).toUInt();
         const std::uint32_t line = names.position(function).line;
@@ -85,8 +89,7 @@ bool RowDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QS
             html += (isCut ? "<br>" : "") + wrappableName(names.file(function)) +
                     (line > 0 ? ":" + QString::number(line) : "");
     }
-    if (const auto samples =
-            rowsAreFunctions_ && index.isValid() ? samplesBehind(*state_.snapshot()->slice) : std::nullopt)
+    if (const auto samples = isFunction(index) ? samplesBehind(*state_.snapshot()->slice) : std::nullopt)
         html += (html.isEmpty() ? "Samples: " : "<br>Samples: ") +
                 escaped(samplesOfFunction(*samples, index.data(FunctionRole).toUInt()));
     QToolTip::showText(event->globalPos(), html.isEmpty() ? html : "<qt>" + html + "</qt>", view);

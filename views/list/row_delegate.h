@@ -24,6 +24,8 @@ public:
                    const QModelIndex& index) override;
 
 private:
+    bool isFunction(const QModelIndex& index) const;
+
     const SectionState& state_;
     Colours colours_;
     bool rowsAreFunctions_ = true;
