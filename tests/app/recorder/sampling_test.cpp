@@ -88,7 +88,7 @@ private slots:
     void theFileHasNamesLinesAndTimesAndNeedsNoBinary() {
         const QString job =
             build("int main(int c, char** v) { char own[64]; snprintf(own, 64, \"%s\", getenv(\"KEY\"));\n"
-                  "spin(200); return own[0] == 'x'; }",
+                  "usleep(1000); spin(200); return own[0] == 'x'; }",
                   {"-include", "stdlib.h"});
         const Outcome outcome = here_->run(QStringList{"KEY=on-the-stack"} + Workspace::recording({job}, {"--sample"}));
         QVERIFY2(outcome.err.contains(" samples in 1 thread"), outcome.err);
@@ -99,7 +99,8 @@ private slots:
         QCOMPARE(slice->metric().kind, Metric::Kind::Processor);
         const Section& section = profile.sections.front();
         QCOMPARE(section.total(*slice->metric().sampleCounts), Cost(section.samples.size()));
-        QVERIFY(!section.running.empty() && section.samples.time[0] >= section.running.front().start);
+        // Without its sleep, the program might never leave the processor, and perf would note no switch.
+        QVERIFY(section.running.size() >= 2 && section.samples.time[0] >= section.running.front().start);
         bool hasCall = false;
         for (const SiteId id : section.sitePaths.site)
             hasCall |= id != kNoSite && profile.functions.name(profile.sites[id].function) == "main" &&
