@@ -25,8 +25,8 @@ void propagate(CallGraph& graph, const GraphIndex& index, std::size_t metric) {
     }
 }
 
-/// Returns whether a total in a cycle had to be lowered.
-bool boundTotals(CallGraph& graph, const GraphIndex& index, std::size_t metric) {
+/// Returns whether a total had to be lowered to the cost of its cycle.
+bool boundTotals(CallGraph& graph, const GraphIndex& index, std::size_t metric, bool byCycles) {
     CostColumns& costs = graph.costs[metric];
     Cost most = 0, least = 0;
     for (const Cost self : costs.self)
@@ -35,7 +35,8 @@ bool boundTotals(CallGraph& graph, const GraphIndex& index, std::size_t metric) 
     for (std::uint32_t group = 0; group < index.groupCount(); ++group) {
         const std::span<const GraphRow> members = index.members(group);
         Cost limit = most;
-        if (members.size() > 1 && graph.accuracy != TotalsAccuracy::Estimated) {
+        const bool isBounded = byCycles && members.size() > 1;
+        if (isBounded) {
             limit = 0;
             const auto raise = [&](Cost cost) { limit += std::clamp<Cost>(cost, 0, most - limit); };
             for (const GraphRow row : members) {
@@ -46,7 +47,7 @@ bool boundTotals(CallGraph& graph, const GraphIndex& index, std::size_t metric) 
             }
         }
         for (const GraphRow row : members) {
-            lowered = lowered || (members.size() > 1 && costs.total[row] > limit);
+            lowered = lowered || (isBounded && costs.total[row] > limit);
             costs.total[row] = std::clamp(costs.total[row], least == 0 ? costs.self[row] : least, limit);
         }
     }
@@ -178,7 +179,7 @@ CallGraph GraphBuilder::finish(Totals totals) {
     for (std::size_t metric = 0; metric < graph_.costs.size(); ++metric) {
         if (totals == Totals::FromCallCounts)
             propagate(graph_, index, metric);
-        isBounded = boundTotals(graph_, index, metric) || isBounded;
+        isBounded = boundTotals(graph_, index, metric, totals < Totals::Final) || isBounded;
         boundArcs(graph_, index, metric);
     }
     if (isBounded)
@@ -199,7 +200,7 @@ CallGraph mergedGraph(std::span<const CallGraph* const> graphs, Columns columns)
     // A function that was already running when one part began has no count there, but its callers' arcs have.
     if (columns.calls)
         builder.countCallsFromArcs();
-    return builder.finish(GraphBuilder::Totals::RecursionOnce);
+    return builder.finish(GraphBuilder::Totals::Final);
 }
 
 } // namespace capview

@@ -41,10 +41,11 @@ public:
     enum class Totals {
         Measured,       ///< As added, which may count recursion through a cycle again and again.
         RecursionOnce,  ///< As added, by a reader that can tell the outermost call from those inside it.
+        Final,          ///< The same, and to be believed even where the arcs of a cycle account for less.
         Estimated,      ///< As added, from a tool that shared them out by call count.
         FromCallCounts, ///< Missing: they, and the arcs' costs, are worked out as gprof does.
     };
-    /// Ends the builder's use. No total exceeds the cost of its cycle, or of the whole profile.
+    /// Ends the builder's use. No total exceeds the cost of the whole profile.
     CallGraph finish(Totals totals = Totals::Measured);
     /// A builder for the next section, in place of one whose use has ended. A new one would have to clear a table of
     /// all the profile's functions.

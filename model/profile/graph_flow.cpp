@@ -1,5 +1,7 @@
 #include "model/profile/graph_flow.h"
 
+#include "model/profile/cycle_balance.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -30,15 +32,8 @@ public:
     GraphFlow solve() {
         for (std::uint32_t group = 0; group < groups_.size(); ++group)
             settle(group);
-        if (index_.hasCycles() && byCalls_)
-            shareCyclesByCalls();
-        for (ArcId arc = 0; arc < arcs_.size(); ++arc) {
-            if (!isInsideCycle(arc))
-                continue;
-            if (!byCalls_)
-                flow_.carried[arc] = costOf(arc);
-            flow_.through[arcs_.caller[arc]] += flow_.carried[arc];
-        }
+        if (index_.hasCycles())
+            settleCycles();
         return std::move(flow_);
     }
 
@@ -95,19 +90,27 @@ private:
                                 [&](GraphRow row) { return std::tuple(unexplained_[row], first.total[row], ~row); });
     }
 
-    /// gprof gives the arcs inside a cycle no time. Each sweep follows one more level of recursion.
-    void shareCyclesByCalls() {
+    void settleCycles() {
         std::vector<ArcId> inside;
+        for (ArcId arc = 0; arc < arcs_.size(); ++arc)
+            if (isInsideCycle(arc))
+                flow_.carried[inside.emplace_back(arc)] = costOf(arc);
+        if (byCalls_)
+            shareByCalls(inside);
+        balanceCycles(flow_, graph_, index_);
+        for (const ArcId arc : inside)
+            flow_.through[arcs_.caller[arc]] += flow_.carried[arc];
+    }
+
+    /// gprof gives the arcs inside a cycle no time. Each sweep follows one more level of recursion.
+    void shareByCalls(std::vector<ArcId> inside) {
+        std::erase_if(inside, [&](ArcId arc) { return callsOf(arc) <= 0; });
         std::vector<double> calls(graph_.size());
-        for (ArcId arc = 0; arc < arcs_.size(); ++arc) {
+        for (ArcId arc = 0; arc < arcs_.size(); ++arc)
             if (arcs_.caller[arc] != arcs_.callee[arc])
                 calls[arcs_.callee[arc]] += callsOf(arc);
-            if (isInsideCycle(arc) && callsOf(arc) > 0)
-                inside.push_back(arc);
-        }
-        constexpr std::size_t kSteps = 4'000'000;
         std::vector<double> through = flow_.through;
-        for (auto sweeps = std::clamp<std::size_t>(kSteps / (inside.size() + 1), 8, 500); sweeps > 0; --sweeps) {
+        for (std::size_t sweeps = sweepsOver(inside.size()); sweeps > 0; --sweeps) {
             for (const ArcId arc : inside) {
                 const double share = through[arcs_.callee[arc]] * callsOf(arc) / calls[arcs_.callee[arc]];
                 through[arcs_.caller[arc]] += share - std::exchange(flow_.carried[arc], share);

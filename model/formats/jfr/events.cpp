@@ -45,6 +45,22 @@ Cost costOf(std::string_view text) {
     return sum;
 }
 
+/// As in Java's source: `[[B` is `byte[][]`, and `[Ljava/io/File;` is `java.io.File[]`.
+std::string sourceNameOf(std::string_view type) {
+    constexpr std::string_view kLetters = "BCDFIJSZ";
+    constexpr std::string_view kPlainTypes[] = {"byte", "char", "double", "float", "int", "long", "short", "boolean"};
+    std::string brackets;
+    while (skipPrefix(type, "["))
+        brackets += "[]";
+    if (!brackets.empty() && type.size() == 1 && contains(kLetters, type))
+        type = kPlainTypes[kLetters.find(type)];
+    else if (!brackets.empty() && type.ends_with(';') && skipPrefix(type, "L"))
+        type.remove_suffix(1);
+    std::string name(type);
+    std::ranges::replace(name, '/', '.');
+    return name + brackets;
+}
+
 class EventsReader {
 public:
     explicit EventsReader(Recording& events) : all_(events) {
@@ -87,10 +103,9 @@ private:
         const std::size_t type = eventTypeOf(fields_.type);
         if (type == std::size(kTypes))
             return;
-        std::ranges::replace(fields_.className, '/', '.');
         all_.events.push_back(
             {timeOf(fields_.time), kTypes[type].field.empty() ? 1 : costOf(fields_.cost), threadIndex(),
-             fields_.className.empty() ? kNoLabels : all_.labels.intern({{"class", fields_.className}}),
+             fields_.className.empty() ? kNoLabels : all_.labels.intern({{"class", sourceNameOf(fields_.className)}}),
              static_cast<std::uint8_t>(type), fields_.truncated == "true"});
     }
 

@@ -7,6 +7,7 @@
 #include "model/formats/pstats/entries.h"
 #include "model/io/scan.h"
 #include "model/io/whole_input.h"
+#include "model/profile/cycle_balance.h"
 #include "model/profile/graph_builder.h"
 
 #include <algorithm>
@@ -130,22 +131,44 @@ private:
             graph.costs[0].total[row] = std::min(graph.costs[0].total[row], most[row]);
     }
 
+    /// Scales the arcs, by caller and by callee in turn, until they agree with the totals at both of their ends.
+    void fitArcsToTotals() {
+        CallGraph& graph = builder_.rows();
+        const CostColumns& costs = graph.costs[0];
+        CallGraph::Arcs& arcs = graph.arcs;
+        std::vector<double> fitted(arcs.costs[0].begin(), arcs.costs[0].end());
+        const auto fit = [&](const std::vector<GraphRow>& ends, const auto& wantedOf) {
+            std::vector<double> sums(graph.size());
+            for (ArcId arc = 0; arc < arcs.size(); ++arc)
+                sums[ends[arc]] += arcs.caller[arc] != arcs.callee[arc] ? fitted[arc] : 0;
+            for (ArcId arc = 0; arc < arcs.size(); ++arc)
+                if (const double wanted = wantedOf(ends[arc]), sum = sums[ends[arc]];
+                    wanted > 0 && sum > 0 && arcs.caller[arc] != arcs.callee[arc])
+                    fitted[arc] *= wanted / sum;
+        };
+        for (std::size_t sweeps = sweepsOver(arcs.size()); sweeps > 0; --sweeps) {
+            fit(arcs.caller,
+                [&](GraphRow row) { return static_cast<double>(difference(costs.total[row], costs.self[row])); });
+            fit(arcs.callee, [&](GraphRow row) { return static_cast<double>(costs.total[row]); });
+        }
+        std::ranges::transform(fitted, arcs.costs[0].begin(), roundedCost);
+        profile_.notices.add("the times of callers and callees are estimates, since the module profile does not keep "
+                             "them. cProfile does");
+    }
+
     void finish() {
         using enum GraphBuilder::Totals;
         addArcs();
         if (entries_.isOfPyinstrument())
             boundTotalsByArcs();
-        const auto totals = entries_.isSharedByCalls()    ? Estimated
-                            : entries_.isOfPyinstrument() ? Measured
-                                                          : RecursionOnce;
-        profile_.metrics = {{.name = "time", .unit = "ns"}};
-        CallGraph& graph = profile_.addSection({}, {}).graph = builder_.finish(totals);
-        profile_.shape = graph.arcs.size() > 0 ? Shape::Graph : Shape::Flat;
-        profile_.metrics[0].kind = Metric::Kind::Elapsed;
-        // The builder lowers an outermost total that passes the sum of self times, which Python's often does by a
-        // little.
-        if (totals == RecursionOnce)
-            graph.accuracy = TotalsAccuracy::Measured;
+        if (entries_.isSharedByCalls())
+            fitArcsToTotals();
+        profile_.metrics = {{.name = "time", .unit = "ns", .kind = Metric::Kind::Elapsed}};
+        CallGraph& graph = profile_.addSection({}, {}).graph =
+            builder_.finish(entries_.isOfPyinstrument() ? Measured : Final);
+        // With `subcalls=False` there are totals, but no arcs.
+        const bool hasCalls = graph.arcs.size() > 0 || graph.costs[0].total != graph.costs[0].self;
+        profile_.shape = hasCalls ? Shape::Graph : Shape::Flat;
         if (!entries_.isSampled())
             return;
         profile_.metrics[0].method = Metric::Method::Sampled;

@@ -173,6 +173,32 @@ private slots:
         }
     }
 
+    /// Python gives such figures, since it counts a recursive call's time only at the outermost level.
+    void treeKeepsSelfCostsWhereTheCallsOfACycleDoNotAddUp() {
+        constexpr int kSize = 6;
+        QRandomGenerator random(7);
+        for (int round = 0; round < 100; ++round) {
+            Maker maker;
+            Cost sum = 0;
+            for (int member = 1; member <= kSize; ++member) {
+                const Cost self = random.bounded(1, 1000) * 1'000'000LL;
+                sum += self;
+                maker.spend(member, self);
+                for (const int callee : {member % kSize + 1, random.bounded(1, kSize + 1)})
+                    maker.call(member, callee, 1, random.bounded(1, 1000) * 1'000'000LL);
+            }
+            maker.call(0, 1, 1, sum);
+            const SharedSlice slice = maker.finish();
+            const CallGraph& graph = *slice->graph();
+            const Cost hidden = selfInTree(slice->tree(), slice->names().find({}, kSmallerCallsName), 0);
+            QCOMPARE_LE(hidden, sum / 100);
+            for (GraphRow row = 0; row < graph.size(); ++row) {
+                const Cost self = selfInTree(slice->tree(), graph.function[row], 0);
+                QCOMPARE_LE(std::abs(self - graph.costs[0].self[row]), hidden + sum / 10'000);
+            }
+        }
+    }
+
     void smallBudgetLosesNoCostAndNoFunction() {
         QRandomGenerator random(5);
         for (int round = 0; round < 50; ++round) {

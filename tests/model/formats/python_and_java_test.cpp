@@ -64,6 +64,14 @@ const QByteArray kJava = R"(public class Mill {
     }
 })";
 
+/// The entries of a dictionary in Python's notation, on the functions `a` to `d`.
+QByteArray pstatsOf(const QString& entries) {
+    return runProgram("python3", {"-c", "import marshal, sys\na, b, c, d = (('m.py', 1, name) for name in 'abcd')\n"
+                                        "sys.stdout.buffer.write(marshal.dumps({" +
+                                            entries + "}))"})
+        .out;
+}
+
 } // namespace
 
 class PythonAndJavaTest : public QObject {
@@ -96,7 +104,7 @@ private slots:
         }
         const SharedProfile slow = loadFile({path + "slow"});
         QCOMPARE(rowOf(*sliceOf(slow), "odd").calls, 7);
-        QCOMPARE(slow->sections[0].graph.accuracy, TotalsAccuracy::Estimated);
+        QVERIFY(noticesOf(*slow).contains("callers and callees are estimates") && !slow->notices.isDamaged());
         for (const char* ending : {"sampled", "pyinstrument"}) {
             const SharedProfile sampled = loadFile({path + ending});
             QCOMPARE(rowOf(*sliceOf(sampled), "odd").calls, kUnknown);
@@ -117,19 +125,36 @@ private slots:
                                                       "grind(1)(), grind(2)\n");
         QCOMPARE(runProgram("python3", {"-m", "profile", "-o", path, script}).status, 0);
         const SharedProfile profile = loadFile({path});
-        QCOMPARE(noticesOf(*profile), "");
+        QVERIFY(!profile->notices.isDamaged());
         QCOMPARE(rowOf(*sliceOf(profile), "grind").calls, 2);
         QCOMPARE(rowOf(*sliceOf(profile), script.toStdString()).calls, 1);
     }
 
     void pyinstrumentsRecursionCountsOnce() {
-        const Outcome python = runProgram("python3", {"-c", R"(
-import marshal, sys
-main, walk = ('m.py', 1, 'main'), ('m.py', 5, 'walk')
-sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
-    walk: (-1, -1, 3.0, 6.0, {main: (-1, -1, 1.0, 3.0), walk: (-1, -1, 2.0, 3.0)})})))"});
-        QCOMPARE(rowOf(*sliceOf(python.out), "walk").total, 3'000'000'000);
-        QCOMPARE(rowOf(*sliceOf(python.out), "main").total, 10'000'000'000);
+        const SharedSlice slice =
+            sliceOf(pstatsOf("a: (-1, -1, 7.0, 10.0, {}), "
+                             "b: (-1, -1, 3.0, 6.0, {a: (-1, -1, 1.0, 3.0), b: (-1, -1, 2.0, 3.0)})"));
+        QCOMPARE(rowOf(*slice, "b").total, 3'000'000'000);
+        QCOMPARE(rowOf(*slice, "a").total, 10'000'000'000);
+    }
+
+    /// `b` and `c` call `d` equally often, but their totals show that `b` has the long calls.
+    void profilesCallsAreFittedToItsTotals() {
+        const SharedSlice slice = sliceOf(pstatsOf("a: (1, 1, 0.0, 12.0, {}), b: (1, 1, 1.0, 10.0, {a: 1}), "
+                                                   "c: (1, 1, 1.0, 2.0, {a: 1}), d: (2, 2, 10.0, 10.0, {b: 1, c: 1})"));
+        const Cost below = slice->tree().costs[0].total[nodeOf(*slice, "d")];
+        QCOMPARE_LE(std::abs(below - 9'000'000'000), 1000);
+    }
+
+    /// Without `subcalls` there are no arcs. With threads, Python 3.12 writes cycles whose arcs explain too little.
+    void cumulativeTimesAreShownWhateverTheArcsSay() {
+        for (const char* entries : {"a: (1, 1, 1.0, 9.0, {}), b: (1, 1, 1.0, 8.0, {}), c: (1, 1, 7.0, 7.0, {})",
+                                    "a: (1, 1, 1.0, 9.0, {b: (1, 1, 1.0, 1.0)}), b: (1, 1, 1.0, 8.0, {a: (1, 1, 1.0, "
+                                    "1.0)}), c: (1, 1, 7.0, 7.0, {})"}) {
+            const SharedProfile profile = load(pstatsOf(entries));
+            QCOMPARE(profile->shape, Shape::Graph);
+            QCOMPARE(rowOf(*sliceOf(profile), "b").total, 8'000'000'000);
+        }
     }
 
     void flightRecordingAgreesWithJfr() {
@@ -162,6 +187,8 @@ sys.stdout.buffer.write(marshal.dumps({main: (-1, -1, 7.0, 10.0, {}),
         QCOMPARE(rowOf(*bytes, "(cut off)").total, cut);
         QVERIFY(rowOf(*bytes, "Mill.main(String[])").total > 0);
         QVERIFY(sitesOf(*profile).contains("Mill.grind(int) Mill.java:6"));
+        const Outcome arrays = runCapview({"report", path, "--metric", "allocated by TLAB", "--label", "class=long[]"});
+        QVERIFY2(arrays.out.contains("Mill.grind"), arrays.err);
         QVERIFY2(sectionsOf(*profile).contains("müller"), qPrintable(sectionsOf(*profile)));
 
         const SharedProfile cutShort = load(whole + whole.left(100));
