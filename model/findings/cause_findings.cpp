@@ -199,9 +199,11 @@ void tell(FindingList& list, const Cause& cause, std::span<const NodeId> nodes) 
     const std::string way = cause.kind == Kind::Kernel ? wayIntoKernel(list, nodes, cost)
                             : isLock                   ? ", as in " + list.namedAt(heaviest)
                                                        : "";
+    // With none of the user's functions to blame, the other findings go on to name those that do the work.
     if (list.add({cause.kind, isLock && list.slice.metric().kind != Metric::Kind::Elapsed ? "Locks" : cause.title,
                   list.figure(cost) + " goes to " + cause.activity + way + culpritsText(list, culprits, cost) + under,
-                  place, list.tree.function[place], cost, list.slice.isTreeEstimated()}))
+                  place, list.tree.function[place], cost, list.slice.isTreeEstimated()}) &&
+        (isLock || !culprits.empty()))
         list.markExplained(nodes);
 }
 

@@ -3,7 +3,10 @@
 #include "model/analysis/known_functions.h"
 #include "model/base/progress.h"
 #include "model/io/scan.h"
+#include "model/text/names.h"
 #include "model/text/units.h"
+
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <ranges>
@@ -43,6 +46,12 @@ Wording wordingOf(Memory memory) {
     }
 }
 
+/// A program's own layer over the C library, such as `sqlite3Malloc` or `Perl_safesysrealloc`.
+bool isNamedAfterMalloc(std::string_view name) {
+    static const QRegularExpression pattern("(m|c|re)alloc(?!at)", QRegularExpression::CaseInsensitiveOption);
+    return pattern.match(QString::fromStdString(shorten(name, Shortening::NoScopes))).hasMatch();
+}
+
 /// Whether it only allocates for its caller. Profilers often give no module by which to tell a library's functions.
 bool isAllocator(const FunctionTable& names, FunctionId function) {
     const std::string_view name = names.name(function);
@@ -52,12 +61,11 @@ bool isAllocator(const FunctionTable& names, FunctionId function) {
     const bool isOfPlainType = name.starts_with('<') && name.find(" as ") < name.find("::");
     return (isOfPlainType && (contains(name, " as core::") || contains(name, " as std::"))) ||
            contains(name, " as alloc::") || contains(name, "::GlobalAlloc>") ||
+           (contains(name, "lloc") && isNamedAfterMalloc(name)) ||
            KnownName(name).isIn(
-               " malloc calloc realloc reallocarray posix_memalign aligned_alloc memalign strdup strndup mmap mmap64"
-               " sbrk brk sysmalloc* int_malloc xmalloc xcalloc xrealloc xstrdup xmemdup g_malloc* g_realloc*"
-               " g_try_malloc* g_slice_alloc* g_strdup* rust_alloc* rust_realloc rg_alloc* rg_realloc dhat::* IO_*"
-               " PyMem_* PyObject_Malloc PyObject_Calloc PyObject_Realloc QArrayData::* QListData::* qMalloc qRealloc"
-               " je_* prof_backtrace* tc_* mi_malloc* ");
+               " posix_memalign aligned_alloc memalign strdup strndup mmap mmap64 sbrk brk xstrdup xmemdup"
+               " g_slice_alloc* g_strdup* rust_alloc* rg_alloc* dhat::* IO_* PyMem_* QArrayData::* QListData::* je_*"
+               " prof_backtrace* tc_* glibc_morecore ");
 }
 
 /// A function, with the memory that it asked for itself or through libraries.

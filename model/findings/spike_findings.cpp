@@ -251,7 +251,11 @@ void findSpikes(FindingList& list) {
     std::set<FunctionId> told;
     for (const Spike& spike : spikes) {
         const FunctionId function = list.tree.function[spike.node];
-        if (told.size() < kMostTold && told.insert(function).second)
+        const bool isRepeated = spike.calls == 1 && spike.cause == spike.node &&
+                                std::ranges::any_of(list.found, [&](const Finding& finding) {
+                                    return finding.kind == Finding::Kind::SlowCall && finding.node == spike.node;
+                                });
+        if (!isRepeated && told.size() < kMostTold && told.insert(function).second)
             list.add({Finding::Kind::Spike, spike.calls == 1 ? "A rare slow call" : "Rare slow calls",
                       sentenceOf(list, spike), spike.cause, function, spike.cost});
     }

@@ -128,11 +128,11 @@ Report findingsReport(const Slice& slice, const RowChoice& choice) {
         costColumn(
             {"cost"}, [rows](std::size_t row) { return (*rows)[row].cost; }, slice.metric()),
         valueColumn("estimated", [rows](std::size_t row) { return Value::flag((*rows)[row].isEstimated); })};
+    addNames(table, slice);
     if (slice.metric().isMemory())
         table.add(textColumn({"metric"}, [rows, &slice](std::size_t row) -> std::string_view {
             return slice.profile().metrics[(*rows)[row].metric.value_or(slice.metricIndex())].name;
         }));
-    addNames(table, slice);
     report.printed = table.pick({"title", "text"});
     report.isProse = true;
     return report;

@@ -71,6 +71,11 @@ private slots:
         QCOMPARE(sentences("main;work;" + calls + " 90\nmain;a 4\nmain;b 3\nmain;c 3\n"), QStringList{sentence});
     }
 
+    void aKernelsOwnProfileNamesItsFunctions() {
+        const QStringList found = sentences("schedule_[k];pick_task_[k] 70\nschedule_[k];switch_to_[k] 30\n");
+        QCOMPARE(found.filter("High self cost").size(), 2);
+    }
+
     void aCauseInsideALibraryNamesWhereItArises() {
         QByteArray samples;
         const auto add = [&](int count, const QByteArrayList& frames) {
@@ -173,6 +178,14 @@ private slots:
             sentences(traceWithSpikes()).filter("Rare").replaceInStrings(QRegularExpression("where .* usual"), "…"),
             QStringList{"Rare slow calls: 2 of 1,000 calls of serve took 5.10 ms on average, …. The time went "
                         "to lookUp."});
+    }
+
+    void oneSlowCallIsToldOnce() {
+        QString events = R"([{"ph":"X","name":"serve","tid":1,"ts":900000,"dur":90000})";
+        for (int call = 0; call < 900; ++call)
+            events += QString(R"(,{"ph":"X","name":"serve","tid":1,"ts":%1,"dur":100})")
+                          .arg(call * 1200 + (call >= 750) * 100'000);
+        QCOMPARE(sentences(events.toUtf8() + "]").filter("slow").size(), 1);
     }
 
     void settingUpAndEvenCallsAreNoSpikes() {

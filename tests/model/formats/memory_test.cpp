@@ -222,6 +222,19 @@ private slots:
         QVERIFY(findingsText(*sliceOf(profile)).contains("Never freed: mill::grind leaves 29.3 KiB (100 %) unfreed"));
     }
 
+    void findingsLookPastAProgramsOwnAllocator() {
+        const auto findings = [](const QByteArray& function) {
+            const QByteArray file = "v 10500 3\nX mill\nI 1 1\ns 4 mill\ns 5 grind\ns " +
+                                    QByteArray::number(function.size(), 16) + " " + function +
+                                    "\ni 1 1 2\ni 2 1 3\nt 1 0\nt 2 1\na 8000 2\n+ 0\n";
+            return findingsText(*sliceOf(file));
+        };
+        for (const QByteArray wrapper : {"sqlite3Malloc", "Perl_safesysrealloc", "xcalloc", "Pool::malloc(int)"})
+            QVERIFY2(findings(wrapper).contains(": grind "), qPrintable(findings(wrapper)));
+        for (const QByteArray own : {"reallocateRooms", "malloc_test::run()"})
+            QVERIFY2(!findings(own).contains(": grind "), qPrintable(findings(own)));
+    }
+
     void heaptrackAgreesWithItsReport() {
         const QByteArray stats = run("heaptrack", {"-o", "track", "./mill"}).err;
         const QString path = folder_.filePath(QDir(folder_.path()).entryList({"track.*"}).value(0));
