@@ -1,6 +1,7 @@
 #include "model/formats/load.h"
 
 #include "model/base/work_queue.h"
+#include "model/formats/folded/folded_survey.h"
 #include "model/formats/foreign.h"
 #include "model/profile/combine.h"
 
@@ -22,7 +23,7 @@ bool isEmptyFile(const Source& source) {
     return file.isFile() && file.size() == 0;
 }
 
-const Format& formatOf(const Input& input) {
+const Format& formatOf(const Input& input, const QString& path) {
     if (input.head().empty())
         throw Error("the file is empty");
     std::string titles;
@@ -34,6 +35,9 @@ const Format& formatOf(const Input& input) {
             return *format;
         titles.append(titles.empty() ? "" : ", ").append(format->title);
     }
+    // A list of phrases and numbers could be anything, unless its name says what it is.
+    if (QFileInfo(path).completeSuffix().split('.').contains("folded") && folded::canBeRead(input.head()))
+        return *formats().back();
     throw Error("this is not a profile that CapView reads. It reads: " + titles);
 }
 
@@ -129,7 +133,7 @@ Profile loadProfile(const Source& source, Progress& progress) {
         refuseForeignFolder(source.path);
         Profile profile;
         Input input(source.path, progress, profile.notices);
-        const Format& format = formatOf(input);
+        const Format& format = formatOf(input, source.path);
         profile.format = format.id;
         if (!isStandardInput)
             profile.paths = {source.path.toStdString()};

@@ -120,6 +120,11 @@ bool recognises(std::string_view head) {
            (found.withCaller > 0 || found.lines <= kFew || !(hasColumns || hasCounters));
 }
 
+bool canBeRead(std::string_view head) {
+    const Survey found = survey(head);
+    return head.find('\0') == npos && found.withCount * 2 > found.lines;
+}
+
 bool isDifferential(std::string_view head, Notices& notices) {
     constexpr std::size_t kTooManyForChance = 20;
     const Survey found = survey(head);

@@ -8,6 +8,8 @@
 namespace capview::folded {
 
 bool recognises(std::string_view head);
+/// Whether most lines end in a count, whatever else they look like.
+bool canBeRead(std::string_view head);
 
 /// Whether lines have two counts. Adds a notice if the file does not show it.
 bool isDifferential(std::string_view head, Notices& notices);

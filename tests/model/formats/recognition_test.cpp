@@ -60,6 +60,12 @@ private slots:
         QVERIFY(refusal(file).contains("not a profile"));
     }
 
+    void aNameSaysThatPhrasesAreStacks() {
+        const QByteArray file = "waiting for the disk 30\nwaiting for a lock 0\nrunning in user mode 12\n";
+        QVERIFY(refusal(file).contains("not a profile"));
+        QCOMPARE(sliceOf(loadFile({writeFile("states.folded", file)}))->total(), 42);
+    }
+
     void realStacksAreRead_data() {
         QTest::addColumn<QByteArray>("file");
         QTest::newRow("two counts and no calls") << QByteArray("a 1 1000\nb 5 0\n");
