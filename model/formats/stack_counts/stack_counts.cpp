@@ -35,8 +35,10 @@ FunctionId functionOf(std::string_view frame, FunctionTable& functions) {
     const std::string_view address = takeWord(rest);
     if (!rest.empty() && parseInteger<std::uint64_t>(address.substr(address.starts_with("0x") ? 2 : 0), 16)) {
         frame = trimmedLeft(rest);
-        if (const std::size_t open = frame.rfind(" ("); frame.ends_with(')') && open != npos) {
-            const std::string_view path = frame.substr(open + 2, frame.size() - open - 3);
+        constexpr std::string_view kDeleted = " (deleted))";
+        const std::size_t close = frame.size() - (frame.ends_with(kDeleted) ? kDeleted.size() : 1);
+        if (const std::size_t open = frame.substr(0, close).rfind(" ("); frame.ends_with(')') && open != npos) {
+            const std::string_view path = frame.substr(open + 2, close - open - 2);
             module = path.empty() || path == kNoSymbolName ? "" : functions.addModule(path);
             frame = frame.substr(0, open);
         }

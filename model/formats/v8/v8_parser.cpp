@@ -15,7 +15,7 @@ FunctionId V8CallFrame::intern(FunctionTable& functions) const {
         if (name.empty() && place > 0 && !url.empty())
             shown += ":" + std::to_string(place);
     // Evaluated code has no address, so only its script's number tells it from other such code.
-    if (url.empty() && line >= 0)
+    if (url.empty() && (line >= 0 || name.empty()))
         position.column += static_cast<std::uint32_t>(script) << 16;
 
     const bool isLocal = url.starts_with("file:");

@@ -314,6 +314,12 @@ private slots:
         QCOMPARE(outline(*sliceOf(file)), "f 3 3\nf 2 2\nf 1 1\n");
     }
 
+    void v8ScriptsWithoutNameOrPlaceStayApart() {
+        const QByteArray file = json("{'nodes':[{'id':1,'hitCount':3,'callFrame':{'scriptId':'4','lineNumber':-1}},"
+                                     "{'id':2,'hitCount':2,'callFrame':{'scriptId':'5','lineNumber':-1}}]}");
+        QCOMPARE(outline(*sliceOf(file)), "(anonymous) 3 3\n(anonymous) 2 2\n");
+    }
+
     void aDamagedLastNodeLeavesTheSamples() {
         const SharedSlice slice = sliceOf(json("{" + kNodes + "," + kSamples + "}").replace("\"(idle)\"", "idle"));
         QCOMPARE(outline(*slice), QString(kSampledTree).replace("(idle)", "???"));

@@ -58,6 +58,11 @@ private slots:
         QVERIFY(noticesOf(*profile).contains("histogram, are left out (1)") && !profile->notices.isDamaged());
     }
 
+    void aDeletedProgramKeepsItsName() {
+        const SharedSlice slice = sliceOf("@[\n\t401136 turn+6 (/opt/mill (deleted))\n]: 7\n");
+        QCOMPARE(slice->names().module(rowOf(*slice, "turn").function), "mill");
+    }
+
     void aggregationsOfDtrace() {
         const SharedProfile profile = load(seedFile("stacks.dtrace.txt"));
         const SharedSlice slice = sliceBy(profile, "samples");
