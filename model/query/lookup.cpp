@@ -42,8 +42,13 @@ std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<con
         std::ranges::copy_if(functions, std::back_inserter(found), fits);
         return !found.empty();
     };
+    // A module has folders in its name only if the profile has another of its name, which a script cannot know.
+    const auto isSaid = [&](FunctionId id, std::string_view withModule) {
+        const std::string_view module = names.module(id);
+        return withModule == name || withModule.substr(module.size() - lastPathPart(module).size()) == name;
+    };
     if (anyFits([&](FunctionId id) { return names.name(id) == name || names.linkerName(id) == name; }) ||
-        anyFits([&](FunctionId id) { return qualifiedName(names, id) == name; }) || anyFits([&](FunctionId id) {
+        anyFits([&](FunctionId id) { return isSaid(id, qualifiedName(names, id)); }) || anyFits([&](FunctionId id) {
             return names.position(id) != Position() && name.ends_with(')') &&
                    qualifiedName(names, id).starts_with(std::string(name.substr(0, name.size() - 1)) + ":");
         }))
@@ -57,7 +62,8 @@ std::vector<FunctionId> functionsNamed(const FunctionTable& names, std::span<con
     for (int step = 0; step <= kLastStep && found.empty(); ++step)
         anyFits([&](FunctionId id) {
             const std::string form = shortened(id, step);
-            return !form.empty() && (form == name || std::string(names.module(id)).append(":").append(form) == name);
+            return !form.empty() &&
+                   (form == name || isSaid(id, std::string(names.module(id)).append(":").append(form)));
         });
     // Go, Java, Python and PHP put other marks than `::` after a scope.
     if (found.empty())

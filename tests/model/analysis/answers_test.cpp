@@ -274,6 +274,14 @@ private slots:
         QCOMPARE(count("pu"), 0U);
     }
 
+    void aModuleIsFoundWithoutItsFolders() {
+        FunctionTable names;
+        const std::vector functions{names.intern("api/index.ts", "start"), names.intern("web/index.ts", "draw")};
+        for (const char* name : {"index.ts:draw", "web/index.ts:draw"})
+            QCOMPARE(functionsNamed(names, functions, name), std::vector{functions[1]});
+        QVERIFY(functionsNamed(names, functions, "api/index.ts:draw").empty());
+    }
+
     void theOutlineKeepsTheRulesOfAModel() {
         CallTreeModel model;
         const QAbstractItemModelTester tester(&model);
