@@ -96,7 +96,7 @@ void MainWindow::makeToolBar() {
     metrics_->setMaximumWidth(fontMetrics().height() * 16);
     metricsAction_ = bar->addWidget(metrics_);
     bar->addWidget(searchBar_);
-    connect(metrics_, &QComboBox::activated, this, [this](int index) { workspace()->setMetric(index); });
+    connect(metrics_, &QComboBox::activated, this, [this](int index) { workspace()->chooseMetric(index); });
 }
 
 DocumentPage* MainWindow::page() const {

@@ -270,6 +270,16 @@ void Workspace::setMetric(std::size_t metric) {
     activate(activeSide_);
 }
 
+void Workspace::chooseMetric(std::size_t metric) {
+    setMetric(metric);
+    const Recipe& recipe = pane().state().recipe();
+    if (isSideBySide() || recipe.baseline || recipe.scope.sections.empty() ||
+        totalOf(*profile_, recipe.scope, metric) != 0)
+        return;
+    if (const Scope run = runScope(*profile_, recipe.scope.sections.front()); totalOf(*profile_, run, metric) != 0)
+        showScope(run);
+}
+
 void Workspace::compareWithSection(const Scope& scope) {
     pane().state().change([&](Recipe& recipe) {
         recipe.baseline = {profile_,

@@ -39,6 +39,8 @@ public:
 
     std::size_t metricIndex() const { return metric_; }
     void setMetric(std::size_t metric);
+    /// The same, but it goes on to all threads if only others have any of that cost.
+    void chooseMetric(std::size_t metric);
     void compareWithSection(const Scope& scope);
 
     bool isSidebarShown() const;

@@ -25,8 +25,10 @@ std::vector<Lane> lanesOf(const Profile& profile, std::span<const std::size_t> s
         std::optional<TimeRange> life = extentOf(section);
         if (!life)
             continue;
-        if (const std::size_t samples = section.samples.size();
-            samples > 0 && section.samples.time[samples - 1] != kUnknown) {
+        // An allocation is a moment, where a sample stands for a stretch of time.
+        if (const std::size_t samples = section.samples.size(); samples > 0 &&
+                                                                section.samples.time[samples - 1] != kUnknown &&
+                                                                !profile.metrics[profile.defaultMetric].isMemory()) {
             // After the last sample nothing is known of a thread, as at the end of a run that is still going on.
             const Time end = Track(profile, row.sections[0], 0).sample(samples - 1).end;
             life->end = section.spans.byDepth.empty() ? end : std::max(life->end, end);

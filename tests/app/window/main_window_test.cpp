@@ -91,6 +91,17 @@ private slots:
         QCOMPARE(window.main.pane()->list().table().rows().index(0, 0).data().toString(), "b");
     }
 
+    void aMetricOfOtherThreadsBringsThemIntoView() {
+        Window window("busy 1 1.0: 9 cycles:\n\t1 work (/mill)\n\nlate 2 2.0: 1 cycles:\n\t1 work (/mill)\n\n"
+                      "late 2 3.0: 5 page-faults:\n\t2 load (/mill)\n\n");
+        window.clickSection(1);
+        QCOMPARE(window.slice().total(), 9);
+        auto* chooser = named<QComboBox>(window.main, "Metric");
+        QTest::keyClicks(chooser, "p");
+        window.wait();
+        QCOMPARE(window.slice().total(), 5);
+    }
+
     void aFindingIsOneClickFromItsBox() {
         Window window(shopDump());
         auto* findings = named<FindingsPanel>(window.main, "Findings");

@@ -245,6 +245,13 @@ private slots:
         }
     }
 
+    void aHeapsTimelineEndsWithItsRun() {
+        Window window("v 10500 3\nX mill\nI 1 1\ns 4 mill\ns 5 grind\ni 1 1 2\nt 1 0\na 8 1\n+ 0\nc 3e8\n+ 0\nc 3f2\n");
+        const TimeRange extent = extentOf(window.main.workspace()->timeline().lanes());
+        QCOMPARE_GE(extent.end, 1'000'000'000);
+        QCOMPARE_LE(extent.end, 1'010'000'000);
+    }
+
     void labelsFilterLikeRanges() {
         const KnownRun run = sampledRun(1, 300);
         Pool pool;
