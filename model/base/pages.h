@@ -6,6 +6,8 @@
 #include <vector>
 
 /// Hints about the pages of large columns. They save time or memory, and change no result.
+/// Huge pages are not asked for. They speed up a load that follows another, but in a virtual machine that gives idle
+/// memory back to its host, they made a first load take up to twice as long.
 namespace capview {
 
 /// Gives back the pages that lie wholly within these bytes, which must never be read again.

@@ -22,20 +22,25 @@ public:
     /// Its first child, if it has one.
     NodeId next(NodeId node) const { return nodeAt(rankOf(node) + 1); }
     /// What follows its subtree: its next sibling, if it has one.
-    NodeId after(NodeId node) const { return nodeAt(rankOf(node) + (tree_->end[node] - node)); }
+    NodeId after(NodeId node) const { return nodeAt(rankAfter(rankOf(node))); }
+    /// The same by ranks, which saves a lookup at each step along many siblings.
+    NodeId rankAfter(NodeId rank) const {
+        const NodeId node = nodeAt(rank);
+        return rank + (tree_->end[node] - node);
+    }
 
     /// For `for (NodeId child : order.children(node))`.
     struct Children {
         const TreeOrder* order;
-        NodeId current, last;
+        NodeId rank, last;
 
         Children begin() const { return *this; }
         Children end() const { return {order, last, last}; }
-        NodeId operator*() const { return current; }
-        void operator++() { current = order->after(current); }
-        bool operator!=(const Children& other) const { return current != other.current; }
+        NodeId operator*() const { return order->nodeAt(rank); }
+        void operator++() { rank = order->rankAfter(rank); }
+        bool operator!=(const Children& other) const { return rank != other.rank; }
     };
-    Children children(NodeId node) const { return {this, next(node), after(node)}; }
+    Children children(NodeId node) const { return {this, rankOf(node) + 1, rankAfter(rankOf(node))}; }
 
 private:
     const CallTree* tree_;

@@ -15,7 +15,7 @@ double widthOf(std::span<const Cost> widths, NodeId node) {
 
 std::vector<FlameBox> flameBoxes(const TreeOrder& order, std::span<const Cost> widths, const FlameWindow& window) {
     struct Level {
-        NodeId end;
+        NodeId end; ///< A rank.
         double next, limit;
     };
     const double scale = window.pixels / (window.to - window.from);
@@ -27,27 +27,28 @@ std::vector<FlameBox> flameBoxes(const TreeOrder& order, std::span<const Cost> w
             boxes.push_back({node, depth, left, right});
     };
 
-    std::vector<Level> open{{order.after(kRoot), 0, widthOf(widths, kRoot)}};
-    for (NodeId node = kRoot; !open.empty();) {
+    const auto widthAt = [&](NodeId rank) { return widthOf(widths, order.nodeAt(rank)); };
+    std::vector<Level> open{{order.rankAfter(0), 0, widthAt(0)}};
+    for (NodeId rank = 0; !open.empty();) {
         Level& level = open.back();
         const auto depth = static_cast<std::uint32_t>(open.size() - 1);
-        const double narrowFrom = level.next;
-        for (; node != level.end && widthOf(widths, node) * scale < kNarrowest; node = order.after(node))
-            level.next += widthOf(widths, node);
-        add(kNoNode, depth, narrowFrom, std::min(level.next, level.limit));
-        if (node == level.end || level.next >= window.to) {
-            node = level.end;
+        double from = level.next;
+        for (; rank != level.end && from < window.to && widthAt(rank) * scale < kNarrowest;
+             rank = order.rankAfter(rank))
+            from += widthAt(rank);
+        add(kNoNode, depth, level.next, std::min(from, level.limit));
+        if (rank == level.end || from >= window.to) {
+            rank = level.end;
             open.pop_back();
             continue;
         }
         // Rounding lets children add up to a little more than their parent.
-        const double from = level.next, to = std::min(from + widthOf(widths, node), level.limit);
-        level.next = to;
-        add(node, depth, from, to);
+        const double to = level.next = std::min(from + widthAt(rank), level.limit);
+        add(order.nodeAt(rank), depth, from, to);
         const bool enters = to > window.from && depth < window.lastDepth;
         if (enters)
-            open.push_back({order.after(node), from, to});
-        node = enters ? order.next(node) : order.after(node);
+            open.push_back({order.rankAfter(rank), from, to});
+        rank = enters ? rank + 1 : order.rankAfter(rank);
     }
     return boxes;
 }
@@ -56,8 +57,8 @@ double flameStart(const TreeOrder& order, std::span<const Cost> widths, NodeId n
     const CallTree& tree = order.tree();
     double start = 0;
     for (; node != kRoot; node = tree.parent[node])
-        for (NodeId sibling = order.next(tree.parent[node]); sibling != node; sibling = order.after(sibling))
-            start += widthOf(widths, sibling);
+        for (auto sibling = order.children(tree.parent[node]); *sibling != node; ++sibling)
+            start += widthOf(widths, *sibling);
     return start;
 }
 
