@@ -56,7 +56,7 @@ SectionPane::SectionPane(SectionState& state, Settings& settings, QWidget* paren
     stack(upper, {makeHeader(), new Breadcrumbs(state_), rule(), views_, rule(), makeFooter()}, 3);
     lowerColumns_->addWidget(list_);
     lowerColumns_->addWidget(callers_);
-    lowerColumns_->setSizes({7000, 3000});
+    lowerColumns_->setSizes({7250, 2750});
     rows_->addWidget(upper);
     rows_->addWidget(lowerColumns_);
     rows_->setSizes({6300, 3700});
