@@ -1,9 +1,11 @@
 #include "model/tables/lists.h"
 
+#include "model/base/progress.h"
 #include "model/tables/change_columns.h"
 #include "model/tables/cost_tables.h"
 
 #include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 
@@ -16,12 +18,31 @@ SharedTable listOf(Table table, std::string_view firstSort, std::shared_ptr<cons
     return std::make_shared<SortableTable>(std::move(table), firstSort, std::move(owner));
 }
 
+/// For a list without a column of modules. Python's `exec` calls hundreds of functions named `<module>`.
+void tellNamesakesApart(Table& table, const FunctionTable& names) {
+    tsl::robin_map<std::string_view, FunctionId> firstOfName;
+    const auto sharedNames = std::make_shared<tsl::robin_set<std::string_view>>();
+    for (std::size_t row = 0; row < table.rows; stopIfCancelled(++row)) {
+        const FunctionId function = table.function(row);
+        const auto [first, isNew] = firstOfName.try_emplace(names.linkerName(function), function);
+        if (!isNew && names.module(first->second) != names.module(function))
+            sharedNames->insert(first->first);
+    }
+    Column& column = table.columns[table.indexOf("name")];
+    column.text = [&names, sharedNames, name = column.text, function = table.function](std::size_t row) {
+        const std::string_view module = names.module(function(row));
+        const bool needsModule = !module.empty() && sharedNames->contains(names.linkerName(function(row)));
+        return needsModule ? name(row).append(" in ").append(module) : name(row);
+    };
+}
+
 Table namedEdges(const Slice& slice, const std::vector<Edge>& edges, std::string heading,
                  const std::vector<std::string>& keys) {
     std::vector<FunctionCost> costs(edges.size());
     std::ranges::transform(edges, costs.begin(), [](const Edge& edge) { return costsOf(edge); });
     Table table = tableOfEdges(slice, std::move(costs));
     table.columns = table.pick(keys);
+    tellNamesakesApart(table, slice.names());
     table.reword("name", std::move(heading), "Double-click one to go there.");
     return table;
 }

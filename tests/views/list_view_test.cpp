@@ -271,6 +271,13 @@ private slots:
         QCOMPARE(panel.state->selection().node, panel.node("walk") + 1);
     }
 
+    void calleesOfOneNameShowTheirModules() {
+        Shown<CallersPanel> panel(capDump({"0 m:exec 1 9 0\n1 a.py:load 1 4 4\n1 b.py:load 1 3 3\n1 b.py:save 1 2 2"}));
+        panel.state->selectNode(panel.node("exec"));
+        QTRY_COMPARE(cellsOf(named<TableView>(panel.view, "Callees")->rows(), 0, 2, 0, 0),
+                     "load in a.py|load in b.py|save");
+    }
+
     void narrowCallersKeepTheRoomForNames() {
         Shown<CallersPanel> panel(capDump({"0 m:caller 1 9000000 1\n1 m:callee 123456789012 8999999 8999999"}));
         panel.view.resize(panel.view.minimumWidth(), 400);
