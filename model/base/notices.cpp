@@ -18,9 +18,9 @@ void Notices::addDamage(std::uint64_t line, std::string_view cause) {
     addDamage("line " + std::to_string(line) + ": " + std::string(cause));
 }
 
-void Notices::addCountedDamage(std::int64_t count, std::string_view what) {
+void Notices::keepCounted(std::int64_t count, std::string_view what, bool isDamage) {
     if (count > 0)
-        addDamage(std::string(what) + " (" + formatCount(count) + ")");
+        keep({std::string(what) + " (" + formatCount(count) + ")", isDamage});
 }
 
 void Notices::addAll(const Notices& part, const std::string& name) {

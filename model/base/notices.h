@@ -19,8 +19,9 @@ public:
     /// For a flaw or a cut, after which the figures may be wrong. No gate passes on such a file.
     void addDamage(std::string text) { keep({std::move(text), true}); }
     void addDamage(std::uint64_t line, std::string_view cause);
-    /// One notice for a flaw that came `count` times; none if it never did.
-    void addCountedDamage(std::int64_t count, std::string_view what);
+    /// One notice for what came `count` times; none if it never did.
+    void addCounted(std::int64_t count, std::string_view what) { keepCounted(count, what, false); }
+    void addCountedDamage(std::int64_t count, std::string_view what) { keepCounted(count, what, true); }
     /// Those of a part, each after the part's name.
     void addAll(const Notices& part, const std::string& name);
 
@@ -31,6 +32,7 @@ public:
 
 private:
     void keep(Notice notice);
+    void keepCounted(std::int64_t count, std::string_view what, bool isDamage);
 
     std::vector<Notice> kept_;
     std::uint64_t dropped_ = 0;

@@ -150,8 +150,7 @@ void addSamples(const Recording& all, const Stacks& stacks, std::span<const std:
         cut += event.isCutOff;
     }
     builder.finish();
-    if (unweighed > 0)
-        profile.notices.add("events without a size or a length are left out (" + formatCount(unweighed) + ")");
+    profile.notices.addCounted(unweighed, "events without a size or a length are left out");
     profile.notices.addCountedDamage(static_cast<Count>(std::max(all.events.size(), stacks.all().size()) - index),
                                      "events that jfr did not print whole are left out");
     if (cut > 0)

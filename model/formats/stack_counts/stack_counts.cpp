@@ -1,7 +1,6 @@
 // What bpftrace, DTrace and bcc's tools print when they sum by stack. Each map is a metric, and each set of other keys,
 // such as a program's name, is a section.
 
-#include "model/base/counts.h"
 #include "model/formats/count_unit.h"
 #include "model/formats/format.h"
 #include "model/formats/stack_counts/entries.h"
@@ -96,9 +95,8 @@ public:
                 add(entry);
         if (profile_.metrics.empty())
             profile_.addMetric(unit_.metric);
-        if (uncounted > 0)
-            profile_.notices.add("stacks whose value is no single number, such as a histogram, are left out (" +
-                                 formatCount(uncounted) + ")");
+        profile_.notices.addCounted(uncounted,
+                                    "stacks whose value is no single number, such as a histogram, are left out");
         builder_.finish();
     }
 

@@ -1,6 +1,5 @@
 #include "model/formats/trace/trace.h"
 
-#include "model/base/counts.h"
 #include "model/base/parallel.h"
 #include "model/io/scan.h"
 
@@ -218,13 +217,12 @@ private:
         notices.addCountedDamage(flaws.unbegun, "end events with no begin are left out");
         notices.addCountedDamage(flaws.unended,
                                  "spans with no end last until their caller's end or their thread's last event");
-        notices.addCountedDamage(flaws.overlapping, "spans that overlap without nesting are cut to fit");
         notices.addCountedDamage(asyncFlaws_.withoutLane, "async spans past 10,000 at one time are left out");
-        // A sound trace has these: async work outlasts it, and profilers run side by side.
-        for (const auto& [count, what] : {std::pair{asyncFlaws_.unpaired, "async events without their begin or end"},
-                                          {repeatedSamples_, "samples that repeat another profile of their thread"}})
-            if (count > 0)
-                notices.add(what + (" are left out (" + formatCount(count) + ")"));
+        // A sound trace has these: callbacks take turns on a thread, async work outlasts it, and profilers run
+        // together.
+        notices.addCounted(flaws.overlapping, "spans that overlap without nesting are cut to fit");
+        notices.addCounted(asyncFlaws_.unpaired, "async events without their begin or end are left out");
+        notices.addCounted(repeatedSamples_, "samples that repeat another profile of their thread are left out");
     }
 
     Trace& trace_;

@@ -76,6 +76,13 @@ private slots:
         QVERIFY(noticesOf(cut->profile()).startsWith("line 1: an entry is skipped"));
     }
 
+    void aWholeTraceWithOverlapsIsSound() {
+        const SharedProfile profile =
+            load("[" + events("X a 0 90, X b 80 50, B c 200, B d 210, E c 250, E d 290") + "]");
+        QCOMPARE(noticesOf(*profile), "spans that overlap without nesting are cut to fit (2)");
+        QVERIFY(!profile->notices.isDamaged());
+    }
+
     void spansNest_data() {
         QTest::addColumn<QByteArray>("list");
         QTest::addColumn<QString>("tree");
