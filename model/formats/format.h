@@ -31,6 +31,8 @@ struct Format {
     /// Tells from the first bytes, which may end in mid-line, whether a file has this format.
     bool (*recognises)(std::string_view head);
     void (*read)(const Reading& reading);
+    /// A laxer test, for a file that no format recognises, but that has the id as an extension. Most have none.
+    bool (*canRead)(std::string_view head) = nullptr;
 };
 
 /// Every format, in the order in which they are tried.

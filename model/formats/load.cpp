@@ -1,7 +1,6 @@
 #include "model/formats/load.h"
 
 #include "model/base/work_queue.h"
-#include "model/formats/folded/folded_survey.h"
 #include "model/formats/foreign.h"
 #include "model/profile/combine.h"
 
@@ -36,8 +35,11 @@ const Format& formatOf(const Input& input, const QString& path) {
         titles.append(titles.empty() ? "" : ", ").append(format->title);
     }
     // A list of phrases and numbers could be anything, unless its name says what it is.
-    if (QFileInfo(path).completeSuffix().split('.').contains("folded") && folded::canBeRead(input.head()))
-        return *formats().back();
+    const QStringList extensions = QFileInfo(path).completeSuffix().split('.');
+    for (const Format* format : formats())
+        if (format->canRead && extensions.contains(QLatin1StringView(format->id.data(), std::ssize(format->id))) &&
+            format->canRead(input.head()))
+            return *format;
     throw Error("this is not a profile that CapView reads. It reads: " + titles);
 }
 

@@ -165,6 +165,6 @@ void read(const Reading& reading) {
 
 } // namespace
 
-extern const Format kFoldedFormat{"folded", "folded stacks", folded::recognises, read};
+extern const Format kFoldedFormat{"folded", "folded stacks", folded::recognises, read, folded::canBeRead};
 
 } // namespace capview
