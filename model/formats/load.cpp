@@ -37,8 +37,7 @@ const Format& formatOf(const Input& input, const QString& path) {
     // A list of phrases and numbers could be anything, unless its name says what it is.
     const QStringList extensions = QFileInfo(path).completeSuffix().split('.');
     for (const Format* format : formats())
-        if (format->canRead && extensions.contains(QLatin1StringView(format->id.data(), std::ssize(format->id))) &&
-            format->canRead(input.head()))
+        if (format->canRead && extensions.contains(QString::fromUtf8(format->id)) && format->canRead(input.head()))
             return *format;
     throw Error("this is not a profile that CapView reads. It reads: " + titles);
 }
