@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile/profile.h"
+#include "model/query/slice.h"
 
 namespace capview {
 
@@ -8,8 +8,7 @@ namespace capview {
 struct TimedCall {
     std::size_t section = 0;
     Span span;
-
-    Time length() const { return span.end - span.start; }
+    Time length = span.length(); ///< Without the recorder's own time.
 };
 
 /// Whether the profile says when single calls ran.
@@ -17,5 +16,7 @@ bool hasTimedCalls(const Profile& profile);
 /// The longest calls of a function in those sections, longest first.
 std::vector<TimedCall> slowestCallsOf(const Profile& profile, std::span<const std::size_t> sections,
                                       FunctionId function, std::size_t most);
+/// The longest of the calls that a node of the slice stands for, if any is known.
+std::optional<TimedCall> slowestCallAt(const Slice& slice, NodeId node);
 
 } // namespace capview

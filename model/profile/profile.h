@@ -54,8 +54,8 @@ struct Section {
     Samples samples;
     Spans spans;
     SitePaths sitePaths;
-    std::vector<Span> slowestCalls; ///< For an input that keeps only some of its calls, in order of start.
-    std::vector<TimeRange> running; ///< When the thread had a processor, in order.
+    std::vector<SlowCall> slowestCalls; ///< For an input that keeps only some of its calls, in order of start.
+    std::vector<TimeRange> running;     ///< When the thread had a processor, in order.
 
     GraphSites graphSites; ///< Beside the graph.
 

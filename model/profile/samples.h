@@ -76,7 +76,15 @@ struct Span {
     Time start = 0, end = 0;
     NodeId node = kNoNode;
 
+    Time length() const { return end - start; }
     bool operator==(const Span&) const = default;
+};
+
+/// A call whose span may hold the work of the recorder too.
+struct SlowCall : Span {
+    Time inProbes = 0;
+
+    Time ownLength() const { return length() - inProbes; }
 };
 
 /// Every call of a section.

@@ -76,7 +76,7 @@ public:
             if (family.size() > 1)
                 addFamily(family);
             else if (isOneOfMany(family[0]) && sectionsOf_[family[0]].size() == 1)
-                addProcess(family[0], titleOf(family[0]), 0);
+                addProcess(family[0], briefTitleOf(family[0]), 0);
             else
                 addDump(family[0]);
         }
@@ -94,6 +94,12 @@ private:
     std::string titleOf(std::size_t index) const {
         const Dump& dump = profile_.dumps[index];
         return dump.title.starts_with(dump.program) ? dump.title : dump.program + " · " + dump.title;
+    }
+
+    /// Without the date, for a process that is the only one of its program in a run.
+    std::string briefTitleOf(std::size_t index) const {
+        const Dump& dump = profile_.dumps[index];
+        return dump.title.starts_with(dump.program) ? dump.title : dump.program;
     }
 
     /// Processes of one program, heaviest first. Each goes by the first of its arguments that the fewest others share.

@@ -73,12 +73,15 @@ void writeSamples(Output& out, const Section& section, Numbers& numbers) {
     block.write(out, "[Samples]");
 }
 
-void writeSpans(Output& out, std::span<const std::vector<Span>> levels, std::string_view name) {
-    TimedBlock block;
-    for (const std::vector<Span>& level : levels)
+void writeCalls(Output& out, const Section& section) {
+    TimedBlock spans, slowest;
+    for (const std::vector<Span>& level : section.spans.byDepth)
         for (const Span& span : level)
-            block.during(span.start, span.end).number(span.node);
-    block.write(out, name);
+            spans.during(span.start, span.end).number(span.node);
+    for (const SlowCall& call : section.slowestCalls)
+        slowest.during(call.start, call.end).number(call.node).number(call.inProbes);
+    spans.write(out, "[Spans]");
+    slowest.write(out, "[Slowest calls]");
 }
 
 } // namespace
@@ -176,8 +179,7 @@ void Numbers::writeTables(Output& out) const {
 void writeTimesAndSites(Output& out, const Section& section, Numbers& numbers) {
     writeSitePaths(out, section.sitePaths, numbers);
     writeSamples(out, section, numbers);
-    writeSpans(out, section.spans.byDepth, "[Spans]");
-    writeSpans(out, {&section.slowestCalls, 1}, "[Slowest calls]");
+    writeCalls(out, section);
     TimedBlock running;
     for (const TimeRange& range : section.running)
         running.during(range.start, range.end);

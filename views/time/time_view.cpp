@@ -95,7 +95,7 @@ void TimeView::showCalls(std::vector<TimedCall> calls) {
     for (const TimedCall& call : calls_) {
         const Section& section = profile_->sections[call.section];
         auto* item = new QTreeWidgetItem(
-            list_, {toQString(formatCost(call.length(), {.unit = "ns"})),
+            list_, {toQString(formatCost(call.length, {.unit = "ns"})),
                     toQString(formatMoment(call.span.start - whole.start, (whole.end - whole.start) / 1000)),
                     toQString(section.threadName.empty() ? section.label : section.threadName)});
         for (const int column : {0, 1})

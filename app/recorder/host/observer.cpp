@@ -82,10 +82,10 @@ public:
 
 private:
     struct Watched {
-        Watched(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond)
+        Watched(int process, ThreadRecord& record, Observation& observation, Ticks millisecond)
             : record(&record), watch(process, record, observation, millisecond) {}
 
-        const ThreadRecord* record;
+        ThreadRecord* record;
         ThreadWatch watch;
     };
 
@@ -105,12 +105,12 @@ private:
         std::size_t count = 0;
         for (NodeIndex index = last;
              index != lastThread_ && index != kLostNode && index < nodes.size() && ++count < nodes.size();) {
-            const ThreadRecord& record = ThreadRecord::in(nodes[index]);
+            ThreadRecord& record = ThreadRecord::in(nodes[index]);
             threads_.emplace_back(recording_.process, record, observation_, millisecond_);
             index = record.previous;
         }
         lastThread_ = last;
-        std::erase_if(retired_, [&](const ThreadRecord* record) {
+        std::erase_if(retired_, [&](ThreadRecord* record) {
             return !record->ended &&
                    (threads_.emplace_back(recording_.process, *record, observation_, millisecond_), true);
         });
@@ -139,7 +139,7 @@ private:
     const Recording& recording_;
     Observation observation_;
     std::list<Watched> threads_;
-    std::vector<const ThreadRecord*> retired_;
+    std::vector<ThreadRecord*> retired_;
     State state_{};
     NodeIndex lastThread_ = kLostNode;
     Ticks lookedAt_ = 0;

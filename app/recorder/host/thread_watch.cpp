@@ -1,12 +1,14 @@
 #include "app/recorder/host/thread_watch.h"
 
+#include "app/recorder/shared/probe_time.h"
+
 #include <algorithm>
 
 namespace capview::recorder {
 
 using Doing = TaskState::Doing;
 
-ThreadWatch::ThreadWatch(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond)
+ThreadWatch::ThreadWatch(int process, ThreadRecord& record, Observation& observation, Ticks millisecond)
     : record_(record), millisecond_(millisecond), task_(process, record.id), observation_(observation),
       kept_(observation.threads[record.root]) {}
 
@@ -35,6 +37,10 @@ bool ThreadWatch::look(const Look& look) {
          : activity == Activity::Probe ? times.inProbes
                                        : times.running) = look.interval;
         unsettled_.push_back({{look.now - look.interval, node, times}, look.number % look.stride == 0});
+        if (untoldInProbes_ += times.inProbes; untoldInProbes_ >= kSeenUnit) {
+            record_.seenInProbes += untoldInProbes_ / kSeenUnit;
+            untoldInProbes_ %= kSeenUnit;
+        }
     }
     if (look.now - searchedAt_ >= millisecond_ && node < look.nodes.size() && sleepingLooks_ < 1024)
         findLongCalls(look, node);
@@ -84,7 +90,7 @@ void ThreadWatch::findLongCalls(const Look& look, NodeIndex current) {
             if (Suspect& suspect = suspects_[index]; suspect.calls == calls)
                 suspect.lastSeen = look.now;
             else if (suspect.calls == 0)
-                suspect = {calls, look.now, look.now};
+                suspect = {calls, look.now, look.now, record_.overhead, record_.seenInProbes};
             Tally& tally = tallies_.try_emplace(index, Tally{calls}).first->second;
             ++tally.sightings;
             if (tally.sightings >= kLeastSightings && node.credit == 0 &&
@@ -96,9 +102,12 @@ void ThreadWatch::findLongCalls(const Look& look, NodeIndex current) {
     std::erase_if(suspects_, [&](const auto& entry) {
         const auto& [path, suspect] = entry;
         // It began and ended half a search, on average, before and after it was seen.
-        const Ticks length = look.now - suspect.firstSeen;
-        if (suspect.lastSeen != look.now && suspect.lastSeen - suspect.firstSeen >= 8 * millisecond_)
-            keepSlowCall({suspect.firstSeen - millisecond_ / 2, length, path});
+        if (suspect.lastSeen != look.now && suspect.lastSeen - suspect.firstSeen >= 8 * millisecond_) {
+            const Ticks elapsed = look.now - suspect.firstSeen;
+            const Ticks unclocked = std::max<Ticks>(elapsed - (record_.overhead - suspect.overhead), 0);
+            const Ticks seen = probeTimeOf(record_.seenInProbes - suspect.seenInProbes);
+            keepSlowCall({suspect.firstSeen - millisecond_ / 2, elapsed, withoutProbes(unclocked, seen, seen), path});
+        }
         return suspect.lastSeen != look.now;
     });
 }

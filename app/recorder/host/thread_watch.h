@@ -18,7 +18,7 @@ public:
         std::uint64_t stride;
     };
 
-    ThreadWatch(int process, const ThreadRecord& record, Observation& observation, Ticks millisecond);
+    ThreadWatch(int process, ThreadRecord& record, Observation& observation, Ticks millisecond);
 
     /// Returns false once the thread has ended.
     bool look(const Look& look);
@@ -31,6 +31,9 @@ private:
         std::uint64_t calls;
         Ticks firstSeen;
         Ticks lastSeen;
+        /// The record's figures when it was first seen.
+        Ticks overhead;
+        std::uint32_t seenInProbes;
     };
     struct Tally {
         std::uint64_t callsBefore;
@@ -41,7 +44,7 @@ private:
     void findLongCalls(const Look& look, NodeIndex current);
     void keepSlowCall(const Observation::Call& call);
 
-    const ThreadRecord& record_;
+    ThreadRecord& record_;
     Ticks millisecond_;
     TaskState task_;
     Observation& observation_;
@@ -49,6 +52,7 @@ private:
 
     std::vector<std::pair<Observation::Sample, bool>> unsettled_; ///< With whether each is to be kept.
     Observation::Times sinceKept_;
+    Ticks untoldInProbes_ = 0;
     Ticks keptUpTo_ = 0;
     Ticks settledAt_ = 0;
     NodeIndex sleepsIn_ = kLostNode;

@@ -208,6 +208,7 @@ void Thread::restart(State state) {
     record_->overhead = 0;
     for (Frame* frame = bottom() + 1; frame <= top(); ++frame) {
         frame->callsBefore = calls - 1;
+        frame->seenBefore = record_->seenInProbes;
         frame->countedBefore = countedCalls;
         frame->counted = false;
         start(frame, recording_->restartedAt, {});

@@ -2,6 +2,7 @@
 
 #include "app/recorder/library/x86_64/processor.h"
 #include "app/recorder/shared/long_calls.h"
+#include "app/recorder/shared/probe_time.h"
 
 #include <algorithm>
 
@@ -22,8 +23,9 @@ struct Frame {
     bool counted;
     /// How many frames below it are of functions that have jumped to the next.
     std::uint8_t tailCalls;
-    /// `Thread::calls` and `countedCalls` when it began.
-    std::uint64_t callsBefore;
+    /// `Thread::calls`, the record's `seenInProbes` and `countedCalls` when it began.
+    std::uint32_t callsBefore;
+    std::uint32_t seenBefore;
     std::uint64_t countedBefore;
     Ticks began;
 };
@@ -104,6 +106,7 @@ public:
 
     void push(Frame* parent, Frame call) {
         call.callsBefore = calls++;
+        call.seenBefore = record_->seenInProbes;
         call.countedBefore = countedCalls;
         Frame* frame = parent + 1;
         frame->stack = call.stack;
@@ -135,16 +138,17 @@ public:
             node.started = 0;
             // The probes' cost is a mean, and may be more than they took just now. Sums even that out; one call does
             // not.
-            Ticks length = std::max(time, static_cast<Ticks>(calls - frame->callsBefore) * leastCallTime_);
-            const auto counted = static_cast<Ticks>(countedCalls - frame->countedBefore);
+            const auto timed = static_cast<std::uint32_t>(calls - frame->callsBefore);
+            Ticks length = std::max(time, timed * leastCallTime_);
+            const std::uint64_t counted = countedCalls - frame->countedBefore;
             if (counted) [[unlikely]]
-                length = std::max(length - counted * costs.hundredCounted / 100, length / 8 + 1);
+                length = withoutCounting(length, record_->seenInProbes - frame->seenBefore, counted, timed);
             if (!node.isSampled()) [[likely]]
                 addCall(node, time, length);
             if (node.credit != Node::kAlwaysTimed)
                 weigh(node, length);
             if (length >= LongCalls::kShortest || (counted && isLarge_)) [[unlikely]]
-                noteLongCall(frame->node, frame->began, length, counted);
+                noteLongCall(*frame, now, length, counted);
         }
         setTop(frame - 1);
     }
@@ -199,6 +203,24 @@ private:
         }
     }
 
+    /// What calibration expects the probes of so many calls to add.
+    Ticks costOf(std::uint64_t counted, std::uint64_t timed) const {
+        return static_cast<Ticks>(counted) * costs.hundredCounted / 100 +
+               static_cast<Ticks>(timed) * costs.wrapped.whole;
+    }
+
+    /// Takes the probes of counted calls off a call's length. Samples see those of timed calls too, which are off
+    /// already.
+    Ticks withoutCounting(Ticks length, std::uint32_t seen, std::uint64_t counted, std::uint32_t timed) const {
+        Ticks expected = costOf(counted, 0);
+        const Ticks sampled = scaled(probeTimeOf(seen), expected, costOf(counted, timed) + 1);
+        // In a large tree probes wait for memory, which calibration does not find.
+        if (isLarge_)
+            expected = std::max(expected, scaled(expected, probeTimeOf(record_->seenInProbes),
+                                                 costOf(countedCalls, calls) + kFewSamples));
+        return withoutProbes(length, sampled, expected);
+    }
+
     /// Stops timing a path whose calls are so short that reading the clock disturbs them.
     void weigh(Node& node, Ticks length) {
         constexpr int kShortCallBits = 11;
@@ -212,7 +234,7 @@ private:
                 node.giveUpTimes();
         }
     }
-    void noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64_t counted);
+    void noteLongCall(const Frame& call, Ticks end, Ticks length, std::uint64_t counted);
 
     bool isInRecording() const { return *notForked_ && token_ == recording_->token; }
 

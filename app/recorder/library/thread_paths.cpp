@@ -90,7 +90,8 @@ void Thread::enter(NodeIndex index, NodeIndex parent, std::uint64_t key, std::ui
     ++nodeCount_;
 }
 
-void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64_t counted) {
+void Thread::noteLongCall(const Frame& call, Ticks end, Ticks length, std::uint64_t counted) {
+    const NodeIndex path = call.node;
     // Many a first call is long for being the first, and `Node::first` has it. Room goes to call paths before lengths.
     constexpr NodeIndex kLeastCapacity = 1 << 16;
     const NodeIndex capacity = recording_->nodeCapacity;
@@ -112,11 +113,8 @@ void Thread::noteLongCall(NodeIndex path, Ticks start, Ticks length, std::uint64
         return;
     if (isLarge_ && (nodes_[path].key & kImportKey) && length > 16 * LongCalls::kSlow)
         timedPathsOf(nodes_[path].key) = 0;
-    if (LongCalls* place = placeFor(LongCalls::keyOf(length) | LongCalls::kSlowestKey)) {
-        const auto least = std::ranges::min_element(place->slowest, {}, [](const auto& call) { return +call.length; });
-        if (least->length < length)
-            *least = {start, length};
-    }
+    if (LongCalls* place = placeFor(LongCalls::keyOf(length) | LongCalls::kSlowestKey))
+        place->keepIfSlowest(call.began, end, length);
 }
 
 NodeIndex Thread::hiddenRoot() {

@@ -52,24 +52,31 @@ off_t appendWhole(int file, Write write) {
     return added;
 }
 
-/// A library of which only the entry points were timed, if it did most of the computing of more than a moment.
-std::string libraryWithMostTime(const Snapshot& snapshot) {
+/// How to see more, if most of the computing of more than a moment was in one library of which only the entry points
+/// were timed, or outside all calls.
+std::string adviceOnHiddenWork(const Snapshot& snapshot) {
     constexpr Ticks kLeastSamples = 100;
     std::vector<Ticks> times(snapshot.modules.size());
-    Ticks whole = 0;
+    Ticks whole = 0, outside = 0;
     for (const Snapshot::Row& row : snapshot.rows) {
         if (const Ticks time = row.total - row.inCallees - row.waiting; row.calls > 0) {
-            times[snapshot.routines[row.routine].module] += time;
+            const Snapshot::Routine& routine = snapshot.routines[row.routine];
+            (routine.isSynthetic ? outside : times[routine.module]) += time;
             whole += time;
         }
     }
-    for (std::size_t index = 0; index < times.size() && whole > kLeastSamples * snapshot.sampleInterval; ++index) {
+    if (whole <= kLeastSamples * snapshot.sampleInterval)
+        return {};
+    for (std::size_t index = 0; index < times.size(); ++index) {
         const Snapshot::Module& module = snapshot.modules[index];
         if (times[index] > whole / 3 * 2 && !module.isSeenInto && !module.label.starts_with("libc.so") &&
             !module.path.empty())
-            return module.label;
+            return "Most of the work is done inside " + module.label + ". To see into it, add --functions " +
+                   module.label.substr(0, module.label.find(".so"));
     }
-    return {};
+    return outside > whole / 2 ? "Most of the work is done outside all recorded calls, as in the threads of a library. "
+                                 "To see into it, name the library with --functions, or use --sample."
+                               : "";
 }
 
 /// What the recording leaves out.
@@ -90,10 +97,8 @@ void addNotices(const Segment& segment, Snapshot& snapshot) {
             std::to_string(calls) +
             " calls came from code whose return addresses must stay as they are, such as code "
             "made at run time. They are counted, but their time and their callees count as their callers'.");
-    if (const std::string library = segment->program.showsAllTime ? libraryWithMostTime(snapshot) : "";
-        !library.empty())
-        notices.push_back("Most of the work is done inside " + library + ". To see into it, add --functions " +
-                          library.substr(0, library.find(".so")));
+    if (std::string advice = segment->program.showsAllTime ? adviceOnHiddenWork(snapshot) : ""; !advice.empty())
+        notices.push_back(std::move(advice));
     if (const std::uint32_t lost = segment->lostChildren)
         notices.push_back(missingProcesses(lost));
     if (std::ranges::any_of(snapshot.threads, &Snapshot::Thread::successors))

@@ -1,5 +1,7 @@
 #include "app/recorder/shared/estimates.h"
 
+#include "app/recorder/shared/probe_time.h"
+
 #include <algorithm>
 
 namespace capview::recorder {
@@ -19,11 +21,7 @@ struct Region {
     double asleep = 0;
 };
 
-/// A probe slows the program for longer than it shows that it runs: it must get there first, and it takes room in the
-/// caches and predictors. On the programs of bench_as_built that comes to this share of the time that is seen.
-constexpr double kUnseenShare = 0.32;
-/// However the samples fall, this share of a time is left to the program.
-constexpr double kLeastLeft = 0.1;
+constexpr double kUnseenShare = kUnseenPercent / 100.0, kLeastLeft = kLeastLeftPercent / 100.0;
 
 /// `meanCost` is what is seen of the probe of one counted call.
 double timeInProbes(const Region& region, double meanCost, double fewSamples) {

@@ -2,6 +2,7 @@
 
 #include "app/recorder/shared/recording.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace capview::recorder {
@@ -19,7 +20,8 @@ struct LongCalls {
 
     struct Call {
         Published<Ticks> start;
-        Published<Ticks> length;
+        /// Without and with the recorder's own time, in `unit`s.
+        Published<std::uint32_t> length, elapsed;
     };
 
     static LongCalls& in(Node& place) { return reinterpret_cast<LongCalls&>(place); }
@@ -29,6 +31,17 @@ struct LongCalls {
     static std::uint64_t keyOf(Ticks length) { return kLongCallsKey | powerOf(length); }
     static int bucketOf(Ticks length) { return static_cast<int>(length * kBuckets >> powerOf(length)) - kBuckets; }
     Ticks middleOf(int bucket) const { return (Ticks{1} << key % 64) / (2 * kBuckets) * (2 * (kBuckets + bucket) + 1); }
+    /// Leaves a length 24 bits, and so room for an elapsed time that is 256 times as long.
+    Ticks unit() const { return std::max<Ticks>(Ticks{1} << key % 64 >> 23, 1); }
+
+    void keepIfSlowest(Ticks start, Ticks end, Ticks length) {
+        const auto inUnits = [&](Ticks time) {
+            return static_cast<std::uint32_t>(std::min<Ticks>(time / unit(), ~0U));
+        };
+        Call& least = *std::ranges::min_element(slowest, {}, [](const Call& call) { return +call.length; });
+        if (least.length < inUnits(length))
+            least = {start, inUnits(length), inUnits(end - start)};
+    }
 
     Published<std::uint64_t> key;
     union {

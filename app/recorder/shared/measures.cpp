@@ -158,8 +158,10 @@ std::string Measures::slowestCalls(const Snapshot::Thread& thread) const {
     std::ranges::sort(calls, {}, &Observation::Call::start);
     Block block;
     std::int64_t before = 0;
-    for (const auto& [start, length, row] : calls) {
-        block.add({to_string(nanoseconds(start) - before), cell(length), to_string(numbers_[row])});
+    for (const auto& [start, elapsed, length, row] : calls) {
+        const std::int64_t own = nanoseconds(length), whole = std::max(nanoseconds(elapsed), own);
+        block.add({to_string(nanoseconds(start) - before), to_string(whole), to_string(numbers_[row]),
+                   to_string(whole - own)});
         before = nanoseconds(start);
     }
     return block.named("Slowest calls");

@@ -35,7 +35,8 @@ struct Observation {
 
     struct Call {
         Ticks start;
-        Ticks length;
+        Ticks elapsed;
+        Ticks length; ///< Without the recorder's own time.
         NodeIndex node;
     };
 

@@ -121,6 +121,8 @@ struct ThreadRecord {
     Published<NodeIndex> previous; ///< The record of the thread that began before.
     /// How many later threads have carried on in this tree; see `Thread::retire`.
     Published<std::uint32_t> successors;
+    /// How long the observer, which alone writes this, has seen it in probes. In `kSeenUnit`s.
+    Published<std::uint32_t> seenInProbes;
     std::array<Published<char>, 16> name;
 
     /// `current` and `activity` at one moment.
@@ -171,7 +173,7 @@ struct State {
 
 struct Recording {
     /// Changes with the layout.
-    static constexpr std::uint64_t kMagic = 0x3330'464f'5250'4143;
+    static constexpr std::uint64_t kMagic = 0x3430'464f'5250'4143;
 
     /// The part that a forked child inherits.
     struct Program {

@@ -185,7 +185,8 @@ private:
         if (calls.key & LongCalls::kSlowestKey) {
             for (const LongCalls::Call& call : calls.slowest) {
                 if (call.length > 0)
-                    slowCalls_[roots_[path.thread]].push_back({call.start, call.length, path.row});
+                    slowCalls_[roots_[path.thread]].push_back(
+                        {call.start, call.elapsed * calls.unit(), call.length * calls.unit(), path.row});
             }
             return;
         }

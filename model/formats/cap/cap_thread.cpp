@@ -167,8 +167,11 @@ void ThreadBlocks::readSpan(Cells& cells) {
 }
 
 void ThreadBlocks::readSlowestCall(Cells& cells) {
-    if (const std::optional<Span> span = takeSpan(cells))
-        section_.slowestCalls.push_back(*span);
+    if (const std::optional<Span> span = takeSpan(cells)) {
+        const Time inProbes = cells.number();
+        if (cells.check(inProbes >= 0 && inProbes <= span->length()))
+            section_.slowestCalls.push_back({*span, inProbes});
+    }
 }
 
 void ThreadBlocks::readRunning(Cells& cells) {

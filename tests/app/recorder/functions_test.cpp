@@ -7,6 +7,8 @@
 #include <QStandardPaths>
 #include <QTest>
 
+#include <random>
+
 using namespace capview;
 using namespace capview::test;
 
@@ -145,6 +147,24 @@ private slots:
                    call.end - call.start >= 59 * kMillisecond;
         });
         QVERIFY(slow.size() >= 2 && slow.last().start - slow.first().end >= 39 * 2 * kMillisecond);
+    }
+
+    void lengthsAgreeWithTheTotalWhereProbesTakeLong() {
+        const Profile profile = recordUnchanged({program("plain"), "revisits"});
+        const FunctionCost row = costOf(profile, "visits");
+        QVERIFY2(isNear(row.p50 * row.calls, row.total, 0.5), qPrintable(QString("%1 %2").arg(row.p50).arg(row.total)));
+        const Section& thread = profile.sections.at(0);
+        QVERIFY(std::ranges::any_of(thread.slowestCalls, [&](const SlowCall& call) {
+            return thread.tree.function[call.node] == row.function && call.inProbes > call.length() / 10;
+        }));
+    }
+
+    void saysHowToSeeIntoTheThreadsOfALibrary() {
+        QByteArray noise(8 << 20, 0);
+        std::ranges::generate(noise, std::minstd_rand());
+        const QStringList command{"xz", "-T2", "-1", "-kf", writeFile("noise", noise)};
+        QVERIFY(notices(recordUnchanged(command)).contains("name the library with --functions"));
+        QVERIFY(!notices(recordUnchanged(command, {"--functions", "liblzma"})).contains("--functions"));
     }
 
     void takesNothingOffALoopThatWaitsForADeadline() {

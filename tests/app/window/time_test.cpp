@@ -187,7 +187,7 @@ private slots:
         turnWheel(chart.viewport(), middle, 60, Qt::ControlModifier);
         QCOMPARE(chart.axis().length(), 10);
         QCOMPARE(chart.callAt(chart.boxOf({call.section, {0, 0, call.span.node - 1}}).center() + QPointF(1e4 + 50, 0))
-                     ->length(),
+                     ->length,
                  10 * kMs);
     }
 

@@ -129,7 +129,7 @@ private:
             tree.marks[node] = (below(4) ? 0 : Incomplete) | (below(4) ? 0 : Sampled);
             for (int bucket = below(3); bucket > 0; --bucket)
                 tree.spreads[node].add(below(1'000'000), 1 + below(9));
-            section.slowestCalls.push_back({node, node + first, node});
+            section.slowestCalls.push_back({{node, node + first, node}, below(2) * below(50)});
         }
     }
 
@@ -224,8 +224,8 @@ private:
         for (const std::vector<Span>& level : section.spans.byDepth)
             for (const Span& span : level)
                 say("span", span.start, span.end, span.node, section.spans.metric);
-        for (const Span& span : section.slowestCalls)
-            say("slow", span.start, span.end, span.node);
+        for (const SlowCall& call : section.slowestCalls)
+            say("slow", call.start, call.end, call.node, call.inProbes);
         sayPairs(section.running);
     }
 

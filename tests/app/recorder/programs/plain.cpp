@@ -266,6 +266,17 @@ WHOLE void branchesOut() {
     KEEP;
 }
 
+WHOLE void visits() {
+    left(16);
+    sleepFor(2);
+    KEEP;
+}
+
+WHOLE void revisits() {
+    for (int round = 0; round < 40; ++round)
+        visits();
+}
+
 void showsSignals() {
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, nullptr, &blocked);
@@ -287,6 +298,7 @@ int main(int /*count*/, char** arguments) {
                         {"crowds", crowds},
                         {"spinsOften", spinsOften},
                         {"slowsDown", slowsDown},
-                        {"branchesOut", branchesOut}},
+                        {"branchesOut", branchesOut},
+                        {"revisits", revisits}},
                        arguments);
 }
