@@ -299,11 +299,9 @@ void Workspace::goTo(const Finding& finding, std::optional<std::size_t> section)
     SectionPane* target = &pane();
     if (!section && !finding.metric) {
         target->goTo(finding);
-        // A spike is a moment, so the views go to that too.
         const Recipe& recipe = target->state().recipe();
-        if (finding.kind == Finding::Kind::Spike && !recipe.filter.range && !recipe.baseline)
-            for (const TimedCall& call : slowestCallsOf(*profile_, recipe.scope.sections, finding.function, 1))
-                target->state().setRange(rangeAround(*profile_, call));
+        if (finding.moment && !recipe.filter.range && !recipe.baseline)
+            target->state().setRange(rangeAround(*profile_, *finding.moment));
         return;
     }
     if (finding.metric)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/timed_calls.h"
 #include "model/query/slice.h"
 
 namespace capview {
@@ -36,6 +37,7 @@ struct Finding {
     bool isEstimated = false; ///< The sentence says so too.
     /// The metric of `cost`, if that is not the slice's.
     std::optional<std::size_t> metric;
+    std::optional<TimedCall> moment; ///< A call in which it happened.
 };
 
 /// A short list, with the most to gain first; empty where there is nothing to say.

@@ -26,7 +26,7 @@ struct Wording {
 Wording wordingOf(Memory memory) {
     switch (memory) {
     case Memory::Allocated:
-        return {Kind::Allocation, "Allocates much", " allocates ", " in all"};
+        return {Kind::Allocation, "Allocates much", " allocates ", ""};
     case Memory::InUse:
         return {Kind::Memory, "Holds memory", " holds ", ""};
     case Memory::Peak:
@@ -77,28 +77,7 @@ struct Holder {
 
 class Holders {
 public:
-    explicit Holders(const FindingList& list) : list_(list), holderOf_(list.tree.size(), kNoNode) {
-        const CallTree& tree = list.tree;
-        const FunctionTable& names = list.slice.names();
-        // Where a stack has none of the user's functions, the innermost that is no allocator stands in.
-        enum Rank : std::uint8_t { Unranked, Nothing, Allocator, Library, Users };
-        std::vector<Rank> ranks(names.size());
-        const auto rankOf = [&](NodeId node) {
-            const FunctionId function = tree.function[node];
-            if (ranks[function] == Unranked)
-                ranks[function] = names.has(function, Trait::Synthetic)                           ? Nothing
-                                  : isAllocator(names, function)                                  ? Allocator
-                                  : list.isUsers(node) && !isNamedByAddress(names.name(function)) ? Users
-                                                                                                  : Library;
-            return ranks[function];
-        };
-        // The callers in a flat profile's tree are only headings.
-        const bool hasCallers = list.slice.profile().shape != Shape::Flat;
-        for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
-            const NodeId outer = hasCallers ? holderOf_[tree.parent[node]] : kNoNode;
-            holderOf_[node] = rankOf(node) >= (outer == kNoNode ? Allocator : rankOf(outer)) ? node : outer;
-        }
-    }
+    explicit Holders(const FindingList& list) : list_(list), holderOf_(holderOfEachNode(list)) {}
 
     /// The greatest first.
     std::vector<Holder> ranked(std::size_t metric) const {
@@ -165,16 +144,44 @@ void tell(FindingList& list, const Holders& holders, std::size_t index, Cost lea
             break;
         const FunctionId function = list.tree.function[holder.node], way = holders.wayOf(holder, index);
         const Share share = isShown ? slice.share(holder.cost) : shareOf(holder.cost, whole);
+        const std::string through = way != kNoFunction            ? ", mostly through " + list.named(way)
+                                    : holder.inner != holder.node ? ", itself or through libraries"
+                                                                  : "";
         list.add({wording.kind, wording.title,
                   list.named(function) + wording.verb + (metric.method == Metric::Method::Sampled ? "about " : "") +
                       formatCostWithUnit(holder.cost, metric) + " (" + formatShare(share) + ")" + wording.ending +
-                      (way == kNoFunction ? "" : ", mostly through " + list.named(way)),
+                      through,
                   holder.node, function, holder.cost, slice.isTreeEstimated(),
                   isShown ? std::nullopt : std::optional(index)});
     }
 }
 
 } // namespace
+
+std::vector<NodeId> holderOfEachNode(const FindingList& list) {
+    const CallTree& tree = list.tree;
+    const FunctionTable& names = list.slice.names();
+    // Where a stack has none of the user's functions, the innermost that is no allocator stands in.
+    enum Rank : std::uint8_t { Unranked, Nothing, Allocator, Library, Users };
+    std::vector<Rank> ranks(names.size());
+    const auto rankOf = [&](NodeId node) {
+        const FunctionId function = tree.function[node];
+        if (ranks[function] == Unranked)
+            ranks[function] = names.has(function, Trait::Synthetic)                           ? Nothing
+                              : isAllocator(names, function)                                  ? Allocator
+                              : list.isUsers(node) && !isNamedByAddress(names.name(function)) ? Users
+                                                                                              : Library;
+        return ranks[function];
+    };
+    std::vector<NodeId> holders(tree.size(), kNoNode);
+    // The callers in a flat profile's tree are only headings.
+    const bool hasCallers = list.slice.profile().shape != Shape::Flat;
+    for (NodeId node = 1; node < tree.size(); stopIfCancelled(++node)) {
+        const NodeId outer = hasCallers ? holders[tree.parent[node]] : kNoNode;
+        holders[node] = rankOf(node) >= (outer == kNoNode ? Allocator : rankOf(outer)) ? node : outer;
+    }
+    return holders;
+}
 
 void findMemoryUsers(FindingList& list) {
     // Every program leaves a few buffers, and makes a few short-lived blocks.

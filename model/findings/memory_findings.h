@@ -8,4 +8,7 @@ namespace capview {
 /// temporary allocations, those that cause most of these.
 void findMemoryUsers(FindingList& list);
 
+/// The call that is blamed for each node's memory: the innermost that is the user's. `kNoNode` where none will do.
+std::vector<NodeId> holderOfEachNode(const FindingList& list);
+
 } // namespace capview

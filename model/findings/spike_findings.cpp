@@ -73,9 +73,18 @@ public:
 private:
     Cost longestOf(NodeId node) const { return tree_.lengths[node].longest; }
 
+    bool hasSpread(NodeId node) const {
+        return !tree_.spreads.empty() && tree_.spreads[node].calls() == tree_.calls[node];
+    }
+
+    /// Whether a tenth of the calls take half as long, or longer.
+    bool isCommon(NodeId node, double length) const {
+        return hasSpread(node) && 2 * static_cast<double>(tree_.spreads[node].percentile(90)) > length;
+    }
+
     /// The median if it is known, else the mean of all calls but the longest.
     double usualOf(NodeId node) const {
-        if (!tree_.spreads.empty() && tree_.spreads[node].calls() == tree_.calls[node])
+        if (hasSpread(node))
             return static_cast<double>(tree_.spreads[node].percentile(50));
         return meanWithout(node, std::max<Cost>(longestOf(node), 0));
     }
@@ -104,7 +113,7 @@ private:
         NodeId found = kNoNode;
         for (NodeId node = tree_.parent[cause]; isRareIn(node); node = tree_.parent[node]) {
             const double usual = std::min(usualOf(node), meanWithout(node, list_.total[cause]));
-            if (length < std::max(kFactor * usual, kLeastLength))
+            if (length < std::max(kFactor * usual, kLeastLength) || isCommon(node, length))
                 break;
             // What only the first call does is setting up.
             const bool isSetUp = calls == 1 && static_cast<double>(tree_.lengths[node].first) >= length;
@@ -133,7 +142,7 @@ private:
 
     /// Adds one call, unless its samples show that it merely lacked a processor.
     void addSampledCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places,
-                        const Span& call) const {
+                        const SlowCall& call) const {
         const Samples& samples = section.samples;
         const NodeId top = places[call.node];
         std::map<NodeId, Cost> totals;
@@ -149,11 +158,11 @@ private:
             for (NodeId node = at; within > 0 && node != tree_.parent[top]; node = tree_.parent[node])
                 totals[node] += within;
         }
-        const Cost least = isMachineBusy_ ? kLeastWhenBusy : (call.end - call.start) / 2;
+        const Cost least = isMachineBusy_ ? kLeastWhenBusy : call.ownLength() / 2;
         if (static_cast<double>(totals[top]) < thresholdOf(top) || totals[top] < least)
             return;
         ++slow.calls;
-        slow.cost += call.end - call.start;
+        slow.cost += call.ownLength();
         for (const auto& [node, cost] : totals)
             slow.totals[node] += cost;
     }
@@ -161,13 +170,13 @@ private:
     static void addTracedCall(SlowCalls& slow, const Section& section, std::span<const NodeId> places,
                               const Span& call) {
         ++slow.calls;
-        slow.cost += call.end - call.start;
+        slow.cost += call.length();
         for (std::size_t depth = section.tree.depth[call.node] - 1; depth < section.spans.byDepth.size(); ++depth) {
             const std::vector<Span>& level = section.spans.byDepth[depth];
             for (auto span = std::ranges::lower_bound(level, call.start, {}, &Span::start);
                  span != level.end() && span->start < call.end; ++span)
                 if (places[span->node] != kNoNode && places[span->node] != places[section.tree.parent[span->node]])
-                    slow.totals[places[span->node]] += span->end - span->start;
+                    slow.totals[places[span->node]] += span->length();
         }
     }
 
@@ -181,17 +190,17 @@ private:
             if (places_.size() == part)
                 places_.push_back(slice_.placesFrom(part));
             const std::vector<NodeId>& places = places_[part];
-            const auto isSlow = [&](const Span& call) {
-                return static_cast<double>(call.end - call.start) >= threshold && places[call.node] == node &&
+            const auto isSlow = [&](const Span& call, Time length) {
+                return static_cast<double>(length) >= threshold && places[call.node] == node &&
                        places[section.tree.parent[call.node]] != node && sieve.clipped(call) == call;
             };
             slow.isKnown |= !places.empty() && (waitingMetric_ || !section.spans.byDepth.empty());
-            for (const Span& call : section.slowestCalls)
-                if (!places.empty() && isSlow(call))
+            for (const SlowCall& call : section.slowestCalls)
+                if (!places.empty() && isSlow(call, call.ownLength()))
                     addSampledCall(slow, section, places, call);
             for (const std::vector<Span>& level : section.spans.byDepth)
                 for (const Span& call : sieve.spansOf(level))
-                    if (!places.empty() && isSlow(call))
+                    if (!places.empty() && isSlow(call, call.length()))
                         addTracedCall(slow, section, places, call);
         }
         return slow;
@@ -227,6 +236,12 @@ private:
     std::vector<std::vector<NodeId>> places_; ///< By part of the scope, once they are needed.
 };
 
+/// Another call of the same node may be slower still, for another reason.
+std::optional<TimedCall> momentOf(const Slice& slice, const Spike& spike) {
+    const std::optional<TimedCall> cause = spike.isCauseRare ? slowestCallAt(slice, spike.cause) : std::nullopt;
+    return cause ? cause : slowestCallAt(slice, spike.node);
+}
+
 std::string sentenceOf(const FindingList& list, const Spike& spike) {
     const Metric& metric = list.slice.metric();
     const bool isOne = spike.calls == 1;
@@ -256,8 +271,13 @@ void findSpikes(FindingList& list) {
                                     return finding.kind == Finding::Kind::SlowCall && finding.node == spike.node;
                                 });
         if (!isRepeated && told.size() < kMostTold && told.insert(function).second)
-            list.add({Finding::Kind::Spike, spike.calls == 1 ? "A rare slow call" : "Rare slow calls",
-                      sentenceOf(list, spike), spike.cause, function, spike.cost});
+            list.add({.kind = Finding::Kind::Spike,
+                      .title = spike.calls == 1 ? "A rare slow call" : "Rare slow calls",
+                      .sentence = sentenceOf(list, spike),
+                      .node = spike.cause,
+                      .function = function,
+                      .cost = spike.cost,
+                      .moment = momentOf(list.slice, spike)});
     }
 }
 

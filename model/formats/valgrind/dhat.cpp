@@ -120,6 +120,7 @@ private:
             for (std::size_t metric = 0; metric < figures.size(); ++metric)
                 section.addCost(metric, point.figures[figures[metric]]);
         }
+        profile_.sectionKind = "processes";
         section.finish(profile_.addSection({}, {}));
         profile_.notices.addCountedDamage(missing, "stack frames that are not in the file are shown as ???");
         profile_.notices.addCountedDamage(badFigures_, "figures that make no sense are left out");

@@ -180,6 +180,34 @@ private slots:
                         "to lookUp."});
     }
 
+    void aSpikeLeadsToItsOwnCall() {
+        QString events = R"([{"ph":"X","name":"serve","tid":2,"ts":0,"dur":50000},)"
+                         R"({"ph":"X","name":"main","tid":1,"ts":0,"dur":1000000},)"
+                         R"({"ph":"X","name":"flush","tid":1,"ts":500010,"dur":5000})";
+        for (int call = 0; call < 100; ++call)
+            events += QString(R"(,{"ph":"X","name":"serve","tid":1,"ts":%1,"dur":%2})")
+                          .arg(call * 10'000)
+                          .arg(call == 50 ? 5100 : 100);
+        const std::vector<Finding> findings = findingsOf(*sliceOf(events.toUtf8() + "]"));
+        const auto spike = std::ranges::find(findings, Finding::Kind::Spike, &Finding::kind);
+        QVERIFY(spike != findings.end());
+        QCOMPARE(spike->moment.value_or(TimedCall()).span.start, 500'010'000);
+    }
+
+    void aCallIsNoSpikeAmongManyAsLong() {
+        const auto spikesWith = [](int longCalls) {
+            const QByteArray total = QByteArray::number(2000 + 1000 + 4000 * longCalls);
+            QByteArray dump = capDump({"0 m:parse 100 " + total + " " + QByteArray::number(total.toInt() - 2000) +
+                                       " 10 10 4000\n1 m:cast 1 2000 2000"},
+                                      "CapView format: 2\n");
+            dump.insert(dump.indexOf("<<<<"), "\n[Spreads]\t1\n1\t10000\t" + QByteArray::number(100 - longCalls) +
+                                                  "\t4000000\t" + QByteArray::number(longCalls) + "\n\n");
+            return sentences(dump).filter("Only it called cast").size();
+        };
+        QCOMPARE(spikesWith(1), 1);
+        QCOMPARE(spikesWith(30), 0);
+    }
+
     void oneSlowCallIsToldOnce() {
         QString events = R"([{"ph":"X","name":"serve","tid":1,"ts":900000,"dur":90000})";
         for (int call = 0; call < 900; ++call)

@@ -1,5 +1,6 @@
 #include "model/analysis/activity.h"
 #include "model/code/binary.h"
+#include "model/findings/change_findings.h"
 #include "model/findings/findings.h"
 #include "model/formats/heaptrack/lines.h"
 #include "model/profile/heap_builder.h"
@@ -87,6 +88,24 @@ private slots:
         const Outcome built =
             run("cc", {"-O1", "-gdwarf-4", "-fno-builtin", "-o", "mill", writeFile("mill.c", kProgram)});
         QVERIFY2(built.status == 0, built.err);
+    }
+
+    void aComparisonBlamesTheUsersFunctions() {
+        const auto heap = [](const QByteArray& bytes) {
+            return sliceOf(
+                QString("desc: (none)\ncmd: mill\ntime_unit: i\n#-----------\nsnapshot=0\n#-----------\ntime=1\n"
+                        "mem_heap_B=%1\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=peak\n"
+                        "n1: %1 (heap allocation functions) malloc/new/new[], --alloc-fns, etc.\n"
+                        " n1: %1 0x30: std::vector<int>::reserve(unsigned long) (vector.tcc:7)\n"
+                        "  n1: %1 0x20: fill (mill.cpp:3)\n   n0: %1 0x10: main (mill.cpp:9)\n")
+                    .arg(bytes)
+                    .toUtf8());
+        };
+        const Comparison comparison = compare(*heap("1024"), *heap("3072"));
+        const std::vector<Finding> findings = findingsOf(comparison);
+        QCOMPARE(findings.size(), 2U);
+        QCOMPARE(findings[1].sentence, "fill went from 1.00 KiB to 3.00 KiB. That includes its calls of libraries.");
+        QCOMPARE(comparison.after->nameOf(findings[1].node), "fill");
     }
 
     void massifOpensOnThePeakTheRightWayUp() {
