@@ -16,36 +16,62 @@
 #include <QRegularExpression>
 #include <QTabWidget>
 
+#include <numeric>
+
 namespace capview {
 namespace {
 
 /// Formats are told by content, so every file is offered.
 constexpr const char* kFilters = "All files (*);;CAP dumps (*.cap *.end)";
 
-/// Files that look like another run of the same program: the recorder's `.old`, and names that start alike.
+/// Files that look like another run of the same program: the recorder's `.old`, and names that start alike, such as
+/// `run2.cap` or `massif.out.77`. The most alike come first, and of those the newest.
 QFileInfoList likelyRunsOf(const QString& path) {
     constexpr int kMost = 6;
+    static const QRegularExpression stemEnd("[-_.0-9]"), digits("[0-9]");
     const QFileInfo file(path);
-    const QString stem = file.fileName().left(file.fileName().indexOf(QRegularExpression("[-_.]"), 1));
+    const QString name = file.fileName(), stem = name.left(name.indexOf(stemEnd, 1));
     QFileInfoList runs = file.dir().entryInfoList(QDir::Files, QDir::Time);
     runs.removeIf([&](const QFileInfo& other) {
-        const bool sameKind =
-            other.suffix() == file.suffix() || other.suffix() == "old" || other.fileName() + ".old" == file.fileName();
+        const bool sameKind = other.suffix().remove(digits) == file.suffix().remove(digits) ||
+                              other.suffix() == "old" || other.fileName() + ".old" == name;
         return other == file || !sameKind || !other.fileName().startsWith(stem);
+    });
+    std::ranges::stable_sort(runs, std::greater(), [plain = QString(name).remove(digits)](const QFileInfo& other) {
+        return std::ranges::mismatch(plain, other.fileName().remove(digits)).in1 - plain.begin();
     });
     return runs.mid(0, kMost);
 }
 
-void listSections(Workspace& workspace, QMenu& menu) {
+/// In the file's order.
+std::vector<std::size_t> heaviestSectionsOf(const Profile& profile, std::size_t metric) {
     constexpr std::size_t kMost = 12;
+    std::vector<std::size_t> sections(profile.sections.size());
+    std::iota(sections.begin(), sections.end(), 0);
+    std::ranges::stable_sort(sections, std::greater(), [&](std::size_t index) {
+        const Section& section = profile.sections[index];
+        return std::pair(profile.dumps[section.dump].isPeak, section.total(metric));
+    });
+    sections.resize(std::min(sections.size(), kMost));
+    std::ranges::sort(sections);
+    return sections;
+}
+
+void listSections(Workspace& workspace, QMenu& menu) {
     const Profile& profile = *workspace.profile();
-    const Scope& shown = workspace.pane().state().recipe().scope;
+    const Recipe& recipe = workspace.pane().state().recipe();
+    const Scope& shown = recipe.scope;
+    const std::vector<std::size_t> sections = heaviestSectionsOf(profile, recipe.metric);
     std::vector<Scope> scopes;
-    for (std::size_t dump = 0; dump < std::min(profile.dumps.size(), kMost) && profile.dumps.size() > 1; ++dump)
-        scopes.push_back(dumpScope(profile, dump));
-    for (std::size_t section = 0; section < std::min(profile.sections.size(), kMost); ++section)
-        if (std::ranges::count(scopes, sectionScope(profile, section)) == 0)
-            scopes.push_back(sectionScope(profile, section));
+    const auto offer = [&](Scope scope) {
+        if (std::ranges::count(scopes, scope) == 0)
+            scopes.push_back(std::move(scope));
+    };
+    for (const std::size_t section : sections)
+        if (profile.dumps.size() > 1)
+            offer(dumpScope(profile, profile.sections[section].dump));
+    for (const std::size_t section : sections)
+        offer(sectionScope(profile, section));
     for (const Scope& scope : scopes)
         if (scope != shown && !scope.sections.empty())
             menu.addAction(menuText(toQString(scope.name).left(80)), &workspace,

@@ -52,7 +52,7 @@ RecordDialog::RecordDialog(QWidget* parent, const QString& capview)
     status_->setObjectName("status");
     status_->setTextFormat(Qt::PlainText);
     status_->setWordWrap(true);
-    status_->setText("Choose a program and press Record. Its profile opens when it ends.");
+    status_->setText("Choose a program and press Record. Its profile opens while it runs.");
 
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(form_ = makeForm());

@@ -10,6 +10,7 @@ struct Edge {
     Count calls = 0;                   ///< `kUnknown` where the input has none.
     Cost cost = 0;                     ///< The callee's total in these calls. A call inside another counts once.
     NodeId node = kNoNode;             ///< The other function's node in the heaviest such call; none for a graph.
+    Cost before = 0;                   ///< Where `cost` is a change: what it was.
 };
 
 /// Heaviest first.

@@ -117,20 +117,27 @@ std::vector<Edge> edgeChanges(const std::vector<Edge>& before, std::vector<Edge>
         Edge& change = isGone ? after.emplace_back(edge.function, 0, 0, edge.node) : after[place->second];
         change.calls = changeOf(edge.calls, change.calls);
         change.cost = changeOf(edge.cost, change.cost);
+        change.before = edge.cost;
     }
     return after;
 }
 
-SharedTable edgeChangeList(const Comparison& comparison, const std::vector<Edge>& changes, std::string heading) {
-    Table table = namedEdges(*comparison.before, changes, std::move(heading), {"name"});
+SharedTable edgeChangeList(const std::shared_ptr<const Comparison>& comparison, const std::vector<Edge>& changes,
+                           std::string heading) {
+    Table table = namedEdges(*comparison->before, changes, std::move(heading), {"name"});
     const auto all = std::make_shared<const std::vector<Edge>>(changes);
-    if (comparison.before->hasCalls() && comparison.after->hasCalls())
+    table.share = [all, &whole = *comparison](std::size_t row) {
+        const Edge& edge = (*all)[row];
+        const Cost after = edge.cost == kUnknown ? kUnknown : edge.before + edge.cost;
+        return whole.before->share(verdictOnCosts(whole, edge.before, after).sureChange());
+    };
+    if (comparison->before->hasCalls() && comparison->after->hasCalls())
         table.add(changeColumn({"calls", "± Calls", "After less before."},
                                [all](std::size_t row) { return (*all)[row].calls; }));
     table.add(changeColumn(
         {"total", "Change", "In the cost of these calls, with callees: after less before."},
-        [all](std::size_t row) { return (*all)[row].cost; }, comparison.after->metric()));
-    return listOf(std::move(table), "total", comparison.before);
+        [all](std::size_t row) { return (*all)[row].cost; }, comparison->after->metric()));
+    return listOf(std::move(table), "total", comparison);
 }
 
 } // namespace capview

@@ -18,6 +18,7 @@ SharedTable edgeList(const SharedSlice& slice, const std::vector<Edge>& edges, s
 /// Every edge of either side, with after less before as its calls and its cost.
 std::vector<Edge> edgeChanges(const std::vector<Edge>& before, std::vector<Edge> after);
 /// For the edges that `edgeChanges` gives.
-SharedTable edgeChangeList(const Comparison& comparison, const std::vector<Edge>& changes, std::string heading);
+SharedTable edgeChangeList(const std::shared_ptr<const Comparison>& comparison, const std::vector<Edge>& changes,
+                           std::string heading);
 
 } // namespace capview

@@ -19,7 +19,7 @@ Neighbours neighboursIn(const Snapshot& snapshot, FunctionId function) {
 }
 
 SharedTable listOf(const Snapshot& snapshot, const std::vector<Edge>& edges, const char* heading) {
-    SharedTable list = snapshot.comparison ? edgeChangeList(*snapshot.comparison, edges, heading)
+    SharedTable list = snapshot.comparison ? edgeChangeList(snapshot.comparison, edges, heading)
                                            : edgeList(snapshot.slice, edges, heading);
     list->prepare();
     return list;

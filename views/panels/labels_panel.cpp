@@ -35,6 +35,8 @@ LabelsPanel::LabelsPanel(QWidget* parent) : QTreeWidget(parent) {
     setColumnCount(2);
     setHeaderHidden(true);
     setIndentation(12);
+    // The names of classes and the paths of requests differ at their ends.
+    setTextElideMode(Qt::ElideLeft);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
     header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);

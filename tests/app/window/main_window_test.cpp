@@ -1,3 +1,4 @@
+#include "app/window/file_commands.h"
 #include "app/window/help_window.h"
 #include "model/query/graph_trees.h"
 #include "model/tables/chart_bars.h"
@@ -158,6 +159,32 @@ private slots:
         window.main.page()->compareWith(Source{writeFile("timed", shopDump())});
         QTRY_VERIFY(window.says("cannot be compared"));
         QVERIFY(window.says("30 → 50 samples"));
+    }
+
+    void offersNumberedRunsAndTheHeaviestThreadsToCompare() {
+        const auto offered = [](const QByteArray& content, const QString& name) {
+            Window window(content, name);
+            QMenu menu;
+            listComparisons(window.main, menu);
+            QStringList texts;
+            for (const QAction* action : menu.actions())
+                texts += action->text();
+            return texts;
+        };
+        for (const char* name : {"mill.out.31", "oven1.prof", "kiln-a7.zst", "kiln-b2.zst"})
+            writeFile(name, "a 1\n");
+        QCOMPARE(offered("a 1\n", "mill.out.502").first(), "mill.out.31");
+        QCOMPARE(offered("a 1\n", "oven2.prof").first(), "oven1.prof");
+        QCOMPARE(offered("a 1\n", "kiln-a1.zst").first(2), QStringList({"kiln-a7.zst", "kiln-b2.zst"}));
+
+        QString threads;
+        for (int thread = 1; thread <= 40; ++thread)
+            threads += QString(R"({"ph":"X","name":"work","tid":%1,"ts":0,"dur":%2})"
+                               "\n")
+                           .arg(thread)
+                           .arg(thread * thread);
+        const QString sections = offered(threads.toUtf8(), "threads").join('|') + '|';
+        QVERIFY2(sections.contains("Thread 39|") && !sections.contains("Thread 2|"), qPrintable(sections));
     }
 
     void aMetricThatTheOtherSideLacksIsRefused() {

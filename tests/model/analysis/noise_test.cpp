@@ -3,6 +3,7 @@
 #include "model/compare/runs.h"
 #include "model/findings/change_findings.h"
 #include "model/io/output.h"
+#include "model/tables/lists.h"
 #include "model/writers/cap_writer.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
@@ -135,6 +136,19 @@ private slots:
                  "From 9,460 samples to 9,410 samples (same). The 95 % interval is -3.4 % to +2.3 %.");
         QCOMPARE(findings[1].sentence, "parse went from 60 samples to 160 samples.");
         QCOMPARE(comparison->after->nameOf(endOfBiggestChange(*comparison)), "parse");
+    }
+
+    void calleesAreColouredOnlyBeyondNoise() {
+        const auto comparison =
+            std::make_shared<Comparison>(compare(*sliceOf(sampled(60, 9400)), *sliceOf(sampled(160, 9250))));
+        const FunctionId main = rowOf(*comparison->after, "main").function;
+        const SharedTable callees = edgeChangeList(comparison,
+                                                   edgeChanges(neighboursOf(*comparison->before, main).callees,
+                                                               neighboursOf(*comparison->after, main).callees),
+                                                   "Callees");
+        QCOMPARE(comparison->after->names().name(callees->function(0)), "rest");
+        QCOMPARE(callees->share(0), 0.0);
+        QVERIFY(callees->share(1) > 1);
     }
 
     void theCommandSaysSameAndWhenItCannotTell() {
