@@ -16,6 +16,7 @@ struct Region {
     double inProbes = 0;
     double countedCalls = 0;
     double countedWithin = 0; ///< The same as the timed calls saw it, which holds after folding.
+    double timedCalls = 0;    ///< Half of a probe falls within its call, and half within the caller.
     double weight = 0;
     double seenAsleep = 0;
     double asleep = 0;
@@ -23,14 +24,26 @@ struct Region {
 
 constexpr double kUnseenShare = kUnseenPercent / 100.0, kLeastLeft = kLeastLeftPercent / 100.0;
 
-/// `meanCost` is what is seen of the probe of one counted call.
-double timeInProbes(const Region& region, double meanCost, double fewSamples) {
+/// `meanCost` is what is seen of the probe of one counted call, and `delay` what is yet to come off a timed one.
+double timeInProbes(const Region& region, double meanCost, double delay, double fewSamples) {
     if (region.countedCalls == 0)
-        return 0;
+        return std::min(region.timedCalls * delay, (1 - kLeastLeft) * region.time);
     const double expected = std::min(region.countedCalls * meanCost / (region.time + 1), 1.0);
     const double seen =
         (region.inProbes + fewSamples * expected) / (region.inProbes + region.inProgram + fewSamples + 1);
     return std::min(seen * (1 + kUnseenShare), 1 - kLeastLeft) * region.time;
+}
+
+/// What samples find a timed call's probe to take beyond its calibrated cost. In a large tree it waits for memory.
+double delayOfTimedProbes(const std::vector<Region>& regions, double calibrated, double fewSamples) {
+    double seen = 0, calls = 1;
+    for (const Region& region : regions) {
+        if (region.countedCalls == 0) {
+            seen += region.inProbes;
+            calls += region.timedCalls;
+        }
+    }
+    return std::max((seen - fewSamples) * (1 + kUnseenShare) / calls - calibrated, 0.0);
 }
 
 /// Of the time that the thread was awake.
@@ -41,7 +54,7 @@ double weightOf(const Row& row) {
 
 } // namespace
 
-void estimateTimes(Snapshot& snapshot, double countingCost) {
+void estimateTimes(Snapshot& snapshot, const ProbeCosts& costs) {
     std::vector<Row>& rows = snapshot.rows;
     std::vector<std::uint32_t> regionOf(rows.size());
     std::vector<Region> regions(1);
@@ -52,9 +65,11 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
         if (!row.isSampled) {
             regions[regionOf[index]].time -= static_cast<double>(row.total);
             regions[regionOf[index]].countedWithin -= static_cast<double>(row.countedWithin);
+            regions[regionOf[index]].timedCalls += static_cast<double>(row.calls) / 2;
             regionOf[index] = regions.size();
-            regions.push_back(
-                {.time = static_cast<double>(row.total), .countedWithin = static_cast<double>(row.countedWithin)});
+            regions.push_back({.time = static_cast<double>(row.total),
+                               .countedWithin = static_cast<double>(row.countedWithin),
+                               .timedCalls = static_cast<double>(row.calls) / 2});
         }
         for (Region* region : {&regions[regionOf[index]], &whole}) {
             region->inProgram += static_cast<double>(row.seen.inProgram());
@@ -71,20 +86,23 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
 
     // With fewer samples than these, the mean cost of a probe says more than they do.
     const double few = 10 * static_cast<double>(snapshot.sampleInterval);
+    const double countingCost = static_cast<double>(costs.hundredCounted) / 100;
     const double trust = whole.inProbes / (whole.inProbes + few + 1);
     const double meanCost =
         trust * whole.inProbes / std::max(whole.countedCalls, 1.0) + (1 - trust) * countingCost / (1 + kUnseenShare);
     snapshot.countingCost = meanCost * (1 + kUnseenShare);
+    for (Region& region : regions)
+        region.countedCalls = std::max(region.countedCalls, region.countedWithin);
+    const double delay = delayOfTimedProbes(regions, static_cast<double>(costs.wrapped.whole), few);
     for (Region& region : regions) {
         region.time = std::max(region.time, 0.0);
-        region.countedCalls = std::max(region.countedCalls, region.countedWithin);
         // Probes never sleep, so their time comes off the rest alone.
         region.asleep = std::min(region.seenAsleep, region.time);
         if (region.weight == 0 && region.inProbes == 0 && region.seenAsleep > 0)
             region.asleep = region.time;
         region.time -= region.asleep;
         region.inProgram -= region.seenAsleep;
-        const double inProbes = timeInProbes(region, meanCost, few);
+        const double inProbes = timeInProbes(region, meanCost, delay, few);
         region.time -= inProbes;
         snapshot.inProbes += static_cast<Ticks>(inProbes);
     }
@@ -97,6 +115,7 @@ void estimateTimes(Snapshot& snapshot, double countingCost) {
         const double share = region.weight > 0 ? weightOf(row) / region.weight : !row.isSampled;
         row.total += static_cast<Ticks>(region.time * share + region.asleep * static_cast<double>(row.seen.asleep) /
                                                                   std::max(region.seenAsleep, 1.0));
+        row.isLessSeenProbes = delay > 0;
         rows[row.parent].total += row.total;
     }
 }

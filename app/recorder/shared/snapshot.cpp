@@ -263,7 +263,7 @@ private:
             rowOf(threads_.front()->root);
         snapshot_.sampleInterval = std::max<Ticks>(1, observation_->span / static_cast<Ticks>(observation_->looks + 1));
         if (std::ranges::any_of(snapshot_.rows, &Row::isSampled))
-            estimateTimes(snapshot_, static_cast<double>(recording_.program.costs.hundredCounted) / 100);
+            estimateTimes(snapshot_, recording_.program.costs);
     }
 
     std::uint32_t newRow(const Row& row) {
@@ -280,7 +280,7 @@ private:
         row.total = std::max(row.total, row.inCallees + least * (later + 1));
         if (row.isSampled)
             return;
-        if (row.holdsSampled) {
+        if (row.isLessSeenProbes) {
             row.first = std::min(row.first, row.total - least * later);
             row.shortest = std::min(row.shortest, (row.total - row.first) / std::max<Ticks>(later, 1));
         }
@@ -304,7 +304,7 @@ private:
                 makePossible(row);
             Row& parent = snapshot_.rows[row.parent];
             parent.inCallees += row.total;
-            parent.holdsSampled |= row.isSampled || row.holdsSampled;
+            parent.isLessSeenProbes |= row.isSampled || row.isLessSeenProbes;
             row.nextSibling = std::exchange(parent.firstChild, index);
         }
     }

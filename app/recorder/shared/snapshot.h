@@ -28,8 +28,8 @@ struct Snapshot {
         bool unfinished = false;
         /// Not all its calls were timed, so its total is an estimate and it has no lengths.
         bool isSampled = false;
-        /// Its total is less the probes of sampled rows below it, as far as samples tell.
-        bool holdsSampled = false;
+        /// Its total is less the probes that samples found within it, which its lengths may not be.
+        bool isLessSeenProbes = false;
         std::uint64_t countedCalls = 0;
         std::uint64_t countedWithin = 0; ///< At least; also those on paths that are gone.
         Observation::Times seen;

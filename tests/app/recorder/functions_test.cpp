@@ -152,7 +152,7 @@ private slots:
     void lengthsAgreeWithTheTotalWhereProbesTakeLong() {
         const Profile profile = recordUnchanged({program("plain"), "revisits"});
         const FunctionCost row = costOf(profile, "visits");
-        QVERIFY2(isNear(row.p50 * row.calls, row.total, 0.5), qPrintable(QString("%1 %2").arg(row.p50).arg(row.total)));
+        QVERIFY2(isNear(row.p50 * row.calls, row.total, 0.4), qPrintable(QString("%1 %2").arg(row.p50).arg(row.total)));
         const Section& thread = profile.sections.at(0);
         QVERIFY(std::ranges::any_of(thread.slowestCalls, [&](const SlowCall& call) {
             return thread.tree.function[call.node] == row.function && call.inProbes > call.length() / 10;
