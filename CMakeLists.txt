@@ -51,8 +51,9 @@ endfunction()
 
 function(capview_precompile target)
     if(CAPVIEW_PRECOMPILE)
-        target_precompile_headers(${target} PRIVATE <algorithm> <charconv> <deque> <functional> <future> <map> <memory>
-            <optional> <span> <vector> <QObject> <QString> ${ARGN})
+        target_precompile_headers(${target} PRIVATE <algorithm> <charconv> <cmath> <deque> <functional> <future> <map>
+            <memory> <numeric> <optional> <ranges> <set> <span> <vector> <QDir> <QObject> <QRegularExpression> <QString>
+            <tsl/robin_map.h> ${ARGN})
     endif()
 endfunction()
 

@@ -34,7 +34,11 @@ done
 echo "Checking $((${#due[@]} / 2)) of $# files"
 ((${#due[@]})) || exit 0
 
+# Clang cannot read GCC's precompiled headers. Going without them also shows a missing include, which they hide.
+mkdir -p build/tidy
+sed -E 's/ -include [^ ]*cmake_pch\.hxx//' build/compile_commands.json >build/tidy/compile_commands.json
+
 # Compiler warnings are left to the build, which makes them errors.
 # shellcheck disable=SC2016 # The inner shell expands these.
 printf '%s\0' "${due[@]}" | xargs -0 -n 2 -P "$cores" bash -c \
-    'if said=$(clang-tidy-22 -p build --quiet --extra-arg=-Wno-error "$0" 2>&1); then touch "$1"; else echo "$said"; exit 1; fi'
+    'if said=$(clang-tidy-22 -p build/tidy --quiet --extra-arg=-Wno-error "$0" 2>&1); then touch "$1"; else echo "$said"; exit 1; fi'

@@ -29,4 +29,4 @@ target_link_libraries(capview_model
     PUBLIC Qt6::Core tsl::robin_map nlohmann_json::nlohmann_json
     PRIVATE LibArchive::LibArchive PkgConfig::ELFUTILS PkgConfig::ZSTD ZLIB::ZLIB Threads::Threads
         ${LLVM_DEMANGLE_LIBRARY} ${ZYDIS_LIBRARY})
-capview_precompile(capview_model <QFile> <tsl/robin_map.h>)
+capview_precompile(capview_model)

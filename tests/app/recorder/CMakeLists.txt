@@ -12,4 +12,6 @@ add_dependencies(recorder_test_support capview recorded_programs)
 
 capview_tests(. recorder_test_support)
 target_link_libraries(record_dialog_test PRIVATE capview_app)
+# With widgets, QTest is another header than the one that the others share.
+set_target_properties(record_dialog_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_link_libraries(planner_test PRIVATE capview_recorder)
