@@ -9,6 +9,7 @@
 
 #include <QHash>
 
+#include <algorithm>
 #include <mutex>
 #include <thread>
 
@@ -80,10 +81,21 @@ private:
     std::vector<SiteLog> logs_;
 };
 
+/// The first event of Valgrind's leak reports, which is the memory still reachable, is often zero throughout.
+std::size_t firstMetricWithCosts(const Profile& profile) {
+    for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric)
+        for (const Section& section : profile.sections)
+            if (metric < section.graph.costs.size() &&
+                std::ranges::any_of(section.graph.costs[metric].self, [](Cost self) { return self != 0; }))
+                return metric;
+    return 0;
+}
+
 void read(const Reading& reading) {
     Profile& profile = reading.profile;
     const auto sites = std::make_shared<LaterSites>(reading);
     sites->noteLoaded(profile, readText(reading.input, profile, reading.source.keepsContexts));
+    profile.defaultMetric = firstMetricWithCosts(profile);
     for (std::size_t section = 0; section < profile.sections.size(); ++section) {
         const auto readLog = [sites, section](Progress& progress) {
             return std::shared_ptr<const SiteLog>(sites, &sites->logOf(section, progress));

@@ -256,6 +256,13 @@ private slots:
         QCOMPARE(listing(Slice(profile, wholeScope(*profile), 1)), "f 30 30\n");
     }
 
+    void opensOnTheFirstEventWithCosts() {
+        QCOMPARE(load("events: A B C\nfn=f\n1 0 3 4\n")->defaultMetric, 1);
+        QCOMPARE(load("events: A B\nfn=f\n1 2 3\nfn=g\n1 -2 3\n")->defaultMetric, 0);
+        QCOMPARE(load("events: A B\nfn=f\n1 0 0\n")->defaultMetric, 0);
+        QCOMPARE(load("events: A\nfn=f\n1 0\ntotals: 0\npart: 2\nevents: B\nfn=f\n1 5\n")->defaultMetric, 1);
+    }
+
     void damageGivesLineAndCause() {
         const SharedProfile flawed = load(QByteArray(kValgrind).replace("0x500 3 20", "0x500 3 2O"));
         QVERIFY(noticesOf(*flawed).startsWith("line 37: skipped, because a cost is not"));
