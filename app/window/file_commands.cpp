@@ -6,6 +6,7 @@
 #include "app/window/settings.h"
 #include "app/window/workspace.h"
 #include "model/formats/load.h"
+#include "model/query/heaviest_scopes.h"
 #include "views/common/text.h"
 #ifdef CAPVIEW_RECORDER
 #include "app/window/record_dialog.h"
@@ -15,8 +16,6 @@
 #include <QMenu>
 #include <QRegularExpression>
 #include <QTabWidget>
-
-#include <numeric>
 
 namespace capview {
 namespace {
@@ -43,37 +42,11 @@ QFileInfoList likelyRunsOf(const QString& path) {
     return runs.mid(0, kMost);
 }
 
-/// In the file's order.
-std::vector<std::size_t> heaviestSectionsOf(const Profile& profile, std::size_t metric) {
-    constexpr std::size_t kMost = 12;
-    std::vector<std::size_t> sections(profile.sections.size());
-    std::iota(sections.begin(), sections.end(), 0);
-    std::ranges::stable_sort(sections, std::greater(), [&](std::size_t index) {
-        const Section& section = profile.sections[index];
-        return std::pair(profile.dumps[section.dump].isPeak, section.total(metric));
-    });
-    sections.resize(std::min(sections.size(), kMost));
-    std::ranges::sort(sections);
-    return sections;
-}
-
 void listSections(Workspace& workspace, QMenu& menu) {
-    const Profile& profile = *workspace.profile();
-    const Recipe& recipe = workspace.pane().state().recipe();
-    const Scope& shown = recipe.scope;
-    const std::vector<std::size_t> sections = heaviestSectionsOf(profile, recipe.metric);
-    std::vector<Scope> scopes;
-    const auto offer = [&](Scope scope) {
-        if (std::ranges::count(scopes, scope) == 0)
-            scopes.push_back(std::move(scope));
-    };
-    for (const std::size_t section : sections)
-        if (profile.dumps.size() > 1)
-            offer(dumpScope(profile, profile.sections[section].dump));
-    for (const std::size_t section : sections)
-        offer(sectionScope(profile, section));
-    for (const Scope& scope : scopes)
-        if (scope != shown && !scope.sections.empty())
+    constexpr std::size_t kMost = 12;
+    const Recipe& shown = workspace.pane().state().recipe();
+    for (const Scope& scope : heaviestScopesOf(*workspace.profile(), shown.metric, kMost))
+        if (scope != shown.scope)
             menu.addAction(menuText(toQString(scope.name).left(80)), &workspace,
                            [&workspace, scope, offered = std::weak_ptr(workspace.profile())] {
                                // A reload may have ended while the menu was open.
