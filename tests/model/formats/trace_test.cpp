@@ -1,5 +1,4 @@
-// Chrome trace events, V8 profiles and speedscope files. The JSON here is written with single quotes.
-
+#include "tests/support/json_profiles.h"
 #include "tests/support/profiles.h"
 
 #include <QTest>
@@ -8,10 +7,6 @@ using namespace capview;
 using namespace capview::test;
 
 namespace {
-
-QByteArray json(QByteArray text) {
-    return text.replace('\'', '"');
-}
 
 /// `X name start length`, `B name time` or `E name time`, parted by commas, as events on a line each.
 QByteArray events(const QByteArray& list, const QByteArray& thread = "1") {
@@ -24,42 +19,9 @@ QByteArray events(const QByteArray& list, const QByteArray& thread = "1") {
     return lines.join(",\n");
 }
 
-const QByteArray kNodes =
-    "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[20,5]},"
-    "{'id':20,'callFrame':{'functionName':'run','url':'file:///x/a.js'},'hitCount':9,'children':[3]},"
-    "{'id':3,'callFrame':{'functionName':'','url':'file:///x/a.js','lineNumber':6,'columnNumber':1},'hitCount':2},"
-    "{'id':5,'callFrame':{'functionName':'(idle)'}}]";
-const QByteArray kSamples = "'samples':[20,3,3,5,20],'timeDeltas':[500,1,2,4,8]";
-const QString kSampledTree = "(idle) 8000 8000\nrun 1000 7000\n (anonymous):7:2 6000 6000\n";
-
-QByteArray speedscope(const QByteArray& profiles) {
-    return json("{'profiles':[" + profiles +
-                "],'shared':{'frames':[{'name':'a','file':null},{'name':'b'},{'name':'c'},"
-                "{'name':'b','line':9}]},'exporter':'mill 1.0'}");
-}
-
-QByteArray evented(const QByteArray& list) {
-    QByteArrayList objects;
-    for (const QByteArray& event : list.split(' '))
-        objects += "{'type':'" + event.left(1) + "','frame':" + event.mid(1, 1) + ",'at':" + event.mid(3) + "}";
-    return "{'events':[" + objects.join(",\n") + "],'type':'evented','unit':'none'}";
-}
-
-/// The self cost of each line in the first section.
-QString linesOf(const Profile& profile) {
-    const SitePaths& paths = profile.sections[0].sitePaths;
-    std::string text;
-    for (SitePathId path = 0; path < paths.size(); ++path) {
-        const Site& site = profile.sites[paths.site[path]];
-        text += std::string(profile.sites.path(site.file)) + ":" + std::to_string(site.line) + " " +
-                std::to_string(paths.self[0][path]) + "\n";
-    }
-    return QString::fromStdString(text);
-}
-
 } // namespace
 
-class JsonFormatsTest : public QObject {
+class TraceTest : public QObject {
     Q_OBJECT
 
 private slots:
@@ -183,7 +145,7 @@ private slots:
         };
         const SharedSlice slice = sliceOf("[" + at("3", "B run 0, E run 5") + "," + at("4", "B run 5, E run 7") + "]");
         QCOMPARE(outline(*slice), "run 7000 7000\n");
-        QCOMPARE(linesOf(slice->profile()), "a.py:3 5000\na.py:4 2000\n");
+        QCOMPARE(lineCostsOf(slice->profile()), "a.py:3 5000\na.py:4 2000\n");
     }
 
     void aTraceOfInstantsSaysThatItHasNoDurations() {
@@ -271,113 +233,12 @@ private slots:
         QVERIFY(profile->sections[1].spans.byDepth.at(0).at(0) == (Span{3000, 5000, 1}));
     }
 
-    void twoProfilesOfOneThreadCountEachMomentOnce() {
-        const auto from = [](const QByteArray& start) {
-            return json("{'ph':'I','name':'CpuProfile','args':{'data':{'cpuProfile':{'startTime':" + start + "," +
-                        kNodes + "," + kSamples + "}}}}");
-        };
-        const SharedSlice together = sliceOf("[" + from("0") + "," + from("1") + "]");
-        QCOMPARE(outline(*together), kSampledTree);
-        QCOMPARE(noticesOf(together->profile()),
-                 "samples that repeat another profile of their thread are left out (5)");
-        QCOMPARE(sliceOf("[" + from("0") + "," + from("100") + "]")->total(), 2 * together->total());
-    }
-
     void samplesOfATableHaveWeights() {
         const SharedProfile profile = load(json("{'stackFrames':{'1':{'name':'f'},'2':{'name':'g'}},"
                                                 "'samples':[{'sf':1,'weight':'2.5','ts':4},{'sf':2,'ts':5}]}"));
         QCOMPARE(outline(*sliceOf(profile)), "f 2.5 2.5\ng 1 1\n");
         QCOMPARE(profile->sections[0].total(profile->metrics[0].sampleCounts.value()), 2);
         QCOMPARE(profile->sections[0].samples.time[1], 5000);
-    }
-
-    void v8GivesTimesLinesAndTraits() {
-        const SharedSlice slice = sliceOf(
-            json("{'startTime':1000," + kNodes + "," + kSamples + "}")
-                .replace(json("'hitCount':2"), json("'positionTicks':[{'line':8,'ticks':2},{'line':9,'ticks':1}]")));
-        const Profile& profile = slice->profile();
-        QCOMPARE(profile.sections[0].samples.time[1], 1'501'000);
-        QCOMPARE(profile.sections[0].total(slice->metric().sampleCounts.value()), 5);
-        QCOMPARE(linesOf(profile), "/x/a.js:8 4000\n/x/a.js:9 2000\n");
-        QVERIFY(profile.functions.has(rowOf(*slice, "(idle)").function, Trait::Idle));
-        QVERIFY(profile.functions.has(rowOf(*slice, "run").function, Trait::Script));
-    }
-
-    void v8NamesakesStayApart_data() {
-        QTest::addColumn<QByteArray>("other");
-        QTest::newRow("line") << QByteArray("'url':'/x/a.js','lineNumber':2,'columnNumber':0");
-        QTest::newRow("column") << QByteArray("'url':'/x/a.js','lineNumber':1,'columnNumber':9");
-        QTest::newRow("folder") << QByteArray("'url':'/y/a.js','lineNumber':1,'columnNumber':0");
-        QTest::newRow("evaluated") << QByteArray("'scriptId':'5','lineNumber':1,'columnNumber':0");
-    }
-    void v8NamesakesStayApart() {
-        QFETCH(QByteArray, other);
-        const QByteArray file = json(
-            "{'nodes':[{'id':1,'hitCount':3,'callFrame':{'functionName':'f','url':'/x/a.js',"
-            "'lineNumber':1,'columnNumber':0}},{'id':2,'hitCount':2,'callFrame':{'functionName':'f'," +
-            other +
-            "}},"
-            "{'id':3,'hitCount':1,'callFrame':{'functionName':'f','scriptId':'4','lineNumber':1,'columnNumber':0}}]}");
-        QCOMPARE(outline(*sliceOf(file)), "f 3 3\nf 2 2\nf 1 1\n");
-    }
-
-    void v8ScriptsWithoutNameOrPlaceStayApart() {
-        const QByteArray file = json("{'nodes':[{'id':1,'hitCount':3,'callFrame':{'scriptId':'4','lineNumber':-1}},"
-                                     "{'id':2,'hitCount':2,'callFrame':{'scriptId':'5','lineNumber':-1}}]}");
-        QCOMPARE(outline(*sliceOf(file)), "(anonymous) 3 3\n(anonymous) 2 2\n");
-    }
-
-    void aDamagedLastNodeLeavesTheSamples() {
-        const SharedSlice slice = sliceOf(json("{" + kNodes + "," + kSamples + "}").replace("\"(idle)\"", "idle"));
-        QCOMPARE(outline(*slice), QString(kSampledTree).replace("(idle)", "???"));
-    }
-
-    void speedscopeLinesAreSitesOrTellNamesakesApart() {
-        const QByteArray file =
-            json("{'exporter':'py-spy@0.4','shared':{'frames':[{'name':'f','file':'a.py','line':3},"
-                 "{'name':'f','file':'a.py','line':7}]},'profiles':[{'unit':'nanoseconds','startValue':10,"
-                 "'samples':[[0],[1],[0]],'weights':[1,2,4]}]}");
-        const SharedProfile profile = load(file);
-        QCOMPARE(outline(*sliceOf(profile)), "f 7 7\n");
-        QCOMPARE(linesOf(*profile), "a.py:3 5\na.py:7 2\n");
-        QCOMPARE(profile->sections[0].samples.time[2], 13);
-        QCOMPARE(outline(*sliceOf(QByteArray(file).replace("py-spy", "mill"))), "f 5 5\nf 2 2\n");
-    }
-
-    void samplesInEveryForm_data() {
-        QTest::addColumn<QByteArray>("file");
-        QTest::newRow("cpuprofile") << "{" + kNodes + "," + kSamples + "}";
-        QTest::newRow("nodes last") << "{" + kSamples + "," + kNodes + "}";
-        QTest::newRow("a protocol reply") << "{'profile':{" + kNodes + "," + kSamples + "}}";
-        QTest::newRow("a negative gap") << "{" + kNodes + ",'samples':[20,3,5,3,20],'timeDeltas':[500,1,6,-4,12]}";
-        QTest::newRow("one event") << "[{'ph':'I','name':'CpuProfile','args':{'data':{'cpuProfile':{" + kNodes + "," +
-                                          kSamples + "}}}}]";
-        QTest::newRow("chunks") << QByteArray(
-            "[{'ph':'P','name':'ProfileChunk','id':'0x1','tid':9,'ts':20,'args':{'data':{'timeDeltas':[4,8],'"
-            "cpuProfile':{"
-            "'nodes':[{'id':5,'parent':1,'callFrame':{'functionName':'(idle)'}}],'samples':[5,20]}}}},"
-            "{'ph':'P','name':'Profile','id':'0x1','tid':1,'ts':0},"
-            "{'ph':'P','name':'ProfileChunk','id':'0x1','tid':9,'ts':10,'args':{'data':{'timeDeltas':[500,1,2],'"
-            "cpuProfile':{"
-            "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'}},{'id':20,'parent':1,'callFrame':{'functionName':'"
-            "run'}},"
-            "{'id':3,'parent':20,'callFrame':{'url':'a.js','lineNumber':6,'columnNumber':1}}],'samples':[20,3,3]}}}}]");
-    }
-    void samplesInEveryForm() {
-        QFETCH(QByteArray, file);
-        const SharedSlice slice = sliceOf(json(file));
-        QCOMPARE(outline(*slice), kSampledTree);
-        QCOMPARE(slice->metric().unit, "ns");
-        QCOMPARE(slice->profile().sections.size(), 1U);
-        QCOMPARE(noticesOf(slice->profile()), "");
-    }
-
-    void samplesWithoutTimesAreCounted() {
-        QCOMPARE(outline(*sliceOf(json("{" + kNodes + "}"))), "run 9 11\n (anonymous):7:2 2 2\n");
-        QCOMPARE(
-            outline(*sliceOf(json("{'head':{'functionName':'(root)','id':1,'children':[{'children':[{'functionName':"
-                                  "'g','id':3,'hitCount':50}],'functionName':'f','id':2}]},'samples':[3,3,2]}"))),
-            "f 1 3\n g 2 2\n");
     }
 
     void samplesAndSpansAreNeverAdded() {
@@ -388,73 +249,7 @@ private slots:
         QCOMPARE(outline(*sliceOf(profile)), "f 1 2\n g 1 1\na 0 0 x1\n");
         QCOMPARE(profile->sections[0].total(0), 9000);
     }
-
-    void missingAndCircularNodesKeepTheirSamples() {
-        const SharedSlice slice =
-            sliceOf(json("{'nodes':[{'id':1,'parent':2,'callFrame':{'functionName':'f'}},"
-                         "{'id':2,'parent':1,'callFrame':{'functionName':'g'}}],'samples':[1,404]}"));
-        QCOMPARE(outline(*slice), "??? 1 2\n g 0 1\n  f 1 1\n");
-        QVERIFY(noticesOf(slice->profile()).endsWith("??? (2)"));
-    }
-
-    void aDeepNestedProfileNeedsNoRecursion() {
-        constexpr std::uint32_t kDepth = 100'000;
-        const SharedSlice slice =
-            sliceOf(json("{'head':" + QByteArray("{'functionName':'f','hitCount':1,'children':[").repeated(kDepth) +
-                         QByteArray("]}").repeated(kDepth) + "}"));
-        QCOMPARE(slice->tree().depth.back(), kDepth);
-        QCOMPARE(rowOf(*slice, "f").total, kDepth);
-    }
-
-    void speedscopeAddsTimesAndKeepsOtherUnitsApart() {
-        const SharedProfile profile = load(speedscope(
-            "{'samples':[[0,1],[0,3],[]],'weights':[0.5,1,0.25],'name':'one','unit':'milliseconds'},"
-            "{'unit':'seconds','weights':[2],'samples':[[0]]},{'unit':'bytes','weights':[64],'samples':[[2]]}"));
-        QCOMPARE(outline(*sliceOf(profile)),
-                 "a 2000000000 2001500000\n b 1500000 1500000\n(no stack) 250000 250000\nc 0 0\n");
-        QCOMPARE(profile->metrics.at(1).unit, "bytes");
-        QCOMPARE(profile->sections.at(2).total(1), 64);
-        QCOMPARE(profile->sections[0].name, "one");
-        QCOMPARE(noticesOf(*profile), "");
-    }
-
-    /// Cores share such arrays, each from a guess at where an item starts.
-    void longArraysOfNumbersKeepEveryItem() {
-        constexpr int kTimes = 150'000;
-        const QByteArray part = "{'samples':[" + QByteArray("[0,1],[2],\n[0, 1, 2],").repeated(kTimes) +
-                                "],'weights':[" + QByteArray("1000,20, 3.0e0,").repeated(kTimes) + "]}";
-        const SharedSlice slice = sliceOf(speedscope(part + "," + part));
-        QCOMPARE(noticesOf(slice->profile()), "");
-        QCOMPARE(slice->total(), 2 * kTimes * 1023LL);
-        QCOMPARE(rowOf(*slice, "c").self, 2 * kTimes * 23LL);
-    }
-
-    void speedscopeEventsGiveCalls() {
-        const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 C1@2.5 O1@3 C1@7 C0@9")));
-        QCOMPARE(outline(*slice), "a 3.5 9 x1\n b 5.5 5.5 x2\n");
-        QCOMPARE(noticesOf(slice->profile()), "");
-    }
-
-    void speedscopeEventsOfASamplerAreNoCalls() {
-        for (const char* exporter :
-             {"Microsoft.Diagnostics.Tracing.TraceEvent@3.1.21.0", "dotnet-trace@8.0", "pyinstrument"}) {
-            const SharedSlice slice =
-                sliceOf(speedscope(evented("O0@0 O1@1 C1@2.5 O1@3 C1@7 C0@9")).replace("mill 1.0", exporter));
-            QCOMPARE(outline(*slice), "a 3.5 9\n b 5.5 5.5\n");
-        }
-    }
-
-    void speedscopeFrameClosedOutOfTurnIsRepaired() {
-        const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 O2@2 C1@5 C2@6 C0@9")));
-        QCOMPARE(outline(*slice), "a 5 9 x1\n b 1 4 x1\n  c 3 3 x1\n");
-        QVERIFY(noticesOf(slice->profile()).contains("closed out of turn"));
-    }
-
-    void speedscopeDamagedFrameDoesNotRenameTheOthers() {
-        const SharedSlice slice = sliceOf(speedscope(evented("O0@0 O1@1 O2@2 C2@3 C1@5 C0@9")).replace("\"b\"}", "b}"));
-        QCOMPARE(outline(*slice), "a 5 9 x1\n ??? 3 4 x1\n  c 1 1 x1\n");
-    }
 };
 
-QTEST_GUILESS_MAIN(JsonFormatsTest)
-#include "json_formats_test.moc"
+QTEST_GUILESS_MAIN(TraceTest)
+#include "trace_test.moc"
