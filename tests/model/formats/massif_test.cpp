@@ -1,9 +1,12 @@
+#include "model/query/heaviest_scopes.h"
 #include "tests/support/profiles.h"
 #include "tests/support/reports.h"
 #include "tests/support/seeds.h"
 
 #include <QTemporaryDir>
 #include <QTest>
+
+#include <set>
 
 using namespace capview;
 using namespace capview::test;
@@ -71,6 +74,15 @@ private slots:
         QTEST(QString::fromUtf8(names.name(function)) + "|" + QString::fromUtf8(names.module(function)) + "|" +
                   QString::fromUtf8(names.file(function)),
               "expected");
+    }
+
+    void onlySnapshotsWithDetailsAreOfferedToCompare() {
+        const SharedProfile profile = load(seedFile("heap.massif"));
+        QCOMPARE(profile->sections.at(0).total(0), 200);
+        std::set<std::size_t> offered;
+        for (const Scope& scope : heaviestScopesOf(*profile, 0, 12))
+            offered.insert(scope.sections.begin(), scope.sections.end());
+        QVERIFY(offered == std::set<std::size_t>({1, 2}));
     }
 
     void peaksOutlastMergingAndExport() {
