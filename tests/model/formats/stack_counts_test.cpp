@@ -29,10 +29,11 @@ private slots:
         const QString source = writeFile("mill.c", kProgram), program = source.chopped(2);
         QCOMPARE(runProgram("gcc", {"-O0", source, "-o", program}).status, 0);
         // The maps are printed while the program rests, since bpftrace finds names only in a living process.
+        // It also sometimes skips those that it should print as it exits.
         const QString script = "uprobe:%1:turn /pid == cpid/ { @calls[kstack, ustack, comm] = count(); "
                                "@sums[ustack(perf)] = sum(arg0); @sizes[ustack] = hist(arg0); } "
-                               "uprobe:%1:rest /pid == cpid/ { print(@calls); print(@sums); clear(@calls); "
-                               "clear(@sums); exit(); }";
+                               "uprobe:%1:rest /pid == cpid/ { print(@calls); print(@sums); print(@sizes); "
+                               "clear(@calls); clear(@sums); clear(@sizes); exit(); }";
         const Outcome traced = runProgram("bpftrace", {"-c", program, "-e", script.arg(program)});
         if (!traced.out.contains("turn+"))
             QSKIP("bpftrace is not installed, or may not trace here");
